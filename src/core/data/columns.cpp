@@ -1,0 +1,107 @@
+#include "core/data/columns.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/numeric/simd.h"
+
+namespace hetpca {
+namespace {
+
+constexpr Index kCellsPerItem = 1 << 16;
+
+/// Up to four values, then NaN.
+HETPCA_INLINE void load_padded(const double* x, Index left, Double4& out) {
+  if (left >= 4) {
+    out = *lanes(x);
+  } else {
+    out = Double4{x[0], left > 1 ? x[1] : kNaN, left > 2 ? x[2] : kNaN, kNaN};
+  }
+}
+
+// Two passes: the second works about the first one's mean and in units of the range, so that no
+// offset cancels and no square overflows.
+HETPCA_INLINE void summarise(const double* x, Index n, Index j, ColumnSummary& out) {
+  const Double4 zero{};
+  Double4 value;
+  Double4 count{};
+  Double4 sum{};
+  Double4 low = zero + kInfinity;
+  Double4 high = zero - kInfinity;
+  for (Index i = 0; i < n; i += 4) {
+    load_padded(x + i, n - i, value);
+    const auto observed = value >= -kInfinity;
+    count += observed ? zero + 1 : zero;
+    sum += observed ? value : zero;
+    low = value < low ? value : low;
+    high = value > high ? value : high;
+  }
+  const double values = out.count[j] = total(count);
+  out.low[j] = std::min(std::min(low[0], low[1]), std::min(low[2], low[3]));
+  out.high[j] = std::max(std::max(high[0], high[1]), std::max(high[2], high[3]));
+  const double range = out.high[j] - out.low[j];
+  if (!(range > 0)) {
+    out.mean[j] = values > 0 ? out.low[j] : kNaN;
+    out.spread[j] = 0;
+    return;
+  }
+  const double mean = total(sum) / values;
+  const double shrink = 1 / range;
+  Double4 first{};
+  Double4 second{};
+  for (Index i = 0; i < n; i += 4) {
+    load_padded(x + i, n - i, value);
+    const Double4 deviation = value >= -kInfinity ? (value - mean) * shrink : zero;
+    first += deviation;
+    second += deviation * deviation;
+  }
+  const double shift = total(first) / values;
+  out.mean[j] = mean + range * shift;
+  out.spread[j] = range * std::sqrt((total(second) - values * shift * shift) / (values - 1));
+}
+
+}  // namespace
+
+ColumnSummary summarise_columns(const DataView& x, Team& team) {
+  const Index d = x.cols();
+  ColumnSummary out{Array(d), Array(d), Array(d), Array(d), Array(d)};
+  const Index batch = divide_up(kCellsPerItem, x.rows());
+  team.for_each(divide_up(d, batch), [&](Index item, int /*worker*/) {
+    for (Index j = item * batch; j < std::min(d, (item + 1) * batch); ++j) {
+      vectorised([&] { summarise(x.col(j).data(), x.rows(), j, out); });
+    }
+  });
+  return out;
+}
+
+Standardised standardise(const ColumnSummary& summary, const Scaling& scaling) {
+  Standardised out{{}, scaling.fit_mean ? summary.mean : scaling.centre, scaling.scale, 1};
+  Array size = Array::Zero(summary.count.size());
+  for (Index j = 0; j < size.size(); ++j) {
+    const double count = summary.count[j];
+    if (count < 2) continue;
+    // The root mean square about the centre, as base::scale() takes it.
+    const double offset = summary.mean[j] - out.centre[j];
+    const double spread =
+        offset == 0 ? summary.spread[j]
+                    : std::hypot(summary.spread[j], offset * std::sqrt(count / (count - 1)));
+    if (spread == 0) continue;
+    if (std::isnan(out.scale[j])) out.scale[j] = spread;
+    size[j] = spread / out.scale[j];
+    out.columns.push_back(j);
+  }
+  if (out.columns.empty()) return out;
+  const double largest = size.maxCoeff();
+  out.unit = largest *
+             std::sqrt((size / largest).square().sum() / static_cast<double>(out.columns.size()));
+  return out;
+}
+
+Standardised unchanged_columns(Index count) {
+  Standardised out{std::vector<Index>(count), Array::Zero(count), Array::Ones(count), 1};
+  std::iota(out.columns.begin(), out.columns.end(), 0);
+  return out;
+}
+
+}  // namespace hetpca

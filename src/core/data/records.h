@@ -1,0 +1,60 @@
+#ifndef HETPCA_CORE_DATA_RECORDS_H
+#define HETPCA_CORE_DATA_RECORDS_H
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "core/types.h"
+
+namespace hetpca {
+
+/// The power of the data that a part of a record is multiplied by: 0, 1 or 2.
+enum Power { kMarks, kValues, kSquares };
+
+constexpr std::array<Power, 3> kPowers{kMarks, kValues, kSquares};
+
+/// Numbers per line in each part.
+using Widths = std::array<Index, 3>;
+
+/// A view of one record per line. Widths are multiples of 4, and lines are padded to a multiple
+/// of 8, so that kernels need no ragged edges.
+struct Records {
+  std::array<double*, 3> part;
+  Widths width;
+
+  double* at(Power power, Index line) const { return part[power] + line * width[power]; }
+  Records from(Index line) const {
+    return {{at(kMarks, line), at(kValues, line), at(kSquares, line)}, width};
+  }
+  void clear(Index lines) const {
+    for (const Power p : kPowers) std::fill_n(part[p], round_up(lines, 8) * width[p], 0.0);
+  }
+};
+
+/// Memory that starts on a cache line and is kept from one iteration to the next.
+class Buffer {
+ public:
+  double* doubles(Index count) {
+    if (static_cast<Index>(store_.size()) < count + 8) store_.resize(count + 8);
+    void* start = store_.data();
+    std::size_t room = store_.size() * sizeof(double);
+    return static_cast<double*>(std::align(64, count * sizeof(double), start, room));
+  }
+
+  Records records(Index lines, Widths width) {
+    lines = round_up(lines, 8);
+    for (Index& w : width) w = round_up(w, 4);
+    double* marks = doubles(lines * (width[kMarks] + width[kValues] + width[kSquares]));
+    double* values = marks + lines * width[kMarks];
+    return {{marks, values, values + lines * width[kValues]}, width};
+  }
+
+ private:
+  std::vector<double> store_;
+};
+
+}  // namespace hetpca
+
+#endif

@@ -1,0 +1,34 @@
+#include "core/numeric/anderson.h"
+
+#include <algorithm>
+
+#include "core/numeric/dense.h"
+
+namespace hetpca {
+
+Anderson::Anderson(Index size) : images_(size, kDepth), residuals_(size, kDepth) {}
+
+bool Anderson::advance(Matrix& point, const Matrix& image) {
+  const Index slot = steps_++ % kDepth;
+  const Index held = std::min(steps_, kDepth);
+  Eigen::Map<Vector> flat(point.data(), point.size());
+  images_.col(slot) = Eigen::Map<const Vector>(image.data(), image.size());
+  residuals_.col(slot) = images_.col(slot) - flat;
+  const Vector overlaps = cross_product(residuals_.leftCols(held), residuals_.col(slot));
+  gram_.col(slot).head(held) = overlaps;
+  gram_.row(slot).head(held) = overlaps.transpose();
+
+  // Minimise |R a| subject to sum a = 1: a is proportional to (R'R)^-1 1.
+  Matrix system = gram_.topLeftCorner(held, held);
+  system.diagonal() *= 1 + 1e-10;
+  Vector blend = solve_positive(system, Vector::Ones(held));
+  blend /= blend.sum();
+  if (held == 1 || !blend.allFinite()) {
+    point = image;
+    return false;
+  }
+  flat = product(images_.leftCols(held), blend);
+  return true;
+}
+
+}  // namespace hetpca

@@ -1,0 +1,40 @@
+#ifndef HETPCA_CORE_NUMERIC_DENSE_H
+#define HETPCA_CORE_NUMERIC_DENSE_H
+
+#include "core/types.h"
+
+// Dense linear algebra. Eigen's products and decompositions are slow to compile, so each is
+// instantiated once, here.
+namespace hetpca {
+
+using MatrixRef = Eigen::Ref<const Matrix>;
+
+/// In decreasing order of value.
+struct Eigenpairs {
+  Vector values;
+  Matrix vectors;
+  /// False if an iterative solver ran out of steps.
+  bool converged = true;
+};
+
+Eigenpairs symmetric_eigen(const MatrixRef& symmetric);
+/// The lower triangular L with L L' = `positive`.
+Matrix cholesky(const MatrixRef& positive);
+Matrix solve_positive(const MatrixRef& positive, const MatrixRef& right);
+
+/// a b
+Matrix product(const MatrixRef& a, const MatrixRef& b);
+/// a' b
+Matrix cross_product(const MatrixRef& a, const MatrixRef& b);
+
+/// Removes from column `column` its part in the span of the orthonormal columns before it, and
+/// returns the length that is left.
+double orthogonalise(Matrix& basis, Index column);
+
+/// Makes columns `first` to `last` - 1 orthonormal to each other and to those before them. A column
+/// with no direction of its own is replaced by a fixed pseudo-random one.
+void orthonormalise(Matrix& basis, Index first, Index last);
+
+}  // namespace hetpca
+
+#endif

@@ -1,0 +1,80 @@
+#ifndef HETPCA_CORE_NUMERIC_SIMD_H
+#define HETPCA_CORE_NUMERIC_SIMD_H
+
+#include <atomic>
+#include <cstdint>
+#include <type_traits>
+
+#define HETPCA_INLINE inline __attribute__((always_inline))
+#define HETPCA_UNROLL _Pragma("GCC unroll 8")
+
+// MinGW misaligns AVX spills, so Windows takes the plain path.
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
+#define HETPCA_AVX2_TARGET __attribute__((target("avx2,fma"), flatten, noinline))
+#define HETPCA_HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+#else
+#define HETPCA_AVX2_TARGET
+#define HETPCA_HAS_AVX2 false
+#endif
+
+namespace hetpca {
+
+// Vectors never cross a function boundary by value: that would tie the ABI to the instruction set.
+typedef double Double4 __attribute__((vector_size(32)));
+typedef float Float8 __attribute__((vector_size(32)));
+typedef std::int32_t Int8 __attribute__((vector_size(32)));
+typedef std::uint32_t Unsigned8 __attribute__((vector_size(32)));
+typedef std::uint64_t Word4 __attribute__((vector_size(32)));
+typedef double LooseDouble4 __attribute__((vector_size(32), aligned(8), may_alias));
+typedef float LooseFloat8 __attribute__((vector_size(32), aligned(4), may_alias));
+
+HETPCA_INLINE LooseDouble4* lanes(double* at) { return reinterpret_cast<LooseDouble4*>(at); }
+HETPCA_INLINE LooseFloat8* lanes(float* at) { return reinterpret_cast<LooseFloat8*>(at); }
+HETPCA_INLINE const LooseDouble4* lanes(const double* at) {
+  return reinterpret_cast<const LooseDouble4*>(at);
+}
+HETPCA_INLINE const LooseFloat8* lanes(const float* at) {
+  return reinterpret_cast<const LooseFloat8*>(at);
+}
+
+HETPCA_INLINE double total(const Double4& v) { return (v[0] + v[2]) + (v[1] + v[3]); }
+HETPCA_INLINE float total(const Float8& v) {
+  return ((v[0] + v[4]) + (v[1] + v[5])) + ((v[2] + v[6]) + (v[3] + v[7]));
+}
+
+/// Tests clear this to run the plain path on a processor that has AVX2.
+inline std::atomic<bool> avx2_allowed{true};
+
+inline bool avx2_in_use() {
+  return avx2_allowed.load(std::memory_order_relaxed) && HETPCA_HAS_AVX2;
+}
+
+template <class Body>
+HETPCA_AVX2_TARGET void run_with_avx2(const Body& body) {
+  body();
+}
+
+/// Compiles `body` twice, plain and with AVX2, and runs the one that the processor supports.
+/// Keep the body to one call of a HETPCA_INLINE function.
+template <class Body>
+void vectorised(const Body& body) {
+  if (avx2_in_use()) {
+    run_with_avx2(body);
+  } else {
+    body();
+  }
+}
+
+/// Calls body(std::integral_constant<int, value>) for a value from Low to High.
+template <int Low, int High, class Body>
+void with_constant(int value, const Body& body) {
+  if (value == Low) {
+    body(std::integral_constant<int, Low>());
+  } else if constexpr (Low < High) {
+    with_constant<Low + 1, High>(value, body);
+  }
+}
+
+}  // namespace hetpca
+
+#endif

@@ -1,0 +1,53 @@
+#ifndef HETPCA_CORE_PARALLEL_TEAM_H
+#define HETPCA_CORE_PARALLEL_TEAM_H
+
+#include <condition_variable>
+#include <cstddef>
+#include <mutex>
+#include <vector>
+
+#include "core/parallel/monitor.h"
+
+namespace hetpca {
+
+/// The one parallel loop. Its threads start on first use and are joined when it is destroyed, so
+/// none outlives a call and a forked process inherits none.
+class Team {
+ public:
+  /// `worker` is below size() and picks scratch space. Results must depend on `item` alone.
+  using Body = std::function<void(std::ptrdiff_t item, int worker)>;
+
+  Team(int threads, Monitor& monitor) : size_(threads), monitor_(monitor) {}
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+  ~Team();
+
+  int size() const { return size_; }
+  Monitor& monitor() const { return monitor_; }
+
+  /// Runs items 0 to count - 1. The first exception stops all threads and is thrown again here.
+  void for_each(std::ptrdiff_t count, const Body& body);
+
+ private:
+  void serve(int worker);
+  void take_items(int worker);
+  void wait_for_helpers();
+  void guard(const std::function<void()>& work);
+
+  int size_;
+  Monitor& monitor_;
+  std::vector<std::thread> helpers_;
+  std::mutex mutex_;
+  std::condition_variable posted_, finished_;
+  const Body* body_ = nullptr;
+  std::ptrdiff_t count_ = 0;
+  std::exception_ptr failure_;
+  bool closing_ = false;
+  std::atomic<std::ptrdiff_t> next_{0};
+  std::atomic<std::uint64_t> generation_{0};
+  std::atomic<int> busy_{0};
+};
+
+}  // namespace hetpca
+
+#endif

@@ -1,0 +1,39 @@
+#ifndef HETPCA_CORE_SIMULATE_SCENARIO_H
+#define HETPCA_CORE_SIMULATE_SCENARIO_H
+
+#include <cstdint>
+
+#include "core/random/stream.h"
+#include "core/types.h"
+
+namespace hetpca {
+
+/// One setting of the model. Counts are doubles, since the reduced sampler goes far past 2^31.
+struct Scenario {
+  double d = 0;
+  /// One per component.
+  Array theta;
+  /// One per group.
+  Array rows, sigma, missing;
+  /// Groups x components.
+  Matrix weight;
+};
+
+struct Distributions {
+  Distribution loading, score, noise;
+};
+
+/// Trials `first` to `first + count - 1` of the run that `key` names. Any split of a run into
+/// such ranges gives the same results.
+struct Trials {
+  std::uint64_t key;
+  Index first, count;
+};
+
+struct Outcome {
+  double recovery, eigenvalue;
+};
+
+}  // namespace hetpca
+
+#endif

@@ -1,0 +1,111 @@
+#include "core/theory/plan.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "core/numeric/roots.h"
+#include "core/theory/recovery.h"
+
+namespace hetpca {
+namespace {
+
+/// Ratios and amplitudes are searched over this many powers of e on either side of their unit.
+constexpr double kLogRange = 100;
+
+double solve_on_log_scale(const std::function<double(double)>& shortfall, double unit) {
+  const auto f = [&](double x) { return shortfall(unit * std::exp(x)); };
+  if (f(kLogRange) < 0) return kNaN;
+  if (f(-kLogRange) >= 0) return 0;
+  return unit * std::exp(increasing_root(f, -kLogRange, kLogRange));
+}
+
+/// With optimal weights, recovery x is reached when sum n worth(x) >= d, for
+/// worth = S (1 - x) / (1 / S + x) and S = theta^2 q / sigma^2.
+Array worth(const Sources& sources, double theta, double x) {
+  const Array snr = (theta / sources.sigma).square().min(1e100) * (1 - sources.missing);
+  return (sources.missing < 1 && snr > 0).select(snr * (1 - x) / (1 / snr + x), 0.0);
+}
+
+/// Buys sources in order of worth per cost, which is best when samples can be divided.
+Array buy_greedily(const Sources& sources, const Array& worths, const Array& limit, double budget,
+                   bool whole) {
+  std::vector<Index> order(worths.size());
+  std::iota(order.begin(), order.end(), 0);
+  const Array value = worths / sources.cost;
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return value[a] > value[b]; });
+  Array rows = Array::Zero(worths.size());
+  const double slack = 1e-12 * budget;  // so that 0.3 buys three samples at 0.1
+  for (const Index l : order) {
+    if (worths[l] == 0) continue;
+    rows[l] = std::max(0.0, std::min(limit[l], (budget + slack) / sources.cost[l]));
+    if (whole) rows[l] = std::floor(rows[l]);
+    budget -= rows[l] * sources.cost[l];
+  }
+  return rows;
+}
+
+/// Rounding down leaves money over, so also try a few samples fewer from each source in turn.
+Array buy_whole_samples(const Sources& sources, const Array& worths, double budget) {
+  constexpr int kMostGivenUp = 50;
+  const Array rounded = buy_greedily(sources, worths, sources.available, budget, true);
+  Array best = rounded;
+  for (Index l = 0; l < rounded.size(); ++l) {
+    Array limit = sources.available;
+    for (int fewer = 1; fewer <= kMostGivenUp && fewer <= rounded[l]; ++fewer) {
+      limit[l] = rounded[l] - fewer;
+      const Array rows = buy_greedily(sources, worths, limit, budget, true);
+      if ((rows * worths).sum() > (best * worths).sum()) best = rows;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+double solve_for(Unknown unknown, double target, double ratio, double theta, Groups groups) {
+  const auto shortfall = [&](double c, double amplitude) {
+    return predict_recovery(c, amplitude, groups).recovery - target;
+  };
+  if (unknown == Unknown::ratio) {
+    return solve_on_log_scale([&](double c) { return shortfall(c, theta); }, 1);
+  }
+  if (unknown == Unknown::theta) {
+    const double unit = groups.sigma.maxCoeff();
+    return solve_on_log_scale([&](double x) { return shortfall(ratio, x); }, unit > 0 ? unit : 1);
+  }
+  const auto at_observed = [&](double observed) {
+    groups.missing.setConstant(1 - observed);
+    return shortfall(ratio, theta);
+  };
+  return at_observed(1) < 0 ? kNaN : 1 - increasing_root(at_observed, 0, 1);
+}
+
+double purchase_recovery(const Sources& sources, const Array& rows, double d, double theta) {
+  const double n = rows.sum();
+  if (n == 0) return 0;
+  const Groups groups{rows / n, sources.sigma, sources.missing, Weighting::optimal, {}};
+  return predict_recovery(n / d, theta, groups).recovery;
+}
+
+Array best_purchase(const Sources& sources, double budget, double d, double theta) {
+  // For a fixed recovery the choice is a knapsack, so search for the highest one within reach.
+  const auto purchase = [&](const Array& worths, bool whole) {
+    return whole ? buy_whole_samples(sources, worths, budget)
+                 : buy_greedily(sources, worths, sources.available, budget, false);
+  };
+  const double reachable = increasing_root(
+      [&](double x) {
+        const Array worths = worth(sources, theta, x);
+        return d - (purchase(worths, false) * worths).sum();
+      },
+      0, 1 - 1e-12);
+  const Array first = purchase(worth(sources, theta, reachable), true);
+  const double reached = purchase_recovery(sources, first, d, theta);
+  const Array second = purchase(worth(sources, theta, std::min(reached, reachable)), true);
+  return purchase_recovery(sources, second, d, theta) > reached ? second : first;
+}
+
+}  // namespace hetpca

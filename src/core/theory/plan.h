@@ -1,0 +1,27 @@
+#ifndef HETPCA_CORE_THEORY_PLAN_H
+#define HETPCA_CORE_THEORY_PLAN_H
+
+#include "core/theory/groups.h"
+
+namespace hetpca {
+
+enum class Unknown { ratio, theta, missing };
+
+/// The least ratio or theta, or the greatest missing rate common to all groups, at which the
+/// predicted recovery reaches `target`; NaN if none does. The unknown's own argument is not read.
+double solve_for(Unknown unknown, double target, double ratio, double theta, Groups groups);
+
+/// One entry per source of samples.
+struct Sources {
+  Array cost, available, sigma, missing;
+};
+
+/// Recovery under optimal weights from `rows` samples of each source.
+double purchase_recovery(const Sources& sources, const Array& rows, double d, double theta);
+
+/// The whole numbers of samples to buy for the highest recovery under optimal weights.
+Array best_purchase(const Sources& sources, double budget, double d, double theta);
+
+}  // namespace hetpca
+
+#endif

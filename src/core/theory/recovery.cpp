@@ -1,0 +1,116 @@
+#include "core/theory/recovery.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/numeric/roots.h"
+
+namespace hetpca {
+namespace {
+
+/// The groups that enter PCA, in units of the largest noise level. Roots are held as offsets from
+/// that level, which keeps full precision when a rare, noisy group pulls a root onto its pole.
+struct Profile {
+  Array share, gain;
+  /// v / max v, and 1 minus that.
+  Array level, gap;
+  /// sqrt(max v)
+  double unit = 0;
+};
+
+Profile make_profile(const Groups& groups, const Array& weight) {
+  const Array observed = 1 - groups.missing;
+  const auto enters = groups.share > 0 && weight > 0 && observed > 0;
+  const Array amplitude = enters.select((weight * observed).sqrt() * groups.sigma, 0.0);
+  Profile profile;
+  profile.share = enters.select(groups.share, 0.0);
+  profile.gain = enters.select(weight * observed.square(), 0.0);
+  profile.unit = amplitude.maxCoeff();
+  const Array relative = profile.unit > 0 ? Array(amplitude / profile.unit) : amplitude;
+  profile.level = relative.square();
+  profile.gap = (1 - relative) * (1 + relative);
+  return profile;
+}
+
+/// Largest root of A(x) = 1 - c sum p v^2 / (x - v)^2, in a form that is nearly linear.
+double edge_offset(const Profile& noise, double ratio) {
+  const Array mass = noise.share * noise.level.square();
+  const double root_ratio = std::sqrt(ratio);
+  return increasing_root(
+      [&](double x) { return 1 / std::sqrt((mass / (x + noise.gap).square()).sum()) - root_ratio; },
+      root_ratio * std::sqrt((noise.gap == 0).select(mass, 0.0).sum()),
+      root_ratio * std::sqrt(mass.sum()));
+}
+
+/// Largest root of B(x) = 1 - c theta^2 sum p g / (x - v), for strength = c theta^2.
+double spike_offset(const Profile& noise, double strength) {
+  const Array mass = noise.share * noise.gain;
+  const double low = strength * (noise.gap == 0).select(mass, 0.0).sum();
+  return increasing_root([&](double x) { return 1 / (mass / (x + noise.gap)).sum() - strength; },
+                         std::max(low, std::numeric_limits<double>::min()), strength * mass.sum());
+}
+
+/// C(x) = 1 + c sum p v / (x - v)
+double inflation(const Profile& noise, double ratio, double offset) {
+  return 1 + ratio * (noise.share * noise.level / (offset + noise.gap)).sum();
+}
+
+void add_edge(const Profile& noise, double ratio, double edge, Prediction& out) {
+  out.alpha = (1 + edge) * noise.unit * noise.unit;
+  out.bulk_edge = out.alpha * inflation(noise, ratio, edge) / ratio;
+  out.eigenvalue = out.bulk_edge;
+  out.critical_theta =
+      noise.unit / std::sqrt(ratio * (noise.share * noise.gain / (edge + noise.gap)).sum());
+}
+
+/// The limit as the noise vanishes beside the signal.
+void add_noiseless_spike(const Profile& noise, double ratio, double theta, Prediction& out) {
+  const double gain = (noise.share * noise.gain).sum();
+  out.recoverable = true;
+  out.recovery = 1;
+  out.score_recovery = square((noise.share * noise.gain.sqrt()).sum()) / gain;
+  out.eigenvalue = theta * theta * gain;
+  out.beta = ratio * out.eigenvalue;
+}
+
+void add_spike(const Profile& noise, double ratio, double strength, double edge, Prediction& out) {
+  const double spike = spike_offset(noise, strength);
+  out.beta = (1 + spike) * noise.unit * noise.unit;
+  out.recoverable = spike > edge;
+  if (!out.recoverable) return;
+  const Array distance = spike + noise.gap;
+  const Array pull = strength / distance;
+  const Array reach = (1 + spike) / distance;
+  const double a = 1 - ratio * (noise.share * (noise.level / distance).square()).sum();
+  const double c = inflation(noise, ratio, spike);
+  const Array amplitude = noise.share * noise.gain.sqrt();
+  out.recovery = std::clamp(a / (noise.share * noise.gain * pull * reach).sum(), 0.0, 1.0);
+  out.score_recovery = (amplitude * pull).sum() * (amplitude * reach).sum() * out.recovery / c;
+  out.eigenvalue = out.beta * c / ratio;
+}
+
+}  // namespace
+
+Prediction predict_recovery(double ratio, double theta, const Groups& groups) {
+  Prediction out;
+  out.weight = group_weights(groups, theta);
+  const Profile noise = make_profile(groups, out.weight);
+  if ((noise.share == 0).all()) return out;
+  double edge = 0;
+  if (noise.unit > 0) {
+    edge = edge_offset(noise, ratio);
+    add_edge(noise, ratio, edge, out);
+  } else {
+    out.critical_theta = 0;
+  }
+  if (theta == 0) return out;
+  const double strength = ratio * square(theta / noise.unit);
+  if (strength > 1e290) {
+    add_noiseless_spike(noise, ratio, theta, out);
+  } else {
+    add_spike(noise, ratio, strength, edge, out);
+  }
+  return out;
+}
+
+}  // namespace hetpca

@@ -1,0 +1,78 @@
+#include "core/theory/plan.h"
+#include "core/theory/recovery.h"
+#include "r_convert.h"
+
+using namespace hetpca;
+
+namespace {
+
+/// The groups of every scenario, one a row.
+class GroupTable {
+ public:
+  explicit GroupTable(const Rcpp::List& scenarios)
+      : share_(view(scenarios["prop"])),
+        sigma_(view(scenarios["sigma"])),
+        missing_(view(scenarios["missing"])),
+        given_(view(scenarios["given"])),
+        weighting_(
+            to_enum<Weighting>(scenarios["weights"], {"uniform", "inverse", "optimal", "given"})) {}
+
+  Index groups() const { return share_.cols(); }
+  Groups operator[](Index s) const {
+    return {share_.row(s), sigma_.row(s), missing_.row(s), weighting_, given_.row(s)};
+  }
+
+ private:
+  Matrix share_, sigma_, missing_, given_;
+  Weighting weighting_;
+};
+
+Sources to_sources(const Rcpp::List& sources) {
+  return {to_array(sources["cost"]), to_array(sources["available"]), to_array(sources["sigma"]),
+          to_array(sources["missing"])};
+}
+
+}  // namespace
+
+// One row per scenario and component: eight results, then the weights.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_predict(const Rcpp::List& scenarios, const Rcpp::NumericVector& ratio) {
+  const GroupTable table(scenarios);
+  const Matrix theta = view(scenarios["theta"]);
+  Matrix out(theta.size(), 8 + table.groups());
+  for (Index s = 0; s < theta.rows(); ++s) {
+    if (s % 4096 == 4095) Rcpp::checkUserInterrupt();
+    const Groups groups = table[s];
+    for (Index c = 0; c < theta.cols(); ++c) {
+      const Prediction p = predict_recovery(ratio[s], theta(s, c), groups);
+      out.row(s * theta.cols() + c) << p.recovery, p.score_recovery, p.eigenvalue, p.bulk_edge,
+          p.recoverable ? 1.0 : 0.0, p.critical_theta, p.beta, p.alpha,
+          p.weight.matrix().transpose();
+    }
+  }
+  return to_r_matrix(out);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_solve_for(const Rcpp::List& scenarios, const Rcpp::NumericVector& ratio,
+                                  const Rcpp::NumericVector& target, const std::string& unknown) {
+  const GroupTable table(scenarios);
+  const Matrix theta = view(scenarios["theta"]);
+  const auto sought = to_enum<Unknown>(unknown, {"n", "theta", "missing"});
+  Array out(theta.size());
+  for (Index s = 0; s < theta.rows(); ++s) {
+    if (s % 256 == 255) Rcpp::checkUserInterrupt();
+    for (Index c = 0; c < theta.cols(); ++c) {
+      out[s * theta.cols() + c] = solve_for(sought, target[s], ratio[s], theta(s, c), table[s]);
+    }
+  }
+  return to_r_vector(out);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_best_purchase(const Rcpp::List& sources, double budget, double d, double theta) {
+  const Sources offer = to_sources(sources);
+  const Array rows = best_purchase(offer, budget, d, theta);
+  return Rcpp::List::create(Rcpp::Named("n") = to_r_vector(rows),
+                            Rcpp::Named("recovery") = purchase_recovery(offer, rows, d, theta));
+}
