@@ -24,7 +24,7 @@ HETPCA_INLINE void load_padded(const double* x, Index left, Double4& out) {
 // offset cancels and no square overflows.
 HETPCA_INLINE void summarise(const double* x, Index n, Index j, ColumnSummary& out) {
   const Double4 zero{};
-  Double4 value;
+  Double4 value{};
   Double4 count{};
   Double4 sum{};
   Double4 low = zero + kInfinity;
@@ -41,7 +41,8 @@ HETPCA_INLINE void summarise(const double* x, Index n, Index j, ColumnSummary& o
   out.low[j] = std::min(std::min(low[0], low[1]), std::min(low[2], low[3]));
   out.high[j] = std::max(std::max(high[0], high[1]), std::max(high[2], high[3]));
   const double range = out.high[j] - out.low[j];
-  if (!(range > 0)) {
+  // Values that differ only in their last bits, as 0.1 + 0.2 and 0.3 do, are constant too.
+  if (!(range > 5e-16 * std::abs(out.low[j]))) {
     out.mean[j] = values > 0 ? out.low[j] : kNaN;
     out.spread[j] = 0;
     return;

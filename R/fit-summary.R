@@ -1,0 +1,128 @@
+#' Summarise a fit
+#'
+#' `summary()` gives each component's share of the variance, and says when the residuals suggest
+#' another `noise` setting. `fitted()` rebuilds the data from their scores, and `residuals()` gives
+#' the data less that, with `NA` in the gaps. Both are in the data's own units. `logLik()` is that
+#' of the observed entries, after any scaling, and without the prior on the variances.
+#'
+#' @param object A result of [hetpca()].
+#' @param ... Must be empty.
+#' @return For `summary()`, the fit with a matrix `importance`, as from [summary.prcomp()], and
+#'   `suggested_noise`, which is `NULL` if the setting looks right. For `fitted()` and
+#'   `residuals()`, a matrix. For `logLik()`, an object that [AIC()] accepts.
+#' @examples
+#' fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
+#' summary(fit)
+#' head(residuals(fit))
+#' logLik(fit)
+#' @export
+summary.hetpca <- function(object, ...) {
+  check_dots(...)
+  check_fit(object, "object")
+  share <- variance_shares(object)
+  importance <- rbind(
+    "Standard deviation" = object$sdev[seq_along(share)],
+    "Proportion of Variance" = round(share, 5),
+    "Cumulative Proportion" = round(cumsum(share), 5)
+  )
+  colnames(importance) <- colnames(object$rotation)
+  extra <- list(importance = importance, suggested_noise = suggest_noise(object))
+  structure(c(object, extra), class = c("summary.hetpca", "summary.prcomp"))
+}
+
+variance_shares <- function(fit) {
+  variance <- (fit$sdev / max(fit$sdev))^2
+  variance[seq_len(fit$rank)] / sum(variance)
+}
+
+#' @export
+print.summary.hetpca <- function(x, ...) {
+  print_fit_heading(x)
+  if (x$rank > 0) {
+    cat("\nImportance of components:\n")
+    print(x$importance, digits = 4)
+  }
+  if (!is.null(x$suggested_noise)) {
+    cat("\n")
+    say(
+      "The residuals suggest that the noise differs by ",
+      enumerate(setdiff(x$suggested_noise, x$noise)), ". Try noise = ",
+      deparse(x$suggested_noise), "."
+    )
+  }
+  invisible(x)
+}
+
+#' @export
+print.hetpca <- function(x, ...) {
+  print_fit_heading(x)
+  if (x$rank == 0) {
+    return(invisible(x))
+  }
+  shown <- utils::head(x$rotation, if (nrow(x$rotation) > 12) 6 else 12)
+  cat("\n")
+  print(
+    rbind(
+      "Standard deviation" = format_number(x$sdev[seq_len(x$rank)]),
+      "Share of variance" = rlang::set_names(format_percent(variance_shares(x)), colnames(shown))
+    ),
+    quote = FALSE, right = TRUE
+  )
+  cat(sprintf("\nLoadings%s:\n", if (nrow(shown) < nrow(x$rotation)) " (first 6 columns)" else ""))
+  print(round(shown, 3))
+  invisible(x)
+}
+
+print_fit_heading <- function(fit) {
+  say(sprintf(
+    "PCA of %s by %s, %s missing: %s", counted(nrow(fit$x), "row"),
+    counted(nrow(fit$rotation), "column"), format_percent(missing_share(fit)),
+    if (fit$rank == 0) "no component above the noise" else counted(fit$rank, "component")
+  ))
+  spread <- function(sigma) paste(format_number(range(sigma[sigma > 0], na.rm = TRUE)), collapse = " to ")
+  say("Noise standard deviation: ", switch(fit$noise[1],
+    equal = paste(format_number(typical_sigma(fit)), "throughout"),
+    column = paste(spread(fit$column_sigma), "by column"),
+    paste0(
+      spread(fit$row_sigma), " by ", fit$noise[1],
+      if ("column" %in% fit$noise) paste0(", times ", spread(fit$column_sigma), " by column")
+    )
+  ))
+  if (!fit$converged) say("The fit did not converge.")
+}
+
+missing_share <- function(fit) 1 - fit$details$observed / nrow(fit$x) / nrow(fit$rotation)
+
+typical_sigma <- function(fit) {
+  root_mean_square(fit$row_sigma) * root_mean_square(fit$column_sigma[active_columns(fit)])
+}
+
+#' @rdname summary.hetpca
+#' @export
+fitted.hetpca <- function(object, ...) {
+  check_dots(...)
+  reconstruct(object, object$x)
+}
+
+#' @rdname summary.hetpca
+#' @export
+residuals.hetpca <- function(object, ...) {
+  check_dots(...)
+  training_matrix(object) - reconstruct(object, object$x)
+}
+
+#' @rdname summary.hetpca
+#' @export
+logLik.hetpca <- function(object, ...) {
+  check_dots(...)
+  d <- length(active_columns(object))
+  k <- object$rank
+  n <- sum(!is.na(object$row_sigma))
+  row_levels <- switch(object$noise[1], group = nlevels(object$groups), row = n, 1)
+  variances <- row_levels + ("column" %in% object$noise) * (d - 1)
+  structure(
+    object$details$log_likelihood,
+    df = d * k - k * (k - 1) / 2 + object$details$fitted_center * d + variances,
+    nobs = n, class = "logLik"
+  )
+}

@@ -1,0 +1,82 @@
+#' Tidy a fit
+#'
+#' These follow the broom package's methods for [prcomp()], and keep rows with gaps.
+#'
+#' @param x A result of [hetpca()].
+#' @param matrix `"scores"` (also `"u"`, `"samples"` or `"x"`), `"loadings"` (also `"v"`,
+#'   `"rotation"` or `"variables"`), or `"eigenvalues"` (also `"d"` or `"pcs"`).
+#' @param data The table to add the training scores to. The default is the training data.
+#' @inheritParams predict.hetpca
+#' @return A tibble. `tidy()` gives `row`, `PC` and `value` for scores; `column`, `PC` and `value`
+#'   for loadings; and `PC`, `std.dev`, `percent` and `cumulative` for the fitted components.
+#'   `augment()` adds `.fittedPC1` and so on to the data. `glance()` gives one row about the fit.
+#' @examples
+#' fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
+#' tidy(fit, matrix = "loadings")
+#' augment(fit, data = airquality)
+#' glance(fit)
+#' @export
+tidy.hetpca <- function(x, matrix = "u", ...) {
+  check_dots(...)
+  names <- list(
+    scores = c("u", "samples", "scores", "x"),
+    loadings = c("v", "rotation", "loadings", "variables"),
+    eigenvalues = c("d", "pcs", "eigenvalues")
+  )
+  check_choice(matrix, "matrix", unlist(names))
+  if (matrix %in% names$scores) {
+    return(long_form(x$x, "row"))
+  }
+  if (matrix %in% names$loadings) {
+    return(long_form(x$rotation, "column"))
+  }
+  share <- variance_shares(x)
+  tibble::tibble(
+    PC = as.double(seq_along(share)), std.dev = x$sdev[seq_along(share)],
+    percent = share, cumulative = cumsum(share)
+  )
+}
+
+long_form <- function(values, line) {
+  columns <- list(
+    rep(rownames(values) %||% seq_len(nrow(values)), each = ncol(values)),
+    as.double(rep(seq_len(ncol(values)), nrow(values))),
+    as.vector(t(values))
+  )
+  tibble::as_tibble(rlang::set_names(columns, c(line, "PC", "value")))
+}
+
+#' @rdname tidy.hetpca
+#' @export
+augment.hetpca <- function(x, data = NULL, newdata = NULL, groups = NULL, ...) {
+  check_dots(...)
+  scores <- predict.hetpca(x, newdata, groups)
+  table <- as_frame(as_table(newdata) %||% data %||% x$data, nrow(scores))
+  added <- rlang::set_names(as.data.frame(scores), sprintf(".fitted%s", colnames(scores)))
+  labels <- list(.rownames = row.names(table))
+  columns <- c(labels, table[!names(table) %in% c(".rownames", names(added))], added)
+  tibble::as_tibble(columns, .name_repair = "minimal")
+}
+
+# Any table as a plain data frame, which must have one row per score.
+as_frame <- function(data, rows) {
+  check_table(data, "data")
+  if (nrow(data) != rows) {
+    fail(sprintf("`data` has %s, but the fit has %d.", counted(nrow(data), "row"), rows))
+  }
+  as.data.frame(if (is.data.frame(data)) data else as.matrix(data))
+}
+
+#' @rdname tidy.hetpca
+#' @export
+glance.hetpca <- function(x, ...) {
+  check_dots(...)
+  likelihood <- logLik.hetpca(x)
+  tibble::tibble(
+    nobs = attr(likelihood, "nobs"), variables = nrow(x$rotation), missing = missing_share(x),
+    rank = x$rank, noise = paste(x$noise, collapse = " + "), sigma = typical_sigma(x),
+    explained = sum(variance_shares(x)), logLik = as.vector(likelihood),
+    AIC = stats::AIC(likelihood), BIC = stats::BIC(likelihood),
+    iterations = length(x$objective), converged = x$converged
+  )
+}

@@ -1,0 +1,137 @@
+#' PCA for data with missing entries and unequal noise
+#'
+#' Fits probabilistic PCA to the observed entries by maximum likelihood, which gives noisy rows and
+#' columns less weight. On complete data with equal noise the answer is that of [prcomp()]. The fit
+#' is deterministic, and leaves R's random stream alone.
+#'
+#' The model is \eqn{x_{ij} = \mu_j + f_j^\top z_i + e_{ij}}, where the noise has standard deviation
+#' `row_sigma[i] * column_sigma[j]`. Free variances are shrunk towards their common value, so that
+#' none can collapse and take over the fit. Gaps must be missing at random: if values are missing
+#' *because* they are low, as under a detection limit, the fit is biased. `vignette("methods")`
+#' gives the algorithm.
+#'
+#' @section Input:
+#' * Matrices, data frames, tibbles, data tables and `Matrix` objects of numbers or logicals give
+#'   the same result. `NA` and `NaN` are missing. Unstored cells of a sparse matrix are zeros.
+#' * Text, factors, dates and infinite values are errors. So is a first column `X` of row numbers,
+#'   as [write.csv()] leaves.
+#' * A row with no value gets `NA` scores, and a column with fewer than two gets `NA` loadings. Both
+#'   warn.
+#' * A constant column gets a zero loading, and cannot be scaled.
+#' * The fit warns when it is not identified: blocks of rows share no column, or there are fewer
+#'   values than parameters.
+#'
+#' @param x A numeric matrix or data frame, with samples in rows and `NA` in the gaps.
+#' @param rank. The number of components, from 1 to `min(dim(x)) - 1`. `NULL` chooses it with
+#'   [hetpca_rank()], and may find 0.
+#' @param groups One label per row, such as a batch, or the name of a column that holds them.
+#' @param noise Where the noise level differs: `"equal"` (nowhere), `"group"`, `"row"` or
+#'   `"column"`, or `"column"` together with `"group"` or `"row"`. The default is `"group"` when
+#'   `groups` is given, and `"equal"` otherwise. When neither `rank.` nor `noise` is given, and
+#'   noisy rows or columns would take over a component, the setting is chosen too, with a message.
+#' @param center,scale. `TRUE`, `FALSE` or one number per column, as in [prcomp()]. The centre is
+#'   fitted together with the components. The scale comes from each column's observed values.
+#' @param ... For a formula, arguments of the default method. Otherwise it must be empty.
+#' @param converge_tol The fit stops when a step changes the scores by less than this, relative to
+#'   their size.
+#' @param max_iter The most iterations to take. Not converging gives a warning.
+#' @inheritParams hetpca_sim
+#' @return A list of class `c("hetpca", "prcomp")`, which can be saved with [saveRDS()].
+#'
+#'   * `rotation`, `loadings`: the orthonormal axes, each with its largest entry positive.
+#'   * `x`: the scores. Each row is centred, scaled, completed by its conditional mean, and
+#'     multiplied by `rotation`.
+#'   * `sdev`: the components' standard deviations, signal plus average noise. The remaining
+#'     variance follows, spread evenly over the other `min(dim(x)) - rank` places, so that other
+#'     packages compute the right percentages.
+#'   * `center`, `scale`: as in [prcomp()].
+#'   * `rank`, `theta`: the number of components, and their signal amplitudes. Like all sample
+#'     eigenvalues, weak ones come out too large.
+#'   * `row_sigma`, `column_sigma`: an entry's noise standard deviation is their product.
+#'     `row_sigma` carries the units, except under `noise = "column"`, where it is 1.
+#'   * `objective`, `converged`: the log-likelihood plus any prior at each iteration, and a flag.
+#'   * `data`, `groups`, `noise`, `terms`: what the fit was given.
+#'   * `format_version`: 1. `details` holds what the methods need, and is not for use.
+#' @seealso [hetpca_reliability()] for how far to trust each component; [predict.hetpca()],
+#'   [hetpca_impute()], [summary.hetpca()], [tidy.hetpca()] and [autoplot.hetpca()].
+#' @references Tipping, M. E. and Bishop, C. M. (1999). Probabilistic principal component analysis.
+#'   *Journal of the Royal Statistical Society B*, 61, 611-622.
+#' @examples
+#' fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
+#' fit
+#' autoplot(fit, data = airquality, colour = "Month")
+#'
+#' # Let each month have its own noise level
+#' hetpca(~ Ozone + Solar.R + Wind + Temp, airquality, rank. = 1, groups = "Month", scale. = TRUE)
+#' @export
+hetpca <- function(x, ...) UseMethod("hetpca")
+
+#' @rdname hetpca
+#' @export
+hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center = TRUE, # nolint
+                           scale. = FALSE, ..., converge_tol = 1e-5, max_iter = 1000, # nolint
+                           threads = getOption("hetpca.threads", 2)) {
+  check_dots(...)
+  stopping <- list(
+    converge_tol = check_number(converge_tol, "converge_tol", 0, 1, open = TRUE),
+    max_iter = check_count(max_iter, "max_iter")
+  )
+  setting <- as_noise(noise, groups)
+  problem <- as_problem(x, groups, center, scale., check_threads(threads))
+  solve <- function(rank, noise) solve_problem(problem, rank, noise, stopping)
+  solution <- if (is.null(rank.)) {
+    solve_with_chosen_rank(problem, if (!is.null(noise)) setting, solve)
+  } else {
+    solve(check_count(rank., "rank.", upper = largest_rank(problem)), setting)
+  }
+  warn_about_solution(solution, problem, stopping)
+  new_fit(solution, problem, x, center, scale.)
+}
+
+solve_problem <- function(problem, rank, noise, stopping) {
+  job <- c(problem_job(problem, rank, noise), stopping)
+  c(run_core(cpp_fit, job, problem$threads, "Fitting"), list(rank = rank, noise = noise))
+}
+
+warn_about_solution <- function(solution, problem, stopping) {
+  warn_unidentified(problem, solution$rank)
+  if (solution$empty_components > 0) {
+    rank <- solution$rank - solution$empty_components
+    caution(
+      sprintf("`rank.` is %d, but the data have rank %d and no noise.", solution$rank, rank),
+      sprintf("The later components are arbitrary. Use `rank. = %d`.", rank)
+    )
+  }
+  if (!solution$converged) {
+    caution(
+      sprintf("The fit did not converge in %s.", counted(length(solution$objective), "iteration")),
+      if (length(solution$objective) >= stopping$max_iter) "Raise `max_iter`.",
+      "Components that are too weak to find slow the fit, so try a lower `rank.`."
+    )
+  }
+}
+
+warn_unidentified <- function(problem, k) {
+  columns <- problem$columns
+  if (columns$blocks > 1) {
+    caution(
+      sprintf(
+        "The fit is not identified: `x` falls into %d blocks of rows that share no column.",
+        columns$blocks
+      ),
+      "Fit each block on its own, or add rows that overlap them."
+    )
+  }
+  d <- length(columns$active)
+  values <- sum(columns$row_count)
+  needed <- k * (nrow(problem$x) + d - k - 1) + d
+  if (values < needed && values < as.double(d) * nrow(problem$x)) {
+    caution(
+      sprintf(
+        "The fit is not identified: `x` has too few values (%s) for rank %d, which needs %s.",
+        format_number(values), k, format_number(needed)
+      ),
+      "Use a lower `rank.`, or leave out the emptiest rows and columns."
+    )
+  }
+}

@@ -1,0 +1,80 @@
+#' Fill the gaps in data
+#'
+#' Replaces each missing value by its conditional mean under a fit, and changes nothing else.
+#'
+#' Filled values vary less than real ones, so an analysis that treats them as observed will be too
+#' confident. A row with no value gets the columns' means. Gaps stay, with a warning, in a column
+#' that the fit left out, or that a formula transformed.
+#'
+#' @param fit A result of [hetpca()].
+#' @inheritParams predict.hetpca
+#' @return `newdata`, or the training data, in its own units and container. Integer and logical
+#'   columns that had gaps become double.
+#' @examples
+#' fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
+#' head(hetpca_impute(fit))
+#' @export
+hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetpca.threads", 2)) {
+  check_fit(fit)
+  if (missing(newdata) || is.null(newdata)) {
+    newdata <- fit$data
+    rows <- training_rows(fit, groups)
+  } else {
+    rows <- new_rows(fit, as_table(newdata), groups)
+  }
+  warn_empty_rows(rows$used, rownames(rows$x), "newdata", "the columns' means")
+  means <- reconstruct(fit, score_rows(fit, rows, threads)$signal)
+  gaps <- is.na(rows$x)
+  transformed <- !is.null(fit$terms) & !colnames(gaps) %in% variable_names(fit$data)
+  stuck <- is.na(fit$column_sigma) & !is.na(rows$source)
+  if (any(transformed)) stuck <- stuck | transformed
+  warn_unfilled(which(stuck & colSums(gaps) > 0), colnames(gaps))
+  gaps[, stuck | is.na(rows$source)] <- FALSE
+  at <- which(gaps, arr.ind = TRUE, useNames = FALSE)
+  fill_cells(newdata, at[, 1], rows$source[at[, 2]], means[at])
+}
+
+warn_unfilled <- function(columns, names) {
+  if (length(columns) > 0) {
+    caution(
+      sprintf("%s cannot be filled.", name_lines("Column", columns, names)),
+      "The fit left it out, or sees it only through a transformation in its formula."
+    )
+  }
+}
+
+fill_cells <- function(data, row, variable, value) {
+  if (length(value) == 0) {
+    return(data)
+  }
+  if (!is.data.frame(data)) {
+    if (isS4(data) && !is.double(data[1, 1])) data <- data * 1
+    data[if (is.null(dim(data))) variable else cbind(row, variable)] <- value
+    return(data)
+  }
+  widths <- column_widths(data)
+  owner <- rep(seq_along(widths), widths)[variable]
+  cell <- row + nrow(data) * (sequence(widths)[variable] - 1)
+  columns <- unclass(data)
+  for (picked in split(seq_along(owner), owner)) {
+    j <- owner[picked[1]]
+    columns[[j]] <- fill_column(columns[[j]], cell[picked], value[picked])
+  }
+  class(columns) <- class(data)
+  # A data.table keeps spare room for columns, which a plain copy loses.
+  if (inherits(data, "data.table")) data.table::copy(columns) else columns
+}
+
+# Keeps a column's labels and shape, as doubles.
+fill_column <- function(column, cell, value) {
+  filled <- replace(as_doubles(column), cell, value)
+  if (is.numeric(column) && !inherits(column, "integer64")) {
+    kept <- attributes(column)
+    if (!is.null(kept$class)) kept$class <- sub("^integer$", "double", kept$class)
+    if (is.integer(kept$labels)) storage.mode(kept$labels) <- "double"
+    attributes(filled) <- kept
+  } else {
+    dim(filled) <- dim(column)
+  }
+  filled
+}

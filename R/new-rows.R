@@ -1,0 +1,103 @@
+# Lines up new data with a fit. The result has the matrix `x` in the fit's column order, the
+# `source` of each of those columns among the new data's variables, and the rows' `groups`.
+
+training_rows <- function(fit, groups = NULL) {
+  new_rows(fit, fit$data, groups %||% fit$groups)
+}
+
+new_rows <- function(fit, newdata, groups) {
+  check_table(newdata, "newdata")
+  if (is.null(groups) && any(fit$details$group_column %in% colnames(newdata))) {
+    groups <- fit$details$group_column
+  }
+  if (is_column_name(groups, newdata)) groups <- column_of(newdata, groups)
+  rows <- if (is.null(fit$terms)) match_columns(fit, newdata) else match_terms(fit, newdata)
+  check_finite(rows$x, "newdata")
+  rows$used <- rowSums(!is.na(rows$x[, active_columns(fit), drop = FALSE])) > 0
+  rows$groups <- as_groups(groups, rows$used)
+  rows
+}
+
+# One sample may come as a plain vector.
+as_table <- function(newdata) {
+  if (is.null(dim(newdata)) && (is.numeric(newdata) || is.logical(newdata))) t(newdata) else newdata
+}
+
+match_columns <- function(fit, newdata) {
+  wanted <- rownames(fit$rotation)
+  offered <- variable_names(newdata)
+  owner <- rep(seq_len(ncol(newdata)), column_widths(newdata))
+  distinct <- function(names) !is.null(names) && !anyDuplicated(names)
+  if (distinct(wanted) && distinct(offered[offered %in% wanted])) {
+    source <- match(wanted, offered)
+    report_absent(wanted, is.na(source), is.na(fit$column_sigma))
+  } else {
+    source <- setdiff(seq_along(owner), match(fit$details$group_column, offered))
+    if (length(source) != nrow(fit$rotation)) {
+      fail(
+        sprintf(
+          "`newdata` has %s, but the fit has %d.", counted(length(source), "column"),
+          nrow(fit$rotation)
+        ),
+        "Columns are matched by position when their names are absent or duplicated."
+      )
+    }
+  }
+  needed <- which(seq_len(ncol(newdata)) %in% owner[source])
+  x <- as_data_matrix(select_columns(newdata, needed), "newdata")
+  x <- x[, match(source, which(owner %in% needed)), drop = FALSE]
+  colnames(x) <- wanted
+  list(x = x, source = source)
+}
+
+match_terms <- function(fit, newdata) {
+  data <- as.data.frame(if (is.data.frame(newdata)) newdata else as.matrix(newdata))
+  wanted <- intersect(all.vars(fit$terms), names(fit$data))
+  absent <- !wanted %in% names(data)
+  report_absent(wanted, absent, FALSE)
+  data[wanted[absent]] <- rep(list(rep(NA_real_, nrow(data))), sum(absent))
+  list(
+    x = as_data_matrix(formula_columns(fit$terms, data), "newdata"),
+    source = match(rownames(fit$rotation), variable_names(newdata))
+  )
+}
+
+report_absent <- function(names, absent, left_out) {
+  if (all(absent)) {
+    fail(
+      sprintf("`newdata` has none of the fit's columns: %s.", enumerate(backticked(names))),
+      "Columns are matched by name. To match them by position, remove the names."
+    )
+  }
+  lost <- which(absent & !left_out)
+  if (length(lost) > 0) {
+    caution(sprintf(
+      "%s %s absent from `newdata`, and treated as missing.",
+      name_lines("Column", lost, names), by_count(lost, "is", "are")
+    ))
+  }
+}
+
+# The core's scores for such rows, in the units of the fit's own.
+score_rows <- function(fit, rows, threads, want_error = FALSE) {
+  count <- nrow(rows$x)
+  parts <- c("projected", "signal", if (want_error) "error")
+  found <- lapply(rlang::set_names(parts), function(part) matrix(0, count, fit$rank))
+  noise <- fit$noise
+  row_sigma <- rep(if (noise[1] %in% c("group", "row")) NA else mean(fit$row_sigma, na.rm = TRUE), count)
+  if (noise[1] == "group" && is.null(rows$groups)) noise[1] <- "row"
+  if (noise[1] == "group") {
+    row_sigma <- fit$row_sigma[!is.na(fit$row_sigma)][
+      match(as.character(rows$groups), fit$groups[!is.na(fit$row_sigma)])
+    ]
+  }
+  if (any(rows$used) && fit$rank > 0) {
+    job <- c(
+      list(x = rows$x[rows$used, , drop = FALSE], want_error = want_error),
+      core_model(fit, row_sigma[rows$used]), noise_job(noise, rows$groups[rows$used])
+    )
+    scored <- run_core(cpp_score, job, check_threads(threads), "Scoring")
+    for (part in parts) found[[part]][rows$used, ] <- scored[[part]] * fit$details$unit
+  }
+  lapply(found, `dimnames<-`, list(rownames(rows$x), colnames(fit$rotation)))
+}

@@ -1,0 +1,130 @@
+#' Predict how much of a component PCA recovers
+#'
+#' The limit, as the numbers of samples and variables grow together, of the squared cosine between
+#' a true component and its estimate. `hetpca_predict()` covers groups of samples with unequal noise
+#' and missing entries. `missing_pca_predict()` covers one group with missing entries, and gives two
+#' rival rules beside the law.
+#'
+#' Sample \eqn{i} is \eqn{\sum_k \theta_k z_{ik} u_k + \sigma \epsilon_i}, with unit directions
+#' \eqn{u_k}, and scores and noise of variance 1. Missing entries count as zero.
+#' `vignette("methods")` gives the formulas.
+#'
+#' @section Scenarios:
+#' A scenario is one setting of the model. `ratio`, `n` and `d` take one value per scenario.
+#' Arguments that describe components (`theta`, `snr`) or groups (`sigma`, `prop`, `missing`,
+#' numeric `weights`) take a vector with one value per component or group, or a matrix with one row
+#' per scenario. So `sigma = c(1, 2)` is two groups, and `sigma = cbind(c(1, 2))` is two scenarios.
+#' The `missing_pca_*()` functions have one group, and there `missing` has one value per scenario.
+#' Only length 1 is recycled.
+#'
+#' @section Where it misleads:
+#' * Near and below the threshold the limit is too low at finite size: by 0.16 with 100 variables.
+#' * The law for missing entries needs the component to be spread over many variables, and the gaps
+#'   to fall at random.
+#' * Components of equal strength are recovered only as a span.
+#' * The papers treat unequal noise and missing entries apart. The formula for both at once is
+#'   checked by simulation, not proved.
+#' * On real data it promises too much. Use [hetpca_reliability()] there.
+#'
+#' @param ratio Samples per variable, `n / d`. It may be below 1.
+#' @param theta Signal amplitude: the standard deviation of each component.
+#' @param sigma Noise standard deviation of each group.
+#' @param prop Each group's share of the samples, summing to 1. `NULL` means equal groups, one per
+#'   value of `sigma`.
+#' @param missing Probability that an entry is missing.
+#' @param weights How PCA weights each group's samples: `"uniform"`, `"inverse"` (inverse noise
+#'   variance), `"optimal"` (the best for each component), or one number per group.
+#' @param snr Signal-to-noise ratio of each component, `theta^2 / sigma^2`.
+#' @return A data frame with one row per scenario and component, which [autoplot()][plot_sweeps]
+#'   draws. It holds `scenario`, `component`, the inputs (`sigma_1`, `sigma_2` and so on for
+#'   groups), and:
+#'
+#'   * `recovery`: the squared cosine, from 0 (useless) to 1 (perfect).
+#'   * `recoverable`: whether the component is above the threshold.
+#'   * `eigenvalue`, `bulk_edge`: its sample eigenvalue, and the largest that noise alone gives.
+#'
+#'   `hetpca_predict()` adds `score_recovery` (the squared cosine of the scores), `critical_theta`
+#'   (the threshold, with the weights held fixed), the roots `beta` and `alpha` (`NA` where there is
+#'   none), and the weights used, from `weight_1`.
+#'
+#'   `missing_pca_predict()` adds `critical_missing` (the rate at which recovery reaches 0),
+#'   `recovery_complete`, and the rival rules `recovery_fewer_rows` and `recovery_fewer_pairs`,
+#'   which shrink `ratio` by `1 - missing` and by its square.
+#' @inherit hetpca-package references
+#' @seealso [hetpca_sim()] to check a prediction at finite size.
+#' @examples
+#' hetpca_predict(ratio = 5, theta = 2, sigma = c(1, 2), prop = c(0.2, 0.8))
+#'
+#' clean <- seq(0, 1, by = 0.01)
+#' autoplot(hetpca_predict(10, theta = 1, sigma = c(1.8, 0.2), prop = cbind(1 - clean, clean)))
+#'
+#' autoplot(missing_pca_predict(ratio = 2, snr = 4, missing = seq(0, 1, by = 0.01)))
+#' @export
+hetpca_predict <- function(ratio, theta, sigma = 1, prop = NULL, missing = 0, weights = "uniform") {
+  sizes <- list(ratio = check_numbers(ratio, "ratio", open = TRUE))
+  scenarios <- as_scenarios(sizes, theta, sigma, prop, missing, weights)
+  limits <- predict_limits(scenarios)
+  new_result(
+    c(scenario_columns(scenarios, "ratio"), limits[limit_names], weight_columns(limits)),
+    "hetpca_prediction"
+  )
+}
+
+#' @rdname hetpca_predict
+#' @export
+missing_pca_predict <- function(ratio, snr, missing = 0) {
+  sizes <- list(ratio = check_numbers(ratio, "ratio", open = TRUE))
+  scenarios <- as_missing_scenarios(sizes, snr, missing)
+  inputs <- scenario_columns(scenarios, "ratio")
+  new_result(
+    c(
+      inputs,
+      predict_limits(scenarios)[c("recovery", "eigenvalue", "bulk_edge", "recoverable")],
+      list(critical_missing = pmax(0, 1 - 1 / (inputs$snr * sqrt(inputs$ratio)))),
+      rival_rules(scenarios)
+    ),
+    "missing_pca_prediction"
+  )
+}
+
+limit_names <- c(
+  "recovery", "score_recovery", "eigenvalue", "bulk_edge", "recoverable", "critical_theta",
+  "beta", "alpha"
+)
+
+# One vector per result, by scenario and then component, and the matrix `weight`.
+predict_limits <- function(scenarios, ratio = ratio_of(scenarios)) {
+  values <- cpp_predict(scenarios, ratio)
+  values[is.nan(values)] <- NA
+  limits <- lapply(rlang::set_names(seq_along(limit_names), limit_names), function(j) values[, j])
+  limits$recoverable <- limits$recoverable == 1
+  c(limits, list(weight = values[, -seq_along(limit_names), drop = FALSE]))
+}
+
+weight_columns <- function(limits) group_columns(limits$weight, "weight")
+
+# Complete data, with the ratio shrunk by the observed share to the power 0, 1 and 2.
+rival_rules <- function(scenarios) {
+  observed <- 1 - scenarios$missing[, 1]
+  ratio <- ratio_of(scenarios)
+  scenarios$missing[] <- 0
+  lapply(c(recovery_complete = 0, recovery_fewer_rows = 1, recovery_fewer_pairs = 2), function(p) {
+    kept <- observed^p
+    scenarios$theta[kept == 0, ] <- 0
+    predict_limits(scenarios, ratio * ifelse(kept == 0, 1, kept))$recovery
+  })
+}
+
+#' @export
+print.hetpca_prediction <- function(x, ...) {
+  print_heading(x, "Predicted recovery")
+  print_scenarios(x, c("recovery", "recoverable", "critical_theta", "eigenvalue", "bulk_edge"))
+  invisible(x)
+}
+
+#' @export
+print.missing_pca_prediction <- function(x, ...) {
+  print_heading(x, "Predicted recovery with missing entries")
+  print_scenarios(x, c("recovery", "recoverable", "critical_missing", "recovery_complete"))
+  invisible(x)
+}

@@ -1,0 +1,44 @@
+# Installs what one make target needs: Debian's builds where they can be had, and the rest from the
+# configured CRAN repository. Usage: Rscript tools/install-needs.R [demo | test | bench | docs]
+
+source("tools/needs.R")
+
+target <- commandArgs(trailingOnly = TRUE)[1]
+packages <- needed_packages(target)
+programs <- needed_programs(target)
+
+absent_packages <- function() {
+  packages[!vapply(packages, function(name) nzchar(system.file(package = name)), NA)]
+}
+
+absent_programs <- function() programs[!nzchar(Sys.which(programs))]
+
+apt_get <- function(...) {
+  sudo <- if (Sys.info()[["effective_user"]] != "root") "sudo"
+  system(paste(c(sudo, "env DEBIAN_FRONTEND=noninteractive apt-get -qq", ...), collapse = " "))
+}
+
+install_from_debian <- function() {
+  apt_get("update")
+  builds <- outer(c("r-cran-", "r-bioc-"), tolower(absent_packages()), paste0)
+  wanted <- c(builds, absent_programs(), if (target == "bench") "libopenblas0-pthread")
+  known <- system2("apt-cache", "pkgnames", stdout = TRUE)
+  apt_get("install -y --no-install-recommends", intersect(wanted, known), "> /dev/null")
+}
+
+install_from_cran <- function() {
+  repos <- sub("^@CRAN@$", "https://cloud.r-project.org", getOption("repos"))
+  utils::install.packages(absent_packages(), repos = repos, Ncpus = 2)
+}
+
+if (file.access(.libPaths()[1], 2) != 0) {
+  dir.create(Sys.getenv("R_LIBS_USER"), recursive = TRUE)
+  .libPaths(c(Sys.getenv("R_LIBS_USER"), .libPaths()))
+}
+if (length(c(absent_packages(), absent_programs())) > 0 && nzchar(Sys.which("apt-get"))) {
+  install_from_debian()
+}
+if (length(absent_packages()) > 0) install_from_cran()
+
+absent <- c(absent_packages(), absent_programs())
+if (length(absent) > 0) stop("Install these by hand: ", toString(absent), call. = FALSE)

@@ -1,0 +1,14 @@
+# What each make target needs. R packages are listed once, in DESCRIPTION.
+
+needed_packages <- function(target) {
+  fields <- c(
+    "Imports", "LinkingTo", if (target == "test") "Suggests", paste0("Config/Needs/", target)
+  )
+  listed <- unlist(strsplit(stats::na.omit(read.dcf("DESCRIPTION", fields)[1, ]), ","))
+  unique(trimws(sub("\\(.*", "", listed)))
+}
+
+# Each comes in a Debian package of the same name.
+needed_programs <- function(target) {
+  c("g++", if (target == "test") c("clang-format", "clang-tidy", "git", "pandoc", "qpdf"))
+}
