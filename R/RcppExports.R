@@ -45,6 +45,10 @@ cpp_solve_for <- function(scenarios, ratio, target, unknown) {
     .Call(`_hetpca_cpp_solve_for`, scenarios, ratio, target, unknown)
 }
 
+cpp_deflate <- function(scenario, ratio) {
+    .Call(`_hetpca_cpp_deflate`, scenario, ratio)
+}
+
 cpp_best_purchase <- function(sources, budget, d, theta) {
     .Call(`_hetpca_cpp_best_purchase`, sources, budget, d, theta)
 }

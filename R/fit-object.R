@@ -95,6 +95,12 @@ check_fit <- function(fit, arg = "fit") {
   }
 }
 
+check_has_components <- function(fit) {
+  if (fit$rank == 0) {
+    fail("The fit has no component.", "Set `rank.` in `hetpca()` to fit some anyway.")
+  }
+}
+
 fit_center <- function(fit) if (isFALSE(fit$center)) numeric(nrow(fit$rotation)) else fit$center
 
 fit_scale <- function(fit) if (isFALSE(fit$scale)) rep(1, nrow(fit$rotation)) else fit$scale

@@ -101,6 +101,9 @@ predict_limits <- function(scenarios, ratio = ratio_of(scenarios)) {
   c(limits, list(weight = values[, -seq_along(limit_names), drop = FALSE]))
 }
 
+# The prediction for each row of a result, after its inputs were changed.
+predict_rows <- function(table) predict_limits(scenarios_in(table))
+
 weight_columns <- function(limits) group_columns(limits$weight, "weight")
 
 # Complete data, with the ratio shrunk by the observed share to the power 0, 1 and 2.

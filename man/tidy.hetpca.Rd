@@ -6,11 +6,11 @@
 \alias{glance.hetpca}
 \title{Tidy a fit}
 \usage{
-tidy.hetpca(x, matrix = "u", ...)
+\method{tidy}{hetpca}(x, matrix = "u", ...)
 
-augment.hetpca(x, data = NULL, newdata = NULL, groups = NULL, ...)
+\method{augment}{hetpca}(x, data = NULL, newdata = NULL, groups = NULL, ...)
 
-glance.hetpca(x, ...)
+\method{glance}{hetpca}(x, ...)
 }
 \arguments{
 \item{x}{A result of \code{\link[=hetpca]{hetpca()}}.}

@@ -69,6 +69,15 @@ Rcpp::NumericVector cpp_solve_for(const Rcpp::List& scenarios, const Rcpp::Numer
   return to_r_vector(out);
 }
 
+// For one scenario.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_deflate(const Rcpp::List& scenario, double ratio) {
+  const Groups groups = GroupTable(scenario)[0];
+  return to_r_vector(to_array(scenario["theta"]).unaryExpr([&](double fitted) {
+    return deflated_theta(fitted, ratio, groups);
+  }));
+}
+
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_best_purchase(const Rcpp::List& sources, double budget, double d, double theta) {
   const Sources offer = to_sources(sources);

@@ -83,6 +83,18 @@ double solve_for(Unknown unknown, double target, double ratio, double theta, Gro
   return at_observed(1) < 0 ? kNaN : 1 - increasing_root(at_observed, 0, 1);
 }
 
+// fitted^2 = theta^2 (1 + 1 / (c sum p S^2 / (1 + S))), for S = theta^2 q / sigma^2. Iterating from
+// above falls to the largest root.
+double deflated_theta(double fitted, double ratio, const Groups& groups) {
+  const Array fitted_snr = (fitted / groups.sigma).square().min(1e100) * (1 - groups.missing);
+  double kept = 1;
+  for (int step = 0; step < 1000 && kept > 0; ++step) {
+    const Array snr = kept * fitted_snr;
+    kept = 1 - kept / (ratio * (groups.share * snr.square() / (1 + snr)).sum());
+  }
+  return kept > 0 ? fitted * std::sqrt(kept) : 0;
+}
+
 double purchase_recovery(const Sources& sources, const Array& rows, double d, double theta) {
   const double n = rows.sum();
   if (n == 0) return 0;

@@ -11,6 +11,9 @@ enum class Unknown { ratio, theta, missing };
 /// predicted recovery reaches `target`; NaN if none does. The unknown's own argument is not read.
 double solve_for(Unknown unknown, double target, double ratio, double theta, Groups groups);
 
+/// The amplitude that a likelihood fit would inflate to `fitted`, or 0 if none would.
+double deflated_theta(double fitted, double ratio, const Groups& groups);
+
 /// One entry per source of samples.
 struct Sources {
   Array cost, available, sigma, missing;

@@ -1,0 +1,111 @@
+#' Should I drop the noisy batch?
+#'
+#' Compares ways to treat groups of unequal quality, by their predicted recovery: pool them in
+#' ordinary PCA, weight them, or drop the noisiest and pool the rest. [hetpca()] with `groups`
+#' reaches the optimal weights' recovery, which no dropping can beat.
+#'
+#' Groups are ordered by `sigma^2 / (1 - missing)`, since gaps act as noise.
+#' `hetpca_compare_groups()` takes the groups' sizes, noise and gaps from a fit. It corrects the
+#' fitted `theta` for the upward bias of sample eigenvalues, and treats columns as scaled to equal
+#' noise. Like all predictions its figures are best cases, so read their order more than their size.
+#'
+#' @inheritSection hetpca_predict Scenarios
+#' @inheritParams hetpca_sim
+#' @param fit A result of [hetpca()] that was given `groups`, with `noise` by group or by row.
+#' @return A data frame with one row per scenario, component and strategy, which
+#'   [autoplot()][plot_plans] draws. It holds the inputs, `strategy` (`"pool"`, `"inverse"`,
+#'   `"optimal"`, and `"drop_1"`, `"drop_2"` and so on), the groups `dropped`, the share of rows
+#'   `kept`, and `recovery`.
+#' @examples
+#' hetpca_compare(n = 1000, d = 100, theta = 1, sigma = c(0.7, 2), prop = c(0.4, 0.6))
+#'
+#' set.seed(1)
+#' study <- hetpca_data(1000, 100, theta = 1.5, sigma = c(0.7, 2), prop = c(0.4, 0.6))
+#' autoplot(hetpca_compare_groups(hetpca(study$x, rank. = 1, groups = study$groups)))
+#' @export
+hetpca_compare <- function(n, d, theta, sigma, prop = NULL, missing = 0) {
+  scenarios <- as_scenarios(check_shape(n, d), theta, sigma, prop, missing)
+  compare_strategies(scenarios, as.character(seq_len(ncol(scenarios$sigma))))
+}
+
+#' @rdname hetpca_compare
+#' @export
+hetpca_compare_groups <- function(fit) {
+  check_fit(fit)
+  if (is.null(fit$groups) || !fit$noise[1] %in% c("group", "row")) {
+    fail(
+      "`fit` has no groups with noise levels of their own.",
+      "Fit again with `groups`, and leave `noise` at its default."
+    )
+  }
+  check_has_components(fit)
+  compare_strategies(deflate(fit_scenario(fit, fit$groups)), as_text(levels(fit$groups)))
+}
+
+compare_strategies <- function(scenarios, labels) {
+  width <- length(labels)
+  check_result_size(length(scenarios$theta) * (width + 2), 3 * width, "These groups")
+  # Place 1 is the noisiest group that has rows.
+  noise <- ifelse(scenarios$missing == 1, Inf, scenarios$sigma / sqrt(1 - scenarios$missing))
+  place <- noise
+  place[order(row(noise), scenarios$prop == 0, -noise)] <- seq_len(width)
+  inputs <- scenario_columns(scenarios, c("n", "d"))
+  inputs$weights <- NULL
+  outcome <- function(strategy, weights, dropped = 0) {
+    scenarios$weights <- weights
+    scenarios$given[] <- place > dropped
+    kept <- rowSums(scenarios$prop * scenarios$given)
+    scenarios$given[kept == 0, ] <- 1
+    names <- if (dropped > 0) {
+      apply(place, 1, function(p) enumerate(labels[order(p)[seq_len(dropped)]], most = 4))
+    }
+    data.frame(
+      row = seq_along(inputs$scenario), strategy = strategy, dropped = names[inputs$scenario] %||% "",
+      kept = kept[inputs$scenario], recovery = predict_limits(scenarios)$recovery
+    )
+  }
+  drops <- seq_len(width - 1)
+  found <- do.call(rbind, unname(c(
+    Map(outcome, c("pool", "inverse", "optimal"), c("uniform", "inverse", "optimal")),
+    Map(outcome, sprintf("drop_%d", drops), rep("given", width - 1), drops)
+  )))
+  found <- found[found$kept > 0, ]
+  found <- found[order(found$row), ]
+  new_result(c(lapply(inputs, `[`, found$row), found[-1]), "hetpca_comparison")
+}
+
+#' @export
+print.hetpca_comparison <- function(x, ...) {
+  print_heading(x, "Recovery by strategy")
+  print_scenarios(x, c("strategy", "dropped", "kept", "recovery"))
+  if (is_constant(x$scenario)) {
+    for (rows in split(as.data.frame(x), x$component)) {
+      label <- if (!is_constant(x$component)) sprintf("Component %d: ", rows$component[1])
+      if (all(c("pool", "optimal") %in% rows$strategy)) say(label, strategy_advice(rows))
+    }
+  }
+  invisible(x)
+}
+
+strategy_advice <- function(rows) {
+  pool <- rows$recovery[rows$strategy == "pool"]
+  optimal <- rows$recovery[rows$strategy == "optimal"]
+  if (optimal == 0) {
+    return("No strategy recovers it. It needs more or better samples.")
+  }
+  if (optimal - pool < 0.005) {
+    return(sprintf("Keep every group. Pooling them gives %s, as good as weights.", format_recovery(pool)))
+  }
+  drops <- rows[rows$dropped != "" & rows$recovery > pool, ]
+  best <- drops[which.max(drops$recovery), ]
+  sprintf(
+    "Keep every group and weight them, as hetpca() does: %s, against %s pooled. Without weights, %s.",
+    format_recovery(optimal), format_recovery(pool),
+    if (nrow(best) == 0) {
+      "dropping a group does not help"
+    } else {
+      noun <- if (best$strategy == "drop_1") "group" else "groups"
+      sprintf("dropping %s %s gives %s", noun, best$dropped, format_recovery(best$recovery))
+    }
+  )
+}

@@ -1,0 +1,23 @@
+# A fit's estimates as one scenario of the theory, with the rows pooled by `level`. The theory has no
+# noisy columns, so they are first scaled to equal noise.
+fit_scenario <- function(fit, level = NULL) {
+  rows <- which(!is.na(fit$row_sigma))
+  columns <- active_columns(fit)
+  column_unit <- root_mean_square(fit$column_sigma[columns])
+  axes <- fit$rotation[columns, , drop = FALSE] / (fit$column_sigma[columns] / column_unit)
+  level <- factor((level %||% seq_len(nrow(fit$x)))[rows])
+  by_level <- function(values, summarise) as.vector(tapply(values[rows], level, summarise))
+  gaps <- rowMeans(is.na(training_matrix(fit))[, columns, drop = FALSE])
+  as_scenarios(
+    list(n = length(rows), d = length(columns)),
+    theta = fit$theta * sqrt(colSums(axes^2)),
+    sigma = by_level(fit$row_sigma, root_mean_square) * column_unit,
+    prop = tabulate(level) / length(rows), missing = by_level(gaps, mean), weights = "optimal"
+  )
+}
+
+# Sample eigenvalues overstate weak components, so plans start from the strengths behind them.
+deflate <- function(scenario) {
+  scenario$theta[] <- cpp_deflate(scenario, ratio_of(scenario))
+  scenario
+}
