@@ -39,8 +39,8 @@ hetpca_budget <- function(budget, cost, d, theta, sigma, missing = 0, available 
   if (count > max_sources) fail(sprintf("`cost` may list %d sources at most.", max_sources))
   labels <- source_labels(sources, count)
   sources <- lapply(sources, function(values) {
-    in_order <- if (setequal(names(values), labels) && !anyDuplicated(labels)) values[labels]
-    rep_len(as.vector(in_order %||% values), count)
+    matched <- if (setequal(names(values), labels) && !anyDuplicated(labels)) values[labels]
+    rep_len(as.vector(matched %||% values), count)
   })
   if (any(pmin(study$budget / sources$cost, sources$available) > max_count)) {
     fail("`budget` buys more than 1e15 samples at this `cost`, which is past the limit.")

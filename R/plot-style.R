@@ -1,0 +1,79 @@
+# The look and the words that all plots share.
+
+# Okabe and Ito's colours, which stay apart under colour blindness.
+safe_colours <- c(
+  blue = "#0072B2", red = "#D55E00", green = "#009E73", pink = "#CC79A7", orange = "#E69F00",
+  sky = "#56B4E9", black = "#000000", grey = "#999999"
+)
+
+base_plot <- function(data, mapping = aes()) {
+  ggplot2::ggplot(data, mapping) +
+    ggplot2::theme_bw(base_size = 12) +
+    ggplot2::theme(
+      panel.grid.minor = ggplot2::element_blank(),
+      panel.grid.major = ggplot2::element_line(colour = "grey94"),
+      strip.background = ggplot2::element_blank(),
+      plot.caption = ggplot2::element_text(colour = "grey30", hjust = 0),
+      legend.position = "bottom"
+    )
+}
+
+# For a factor. With one level there is no legend.
+colour_scale <- function(values, name = NULL, aesthetics = "colour") {
+  count <- nlevels(values)
+  guide <- if (count > 1) ggplot2::guide_legend(nrow = ceiling(count / 4), byrow = TRUE) else "none"
+  if (count > length(safe_colours)) {
+    return(ggplot2::scale_colour_viridis_d(name = name, aesthetics = aesthetics, guide = guide))
+  }
+  ggplot2::scale_colour_manual(
+    name = name, values = unname(safe_colours), aesthetics = aesthetics, guide = guide
+  )
+}
+
+recovery_label <- "Recovery (squared cosine)"
+
+recovery_axis <- function() {
+  list(ggplot2::scale_y_continuous(recovery_label), ggplot2::expand_limits(y = c(0, 1)))
+}
+
+# `axis` is "x" or "y".
+input_axis <- function(axis, table, name, ...) {
+  scales <- if (is_geometric(table[[name]])) {
+    list(x = ggplot2::scale_x_log10, y = ggplot2::scale_y_log10)
+  } else {
+    list(x = ggplot2::scale_x_continuous, y = ggplot2::scale_y_continuous)
+  }
+  scales[[axis]](input_label(table, name), labels = format_number, ...)
+}
+
+# Whether values are spread more evenly on a log scale, and over more than a decade.
+is_geometric <- function(values) {
+  values <- distinct_values(values)
+  unevenness <- function(x) max(diff(x)) / diff(range(x))
+  length(values) > 2 && values[1] > 0 && max(values) > 10 * values[1] &&
+    unevenness(log(values)) < unevenness(values)
+}
+
+distinct_values <- function(values) sort(unique(signif(values, 12)))
+
+input_label <- function(table, name) {
+  words <- c(
+    ratio = "Samples per variable", n = "Samples", d = "Variables", theta = "Signal amplitude",
+    snr = "Signal-to-noise ratio", missing = "Share of entries missing",
+    added_noise = "Added noise standard deviation", sigma = "Noise standard deviation",
+    prop = "Share of samples", weight = "Weight", recovery = recovery_label
+  )
+  stem <- sub("_[0-9]+$", "", name)
+  if (!stem %in% names(words)) {
+    return(as_text(name))
+  }
+  in_group <- stem != name && "sigma_2" %in% names(table)
+  paste0(words[[stem]], if (in_group) paste(" in group", sub(".*_", "", name)))
+}
+
+in_order <- function(labels) factor(labels, unique(labels))
+
+component_axis <- function(count) {
+  breaks <- unique(pmax(1, round(pretty(c(1, count), min(count, 10)))))
+  ggplot2::scale_x_continuous("Component", breaks = breaks, limits = c(0.5, count + 0.5))
+}
