@@ -9,7 +9,8 @@
 #'   the `summary()` of a simulation. Results may be subset, or stacked with [rbind()].
 #' @param type `"recovery"`, or `"roots"` for the functions A and B of `vignette("methods")`, with
 #'   their poles and roots, for up to four rows.
-#' @param along The name of the column on the x axis. It may be one that you added.
+#' @param along The name of the column on the x axis. It may be one that you added, or
+#'   `"ratio"` for a simulation's `n / d`.
 #' @param by The names of the columns that tell curves apart, or of a heat map's y axis.
 #' @param ... Must be empty.
 #' @return A ggplot.
@@ -47,6 +48,7 @@ autoplot.hetpca_simulation_summary <- function(object, along = NULL, by = NULL, 
 }
 
 plot_sweep <- function(table, along, by) {
+  if ("ratio" %in% c(along, by)) table$ratio <- ratio_of(table)
   axes <- choose_axes(table, setdiff(input_columns(table), "added_noise"), along, by)
   if (axes$heat) {
     return(plot_heat_map(table, axes$along, axes$by))

@@ -7,9 +7,6 @@ namespace {
 
 /// Below this share of observed cells the sparse layout is faster, and smaller than the input.
 constexpr double kSparseDensity = 0.25;
-/// Strips are summed in at most this many runs, fixed by the shape alone, and the runs are added in
-/// order. So the thread count cannot change the rounding.
-constexpr Index kMostRuns = 16;
 
 void write_rows(const MatrixRef& from, Range lines, Power power, const Records& to) {
   for (Index c = 0; c < from.cols(); ++c) {

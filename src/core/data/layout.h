@@ -8,6 +8,9 @@ namespace hetpca {
 
 /// The longer side is cut into strips of this many lines.
 constexpr Index kStrip = 256;
+/// Strips are summed in at most this many runs, fixed by the shape alone, and the runs are added in
+/// order. So the thread count cannot change the rounding.
+constexpr Index kMostRuns = 16;
 
 /// One column of the caller's data, standardised as it is read.
 struct Column {

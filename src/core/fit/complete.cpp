@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/data/pair_product.h"
 #include "core/numeric/lanczos.h"
 
 namespace hetpca {
@@ -11,6 +12,12 @@ namespace {
 constexpr double kResolved = 1e-6;
 /// Below this share of the whole sum of squares, what is left is rounding.
 constexpr double kExhausted = 1e-27;
+constexpr Index kMostRankInPairs = 12;
+
+bool has_tie(const Vector& values) {
+  const Index gaps = values.size() - 1;
+  return (values.tail(gaps).array() > (1 - kResolved) * values.head(gaps).array()).any();
+}
 
 Decomposition leading_axes(Cells& cells, Index rank, double tolerance) {
   const Side side = cells.shorter();
@@ -18,10 +25,17 @@ Decomposition leading_axes(Cells& cells, Index rank, double tolerance) {
   Decomposition out{{Vector(0), Matrix(cells.size(kColumns), 0)},
                     cells.times(side, ones.matrix(), kSquares).sum()};
   if (rank == 0) return out;
-  const Index block = std::min(round_up(rank, 4), cells.size(side));
-  out.axes =
-      leading_eigenpairs([&](const MatrixRef& vectors) { return cells.gram_times(vectors, ones); },
-                         Matrix::Zero(cells.size(side), block), rank, {tolerance, 5000});
+  const auto solve = [&](Index block) {
+    return leading_eigenpairs(
+        [&](const MatrixRef& vectors) {
+          return block <= 2 ? gram_times_pair(cells, vectors) : cells.gram_times(vectors, ones);
+        },
+        Matrix::Zero(cells.size(side), std::min(block, cells.size(side))), rank, {tolerance, 5000});
+  };
+  // Two vectors at a time is fastest at low rank. They find two copies of a repeated eigenvalue,
+  // but only a full block is sure to find the others.
+  if (rank <= kMostRankInPairs) out.axes = solve(2);
+  if (rank > kMostRankInPairs || has_tie(out.axes.values)) out.axes = solve(round_up(rank, 4));
   if (side == kRows) {
     out.axes.vectors = cells.times(kColumns, out.axes.vectors);
     orthonormalise(out.axes.vectors, 0, rank);

@@ -30,43 +30,43 @@ Eigenpairs single_lanczos(const Operator& apply, const Matrix& start, const Lanc
           steps < limits.steps};
 }
 
-/// Blocks, with thick restarts. Each new block is the residual of the leading Ritz vectors, which
-/// spans the next Krylov block.
+/// Blocks, with thick restarts.
 Eigenpairs block_lanczos(const Operator& apply, const Matrix& start, Index wanted,
                          const LanczosLimits& limits) {
   const Index size = start.rows();
   const Index block = start.cols();
-  const Index roomy = std::max<Index>(24, 5 * block);
+  const Index roomy = std::max({Index{24}, 5 * block, 3 * wanted + 2 * block});
   const Index capacity = size <= roomy + 2 * block ? size : roomy;
-  Matrix basis(size, capacity);
-  Matrix image(size, capacity);
+  Matrix basis(size, capacity + block);
   Matrix projected = Matrix::Zero(capacity, capacity);
-  Matrix next = start;
-  Index used = 0;
-  for (int step = 1;; ++step) {
-    const Index added = std::min(block, capacity - used);
-    basis.middleCols(used, added) = next.leftCols(added);
-    orthonormalise(basis, used, used + added);
-    image.middleCols(used, added) = apply(basis.middleCols(used, added));
-    projected.block(used, 0, added, used + added) =
-        cross_product(basis.leftCols(used + added), image.middleCols(used, added)).transpose();
+  basis.leftCols(block) = start;
+  orthonormalise(basis, 0, block);
+  for (Index used = 0, added = block, step = 1;; ++step) {
+    const Index newest = used;
+    const Matrix image = apply(basis.middleCols(newest, added));
     used += added;
+    projected.block(newest, 0, added, used) =
+        cross_product(basis.leftCols(used), image).transpose();
+    added = std::min(block, size - used);
+    basis.middleCols(used, added) = image.leftCols(added);
+    orthonormalise(basis, used, used + added);
+    if (used < wanted) continue;
 
+    // A Ritz vector's residual is the part of its image that lies in the next block.
     const Eigenpairs ritz = symmetric_eigen(projected.topLeftCorner(used, used));
-    const Matrix vectors = product(basis.leftCols(used), ritz.vectors.leftCols(block));
-    next = product(image.leftCols(used), ritz.vectors.leftCols(block)) -
-           vectors * ritz.values.head(block).asDiagonal();
-    const Array allowed =
-        (limits.tolerance * ritz.values.head(wanted).array()).max(1e-14 * ritz.values[0]);
-    const Array residual = next.leftCols(wanted).colwise().norm();
-    const bool converged = (residual <= allowed).all() || used == size;
-    if (converged || step == limits.steps) {
-      return {ritz.values.head(wanted).cwiseMax(0.0), vectors.leftCols(wanted), converged};
+    const Array residual = product(cross_product(basis.middleCols(used, added), image),
+                                   ritz.vectors.block(newest, 0, image.cols(), wanted))
+                               .colwise()
+                               .norm();
+    const Array values = ritz.values.head(wanted).cwiseMax(0.0);
+    const bool converged = (residual <= (limits.tolerance * values).max(1e-14 * values[0])).all();
+    if (converged || step >= limits.steps) {
+      return {values, product(basis.leftCols(used), ritz.vectors.leftCols(wanted)), converged};
     }
-    if (capacity < size && used + block > capacity) {
+    if (used + added > capacity) {
       const Index kept = capacity / 2;
       basis.leftCols(kept) = product(basis.leftCols(used), ritz.vectors.leftCols(kept));
-      image.leftCols(kept) = product(image.leftCols(used), ritz.vectors.leftCols(kept));
+      basis.middleCols(kept, added) = basis.middleCols(used, added).eval();
       projected.topLeftCorner(kept, kept) = ritz.values.head(kept).asDiagonal();
       used = kept;
     }

@@ -17,8 +17,9 @@ struct LanczosLimits {
   int steps;
 };
 
-/// The `wanted` largest eigenpairs, by Lanczos with full reorthogonalisation. `start` has at least
-/// `wanted` columns, which set the block size; zero columns are filled with fixed random ones.
+/// The `wanted` largest eigenpairs, by Lanczos with full reorthogonalisation. The columns of
+/// `start` set the block size, and one column serves only for one pair. Zero columns are filled
+/// with fixed random ones. A repeated eigenvalue is found at most once per column.
 Eigenpairs leading_eigenpairs(const Operator& apply, const Matrix& start, Index wanted,
                               const LanczosLimits& limits);
 

@@ -1,0 +1,92 @@
+#' Forecast recovery from a pilot study
+#'
+#' Extends the recovery that [hetpca_reliability()] measures to other numbers of samples, drawn as
+#' the pilot's were and with the same share of gaps. Give either `n` or `recovery`.
+#'
+#' By the theory, the odds of error, `(1 - recovery) / recovery`, fall as `1 / (n - threshold_n)`.
+#' The threshold comes from the fit, and the curve is drawn through the measured recovery. A
+#' forecast is no surer than that measurement, so read its interval too. Components of exactly equal
+#' strength never come apart, however many samples there are.
+#'
+#' @param fit A result of [hetpca()] on the pilot's data.
+#' @param n Numbers of samples, for which to find the recovery.
+#' @param recovery Targets above 0 and below 1, for which to find the number of samples.
+#' @param ... Passed to [hetpca_reliability()]: `replicates`, `seed` and `threads`.
+#' @return A data frame with one row per component and value asked for, which
+#'   [autoplot()][plot_plans] draws: `component`, `n` and `recovery`, then `pilot_n`,
+#'   `pilot_recovery` and the pilot's `verdict`, and `threshold_n`. A noise component keeps its row,
+#'   with a message, and a recovery of 0 or an `n` of `NA`.
+#' @examples
+#' set.seed(1)
+#' pilot <- hetpca(hetpca_data(80, 100, theta = c(4, 2.5), missing = 0.2)$x, rank. = 2)
+#' hetpca_forecast(pilot, n = c(200, 500))
+#' autoplot(hetpca_forecast(pilot, recovery = 0.9))
+#' @export
+hetpca_forecast <- function(fit, n = NULL, recovery = NULL, ...) {
+  check_fit(fit)
+  unknown <- the_unknown(list(n = n, recovery = recovery))
+  asked <- if (unknown == "n") check_target(recovery) else as.vector(check_counts(n, "n"))
+  do.call(check_dots, list(...)[!rlang::names2(list(...)) %in% c("replicates", "seed", "threads")])
+  check_has_components(fit)
+  check_result_size(as.double(length(asked)) * fit$rank, 1, "This many values")
+  pilot <- measure_pilot(fit, ...)
+  table <- pilot[rep(seq_len(fit$rank), each = length(asked)), ]
+  asked <- rep(asked, fit$rank)
+  table$n <- if (unknown == "n") samples_for(table, asked) else asked
+  table$recovery <- if (unknown == "n") asked else recovery_at(table, asked)
+  lost <- pilot$component[pilot$pilot_recovery == 0]
+  if (length(lost) > 0) {
+    tell(
+      sprintf(
+        "%s cannot be told from noise in the pilot, so there is nothing to extend.",
+        name_components(lost)
+      ),
+      "A larger pilot may find more. `hetpca_plan()` works from an assumed strength."
+    )
+  }
+  new_result(as.list(table[union(c("component", "n", "recovery"), names(table))]), "hetpca_forecast")
+}
+
+measure_pilot <- function(fit, ...) {
+  judged <- hetpca_reliability(fit, ...)
+  scenario <- deflate(fit_scenario(fit))
+  threshold <- scenario$d * cpp_solve_for(scenario, ratio_of(scenario), 1e-9, "n")
+  data.frame(
+    component = judged$component, pilot_n = scenario$n, pilot_recovery = judged$recovery,
+    verdict = judged$verdict,
+    # The halves agreed, so each of them was above the threshold.
+    threshold_n = pmin(threshold, scenario$n / 2, na.rm = TRUE)
+  )
+}
+
+# The odds of error times the samples beyond the threshold, which is the same at every size.
+error_scale <- function(table) {
+  (1 - table$pilot_recovery) / table$pilot_recovery * (table$pilot_n - table$threshold_n)
+}
+
+recovery_at <- function(table, n) {
+  beyond <- n - table$threshold_n
+  ifelse(beyond > 0, beyond / (beyond + error_scale(table)), 0)
+}
+
+samples_for <- function(table, recovery) {
+  n <- table$threshold_n + error_scale(table) * recovery / (1 - recovery)
+  ifelse(is.finite(n), pmax(ceiling(n * (1 - 1e-12)), floor(table$threshold_n) + 1, 2), NA_real_)
+}
+
+#' @export
+print.hetpca_forecast <- function(x, ...) {
+  say("From a pilot of ", counted(x$pilot_n[1], "sample"), ":")
+  if (nrow(x) > 12) {
+    print_rows(as.data.frame(x)[c("component", "n", "recovery", "pilot_recovery", "verdict")])
+    return(invisible(x))
+  }
+  is_target <- x$recovery == round(x$recovery, 6)
+  outlook <- sprintf(
+    "recovery %s now, and %s with %s samples.", format_recovery(x$pilot_recovery),
+    ifelse(is_target, x$recovery, format_recovery(x$recovery)), format_number(x$n)
+  )
+  outlook[x$pilot_recovery == 0] <- "noise, so no forecast."
+  writeLines(unique(sprintf("Component %d: %s", x$component, outlook)))
+  invisible(x)
+}

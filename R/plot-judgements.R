@@ -1,0 +1,66 @@
+#' Plot the evidence for each component
+#'
+#' A rank test is drawn as each component's statistic beside those of noise alone, and a reliability
+#' as each component's recovery with its interval. `plot()` draws the same plot.
+#'
+#' @param object A result of [hetpca_rank()] or [hetpca_reliability()].
+#' @param ... Must be empty.
+#' @return A ggplot.
+#' @examples
+#' set.seed(1)
+#' x <- hetpca_data(150, 40, theta = c(4, 2), missing = 0.2)$x
+#' autoplot(hetpca_rank(x))
+#' autoplot(hetpca_reliability(hetpca(x, rank. = 3)))
+#' @name plot_judgements
+#' @export
+autoplot.hetpca_rank <- function(object, ...) {
+  check_dots(...)
+  table <- object$evidence
+  outcomes <- c("Above the noise", "Not above the noise")
+  table$outcome <- factor(outcomes[2 - table$accepted], outcomes)
+  base_plot(table, aes(.data$component, .data$statistic)) +
+    ggplot2::geom_crossbar(
+      aes(y = .data$null_mean, ymin = .data$null_mean, ymax = .data$null_max),
+      width = 0.5, fill = "grey80", colour = "grey55", linewidth = 0.2
+    ) +
+    graded_points("outcome", outcomes, c("blue", "red"), c(16, 4)) +
+    component_axis(max(1, nrow(table))) +
+    ggplot2::scale_y_log10("Residual's top eigenvalue over its mean one") +
+    ggplot2::labs(caption = "Grey: from the mean to the largest of the copies that hold only noise.")
+}
+
+#' @rdname plot_judgements
+#' @export
+autoplot.hetpca_reliability <- function(object, ...) {
+  check_dots(...)
+  table <- as.data.frame(object)
+  base_plot(table, aes(.data$component, .data$recovery)) +
+    ggplot2::geom_hline(yintercept = good_recovery, linetype = "dotted") +
+    ggplot2::geom_linerange(
+      aes(ymin = .data$lower, ymax = .data$upper, colour = .data$verdict),
+      linewidth = 0.8, show.legend = FALSE
+    ) +
+    ggplot2::geom_segment(
+      aes(.data$component - 0.2, .data$model_recovery,
+        xend = .data$component + 0.2, yend = .data$model_recovery
+      ),
+      colour = "grey55"
+    ) +
+    graded_points("verdict", verdicts, c("blue", "green", "orange", "red"), c(16, 15, 17, 4)) +
+    component_axis(max(1, table$component)) +
+    recovery_axis() +
+    ggplot2::labs(caption = "Bars: 90% intervals. Grey dashes: the best case, by the formula.")
+}
+
+# Each grade has its own colour and shape, whichever grades occur.
+graded_points <- function(column, grades, colours, shapes) {
+  by_grade <- function(values) rlang::set_names(values, grades)
+  list(
+    ggplot2::geom_point(
+      aes(colour = .data[[column]], shape = .data[[column]]),
+      size = 3, stroke = 1
+    ),
+    ggplot2::scale_colour_manual(NULL, values = by_grade(safe_colours[colours]), breaks = grades),
+    ggplot2::scale_shape_manual(NULL, values = by_grade(shapes), breaks = grades)
+  )
+}

@@ -1,0 +1,132 @@
+#' Plot plans
+#'
+#' One plan is drawn as the recovery along the quantity that was solved for, and several as that
+#' quantity along the input that varies. A comparison and a budget are drawn as bars, and a forecast
+#' as each component's recovery along the number of samples. `plot()` draws the same plot.
+#'
+#' @param object A result of [hetpca_plan()], [hetpca_compare()], [hetpca_budget()] or
+#'   [hetpca_forecast()].
+#' @inheritParams plot_sweeps
+#' @return A ggplot.
+#' @examples
+#' autoplot(hetpca_plan(d = 200, theta = 2, missing = 0.3, recovery = 0.8))
+#' autoplot(hetpca_compare(n = 1000, d = 100, theta = 1, sigma = c(0.7, 2), prop = c(0.4, 0.6)))
+#' @name plot_plans
+#' @export
+autoplot.hetpca_plan <- function(object, along = NULL, by = NULL, ...) {
+  check_dots(...)
+  plan <- as.data.frame(object)
+  if (!is_constant(plan$solved)) fail("The plans in `object` solve for different things.")
+  axes <- choose_axes(plan, plan_inputs(plan), along, by)
+  if (is.null(axes$along)) {
+    return(plot_one_plan(plan))
+  }
+  plot_curves(plan, axes, plan$solved[1])
+}
+
+# Shows each component's answer as a point on its curve.
+plot_one_plan <- function(plan) {
+  along <- if (plan$solved[1] == "recovery") "n" else plan$solved[1]
+  plan$.series <- name_series(plan, NULL)
+  curves <- do.call(rbind, lapply(seq_len(nrow(plan)), function(i) {
+    values <- widen(plan[i, ], along)[[along]]
+    rows <- set_input(plan[rep(i, length(values)), ], along, values)
+    replace(rows, "achieved", predict_rows(rows)$recovery)
+  }))
+  base_plot(plan, aes(.data[[along]], .data$achieved, colour = .data$.series)) +
+    ggplot2::geom_line(data = curves, linewidth = 0.8) +
+    marked_points(along, "achieved") +
+    input_axis("x", plan, along) +
+    recovery_axis() +
+    colour_scale(plan$.series)
+}
+
+marked_points <- function(x, y) {
+  list(
+    ggplot2::geom_segment(aes(xend = .data[[x]], yend = 0), linetype = "dotted"),
+    ggplot2::geom_point(size = 2.5),
+    ggplot2::geom_text(
+      aes(label = paste(format_recovery(.data[[y]]), "at", format_number(.data[[x]]))),
+      hjust = -0.1, vjust = 1.6, size = 3.5, show.legend = FALSE
+    )
+  )
+}
+
+plot_curves <- function(table, axes, y) {
+  table$.series <- name_series(table, axes$by)
+  base_plot(table, aes(.data[[axes$along]], .data[[y]], colour = .data$.series)) +
+    ggplot2::geom_line(linewidth = 0.8) +
+    (if (nrow(table) <= 30 * nlevels(table$.series)) ggplot2::geom_point()) +
+    input_axis("x", table, axes$along) +
+    (if (y == "recovery") recovery_axis() else input_axis("y", table, y)) +
+    colour_scale(table$.series)
+}
+
+#' @rdname plot_plans
+#' @export
+autoplot.hetpca_comparison <- function(object, along = NULL, by = NULL, ...) {
+  check_dots(...)
+  table <- as.data.frame(object)
+  axes <- choose_axes(table, input_columns(table), along, by)
+  words <- c(pool = "Pool all", inverse = "Inverse-variance weights", optimal = "Optimal weights")
+  dropping <- if (is.null(axes$along)) {
+    paste("Drop group", table$dropped)
+  } else {
+    paste("Drop the noisiest", sub("drop_", "", table$strategy))
+  }
+  table$strategy <- in_order(ifelse(table$dropped == "", words[table$strategy], dropping))
+  if (!is.null(axes$along)) {
+    return(plot_curves(table, list(along = axes$along, by = c("strategy", axes$by)), "recovery"))
+  }
+  table$.panel <- name_series(table, NULL)
+  plot_bars(table, "strategy", "recovery", format_recovery(table$recovery)) +
+    (if (nlevels(table$.panel) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$.panel))) +
+    ggplot2::scale_x_continuous(recovery_label, limits = c(0, 1.15), breaks = 0:4 / 4)
+}
+
+#' @rdname plot_plans
+#' @export
+autoplot.hetpca_budget <- function(object, ...) {
+  check_dots(...)
+  table <- as.data.frame(object)
+  table$source <- in_order(make.unique(paste("Source", table$source), " "))
+  plot_bars(table, "source", "spend", vapply(table$n, counted, "", "sample")) +
+    ggplot2::scale_x_continuous(
+      "Spending",
+      labels = format_number, expand = ggplot2::expansion(c(0.02, 0.3))
+    ) +
+    ggplot2::labs(caption = paste("Recovery of the purchase:", format_recovery(table$recovery[1])))
+}
+
+plot_bars <- function(table, name, value, labels) {
+  table$.label <- labels
+  base_plot(table, aes(.data[[value]], .data[[name]])) +
+    ggplot2::geom_col(fill = safe_colours[["blue"]], width = 0.7, orientation = "y") +
+    ggplot2::geom_text(aes(label = .data$.label), hjust = -0.15, size = 3.5) +
+    ggplot2::scale_y_discrete(NULL, limits = rev)
+}
+
+#' @rdname plot_plans
+#' @export
+autoplot.hetpca_forecast <- function(object, ...) {
+  check_dots(...)
+  table <- as.data.frame(object)
+  table$.series <- name_series(table, NULL)
+  pilots <- table[!duplicated(table$component), ]
+  reach <- range(table$n, table$pilot_n, na.rm = TRUE) * c(0.5, 2)
+  sizes <- exp(seq(log(reach[1]), log(reach[2]), length.out = 200))
+  curves <- pilots[rep(seq_len(nrow(pilots)), each = length(sizes)), ]
+  curves$n <- sizes
+  curves$recovery <- recovery_at(curves, curves$n)
+  base_plot(table[!is.na(table$n), ], aes(.data$n, .data$recovery, colour = .data$.series)) +
+    ggplot2::geom_line(data = curves, linewidth = 0.8) +
+    ggplot2::geom_point(size = 2.5) +
+    ggplot2::geom_point(
+      aes(.data$pilot_n, .data$pilot_recovery), pilots,
+      shape = 21, fill = "white", size = 2.5, show.legend = FALSE
+    ) +
+    ggplot2::scale_x_log10("Samples", labels = format_number) +
+    recovery_axis() +
+    colour_scale(table$.series) +
+    ggplot2::labs(caption = "Open points: measured in the pilot. Filled points: forecast.")
+}

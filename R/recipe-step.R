@@ -1,0 +1,145 @@
+#' A recipe step for PCA with missing entries
+#'
+#' Like [recipes::step_pca()], but by [hetpca()], so the training data and new data may have gaps.
+#' Unlike `step_pca()` it centres the columns, since gaps cannot be filled well without their means.
+#' It needs the recipes package, and does not use case weights.
+#'
+#' `tidy()` gives the loadings (`type = "coef"`) or the components' variances (`type = "variance"`),
+#' in the columns that it has for `step_pca()`. `num_comp` and `threshold` are tunable.
+#'
+#' @param recipe A recipe.
+#' @param ... Selectors that choose the variables. For the methods, unused.
+#' @param role The role of the new columns.
+#' @param trained,res,columns Set by [recipes::prep()]. `res` is the fit.
+#' @param num_comp The number of components. It is cut to one less than the number of variables or
+#'   rows, and 0 leaves the data as they are.
+#' @param threshold A share of the variance to cover, which overrides `num_comp`.
+#' @param options More arguments for [hetpca()], such as `scale.` or `noise`. `groups` must be the
+#'   name of a column.
+#' @param prefix The start of the new columns' names.
+#' @param keep_original_cols Whether to keep the variables too.
+#' @param skip Whether to skip the step when new data are baked.
+#' @param id A name for the step.
+#' @return The recipe with the step added.
+#' @examplesIf requireNamespace("recipes", quietly = TRUE)
+#' steps <- recipes::recipe(Temp ~ Ozone + Solar.R + Wind, airquality) |>
+#'   step_hetpca(recipes::all_predictors(), num_comp = 2, options = list(scale. = TRUE)) |>
+#'   recipes::prep()
+#' recipes::bake(steps, head(airquality))
+#' tidy(steps, number = 1)
+#' @export
+step_hetpca <- function(recipe, ..., role = "predictor", trained = FALSE, num_comp = 5,
+                        threshold = NA, options = list(), res = NULL, columns = NULL,
+                        prefix = "PC", keep_original_cols = FALSE, skip = FALSE,
+                        id = recipes::rand_id("hetpca")) {
+  check_installed("recipes", "for `step_hetpca()`")
+  if (!rlang::is_string(prefix)) fail("`prefix` must be one string.")
+  if (!is.list(options) || !(is.null(options$groups) || rlang::is_string(options$groups))) {
+    fail("`options` must be a list, and its `groups` the name of a column.")
+  }
+  recipes::add_step(recipe, recipes::step(
+    subclass = "hetpca", terms = rlang::enquos(...), role = role, trained = trained,
+    num_comp = num_comp, threshold = threshold, options = options, res = res, columns = columns,
+    prefix = prefix, keep_original_cols = check_flag(keep_original_cols, "keep_original_cols"),
+    skip = skip, id = id
+  ))
+}
+
+#' @exportS3Method recipes::prep
+prep.step_hetpca <- function(x, training, info = NULL, ...) {
+  x$columns <- recipes::recipes_eval_select(x$terms, training, info)
+  x$trained <- TRUE
+  x["res"] <- list(NULL)
+  if (check_count(x$num_comp, "num_comp", lower = 0) == 0 || length(x$columns) == 0) {
+    return(x)
+  }
+  if (isTRUE(recipes::are_weights_used(recipes::get_case_weights(info, training), TRUE))) {
+    caution("`step_hetpca()` does not use case weights.")
+  }
+  data <- step_columns(x, training)
+  most <- max(1, min(nrow(data), length(x$columns)) - 1)
+  fit_rank <- function(rank) rlang::exec(hetpca, data, rank. = min(rank, most), !!!x$options)
+  x$res <- if (anyNA(x$threshold)) fit_rank(x$num_comp) else fit_to_cover(x$threshold, fit_rank)
+  x$num_comp <- x$res$rank
+  x
+}
+
+step_columns <- function(step, data) {
+  data[union(step$columns, intersect(step$options$groups, names(data)))]
+}
+
+# Doubles the rank until it covers the share, or can grow no further.
+fit_to_cover <- function(threshold, fit_rank) {
+  check_number(threshold, "threshold", 0, 1)
+  for (rank in 2^(0:30)) {
+    fit <- fit_rank(rank)
+    needed <- sum(cumsum(variance_shares(fit)) < threshold) + 1
+    if (needed <= fit$rank || fit$rank < rank) break
+  }
+  if (needed < fit$rank) fit_rank(needed) else fit
+}
+
+#' @exportS3Method recipes::bake
+bake.step_hetpca <- function(object, new_data, ...) {
+  if (is.null(object$res)) {
+    return(new_data)
+  }
+  recipes::check_new_data(object$columns, object, new_data)
+  scores <- as.data.frame(predict.hetpca(object$res, step_columns(object, new_data)))
+  names(scores) <- recipes::names0(ncol(scores), object$prefix)
+  if (!object$keep_original_cols) new_data <- new_data[!names(new_data) %in% object$columns]
+  taken <- intersect(names(scores), names(new_data))
+  if (length(taken) > 0) {
+    fail(sprintf("The data already have %s.", enumerate(backticked(taken))), "Change `prefix`.")
+  }
+  new_data[names(scores)] <- scores
+  new_data
+}
+
+#' @export
+print.step_hetpca <- function(x, width = max(20, getOption("width") - 29), ...) {
+  recipes::print_step(x$columns, x$terms, x$trained, "PCA that allows gaps, with ", width)
+  invisible(x)
+}
+
+#' @rdname step_hetpca
+#' @param x The step.
+#' @param type `"coef"` or `"variance"`.
+#' @export
+tidy.step_hetpca <- function(x, type = "coef", ...) {
+  check_choice(type, "type", c("coef", "variance"))
+  fit <- x$res
+  if (is.null(fit)) {
+    terms <- if (x$trained) unname(x$columns) else recipes::sel2char(x$terms)
+    return(tibble::tibble(terms = terms, value = NA_real_, component = NA_character_, id = x$id))
+  }
+  if (type == "coef") {
+    return(tibble::tibble(
+      terms = rep(rownames(fit$rotation), fit$rank), value = as.vector(fit$rotation),
+      component = rep(colnames(fit$rotation), each = nrow(fit$rotation)), id = x$id
+    ))
+  }
+  variance <- fit$sdev[seq_len(fit$rank)]^2
+  percent <- 100 * variance_shares(fit)
+  measures <- paste0(c("", "cumulative "), rep(c("", "percent "), each = 2), "variance")
+  tibble::tibble(
+    terms = rep(measures, each = fit$rank),
+    value = c(variance, cumsum(variance), percent, cumsum(percent)),
+    component = rep(seq_len(fit$rank), 4), id = x$id
+  )
+}
+
+#' @exportS3Method generics::tunable
+tunable.step_hetpca <- function(x, ...) {
+  tibble::tibble(
+    name = c("num_comp", "threshold"),
+    call_info = list(
+      list(pkg = "dials", fun = "num_comp", range = c(1L, 4L)),
+      list(pkg = "dials", fun = "threshold")
+    ),
+    source = "recipe", component = "step_hetpca", component_id = x$id
+  )
+}
+
+#' @exportS3Method generics::required_pkgs
+required_pkgs.step_hetpca <- function(x, ...) "hetpca"

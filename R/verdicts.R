@@ -1,0 +1,81 @@
+# Turns measured recoveries into verdicts, and those into words.
+
+verdicts <- c("reliable", "mixed", "weak", "noise")
+good_recovery <- 0.8
+
+give_verdicts <- function(table, real, refits) {
+  chain <- cumsum(!vapply(table$component, function(j) {
+    j > 1 && all(real[j - 0:1]) && turn_together(refits$bootstrap, j - 0:1)
+  }, NA))
+  spans <- lapply(table$component, function(j) best_span(j, which(chain == chain[j]), refits))
+  recovered <- vapply(spans, span_recovery, 1, refits = refits)
+  mixed <- lengths(spans) > 1 & recovered >= good_recovery
+  verdict <- rep("weak", nrow(table))
+  verdict[table$recovery >= good_recovery & table$lower >= 0.6] <- "reliable"
+  verdict[mixed] <- "mixed"
+  verdict[!real] <- "noise"
+  list(
+    verdict = verdict,
+    span = replace(vapply(spans, function(span) paste(range(span), collapse = "-"), ""), !mixed, NA),
+    span_recovery = replace(recovered, !mixed, NA)
+  )
+}
+
+# Whether more than 1 refit in 20 turns by over 30 degrees within the pair's plane.
+turn_together <- function(bootstrap, pair) {
+  within <- matrix(bootstrap[, pair, pair], ncol = 4)
+  mean(within[, 2] + within[, 3] > 0.25 * rowSums(within)) > 0.05
+}
+
+# The best recovered run of two or more components in `chain` that holds component j.
+best_span <- function(j, chain, refits) {
+  ends <- expand.grid(first = chain[chain <= j], last = chain[chain >= j])
+  spans <- Filter(function(span) length(span) > 1, Map(seq, ends$first, ends$last))
+  if (length(spans) == 0) {
+    return(j)
+  }
+  spans[[which.max(vapply(spans, span_recovery, 1, refits = refits))]]
+}
+
+#' @export
+print.hetpca_reliability <- function(x, ...) {
+  if (nrow(x) == 0) {
+    say("The fit has no component to judge.")
+  } else if (all(x$verdict == "reliable")) {
+    cat(sprintf(
+      "%s %s reliable: recovery %s.\n", name_components(x$component), by_count(x$component, "is", "are"),
+      enumerate(format_recovery(x$recovery))
+    ))
+  } else {
+    shown <- c("recovery", "lower", "upper", "subspace", "model_recovery")
+    table <- as.data.frame(x)[c("component", shown, "verdict")]
+    table[shown] <- lapply(table[shown], format_recovery)
+    print(table, row.names = FALSE)
+    cat("\n")
+    for (advice in verdict_advice(x)) say(advice)
+  }
+  invisible(x)
+}
+
+name_components <- function(components) name_lines("Component", components)
+
+verdict_advice <- function(x) {
+  about <- function(rows, advice) {
+    components <- x$component[rows]
+    verb <- by_count(components, "is", "are")
+    if (length(components) > 0) paste(name_components(components), verb, advice)
+  }
+  spans <- lapply(unique(stats::na.omit(x$span)), function(span) {
+    rows <- which(x$span == span)
+    about(rows, sprintf(
+      "mixed: the span of %s has recovery %s, but its axes turn. Interpret them together.",
+      span, format_recovery(x$span_recovery[rows[1]])
+    ))
+  })
+  c(
+    unlist(spans),
+    about(x$verdict == "weak", "weak: hetpca_forecast() says how many samples would do."),
+    about(x$verdict == "noise", "noise: lower `rank.`, or set `noise` if some rows or columns are noisier."),
+    "See ?hetpca_reliability."
+  )
+}
