@@ -28,8 +28,8 @@ autoplot.hetpca_plan <- function(object, along = NULL, by = NULL, ...) {
 plot_one_plan <- function(plan) {
   along <- if (plan$solved[1] == "recovery") "n" else plan$solved[1]
   plan$.series <- name_series(plan, NULL)
+  values <- widen(plan, along)[[along]]
   curves <- do.call(rbind, lapply(seq_len(nrow(plan)), function(i) {
-    values <- widen(plan[i, ], along)[[along]]
     rows <- set_input(plan[rep(i, length(values)), ], along, values)
     replace(rows, "achieved", predict_rows(rows)$recovery)
   }))
@@ -47,7 +47,7 @@ marked_points <- function(x, y) {
     ggplot2::geom_point(size = 2.5),
     ggplot2::geom_text(
       aes(label = paste(format_recovery(.data[[y]]), "at", format_number(.data[[x]]))),
-      hjust = -0.1, vjust = 1.6, size = 3.5, show.legend = FALSE
+      hjust = if (x == "missing") 1.1 else -0.1, vjust = 1.6, size = 3.5, show.legend = FALSE
     )
   )
 }
@@ -70,7 +70,7 @@ autoplot.hetpca_comparison <- function(object, along = NULL, by = NULL, ...) {
   axes <- choose_axes(table, input_columns(table), along, by)
   words <- c(pool = "Pool all", inverse = "Inverse-variance weights", optimal = "Optimal weights")
   dropping <- if (is.null(axes$along)) {
-    paste("Drop group", table$dropped)
+    paste(ifelse(table$strategy == "drop_1", "Drop group", "Drop groups"), table$dropped)
   } else {
     paste("Drop the noisiest", sub("drop_", "", table$strategy))
   }

@@ -67,13 +67,15 @@ loading_arrows <- function(fit, axes) {
   )[active_columns(fit), ]
   tips <- utils::head(tips[order(-tips$x^2 - tips$y^2), ], 20)
   tips[1:2] <- tips[1:2] * 0.8 * max(abs(fit$x[, axes]), na.rm = TRUE) / max(abs(tips[1:2]))
+  angle <- atan2(tips$y, tips$x)
   list(
     ggplot2::geom_segment(
       aes(0, 0, xend = .data$x, yend = .data$y), tips,
       inherit.aes = FALSE, arrow = ggplot2::arrow(length = ggplot2::unit(2, "mm"))
     ),
     ggplot2::geom_text(
-      aes(1.12 * .data$x, 1.12 * .data$y, label = .data$name), tips,
+      aes(.data$x, .data$y, label = .data$name, hjust = (1 - cos(angle)) / 2), tips,
+      vjust = 0.5 - sin(angle),
       inherit.aes = FALSE, size = 3.5
     )
   )

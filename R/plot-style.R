@@ -14,6 +14,8 @@ base_plot <- function(data, mapping = aes()) {
       panel.grid.major = ggplot2::element_line(colour = "grey94"),
       strip.background = ggplot2::element_blank(),
       plot.caption = ggplot2::element_text(colour = "grey30", hjust = 0),
+      plot.margin = ggplot2::margin(6, 14, 6, 6),
+      legend.margin = ggplot2::margin(),
       legend.position = "bottom"
     )
 }
@@ -21,7 +23,9 @@ base_plot <- function(data, mapping = aes()) {
 # For a factor. With one level there is no legend.
 colour_scale <- function(values, name = NULL, aesthetics = "colour") {
   count <- nlevels(values)
-  guide <- if (count > 1) ggplot2::guide_legend(nrow = ceiling(count / 4), byrow = TRUE) else "none"
+  per_row <- max(1, 80 %/% (max(0, nchar(levels(values))) + 8))
+  guide <- ggplot2::guide_legend(nrow = max(1, ceiling(count / per_row)), byrow = TRUE)
+  if (count <= 1) guide <- "none"
   if (count > length(safe_colours)) {
     return(ggplot2::scale_colour_viridis_d(name = name, aesthetics = aesthetics, guide = guide))
   }

@@ -77,8 +77,8 @@ is_simulated <- function(table) !is.null(table[["q25"]])
 
 sweep_caption <- function(table, thresholds) {
   notes <- c(
-    if (is_simulated(table)) "Lines: prediction. Points: simulated mean, with its quartiles.",
-    if (nrow(thresholds) > 0) "Dotted line: threshold."
+    if (is_simulated(table)) "Lines: prediction. Points: simulated mean and quartiles.",
+    if (nrow(thresholds) > 0) "Dotted: threshold."
   )
   if (length(notes) > 0) paste(notes, collapse = " ")
 }

@@ -27,8 +27,8 @@ install_from_debian <- function() {
 }
 
 install_from_cran <- function() {
-  repos <- sub("^@CRAN@$", "https://cloud.r-project.org", getOption("repos"))
-  utils::install.packages(absent_packages(), repos = repos, Ncpus = 2)
+  if ("@CRAN@" %in% getOption("repos")) utils::chooseCRANmirror(ind = 1, local.only = TRUE)
+  utils::install.packages(absent_packages(), Ncpus = 2)
 }
 
 if (file.access(.libPaths()[1], 2) != 0) {
