@@ -1,0 +1,4 @@
+library(testthat)
+library(hetpca)
+
+test_check("hetpca")

@@ -1,0 +1,47 @@
+# Naive versions that read like the papers, for the fast code to be compared with.
+
+naive_recovery <- function(ratio, theta, sigma, prop, missing = 0, weights = 1) {
+  gain <- weights * (1 - missing)^2
+  level <- weights * (1 - missing) * sigma^2
+  a <- function(x) 1 - ratio * sum(prop * level^2 / (x - level)^2)
+  b <- function(x) 1 - ratio * theta^2 * sum(prop * gain / (x - level))
+  beta <- uniroot(b, max(level) + c(1e-12, 1e4), tol = 1e-14)$root
+  max(0, a(beta) / (beta * ratio * theta^2 * sum(prop * gain / (beta - level)^2)))
+}
+
+# One trial on the full matrix. `sigma`, `missing` and `weights` have one value, or one per row.
+naive_trial <- function(n, d, theta, sigma = 1, missing = 0, weights = 1, draw = rnorm) {
+  k <- length(theta)
+  u <- qr.Q(qr(matrix(draw(d * k), d)))
+  y <- matrix(draw(n * k), n) %*% (theta * t(u)) + sigma * matrix(draw(n * d), n)
+  found <- svd(sqrt(weights) * y * (runif(n * d) >= missing), 0, k)
+  c(recovery = colSums(found$v * u)^2, eigenvalue = found$d[1]^2 / n)
+}
+
+# A fit's mean, and the covariance of row i, in scaled units.
+naive_row <- function(fit, x, i) {
+  loadings <- fit$rotation %*% diag(fit$theta, fit$rank)
+  list(
+    value = scale(x, fit$center, fit$scale)[i, ],
+    covariance = tcrossprod(loadings) + diag((fit$row_sigma[i] * fit$column_sigma)^2)
+  )
+}
+
+naive_log_likelihood <- function(fit, x) {
+  sum(vapply(seq_len(nrow(x)), function(i) {
+    row <- naive_row(fit, x, i)
+    seen <- !is.na(row$value)
+    covariance <- row$covariance[seen, seen, drop = FALSE]
+    distance <- sum(row$value[seen] * solve(covariance, row$value[seen]))
+    -(determinant(2 * pi * covariance)$modulus[[1]] + distance) / 2
+  }, 1))
+}
+
+naive_completion <- function(fit, x) {
+  t(vapply(seq_len(nrow(x)), function(i) {
+    row <- naive_row(fit, x, i)
+    seen <- !is.na(row$value)
+    weights <- solve(row$covariance[seen, seen], row$value[seen])
+    replace(row$value, !seen, row$covariance[!seen, seen, drop = FALSE] %*% weights)
+  }, numeric(ncol(x))))
+}

@@ -1,0 +1,26 @@
+test_that("no purchase on a grid does better", {
+  set.seed(1)
+  for (case in 1:15) {
+    cost <- sample(9, 3)
+    sigma <- runif(3, 0.4, 2)
+    missing <- runif(3, 0, 0.5)
+    available <- sample(c(20, 60, Inf))
+    found <- hetpca_budget(300, cost, 10, 1.5, sigma, missing, available)
+    expect_lte(sum(found$n * cost), 300)
+    expect_true(all(found$n <= available))
+    most <- pmin(available, 300 %/% cost)
+    grid <- as.matrix(expand.grid(0:most[1], 0:most[2]))
+    grid <- cbind(grid, pmin(most[3], (300 - grid %*% cost[1:2]) %/% cost[3]))
+    grid <- rbind(found$n, grid[grid[, 3] >= 0, ])
+    n <- rowSums(grid)
+    recovery <- hetpca_predict(n / 10, 1.5, sigma, grid / n, missing, "optimal")$recovery
+    expect_equal(found$recovery, rep(recovery[1], 3))
+    expect_near(recovery[1], max(recovery), 1e-4)
+  }
+})
+
+test_that("the answer is given in words, and a hopeless budget says so", {
+  expect_output(print(hetpca_budget(100, c(lab = 2), 10, 1, 1)), "Buy 50 from source \"lab\"")
+  expect_message(hetpca_budget(5, 1, 100, 1, 1), "No purchase")
+  expect_refused(hetpca_budget(5, 0, 100, 1, 1), "cost")
+})

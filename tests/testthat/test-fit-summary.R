@@ -1,0 +1,18 @@
+test_that("summaries, fitted values and residuals are those of prcomp()", {
+  fit <- hetpca(USArrests, 2, scale. = TRUE)
+  plain <- prcomp(USArrests, rank. = 2, scale. = TRUE)
+  expect_equal(summary(fit)$importance, summary(plain)$importance[, 1:2])
+  expect_equal(fitted(fit), t(tcrossprod(plain$rotation, plain$x) * plain$scale + plain$center))
+  expect_equal(fitted(fit) + residuals(fit), as.matrix(USArrests))
+  expect_identical(loadings(fit), fit$rotation)
+  expect_equal(attr(logLik(fit), "df"), 4 * 2 - 1 + 4 + 1)
+  expect_output(print(fit), "50 rows by 4 columns")
+})
+
+test_that("summary() suggests another noise setting only when one is needed", {
+  set.seed(1)
+  x <- hetpca_data(200, 40, 6, missing = 0.2)$x
+  expect_null(summary(hetpca(x, 1))$suggested_noise)
+  expect_output(print(summary(hetpca(x * c(1, 3), 1))), "noise = \"row\"")
+  expect_equal(summary(hetpca(t(t(x) * c(1, 3)), 1))$suggested_noise, "column")
+})

@@ -1,0 +1,20 @@
+test_that("gaps get their conditional means, in the data's own units and container", {
+  fit <- hetpca(airquality[1:4], 2, scale. = TRUE)
+  expected <- t(t(naive_completion(fit, airquality[1:4])) * fit$scale + fit$center)
+  expect_equal(as.matrix(hetpca_impute(fit)), expected, ignore_attr = TRUE)
+  given <- tibble::as_tibble(airquality[6:1])
+  filled <- hetpca_impute(fit, given)
+  expect_s3_class(filled, "tbl_df")
+  expect_identical(filled[1:4], given[1:4])
+  expect_equal(filled$Ozone, expected[, 1], ignore_attr = TRUE)
+})
+
+test_that("hidden survey answers are imputed to an error of 1.25", {
+  skip_if_not_installed("psych")
+  set.seed(1)
+  items <- as.matrix(psych::bfi[1:25])
+  later <- na.omit(items[-(1:2200), ])
+  shown <- hide(later, 0.5)
+  filled <- hetpca_impute(hetpca(items[1:2200, ], 5), shown)
+  expect_lt(sqrt(mean((filled - later)[is.na(shown)]^2)), 1.25)
+})

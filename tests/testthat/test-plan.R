@@ -1,0 +1,24 @@
+test_that("each unknown matches its closed form", {
+  # R = (c S^2 - 1) / (S + c S^2), for S = (1 - m) theta^2.
+  snr <- 0.7 * 4
+  n <- 200 * (1 + 0.8 * snr) / (0.2 * snr^2)
+  expect_equal(hetpca_plan(d = 200, theta = 2, missing = 0.3, recovery = 0.8)$n, ceiling(n))
+  least <- max(Re(polyroot(c(-1, -0.8, 5 * 0.2))))
+  expect_equal(hetpca_plan(1000, 200, recovery = 0.8)$theta, sqrt(least))
+  expect_equal(hetpca_plan(1000, 200, 2, missing = NULL, recovery = 0.8)$missing, 1 - least / 4)
+  expect_equal(hetpca_plan(1000, 200, 2)$recovery, 79 / 84)
+})
+
+test_that("a planned study reaches its target in simulation", {
+  set.seed(1)
+  setting <- list(d = 300, theta = 1.5, sigma = c(0.7, 2), prop = c(0.3, 0.7), weights = "optimal")
+  plan <- do.call(hetpca_plan, c(setting, recovery = 0.75))
+  expect_near(mean(do.call(hetpca_sim, c(setting, n = plan$n))$recovery), 0.75, 0.015)
+  expect_output(print(plan), "you need .* samples")
+})
+
+test_that("a target out of reach says what can be reached", {
+  expect_refused(hetpca_plan(100, 100, 2, missing = NULL, recovery = 0.9), "most that can is 0.75")
+  expect_refused(hetpca_plan(d = 100, theta = 0, recovery = 0.5), "cannot be reached")
+  expect_refused(hetpca_plan(d = 100, theta = 1), "Exactly one")
+})

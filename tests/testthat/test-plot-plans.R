@@ -1,0 +1,13 @@
+test_that("plans are drawn with their answers", {
+  one <- hetpca_plan(d = 200, theta = 2, missing = 0.3, recovery = 0.8)
+  expect_true("0.80 at 414" %in% written(autoplot(one)))
+  many <- hetpca_plan(d = 200, theta = 2, missing = cbind(0:3 / 10), recovery = 0.8)
+  expect_equal(drawn(autoplot(many), "GeomLine")$y, many$n)
+  compared <- hetpca_compare(1000, 100, 1, c(0.7, 2))
+  expect_equal(drawn(autoplot(compared), "GeomCol")$xmax, compared$recovery)
+  swept <- hetpca_compare(1:4 * 500, 100, 1, c(0.7, 2))
+  expect_setequal(drawn(autoplot(swept), "GeomLine")$y, swept$recovery)
+  expect_true("50 samples" %in% written(autoplot(hetpca_budget(100, 2, 10, 1, 1))))
+  forecast <- hetpca_forecast(hetpca(survey(), 2), n = 300)
+  expect_equal(drawn(autoplot(forecast), "GeomPoint")$y, forecast$recovery)
+})

@@ -1,0 +1,43 @@
+skip_if_not_installed("recipes")
+
+prepared <- function(data, ..., step = step_hetpca) {
+  recipes::recipe(~., data) |>
+    recipes::step_normalize(recipes::all_double()) |>
+    step(recipes::all_double(), ...) |>
+    recipes::prep()
+}
+
+test_that("complete data give step_pca()'s columns and tidy tables", {
+  ours <- prepared(mtcars, num_comp = 10, prefix = "axis", id = "id")
+  theirs <- prepared(mtcars, num_comp = 10, prefix = "axis", id = "id", step = recipes::step_pca)
+  expect_equal(abs(recipes::bake(ours, mtcars)), abs(recipes::bake(theirs, mtcars)))
+  expect_equal(tidy(ours, 2)[-2], tidy(theirs, 2)[1:110, -2])
+  variances <- tidy(theirs, 2, type = "variance")
+  expect_equal(tidy(ours, 2, type = "variance"), variances[variances$component <= 10, ])
+  expect_named(
+    recipes::bake(prepared(mtcars, threshold = 0.9), NULL),
+    names(recipes::bake(prepared(mtcars, threshold = 0.9, step = recipes::step_pca), NULL))
+  )
+})
+
+test_that("training data and new data may have gaps, and groups", {
+  data <- data.frame(survey(), batch = factor(1:2))
+  steps <- recipes::recipe(~., data[1:60, ]) |>
+    step_hetpca(recipes::all_double(), num_comp = 2, options = list(groups = "batch")) |>
+    recipes::prep()
+  baked <- recipes::bake(steps, data[61:90, ])
+  expect_named(baked, c("batch", "PC1", "PC2"))
+  expected <- predict(hetpca(data[1:60, ], 2, "batch"), data[61:90, ])
+  expect_equal(as.matrix(baked[-1]), expected, ignore_attr = TRUE)
+})
+
+test_that("the step follows the conventions of recipes", {
+  expect_named(recipes::bake(prepared(mtcars, num_comp = 0), NULL), names(mtcars))
+  expect_length(recipes::bake(prepared(mtcars, num_comp = 99, keep_original_cols = TRUE), NULL), 21)
+  steps <- step_hetpca(recipes::recipe(~., mtcars), mpg, disp)
+  expect_equal(tidy(steps, 1)$terms, c("mpg", "disp"))
+  expect_equal(generics::tunable(steps$steps[[1]])$name, c("num_comp", "threshold"))
+  expect_true("hetpca" %in% generics::required_pkgs(steps))
+  shown <- c(capture_messages(output <- capture.output(print(steps))), output)
+  expect_match(shown, "PCA that allows gaps", all = FALSE)
+})

@@ -1,0 +1,61 @@
+test_that("reported recovery is calibrated against planted truth, with heavy tails too", {
+  set.seed(1)
+  for (noise in list(rnorm, function(n) rt(n, 5) * sqrt(0.6))) {
+    found <- do.call(rbind, replicate(20, simplify = FALSE, {
+      drawn <- hetpca_data(150, 60, c(4, 2), sigma = 0)
+      fit <- hetpca(hide(drawn$x + noise(9000), 0.3), 2)
+      cbind(hetpca_reliability(fit, 30), truth = colSums(fit$rotation * drawn$rotation)^2)
+    }))
+    expect_near(tapply(found$recovery - found$truth, found$component, mean), 0, 0.06)
+    expect_gt(mean(found$lower <= found$truth & found$truth <= found$upper), 0.8)
+  }
+})
+
+test_that("the verdicts tell reliable, mixed, weak and noise apart", {
+  set.seed(2)
+  x <- hetpca_data(300, 200, c(9, 5, 5, 1.5), missing = 0.1)$x
+  fit <- hetpca(x, 5)
+  found <- hetpca_reliability(fit)
+  expect_equal(found$verdict, c("reliable", "mixed", "mixed", "weak", "noise"))
+  expect_equal(found$span, c(NA, "2-3", "2-3", NA, NA))
+  expect_gt(min(found$span_recovery[2:3], found$subspace[3]), 0.9)
+  expect_equal(c(found$recovery[5], found$lower[5]), c(0, 0))
+  expect_true(all(found$lower <= found$recovery & found$recovery <= found$upper))
+  formula <- hetpca_predict(1.5, fit$theta, fit$row_sigma[1], missing = mean(is.na(x)))
+  expect_equal(found$model_recovery, formula$recovery)
+  expect_output(print(found), "Components 2 and 3 are mixed")
+  expect_length(capture.output(print(found[1, ])), 1)
+})
+
+test_that("noise is reported as noise, and so is a noisy row's component", {
+  set.seed(3)
+  x <- hide(matrix(rnorm(150 * 50), 150), 0.2)
+  expect_equal(hetpca_reliability(hetpca(x, 2))$verdict, c("noise", "noise"))
+  x[1, ] <- 10 * x[1, ]
+  expect_equal(hetpca_reliability(hetpca(x, 1))$verdict, "noise")
+})
+
+test_that("resampling keeps each group's share", {
+  set.seed(4)
+  # Only the two clean rows show the component, and each half must get one of them.
+  x <- rbind(outer(c(6, -6), rep(1, 30)) + rnorm(60, sd = 0.1), matrix(rnorm(1200), 40))
+  fit <- hetpca(x, 1, rep(1:2, c(2, 40)), noise = "equal", center = FALSE)
+  refits <- refit_agreements(training_problem(fit, 1), fit$noise, fit$rotation, 30, 1)
+  expect_gt(min(unlist(refits)), 0.9)
+})
+
+test_that("columns that a resample empties or makes constant are no error", {
+  x <- cbind(survey(), rare = c(1, rep(0, 89)), seldom = c(1, 2, rep(NA, 88)))
+  found <- hetpca_reliability(hetpca(x, 2, scale. = TRUE))
+  expect_true(all(found$recovery > 0.5))
+})
+
+test_that("the seed fixes the result, and threads and units do not change it", {
+  fit <- hetpca(survey(), 2)
+  found <- hetpca_reliability(fit, 10, threads = 1)
+  expect_identical(hetpca_reliability(fit, 10, threads = 2), found)
+  expect_equal(hetpca_reliability(hetpca(survey() * 1e100, 2), 10), found, tolerance = 1e-5)
+  expect_false(identical(hetpca_reliability(fit, 10, seed = 2), found))
+  expect_refused(hetpca_reliability(prcomp(USArrests)), "hetpca")
+  expect_refused(hetpca_reliability(fit, 1), "replicates")
+})

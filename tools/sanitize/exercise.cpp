@@ -1,0 +1,176 @@
+// Runs the core, without R, on seeded random shapes, masks and ranks. The sanitizers watch it, and
+// it checks that results are finite and do not depend on the thread count.
+
+#include <iostream>
+#include <new>
+#include <stdexcept>
+#include <string>
+
+#include "core/fit/scores.h"
+#include "core/judge/em_estimator.h"
+#include "core/judge/rank.h"
+#include "core/judge/resample.h"
+#include "core/simulate/trials.h"
+#include "core/theory/plan.h"
+#include "core/theory/recovery.h"
+
+namespace hetpca {
+namespace {
+
+constexpr std::uint64_t kSeeds = 60;
+
+/// Every number that a case produced.
+class Results {
+ public:
+  void add(const Matrix& values) {
+    if (!values.allFinite()) throw std::runtime_error("a result is not finite");
+    numbers_.insert(numbers_.end(), values.data(), values.data() + values.size());
+  }
+  bool operator==(const Results& other) const { return numbers_ == other.numbers_; }
+
+ private:
+  std::vector<double> numbers_;
+};
+
+/// From 2 to `most`, evenly on a log scale.
+Index draw_size(Stream& stream, double most) {
+  return static_cast<Index>(2 * std::pow(most / 2, stream.uniform()));
+}
+
+Array draw_array(Stream& stream, Index size, double most) {
+  return Array::NullaryExpr(size, [&] { return most * stream.uniform(); });
+}
+
+Matrix draw_data(Stream& stream) {
+  const bool tall = stream.below(2) == 0;
+  const Index n = 2 + draw_size(stream, tall ? 900 : 70);
+  const Index d = draw_size(stream, tall ? 70 : 900);
+  const double rate = stream.below(3) == 0 ? 0 : 0.95 * stream.uniform();
+  const Array scores = draw_array(stream, n, 4);
+  Matrix x(n, d);
+  for (Index j = 0; j < d; ++j) {
+    const double loading = stream.normal();
+    for (Index i = 0; i < n; ++i) {
+      const bool hidden = stream.uniform() < rate && i > 1 && j != i % d;
+      x(i, j) = hidden ? kNaN : loading * scores[i] + stream.normal();
+    }
+  }
+  return x;
+}
+
+Results fit_case(Stream stream, Team& team) {
+  const Matrix data = draw_data(stream);
+  const DataView x(data.data(), data.rows(), data.cols());
+  const Index rank = 1 + stream.below(std::min<Index>(std::min(x.rows(), x.cols()) - 1, 14));
+  FitOptions options{rank,
+                     {stream.below(4) > 0, Array::Zero(x.cols()), Array::Ones(x.cols())},
+                     {static_cast<RowNoise>(stream.below(3)), stream.below(3) == 0, {}},
+                     {1e-4, 8}};
+  for (Index i = 0; i < x.rows(); ++i) options.noise.group.push_back(static_cast<int>(i % 3));
+  const Standardised columns = standardise(summarise_columns(x, team), options.scaling);
+  Cells cells(x, columns, team);
+  const RowLevels levels(x, columns, options.noise);
+  const Fit fit = fit_cells(cells, levels, options);
+  Results out;
+  out.add(fit.components.rotation);
+  out.add(score_training_rows(cells, levels, fit).projected);
+  out.add(score_rows(cells, levels, fit.components, true).error);
+  out.add(Matrix::Constant(1, 1, static_cast<double>(cells.mask().blocks())));
+  if (x.size() > 3000) return out;
+  out.add(resample(x, fit.components.rotation, options, 1, {0, 2}, team).halves);
+  options.rank = std::min<Index>(rank, 2);
+  out.add(choose_rank(cells, levels, options, 0.5, 1).components.rotation);
+  return out;
+}
+
+Results simulation_case(Stream stream, Team& team) {
+  const Index groups = 1 + stream.below(3);
+  const Index components = 1 + stream.below(2);
+  Scenario scenario{static_cast<double>(draw_size(stream, 150)),
+                    draw_array(stream, components, 3),
+                    draw_array(stream, groups, 60).floor() + 2,
+                    draw_array(stream, groups, 2),
+                    Array::Zero(groups),
+                    Matrix::Ones(groups, components)};
+  std::vector<Scenario> sweep(2, scenario);
+  sweep[1].missing = draw_array(stream, groups, 1);
+  const auto shape = static_cast<Distribution>(stream.below(4));
+  const Estimator estimator = stream.below(4) == 0 ? Estimator(estimate_by_em) : Estimator();
+  Results out;
+  out.add(
+      simulate(sweep, {components == 1, false}, {shape, shape, shape}, estimator, {1, 0, 3}, team)
+          .recovery);
+  const Matrix x = Matrix::NullaryExpr(9, draw_size(stream, 40), [&] { return stream.normal(); });
+  out.add(degrade(DataView(x.data(), x.rows(), x.cols()), Vector::Unit(x.cols(), 0), Array::Ones(1),
+                  Array::LinSpaced(3, 0, 1), estimator, {1, 0, 3}, team));
+  return out;
+}
+
+Results theory_case(Stream stream, Team& /*team*/) {
+  const Index count = draw_size(stream, 12);
+  const Array share = draw_array(stream, count, 1);
+  const Groups groups{share / share.sum(), draw_array(stream, count, 3),
+                      draw_array(stream, count, 1), static_cast<Weighting>(stream.below(4)),
+                      draw_array(stream, count, 1)};
+  const Sources sources{share + 0.1, draw_array(stream, count, 99).floor(), groups.sigma,
+                        groups.missing};
+  Results out;
+  out.add(predict_recovery(10 * stream.uniform(), 1, groups).weight);
+  out.add(Matrix::Constant(1, 1, solve_for(Unknown::ratio, 0.8, 1, 1, groups)));
+  out.add(best_purchase(sources, 100, 20, 1));
+  return out;
+}
+
+void run_cases(std::uint64_t seed) {
+  Monitor monitor;
+  Team one(1, monitor);
+  Team three(3, monitor);
+  for (const auto run : {fit_case, simulation_case, theory_case}) {
+    if (!(run(Stream(seed), one) == run(Stream(seed), three))) {
+      throw std::runtime_error("threads changed a result");
+    }
+  }
+}
+
+/// An interrupt, and a failed allocation on a helper thread, must each unwind every thread.
+void run_failures() {
+  Monitor interrupted([](double /*done*/) { throw std::bad_alloc(); });
+  Monitor plain;
+  for (Monitor* monitor : {&interrupted, &plain}) {
+    try {
+      Team team(3, *monitor);
+      team.for_each(1000000, [&](Index item, int worker) {
+        Team alone(1, *monitor);
+        fit_case(Stream(static_cast<std::uint64_t>(item) % kSeeds), alone);
+        if (monitor == &plain && worker == 2) throw std::bad_alloc();
+      });
+    } catch (const std::bad_alloc&) {
+      continue;
+    }
+    throw std::runtime_error("a failure was lost");
+  }
+}
+
+}  // namespace
+}  // namespace hetpca
+
+int main() {
+  std::string stage;
+  try {
+    for (const bool avx2 : {false, true}) {
+      hetpca::avx2_allowed = avx2;
+      const std::string path = hetpca::avx2_in_use() ? "AVX2 path" : "plain path";
+      for (std::uint64_t seed = 0; seed < hetpca::kSeeds; ++seed) {
+        stage = path + ", seed " + std::to_string(seed);
+        hetpca::run_cases(seed);
+      }
+      stage = path + ", failures";
+      hetpca::run_failures();
+      std::cout << path << ": clean\n";
+    }
+  } catch (const std::exception& error) {
+    std::cerr << stage << ": " << error.what() << "\n";
+    return 1;
+  }
+  return 0;
+}
