@@ -1,7 +1,7 @@
 # Subspace recovery and imputation error, beside the peers.
 
-source("bench/common.R")
-source("bench/peers.R")
+source("bench/shared/common.R")
+source("bench/shared/peers.R")
 set.seed(1)
 
 # `draw` gives x, its true rotation, and the noise level of each cell.

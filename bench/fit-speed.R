@@ -1,7 +1,7 @@
 # Time and subspace recovery of hetpca(), beside the peers in the same run.
 
-source("bench/common.R")
-source("bench/peers.R")
+source("bench/shared/common.R")
+source("bench/shared/peers.R")
 set.seed(1)
 
 race <- function(case, x, truth, rivals) {

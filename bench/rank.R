@@ -1,6 +1,6 @@
 # How often hetpca_rank() finds the planted rank, with 30% missing.
 
-source("bench/common.R")
+source("bench/shared/common.R")
 set.seed(1)
 
 hit_rate <- function(n, d, theta2, noisy_rows = 0, noisy_columns = 0, draws = 400) {

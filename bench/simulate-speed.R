@@ -1,6 +1,6 @@
 # Time per trial, against the loop that an R user would write.
 
-source("bench/common.R")
+source("bench/shared/common.R")
 set.seed(1)
 
 r_trial <- function(n, d, theta, sigma, missing = 0) {

@@ -3,7 +3,7 @@
 headers_of = -isystem $(shell Rscript -e 'cat(system.file("include", package = "$(1)"))')
 CORE_FLAGS := -std=c++17 -Isrc -DEIGEN_DONT_PARALLELIZE $(call headers_of,RcppEigen) \
   $(call headers_of,BH)
-R_FLAGS := $(patsubst -I%,-isystem %,$(shell R CMD config --cppflags)) $(call headers_of,Rcpp)
+R_FLAGS := -isystem $(shell Rscript -e 'cat(R.home("include"))') $(call headers_of,Rcpp)
 
 CORE := $(wildcard src/core/*/*.cpp)
 BINDINGS := $(wildcard src/r_*.cpp)

@@ -1,0 +1,71 @@
+# `make demo`, `make test`, `make bench` and `make docs` first install what they need.
+
+TARBALL := hetpca_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
+CPP := $(MAKE) -s -j2 -k -f tools/cpp.mk
+CHECK_DIR ?= build/check
+CURRENT_R ?= build/current-r
+
+export TZ := UTC
+
+.PHONY: demo test bench docs install lint-r lint-cpp warnings sanitize check check-current-r \
+  check-git-install clean
+
+demo: needs-demo install
+	Rscript tools/demo.R build/demo
+
+test: needs-test
+	@Rscript tools/run-stages.R lint-r lint-cpp warnings sanitize check
+
+bench: needs-bench install
+	for script in bench/*.R; do Rscript $$script || exit; done
+
+docs: needs-docs install
+	Rscript -e 'Rcpp::compileAttributes(); roxygen2::roxygenise(load_code = "source")'
+	Rscript -e 'pkgdown::check_pkgdown()'
+
+needs-%:
+	Rscript tools/install-needs.R $*
+
+install:
+	MAKEFLAGS=-j2 R CMD INSTALL .
+
+# lintr looks names up in the installed package. A fake install skips the compiler.
+lint-r:
+	@mkdir -p build/lint
+	R CMD INSTALL --fake --library=build/lint . 2> build/lint/install.log
+	R_LIBS=build/lint Rscript tools/lint.R
+
+lint-cpp:
+	$(CPP) format tidy
+
+warnings:
+	$(CPP) warnings
+
+sanitize:
+	$(CPP) address thread
+
+# Runs the tests, examples and vignettes, and then the demo on the package from the tarball.
+check:
+	rm -rf $(CHECK_DIR) && mkdir -p $(CHECK_DIR)
+	cd $(CHECK_DIR) && MAKEFLAGS=-j2 R CMD build $(CURDIR)
+	cd $(CHECK_DIR) && MAKEFLAGS=-j2 NOT_CRAN=true R_CHECK_ENVIRON=$(CURDIR)/tools/check.env \
+	  R CMD check --as-cran --no-manual $(TARBALL)
+	! grep -E '(NOTE|WARNING|ERROR)$$' $(CHECK_DIR)/hetpca.Rcheck/00check.log \
+	  | grep -vE '^Status|installed package size'
+	cd $(CHECK_DIR) && R_LIBS=hetpca.Rcheck Rscript $(CURDIR)/tools/demo.R demo > demo.log
+
+$(CURRENT_R):
+	micromamba create -y -q -p $(abspath $@) -c conda-forge \
+	  $$(Rscript -e 'source("tools/needs.R"); cat(conda_packages())')
+
+check-current-r: | $(CURRENT_R)
+	micromamba run -p $(abspath $(CURRENT_R)) $(MAKE) check CHECK_DIR=build/check-current-r
+
+# Installs the last commit as a user of remotes would, and runs the demo away from the checkout.
+check-git-install: needs-test
+	cd $$(mktemp -d) && export R_LIBS=$$PWD MAKEFLAGS=-j2 && \
+	  Rscript -e 'remotes::install_git("file://$(CURDIR)", git = "external", upgrade = "never")' && \
+	  test -d hetpca && Rscript $(CURDIR)/tools/demo.R demo
+
+clean:
+	rm -rf build src/*.o src/*.so src/core/*/*.o
