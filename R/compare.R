@@ -60,8 +60,9 @@ compare_strategies <- function(scenarios, labels) {
       apply(place, 1, function(p) enumerate(labels[order(p)[seq_len(dropped)]], most = 4))
     }
     data.frame(
-      row = seq_along(inputs$scenario), strategy = strategy, dropped = names[inputs$scenario] %||% "",
-      kept = kept[inputs$scenario], recovery = predict_limits(scenarios)$recovery
+      row = seq_along(inputs$scenario), strategy = strategy,
+      dropped = names[inputs$scenario] %||% "", kept = kept[inputs$scenario],
+      recovery = predict_limits(scenarios)$recovery
     )
   }
   drops <- seq_len(width - 1)
@@ -94,13 +95,15 @@ strategy_advice <- function(rows) {
     return("No strategy recovers it. It needs more or better samples.")
   }
   if (optimal - pool < 0.005) {
-    return(sprintf("Keep every group. Pooling them gives %s, as good as weights.", format_recovery(pool)))
+    return(sprintf(
+      "Keep every group. Pooling them gives %s, as good as weights.", format_recovery(pool)
+    ))
   }
   drops <- rows[rows$dropped != "" & rows$recovery > pool, ]
   best <- drops[which.max(drops$recovery), ]
   sprintf(
-    "Keep every group and weight them, as hetpca() does: %s, against %s pooled. Without weights, %s.",
-    format_recovery(optimal), format_recovery(pool),
+    "Keep every group and weight them, as hetpca() does: %s, against %s pooled. %s, %s.",
+    format_recovery(optimal), format_recovery(pool), "Without weights",
     if (nrow(best) == 0) {
       "dropping a group does not help"
     } else {

@@ -4,7 +4,7 @@
 #' @param data A data frame that holds the formula's variables.
 #' @param subset An expression in those variables that picks rows.
 #' @export
-hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NULL) {
+hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NULL) { # nolint
   data <- data %||% evaluate_formula(stats::get_all_vars(formula))
   check_table(data, "data")
   if (!is.data.frame(data)) data <- as.data.frame(as.matrix(data))

@@ -1,5 +1,5 @@
-# A fit's estimates as one scenario of the theory, with the rows pooled by `level`. The theory has no
-# noisy columns, so they are first scaled to equal noise.
+# A fit's estimates as one scenario of the theory, with the rows pooled by `level`. The theory has
+# no noisy columns, so they are first scaled to equal noise.
 fit_scenario <- function(fit, level = noise_levels(fit)) {
   rows <- which(!is.na(fit$row_sigma))
   columns <- active_columns(fit)

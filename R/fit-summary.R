@@ -79,7 +79,9 @@ print_fit_heading <- function(fit) {
     counted(nrow(fit$rotation), "column"), format_percent(missing_share(fit)),
     if (fit$rank == 0) "no component above the noise" else counted(fit$rank, "component")
   ))
-  spread <- function(sigma) paste(format_number(range(sigma[sigma > 0], na.rm = TRUE)), collapse = " to ")
+  spread <- function(sigma) {
+    paste(format_number(range(sigma[sigma > 0], na.rm = TRUE)), collapse = " to ")
+  }
   say("Noise standard deviation: ", switch(fit$noise[1],
     equal = paste(format_number(typical_sigma(fit)), "throughout"),
     column = paste(spread(fit$column_sigma), "by column"),

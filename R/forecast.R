@@ -44,7 +44,8 @@ hetpca_forecast <- function(fit, n = NULL, recovery = NULL, ...) {
       "A larger pilot may find more. `hetpca_plan()` works from an assumed strength."
     )
   }
-  new_result(as.list(table[union(c("component", "n", "recovery"), names(table))]), "hetpca_forecast")
+  columns <- union(c("component", "n", "recovery"), names(table))
+  new_result(as.list(table[columns]), "hetpca_forecast")
 }
 
 measure_pilot <- function(fit, ...) {

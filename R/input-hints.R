@@ -34,7 +34,7 @@ column_hint <- function(values, ncol) {
     return("The values read as numbers. If they are, convert with `as.numeric(as.character(x))`.")
   }
   cause <- likely_cause(text, odd, ncol)
-  sprintf("%s. %s", paste("One value is", quoted(strtrim(cause$value, 40))), cause$advice %||% leave_out)
+  sprintf("One value is %s. %s", quoted(strtrim(cause$value, 40)), cause$advice %||% leave_out)
 }
 
 likely_cause <- function(text, odd, ncol) {
@@ -48,8 +48,9 @@ likely_cause <- function(text, odd, ncol) {
     "Read the file with `dec = \",\"`, unless the commas mark thousands." =
       matching("^[-+]?[0-9.]*,[0-9]+(e[-+]?[0-9]+)?$"),
     "If it means \"missing\", list it in `na.strings` when you read the file." = matching(markers),
-    "Remove the units, symbols or thousands marks from the numbers." =
-      matching("^[^[:alpha:]]*[0-9][^[:alpha:]]*%$|^[$<>\u20ac\u00a3\u2212]|^[0-9]+([, ][0-9]{3})+"),
+    "Remove the units, symbols or thousands marks from the numbers." = matching(
+      "^[^[:alpha:]]*[0-9][^[:alpha:]]*%$|^[$<>\u20ac\u00a3\u2212]|^[0-9]+([, ][0-9]{3})+"
+    ),
     "It looks like a header. If the file has a title or units row, pass over it with `skip`." =
       if (few && max(which(odd)) <= 4) utils::tail(words, 1),
     "Correct it, or list it in `na.strings` if it means \"missing\"." = if (few) words,
@@ -58,7 +59,10 @@ likely_cause <- function(text, odd, ncol) {
       if (!anyDuplicated(text)) words
   )
   found <- which(lengths(clues) > 0)[1]
-  if (is.na(found)) list(value = words[1]) else list(value = clues[[found]][1], advice = names(found))
+  if (is.na(found)) {
+    return(list(value = words[1]))
+  }
+  list(value = clues[[found]][1], advice = names(found))
 }
 
 # write.csv() saves row numbers in a column with no name, and they would dominate the fit.

@@ -86,9 +86,9 @@ check_finite <- function(x, arg = "x") {
   at <- arrayInd(infinite[1], dim(x))
   fail(
     sprintf(
-      "`%s` has %s. The first, %s, is in row %d, %s.", arg,
+      "`%s` has %s. The first, %s, is in row %d, column %s.", arg,
       counted(length(infinite), "infinite value"), x[at], at[1],
-      paste(c(paste("column", at[2]), sprintf("(`%s`)", as_text(colnames(x)[at[2]]))), collapse = " ")
+      paste(c(at[2], sprintf("(`%s`)", as_text(colnames(x)[at[2]]))), collapse = " ")
     ),
     "`log(0)` and division by zero give `Inf`. Use `NA` for a value that is unknown."
   )

@@ -84,7 +84,8 @@ score_rows <- function(fit, rows, threads, want_error = FALSE) {
   parts <- c("projected", "signal", if (want_error) "error")
   found <- lapply(rlang::set_names(parts), function(part) matrix(0, count, fit$rank))
   noise <- fit$noise
-  row_sigma <- rep(if (noise[1] %in% c("group", "row")) NA else mean(fit$row_sigma, na.rm = TRUE), count)
+  common <- if (noise[1] %in% c("group", "row")) NA else mean(fit$row_sigma, na.rm = TRUE)
+  row_sigma <- rep(common, count)
   if (noise[1] == "group" && is.null(rows$groups)) noise[1] <- "row"
   if (noise[1] == "group") {
     row_sigma <- fit$row_sigma[!is.na(fit$row_sigma)][

@@ -39,7 +39,8 @@ hetpca_plan <- function(n = NULL, d, theta = NULL, sigma = 1, prop = NULL, missi
   plan$achieved <- predict_rows(plan)$recovery
   if (unknown == "recovery") plan$recovery <- plan$achieved
   first <- c("scenario", "component", "n", "d", "theta", "missing", "recovery", "achieved")
-  new_result(c(plan[union(first, names(plan))], solved = list(rep(unknown, nrow(plan)))), "hetpca_plan")
+  solved <- rep(unknown, nrow(plan))
+  new_result(c(plan[union(first, names(plan))], list(solved = solved)), "hetpca_plan")
 }
 
 the_unknown <- function(values) {
@@ -66,7 +67,8 @@ refuse_target <- function(row, unknown) {
   reached <- predict_rows(best)$recovery
   fail(
     sprintf(
-      "A `recovery` of %s cannot be reached by choosing `%s`.", format_number(row$recovery, 8), unknown
+      "A `recovery` of %s cannot be reached by choosing `%s`.",
+      format_number(row$recovery, 8), unknown
     ),
     sprintf(
       "The most that can is %s, with %s.", format_number(reached),
@@ -109,7 +111,8 @@ plan_sentence <- function(row) {
     theta = paste0(target, "the signal must be at least theta = ", format_number(row$theta), "."),
     missing = paste0(target, "up to ", format_percent(row$missing), " of entries may be missing."),
     recovery = sprintf(
-      "With %s, expect a recovery of %s%s.", counted(row$n, "sample"), format_recovery(row$recovery),
+      "With %s, expect a recovery of %s%s.",
+      counted(row$n, "sample"), format_recovery(row$recovery),
       if (row$recovery == 0) ": the component is below the threshold" else ""
     )
   )

@@ -1,5 +1,5 @@
-# Decides how to lay out a sweep: the input `along` the x axis, the inputs that curves are told apart
-# `by`, and whether one such input has so many values that it makes a `heat` map.
+# Decides how to lay out a sweep: the input `along` the x axis, the inputs that curves are told
+# apart `by`, and whether one such input has so many values that it makes a `heat` map.
 
 most_curves <- 6
 
@@ -55,7 +55,8 @@ name_series <- function(table, by) {
   parts <- lapply(by, function(name) {
     values <- table[[name]]
     shown <- if (is.numeric(values)) format_number(values, 4) else as_text(values)
-    if (is.numeric(values) || name == "weights") paste(input_label(table, name), "=", shown) else shown
+    needs_name <- is.numeric(values) || name == "weights"
+    if (needs_name) paste(input_label(table, name), "=", shown) else shown
   })
   if (!is_constant(table$component)) parts <- c(parts, list(paste("Component", table$component)))
   labels <- if (length(parts) > 0) do.call(paste, c(parts, sep = ", ")) else character(nrow(table))

@@ -64,9 +64,11 @@ plot_loadings <- function(fit) {
     ggplot2::labs(y = "Loading")
   panels <- ggplot2::vars(.data$component)
   if (d > 40) {
-    return(plot + ggplot2::facet_wrap(panels, ncol = ceiling(fit$rank / 5)) +
-      ggplot2::geom_linerange(aes(ymin = 0, ymax = .data$loading), colour = safe_colours[["blue"]]) +
-      ggplot2::labs(x = "Column"))
+    return(plot + list(
+      ggplot2::facet_wrap(panels, ncol = ceiling(fit$rank / 5)),
+      ggplot2::geom_linerange(aes(ymin = 0, ymax = .data$loading), colour = safe_colours[["blue"]]),
+      ggplot2::labs(x = "Column")
+    ))
   }
   plot + ggplot2::geom_col(fill = safe_colours[["blue"]], orientation = "x") +
     ggplot2::scale_x_reverse(NULL, breaks = seq_len(d), labels = line_names(fit$rotation)) +
@@ -127,7 +129,11 @@ plot_convergence <- function(fit) {
 #' @rdname autoplot.hetpca
 #' @export
 plot.hetpca <- function(x, type = "barplot", ...) {
-  if (isTRUE(type %in% fit_plot_types)) draw(x, type, ...) else screeplot.hetpca(x, type = type, ...)
+  if (isTRUE(type %in% fit_plot_types)) {
+    draw(x, type, ...)
+  } else {
+    screeplot.hetpca(x, type = type, ...)
+  }
 }
 
 #' @rdname autoplot.hetpca

@@ -26,7 +26,7 @@ autoplot.hetpca_rank <- function(object, ...) {
     graded_points("outcome", outcomes, c("blue", "red"), c(16, 4)) +
     component_axis(max(1, nrow(table))) +
     ggplot2::scale_y_log10("Top eigenvalue / mean eigenvalue") +
-    ggplot2::labs(caption = "Grey: from the mean to the largest of the copies that hold only noise.")
+    ggplot2::labs(caption = "Grey: from the mean to the largest of the noise-only copies.")
 }
 
 #' @rdname plot_judgements

@@ -14,7 +14,10 @@ plot_roots <- function(table) {
   largest <- stack("largest")
   base_plot(stack("curves"), aes(.data$x, .data$y, colour = .data$name)) +
     ggplot2::geom_hline(yintercept = 0, colour = "grey60") +
-    ggplot2::geom_vline(aes(xintercept = .data$x), stack("poles"), linetype = "dashed", colour = "grey50") +
+    ggplot2::geom_vline(
+      aes(xintercept = .data$x), stack("poles"),
+      linetype = "dashed", colour = "grey50"
+    ) +
     ggplot2::geom_line(aes(group = .data$branch), linewidth = 0.8) +
     ggplot2::geom_point(data = stack("roots"), shape = 21, fill = "white", size = 2) +
     ggplot2::geom_point(data = largest, size = 2.5) +

@@ -17,7 +17,8 @@ plot_scores <- function(fit, data, colour, shape, x, y, label, loadings) {
   }
   if (!is.null(mapped$shape)) table$shape <- factor(table$shape)
   marks <- if (check_flag(label, "label")) {
-    rlang::exec(ggplot2::geom_text, aes(label = .data$name), size = 3, !!!fixed[names(fixed) == "colour"])
+    fixed$shape <- NULL
+    rlang::exec(ggplot2::geom_text, aes(label = .data$name), size = 3, !!!fixed)
   } else {
     rlang::exec(ggplot2::geom_point, alpha = if (nrow(table) > 1000) 0.4 else 0.8, !!!fixed)
   }

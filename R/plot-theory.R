@@ -4,14 +4,15 @@
 trace_theory <- function(rows, along) {
   rows <- rows[order(rows[[along]]), ]
   steps <- nrow(rows) - 1
-  inputs <- Filter(function(values) is.numeric(values) && !is_constant(values), rows[input_columns(rows)])
+  inputs <- Filter(Negate(is_constant), Filter(is.numeric, rows[input_columns(rows)]))
   # Settings that jump back and forth have no path between them.
   smooth <- all(vapply(inputs, function(values) !is.unsorted(values) || !is.unsorted(-values), NA))
   per_step <- if (smooth) ceiling(200 / max(steps, 1)) else 1
   positions <- 1 + seq(0, steps * per_step) / per_step
   curve <- with_prediction(rows_between(rows, positions))
   thresholds <- vapply(which(diff(curve$recoverable) != 0), function(i) {
-    close <- with_prediction(rows_between(rows, seq(positions[i], positions[i + 1], length.out = 201)))
+    finer <- seq(positions[i], positions[i + 1], length.out = 201)
+    close <- with_prediction(rows_between(rows, finer))
     mean(close[[along]][which(diff(close$recoverable) != 0)[1] + 0:1])
   }, 1)
   list(curve = curve, thresholds = thresholds)

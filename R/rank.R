@@ -67,7 +67,8 @@ test_rank <- function(problem, noise = NULL, max_rank = 20, level = 0.05, seed =
 }
 
 tell_capped <- function(rank, advice) {
-  tell(sprintf("The search stopped at its cap of %s. There may be more.", counted(rank, "component")), advice)
+  cap <- counted(rank, "component")
+  tell(sprintf("The search stopped at its cap of %s. There may be more.", cap), advice)
 }
 
 # The test allows for unequal noise, so a plainer fit may give a component to a noisy row or column.

@@ -46,7 +46,7 @@ step_hetpca <- function(recipe, ..., role = "predictor", trained = FALSE, num_co
 }
 
 #' @exportS3Method recipes::prep
-prep.step_hetpca <- function(x, training, info = NULL, ...) {
+prep.step_hetpca <- function(x, training, info = NULL, ...) { # nolint: object_name_linter.
   x$columns <- recipes::recipes_eval_select(x$terms, training, info)
   x$trained <- TRUE
   x["res"] <- list(NULL)
@@ -80,7 +80,7 @@ fit_to_cover <- function(threshold, fit_rank) {
 }
 
 #' @exportS3Method recipes::bake
-bake.step_hetpca <- function(object, new_data, ...) {
+bake.step_hetpca <- function(object, new_data, ...) { # nolint: object_name_linter.
   if (is.null(object$res)) {
     return(new_data)
   }
@@ -130,7 +130,7 @@ tidy.step_hetpca <- function(x, type = "coef", ...) {
 }
 
 #' @exportS3Method generics::tunable
-tunable.step_hetpca <- function(x, ...) {
+tunable.step_hetpca <- function(x, ...) { # nolint: object_name_linter.
   tibble::tibble(
     name = c("num_comp", "threshold"),
     call_info = list(
@@ -142,4 +142,4 @@ tunable.step_hetpca <- function(x, ...) {
 }
 
 #' @exportS3Method generics::required_pkgs
-required_pkgs.step_hetpca <- function(x, ...) "hetpca"
+required_pkgs.step_hetpca <- function(x, ...) "hetpca" # nolint: object_name_linter.

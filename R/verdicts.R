@@ -14,9 +14,10 @@ give_verdicts <- function(table, real, refits) {
   verdict[table$recovery >= good_recovery & table$lower >= 0.6] <- "reliable"
   verdict[mixed] <- "mixed"
   verdict[!real] <- "noise"
+  span_names <- vapply(spans, function(span) paste(range(span), collapse = "-"), "")
   list(
     verdict = verdict,
-    span = replace(vapply(spans, function(span) paste(range(span), collapse = "-"), ""), !mixed, NA),
+    span = replace(span_names, !mixed, NA),
     span_recovery = replace(recovered, !mixed, NA)
   )
 }
@@ -43,8 +44,8 @@ print.hetpca_reliability <- function(x, ...) {
     say("The fit has no component to judge.")
   } else if (all(x$verdict == "reliable")) {
     cat(sprintf(
-      "%s %s reliable: recovery %s.\n", name_components(x$component), by_count(x$component, "is", "are"),
-      enumerate(format_recovery(x$recovery))
+      "%s %s reliable: recovery %s.\n", name_components(x$component),
+      by_count(x$component, "is", "are"), enumerate(format_recovery(x$recovery))
     ))
   } else {
     shown <- c("recovery", "lower", "upper", "subspace", "model_recovery")
@@ -75,7 +76,10 @@ verdict_advice <- function(x) {
   c(
     unlist(spans),
     about(x$verdict == "weak", "weak: hetpca_forecast() says how many samples would do."),
-    about(x$verdict == "noise", "noise: lower `rank.`, or set `noise` if some rows or columns are noisier."),
+    about(
+      x$verdict == "noise",
+      "noise: lower `rank.`, or set `noise` if some rows or columns are noisier."
+    ),
     "See ?hetpca_reliability."
   )
 }

@@ -1,6 +1,7 @@
 # Checks on the C++, run by the top-level Makefile. The core is compiled without R's headers.
 
-headers_of = -isystem $(shell Rscript -e 'cat(system.file("include", package = "$(1)"))')
+# Debian's BH has no headers of its own: it uses the system's Boost.
+headers_of = $(addprefix -isystem ,$(shell Rscript -e 'cat(system.file("include", package = "$(1)"))'))
 CORE_FLAGS := -std=c++17 -Isrc -DEIGEN_DONT_PARALLELIZE $(call headers_of,RcppEigen) \
   $(call headers_of,BH)
 R_FLAGS := -isystem $(shell Rscript -e 'cat(R.home("include"))') $(call headers_of,Rcpp)

@@ -10,7 +10,7 @@ test_that("each type of plot draws the fit's own numbers", {
 
 test_that("users' names stay text", {
   odd <- c("stop('x')", "a b{c}", "50% `q`")
-  x <- stats::setNames(as.data.frame(survey()[, 1:3]), odd)
+  x <- stats::setNames(as.data.frame(survey(0)[, 1:3]), odd)
   fit <- hetpca(x, 2)
   expect_true(all(odd %in% written(autoplot(fit, "loadings"))))
   expect_true(all(odd %in% written(autoplot(fit, colour = odd[1], loadings = TRUE))))
