@@ -1,0 +1,30 @@
+template:
+  bootstrap: 5
+
+reference:
+  - title: Overview
+    contents: [hetpca-package]
+  - title: Fit
+    desc: PCA on your own data, with gaps and unequal noise.
+    contents:
+      - hetpca
+      - predict.hetpca
+      - hetpca_impute
+      - summary.hetpca
+      - tidy.hetpca
+      - autoplot.hetpca
+      - step_hetpca
+  - title: Judge
+    desc: How many components there are, and how right each one is.
+    contents: [hetpca_rank, hetpca_reliability, plot_judgements]
+  - title: Plan
+    desc: What data to collect next.
+    contents: [hetpca_forecast, hetpca_plan, hetpca_compare, hetpca_budget, plot_plans]
+  - title: Predict and simulate
+    desc: Recovery by theory, and its check.
+    contents: [hetpca_predict, hetpca_sim, missing_pca_curve, hetpca_data, hetpca_explore, plot_sweeps]
+
+articles:
+  - title: Guides
+    navbar: ~
+    contents: [hetpca, unequal-noise, missing-data, planning, methods]
