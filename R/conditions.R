@@ -63,8 +63,9 @@ counted <- function(count, noun) {
 
 # Whole numbers in full, and others to `digits` significant figures.
 format_number <- function(x, digits = 3) {
+  x <- ifelse(x == round(x), x, signif(x, digits))
   whole <- is.finite(x) & x == round(x) & abs(x) < 1e12
-  ifelse(whole, formatC(x, format = "f", digits = 0, big.mark = ","), paste(signif(x, digits)))
+  ifelse(whole, formatC(x, format = "f", digits = 0, big.mark = ","), paste(x))
 }
 
 format_recovery <- function(x) sprintf("%.2f", x)

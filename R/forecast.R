@@ -34,18 +34,28 @@ hetpca_forecast <- function(fit, n = NULL, recovery = NULL, ...) {
   asked <- rep(asked, fit$rank)
   table$n <- if (unknown == "n") samples_for(table, asked) else asked
   table$recovery <- if (unknown == "n") asked else recovery_at(table, asked)
-  lost <- pilot$component[pilot$pilot_recovery == 0]
-  if (length(lost) > 0) {
-    tell(
-      sprintf(
-        "%s cannot be told from noise in the pilot, so there is nothing to extend.",
-        name_components(lost)
-      ),
-      "A larger pilot may find more. `hetpca_plan()` works from an assumed strength."
-    )
-  }
+  tell_no_forecast(pilot)
   columns <- union(c("component", "n", "recovery"), names(table))
   new_result(as.list(table[columns]), "hetpca_forecast")
+}
+
+tell_no_forecast <- function(pilot) {
+  tell_about <- function(rows, cause, advice) {
+    if (!any(rows)) {
+      return()
+    }
+    subject <- name_components(pilot$component[rows])
+    tell(paste(subject, cause, "in the pilot, so there is nothing to extend."), advice)
+  }
+  noise <- pilot$verdict == "noise"
+  tell_about(
+    noise, "cannot be told from noise",
+    "A larger pilot may find more. `hetpca_plan()` works from an assumed strength."
+  )
+  tell_about(
+    !noise & pilot$pilot_recovery == 0, "came behind a noise component",
+    "Fit again with `noise = \"row\"`."
+  )
 }
 
 measure_pilot <- function(fit, ...) {
@@ -87,7 +97,8 @@ print.hetpca_forecast <- function(x, ...) {
     "recovery %s now, and %s with %s samples.", format_recovery(x$pilot_recovery),
     ifelse(is_target, x$recovery, format_recovery(x$recovery)), format_number(x$n)
   )
-  outlook[x$pilot_recovery == 0] <- "noise, so no forecast."
+  outlook[x$pilot_recovery == 0] <- "pushed out of order by noise, so no forecast."
+  outlook[x$verdict == "noise"] <- "noise, so no forecast."
   writeLines(unique(sprintf("Component %d: %s", x$component, outlook)))
   invisible(x)
 }

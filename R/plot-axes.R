@@ -50,13 +50,20 @@ is_full_grid <- function(table, along, by) {
     count_settings(table, c(along, by)) == count_settings(table, along) * count_settings(table, by)
 }
 
+choice_words <- c(
+  uniform = "No weights", inverse = "Inverse-variance weights", optimal = "Optimal weights",
+  given = "Given weights", zero_fill = "Zero-filled PCA", em = "EM fit"
+)
+
 # A factor that names each row's curve.
 name_series <- function(table, by) {
   parts <- lapply(by, function(name) {
     values <- table[[name]]
     shown <- if (is.numeric(values)) format_number(values, 4) else as_text(values)
-    needs_name <- is.numeric(values) || name == "weights"
-    if (needs_name) paste(input_label(table, name), "=", shown) else shown
+    if (is.numeric(values)) {
+      return(paste(input_label(table, name), "=", shown))
+    }
+    if (name %in% c("weights", "estimator")) unname(choice_words[shown]) else shown
   })
   if (!is_constant(table$component)) parts <- c(parts, list(paste("Component", table$component)))
   labels <- if (length(parts) > 0) do.call(paste, c(parts, sep = ", ")) else character(nrow(table))

@@ -71,8 +71,9 @@ plot_loadings <- function(fit) {
     ))
   }
   plot + ggplot2::geom_col(fill = safe_colours[["blue"]], orientation = "x") +
-    ggplot2::scale_x_reverse(NULL, breaks = seq_len(d), labels = line_names(fit$rotation)) +
+    ggplot2::scale_x_reverse(breaks = seq_len(d), labels = line_names(fit$rotation)) +
     ggplot2::scale_y_continuous(n.breaks = 4) +
+    ggplot2::labs(x = NULL) +
     ggplot2::facet_wrap(panels, ncol = min(fit$rank, 5)) +
     ggplot2::coord_flip()
 }
@@ -89,9 +90,9 @@ plot_scree <- function(fit) {
       yintercept = typical_sigma(fit)^2, colour = safe_colours[["red"]], linetype = "dashed"
     ) +
     component_axis(max(1, fit$rank)) +
-    ggplot2::scale_y_continuous("Variance", expand = ggplot2::expansion(c(0, 0.1))) +
+    ggplot2::scale_y_continuous(expand = ggplot2::expansion(c(0, 0.1))) +
     ggplot2::expand_limits(y = 0) +
-    ggplot2::labs(caption = "Dashed line: the average variance of the noise.")
+    ggplot2::labs(y = "Variance", caption = "Dashed line: the average variance of the noise.")
 }
 
 # Each line's noise is shown at the typical level of the lines that cross it.
@@ -119,9 +120,9 @@ plot_convergence <- function(fit) {
   base_plot(table, aes(.data$iteration, .data$objective)) +
     (if (nrow(table) > 1) ggplot2::geom_line(colour = safe_colours[["blue"]])) +
     ggplot2::geom_point(colour = safe_colours[["blue"]]) +
-    ggplot2::scale_x_continuous("Iteration", breaks = unique(round(pretty(table$iteration)))) +
+    ggplot2::scale_x_continuous(breaks = unique(round(pretty(table$iteration)))) +
     ggplot2::labs(
-      y = "Log-likelihood, plus any prior",
+      x = "Iteration", y = "Log-likelihood, plus any prior",
       caption = if (fit$converged) "The fit converged." else "The fit did not converge."
     )
 }

@@ -2,7 +2,9 @@ plot_heat_map <- function(table, along, by) {
   table[c(along, by)] <- lapply(table[c(along, by)], signif, 12)
   table$.panel <- name_series(table, NULL)
   table$.margin <- threshold_margin(table)
-  crossed <- stats::ave(table$.margin > 0.5, table$.panel, FUN = function(x) any(x) && !all(x))
+  # A boundary that only touches the grid has no line to draw.
+  is_crossed <- function(margin) max(margin) > 0.5 + 1e-9 && min(margin) < 0.5 - 1e-9
+  crossed <- stats::ave(table$.margin, table$.panel, FUN = is_crossed) == 1
   fill <- if (is_simulated(table)) "mean" else "recovery"
   base_plot(table, aes(x = .data[[along]], y = .data[[by]])) +
     cell_layer(table, along, by, fill) +
@@ -18,7 +20,8 @@ plot_heat_map <- function(table, along, by) {
     (if (nlevels(table$.panel) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$.panel))) +
     input_axis("x", table, along, expand = c(0, 0)) +
     input_axis("y", table, by, expand = c(0, 0)) +
-    ggplot2::scale_fill_viridis_c(name = "Recovery", limits = c(0, 1)) +
+    ggplot2::scale_fill_viridis_c(limits = c(0, 1)) +
+    ggplot2::labs(fill = "Recovery") +
     ggplot2::theme(legend.position = "right")
 }
 

@@ -25,8 +25,11 @@ autoplot.hetpca_rank <- function(object, ...) {
     ) +
     graded_points("outcome", outcomes, c("blue", "red"), c(16, 4)) +
     component_axis(max(1, nrow(table))) +
-    ggplot2::scale_y_log10("Top eigenvalue / mean eigenvalue") +
-    ggplot2::labs(caption = "Grey: from the mean to the largest of the noise-only copies.")
+    ggplot2::scale_y_log10() +
+    ggplot2::labs(
+      y = "Top eigenvalue / mean eigenvalue",
+      caption = "Grey: from the mean to the largest of the noise-only copies."
+    )
 }
 
 #' @rdname plot_judgements
@@ -60,7 +63,8 @@ graded_points <- function(column, grades, colours, shapes) {
       aes(colour = .data[[column]], shape = .data[[column]]),
       size = 3, stroke = 1
     ),
-    ggplot2::scale_colour_manual(NULL, values = by_grade(safe_colours[colours]), breaks = grades),
-    ggplot2::scale_shape_manual(NULL, values = by_grade(shapes), breaks = grades)
+    ggplot2::scale_colour_manual(values = by_grade(safe_colours[colours]), breaks = grades),
+    ggplot2::scale_shape_manual(values = by_grade(shapes), breaks = grades),
+    ggplot2::labs(colour = NULL, shape = NULL)
   )
 }

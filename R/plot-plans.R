@@ -68,7 +68,7 @@ autoplot.hetpca_comparison <- function(object, along = NULL, by = NULL, ...) {
   check_dots(...)
   table <- as.data.frame(object)
   axes <- choose_axes(table, input_columns(table), along, by)
-  words <- c(pool = "Pool all", inverse = "Inverse-variance weights", optimal = "Optimal weights")
+  words <- c(pool = "Pool all", choice_words)
   dropping <- if (is.null(axes$along)) {
     paste(ifelse(table$strategy == "drop_1", "Drop group", "Drop groups"), table$dropped)
   } else {
@@ -81,7 +81,8 @@ autoplot.hetpca_comparison <- function(object, along = NULL, by = NULL, ...) {
   table$.panel <- name_series(table, NULL)
   plot_bars(table, "strategy", "recovery", format_recovery(table$recovery)) +
     (if (nlevels(table$.panel) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$.panel))) +
-    ggplot2::scale_x_continuous(recovery_label, limits = c(0, 1.15), breaks = 0:4 / 4)
+    ggplot2::scale_x_continuous(limits = c(0, 1.15), breaks = 0:4 / 4) +
+    ggplot2::labs(x = recovery_label)
 }
 
 #' @rdname plot_plans
@@ -89,13 +90,13 @@ autoplot.hetpca_comparison <- function(object, along = NULL, by = NULL, ...) {
 autoplot.hetpca_budget <- function(object, ...) {
   check_dots(...)
   table <- as.data.frame(object)
-  table$source <- in_order(make.unique(paste("Source", table$source), " "))
+  table$source <- in_order(make.unique(table$source, " "))
   plot_bars(table, "source", "spend", vapply(table$n, counted, "", "sample")) +
-    ggplot2::scale_x_continuous(
-      "Spending",
-      labels = format_number, expand = ggplot2::expansion(c(0.02, 0.3))
-    ) +
-    ggplot2::labs(caption = paste("Recovery of the purchase:", format_recovery(table$recovery[1])))
+    ggplot2::scale_x_continuous(labels = format_number, expand = ggplot2::expansion(c(0.02, 0.3))) +
+    ggplot2::labs(
+      x = "Spending", y = "Source",
+      caption = paste("Recovery of the purchase:", format_recovery(table$recovery[1]))
+    )
 }
 
 plot_bars <- function(table, name, value, labels) {
@@ -103,7 +104,8 @@ plot_bars <- function(table, name, value, labels) {
   base_plot(table, aes(.data[[value]], .data[[name]])) +
     ggplot2::geom_col(fill = safe_colours[["blue"]], width = 0.7, orientation = "y") +
     ggplot2::geom_text(aes(label = .data$.label), hjust = -0.15, size = 3.5) +
-    ggplot2::scale_y_discrete(NULL, limits = rev)
+    ggplot2::scale_y_discrete(limits = rev) +
+    ggplot2::labs(y = NULL)
 }
 
 #' @rdname plot_plans
@@ -125,8 +127,10 @@ autoplot.hetpca_forecast <- function(object, ...) {
       aes(.data$pilot_n, .data$pilot_recovery), pilots,
       shape = 21, fill = "white", size = 2.5, show.legend = FALSE
     ) +
-    ggplot2::scale_x_log10("Samples", labels = format_number) +
+    ggplot2::scale_x_log10(labels = format_number) +
     recovery_axis() +
     colour_scale(table$.series) +
-    ggplot2::labs(caption = "Open points: measured in the pilot. Filled points: forecast.")
+    ggplot2::labs(
+      x = "Samples", caption = "Open points: measured in the pilot. Filled points: forecast."
+    )
 }

@@ -6,6 +6,7 @@ safe_colours <- c(
   sky = "#56B4E9", black = "#000000", grey = "#999999"
 )
 
+# Titles are set by labs() and never in a scale, so that a user's labs() can replace them.
 base_plot <- function(data, mapping = aes()) {
   ggplot2::ggplot(data, mapping) +
     ggplot2::theme_bw(base_size = 12) +
@@ -26,18 +27,20 @@ colour_scale <- function(values, name = NULL, aesthetics = "colour") {
   per_row <- max(1, 80 %/% (max(0, nchar(levels(values))) + 8))
   guide <- ggplot2::guide_legend(nrow = max(1, ceiling(count / per_row)), byrow = TRUE)
   if (count <= 1) guide <- "none"
-  if (count > length(safe_colours)) {
-    return(ggplot2::scale_colour_viridis_d(name = name, aesthetics = aesthetics, guide = guide))
+  scale <- if (count > length(safe_colours)) {
+    ggplot2::scale_colour_viridis_d(aesthetics = aesthetics, guide = guide)
+  } else {
+    ggplot2::scale_colour_manual(
+      values = unname(safe_colours), aesthetics = aesthetics, guide = guide
+    )
   }
-  ggplot2::scale_colour_manual(
-    name = name, values = unname(safe_colours), aesthetics = aesthetics, guide = guide
-  )
+  list(scale, ggplot2::labs(!!!rlang::rep_named(aesthetics, list(name))))
 }
 
 recovery_label <- "Recovery (squared cosine)"
 
 recovery_axis <- function() {
-  list(ggplot2::scale_y_continuous(recovery_label), ggplot2::expand_limits(y = c(0, 1)))
+  list(ggplot2::labs(y = recovery_label), ggplot2::expand_limits(y = c(0, 1)))
 }
 
 # `axis` is "x" or "y".
@@ -47,7 +50,8 @@ input_axis <- function(axis, table, name, ...) {
   } else {
     list(x = ggplot2::scale_x_continuous, y = ggplot2::scale_y_continuous)
   }
-  scales[[axis]](input_label(table, name), labels = format_number, ...)
+  title <- rlang::set_names(list(input_label(table, name)), axis)
+  list(scales[[axis]](labels = format_number, ...), ggplot2::labs(!!!title))
 }
 
 # Whether values are spread more evenly on a log scale, and over more than a decade.
@@ -79,5 +83,8 @@ in_order <- function(labels) factor(labels, unique(labels))
 
 component_axis <- function(count) {
   breaks <- unique(pmax(1, round(pretty(c(1, count), min(count, 10)))))
-  ggplot2::scale_x_continuous("Component", breaks = breaks, limits = c(0.5, count + 0.5))
+  list(
+    ggplot2::scale_x_continuous(breaks = breaks, limits = c(0.5, count + 0.5)),
+    ggplot2::labs(x = "Component")
+  )
 }

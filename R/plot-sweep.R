@@ -129,8 +129,9 @@ rival_layers <- function(table, curves, thresholds, lone) {
     ggplot2::geom_line(mapping, long, linewidth = 0.8),
     threshold_layer(thresholds),
     measured_layers(table, lone),
-    ggplot2::scale_colour_manual(NULL, values = unname(safe_colours[c(1:3, 8)])),
-    ggplot2::scale_linetype_manual(NULL, values = c("solid", "42", "4212", "11")),
+    ggplot2::scale_colour_manual(values = unname(safe_colours[c(1:3, 8)])),
+    ggplot2::scale_linetype_manual(values = c("solid", "42", "4212", "11")),
+    ggplot2::labs(colour = NULL, linetype = NULL),
     if (nlevels(table$.series) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$.series))
   )
 }

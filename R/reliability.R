@@ -15,7 +15,9 @@
 #' * `"mixed"`: refits turn the axis towards a neighbour's, by over 30 degrees in more than 1 of 20,
 #'   while their span has a recovery of at least 0.8. Interpret them together. Their own recoveries
 #'   tend to be too high when their strengths are almost equal.
-#' * `"weak"`: real, but poorly recovered. [hetpca_forecast()] says how many samples would do.
+#' * `"weak"`: real, but poorly recovered. [hetpca_forecast()] says how many samples would do. A real
+#'   component that a noise one has pushed down the order is weak too, with a recovery of 0:
+#'   unlimited data would put another in its place. Fit again with `noise = "row"`.
 #' * `"noise"`: outside the span of the components that [hetpca_rank()] accepts, as a component made
 #'   by a few noisy rows or columns is. That test can see little in 20 columns or fewer, so there a
 #'   later component also counts as real if its lower bound is at least 0.8.
@@ -55,11 +57,13 @@ hetpca_reliability <- function(fit, replicates = 50, seed = 1,
   refits <- refit_agreements(problem, fit$noise, axes, replicates, seed)
   table <- estimate_recovery(refits)
   real <- stands_above_noise(problem, axes, table$lower, seed)
-  table[!real, c("recovery", "lower")] <- 0
+  # Noise that does not repeat is absent from unlimited data, where later components move up.
+  in_place <- real & cumsum(!real & table$recovery < 0.5) == 0
+  table[!in_place, c("recovery", "lower")] <- 0
   up_to <- function(j) sum(real[1:j]) / j * span_recovery(refits, which(real[1:j]))
   table$subspace <- vapply(table$component, up_to, 1)
   table$model_recovery <- if (fit$rank > 0) predict_limits(fit_scenario(fit))$recovery else 0[0]
-  new_result(c(table, give_verdicts(table, real, refits)), "hetpca_reliability")
+  new_result(c(table, give_verdicts(table, real, in_place, refits)), "hetpca_reliability")
 }
 
 # Squared cosines, as arrays of replicate by axis by axis.

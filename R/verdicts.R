@@ -3,9 +3,9 @@
 verdicts <- c("reliable", "mixed", "weak", "noise")
 good_recovery <- 0.8
 
-give_verdicts <- function(table, real, refits) {
+give_verdicts <- function(table, real, in_place, refits) {
   chain <- cumsum(!vapply(table$component, function(j) {
-    j > 1 && all(real[j - 0:1]) && turn_together(refits$bootstrap, j - 0:1)
+    j > 1 && all(in_place[j - 0:1]) && turn_together(refits$bootstrap, j - 0:1)
   }, NA))
   spans <- lapply(table$component, function(j) best_span(j, which(chain == chain[j]), refits))
   recovered <- vapply(spans, span_recovery, 1, refits = refits)
@@ -73,9 +73,14 @@ verdict_advice <- function(x) {
       span, format_recovery(x$span_recovery[rows[1]])
     ))
   })
+  weak <- x$verdict == "weak"
   c(
     unlist(spans),
-    about(x$verdict == "weak", "weak: hetpca_forecast() says how many samples would do."),
+    about(weak & x$recovery > 0, "weak: hetpca_forecast() says how many samples would do."),
+    about(
+      weak & x$recovery == 0,
+      "real, but pushed out of order by noise. Fit again with `noise = \"row\"`."
+    ),
     about(
       x$verdict == "noise",
       "noise: lower `rank.`, or set `noise` if some rows or columns are noisier."

@@ -52,7 +52,9 @@ well. \code{vignette("methods")} has the details, and the limits.
 \item \code{"mixed"}: refits turn the axis towards a neighbour's, by over 30 degrees in more than 1 of 20,
 while their span has a recovery of at least 0.8. Interpret them together. Their own recoveries
 tend to be too high when their strengths are almost equal.
-\item \code{"weak"}: real, but poorly recovered. \code{\link[=hetpca_forecast]{hetpca_forecast()}} says how many samples would do.
+\item \code{"weak"}: real, but poorly recovered. \code{\link[=hetpca_forecast]{hetpca_forecast()}} says how many samples would do. A real
+component that a noise one has pushed down the order is weak too, with a recovery of 0:
+unlimited data would put another in its place. Fit again with \code{noise = "row"}.
 \item \code{"noise"}: outside the span of the components that \code{\link[=hetpca_rank]{hetpca_rank()}} accepts, as a component made
 by a few noisy rows or columns is. That test can see little in 20 columns or fewer, so there a
 later component also counts as real if its lower bound is at least 0.8.

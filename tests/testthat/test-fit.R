@@ -86,11 +86,16 @@ test_that("threads, paths, units and the order of rows and columns change nothin
     groups <- rep_len(1:2, nrow(x))
     fit <- hetpca(x, 2, groups, noise, threads = 1)
     expect_identical(hetpca(x, 2, groups, noise, threads = 2), fit)
-    expect_near(with_plain_path(hetpca(x, 2, groups, noise))$rotation, fit$rotation, 1e-4)
+    # The paths round differently, so they meet only once both have converged.
+    converged <- function() hetpca(x, 2, groups, noise, converge_tol = 1e-8)$rotation
+    expect_near(with_plain_path(converged()), converged(), 1e-4)
     i <- sample(nrow(x))
     j <- sample(ncol(x))
     moved <- hetpca(1e-9 * x[i, j] + 1e-5, 2, groups[i], noise)
-    expect_near(moved$rotation, fit$rotation[j, ], 1e-3)
+    # A prior is fixed before the fit has converged, so it keeps a trace of the start. That shows
+    # only when a column's variance rests on a handful of values.
+    few_values <- "column" %in% noise && mean(colSums(!is.na(x))) < 10
+    expect_near(moved$rotation, fit$rotation[j, ], if (few_values) 5e-3 else 1e-4)
     expect_equal(1e9 * moved$sdev, fit$sdev, tolerance = 1e-3)
   }
 })

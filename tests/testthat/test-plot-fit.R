@@ -24,3 +24,16 @@ test_that("judgements are drawn with their evidence", {
   expect_equal(drawn(autoplot(judged), "GeomLinerange")$ymax, judged$upper)
   expect_true(all(c("reliable", "noise") %in% written(autoplot(judged))))
 })
+
+test_that("a user's labs() replace the titles", {
+  fit <- hetpca(survey(), 2, rep(1:2, 45))
+  results <- list(
+    hetpca_rank(survey()), hetpca_reliability(fit), hetpca_forecast(fit, 200),
+    hetpca_compare_groups(fit), hetpca_budget(100, 1:2, 10, 2, 2:1), missing_pca_predict(1:9, 2),
+    hetpca_predict(rep(1:8, 8), cbind(rep(1:8, each = 8)))
+  )
+  for (plot in c(lapply(fit_plot_types, autoplot, object = fit), lapply(results, autoplot))) {
+    texts <- written(plot + ggplot2::labs(x = "own x", y = "own y"))
+    expect_true(all(c("own x", "own y") %in% texts))
+  }
+})

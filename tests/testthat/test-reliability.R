@@ -6,7 +6,10 @@ test_that("reported recovery is calibrated against planted truth, with heavy tai
       fit <- hetpca(hide(drawn$x + noise(9000), 0.3), 2)
       cbind(hetpca_reliability(fit, 30), truth = colSums(fit$rotation * drawn$rotation)^2)
     }))
-    expect_near(tapply(found$recovery - found$truth, found$component, mean), 0, 0.06)
+    # Near the threshold the halves see less than the whole, so the error is on the safe side.
+    bias <- tapply(found$recovery - found$truth, found$component, mean)
+    expect_lt(mean(abs(bias)), 0.06)
+    expect_lt(max(bias), 0.02)
     expect_gt(mean(found$lower <= found$truth & found$truth <= found$upper), 0.8)
   }
 })
@@ -58,4 +61,25 @@ test_that("the seed fixes the result, and threads and units do not change it", {
   expect_false(identical(hetpca_reliability(fit, 10, seed = 2), found))
   expect_refused(hetpca_reliability(prcomp(USArrests)), "hetpca")
   expect_refused(hetpca_reliability(fit, 1), "replicates")
+})
+
+test_that("a component that wild rows push out of order is not reported as recovered", {
+  set.seed(5)
+  drawn <- hetpca_data(200, 60, 5)
+  x <- drawn$x
+  x[1:2, ] <- 20 * rbind(x[1, ], x[2, ] / 1.2)
+  fit <- hetpca(x, 3)
+  expect_gt(sum(fit$rotation[, 3] * drawn$rotation)^2, 0.5)
+  found <- hetpca_reliability(fit)
+  expect_equal(found$verdict, c("noise", "noise", "weak"))
+  expect_equal(found$recovery, c(0, 0, 0))
+  expect_output(print(found), "Component 3 is real, but pushed out of order")
+  expect_match(capture_messages(hetpca_forecast(fit, 400))[2], "Component 3 came behind")
+  expect_equal(hetpca_reliability(hetpca(x, 1, noise = "row"))$verdict, "reliable")
+})
+
+test_that("a noisy column's component is noise, but repeats, so later ones keep their place", {
+  set.seed(6)
+  x <- cbind(hetpca_data(200, 60, 5)$x, rnorm(200, sd = 20))
+  expect_equal(hetpca_reliability(hetpca(x, 2))$verdict, c("noise", "reliable"))
 })

@@ -162,7 +162,7 @@ class DenseLayout : public Layout {
   void add_cells(Side side, Range rows, Range columns, const Records& table,
                  const Records& sums) const {
     alignas(64) double tile[kTileSize];
-    const Index tile_rows = std::min<Index>(rows.count, 128);
+    const Index tile_rows = std::clamp<Index>(rows.count, 1, 128);
     const Index tile_columns = kTileSize / round_up(tile_rows, 8) / 8 * 8;
     for (Index j = 0; j < columns.count; j += tile_columns) {
       const Range right{j, std::min(tile_columns, columns.count - j)};

@@ -68,7 +68,9 @@ Eigen::RowVectorXd squared_cosines(const Matrix& a, const Matrix& b) {
 Agreements resample(const DataView& x, const Matrix& rotation, const FitOptions& options,
                     std::uint64_t key, Range replicates, Team& team) {
   const Index cells = rotation.cols() * rotation.cols();
-  Agreements out{Matrix(replicates.count, cells), Matrix(replicates.count, cells)};
+  Agreements out;
+  out.bootstrap.resize(replicates.count, cells);
+  out.halves.resize(replicates.count, cells);
   const std::vector<Rows> strata = rows_by_group(x.rows(), options.noise.group);
   std::vector<std::vector<double>> stores(team.size());
   team.for_each(replicates.count, [&](Index r, int worker) {

@@ -94,7 +94,7 @@ HETPCA_INLINE void normal_pair(const Unsigned8& first, const Unsigned8& second, 
   take_root(radius);
   spread(second, 1.57079633F, angle);
   const Float8 t = angle * angle;
-  const Float8 sine_tail = 1.0F / 5040 - t * (1.0F / 362880 - t * (1.0F / 39916800));
+  const Float8 sine_tail = 1.0F / 5040 - t * (1.0F / 362880 - t * (1.0F / 39916800.0F));
   const Float8 sine = angle * (1.0F - t * (1.0F / 6 - t * (1.0F / 120 - t * sine_tail)));
   const Float8 cosine_tail = 1.0F / 40320 - t * (1.0F / 3628800 - t * (1.0F / 479001600.0F));
   Float8 cosine = 1.0F - t * (0.5F - t * (1.0F / 24 - t * (1.0F / 720 - t * cosine_tail)));
