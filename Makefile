@@ -20,7 +20,7 @@ bench: needs-bench install
 	for script in bench/*.R; do Rscript $$script || exit; done
 
 docs: needs-docs install
-	Rscript -e 'Rcpp::compileAttributes(); roxygen2::roxygenise(load_code = "source")'
+	Rscript -e 'Rcpp::compileAttributes(); roxygen2::roxygenise(load_code = "installed")'
 	Rscript -e 'pkgdown::check_pkgdown()'
 
 needs-%:

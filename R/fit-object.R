@@ -11,7 +11,8 @@ new_fit <- function(solution, problem, data, center, scale) {
   components <- component_names(solution$rank)
   # Constant columns get 0, and those with too few values get NA.
   by_column <- function(values) {
-    out <- matrix(ifelse(columns$count < 2, NA, 0), length(columns$count), NCOL(values))
+    out <- matrix(0, length(columns$count), NCOL(values))
+    out[columns$count < 2, ] <- NA
     out[columns$active, ] <- values
     out
   }

@@ -62,7 +62,7 @@ as_scaling <- function(center, scale, x) {
 }
 
 check_variation <- function(columns, scaled, names) {
-  constant <- setdiff(which(columns$count >= 2), columns$active)
+  constant <- which(replace(columns$count >= 2, columns$active, FALSE))
   if (scaled && length(constant) > 0) {
     fail(
       sprintf(

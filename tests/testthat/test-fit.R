@@ -132,3 +132,12 @@ test_that("bad arguments are refused", {
   expect_refused(hetpca(x, 2, groups = c(NA, rep(1, 89))), "no label for row 1")
   expect_refused(hetpca(x, 2, centre = TRUE), "`centre`")
 })
+
+test_that("components that are too weak to find do not stall the fit at a saddle", {
+  set.seed(8)
+  steps <- replicate(10, {
+    x <- hetpca_data(100, 2000, c(6, 3, 2), missing = 0.5)$x
+    length(hetpca(x, 5)$objective)
+  })
+  expect_lt(max(steps), 250)
+})

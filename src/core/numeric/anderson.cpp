@@ -27,7 +27,15 @@ bool Anderson::advance(Matrix& point, const Matrix& image) {
     point = image;
     return false;
   }
-  flat = product(images_.leftCols(held), blend);
+  // A saddle is a fixed point too, and the blend heads back to one that the iteration is leaving.
+  // Then momentum gets away faster.
+  const Vector blended = product(images_.leftCols(held), blend);
+  const auto stride = images_.col(slot) - images_.col((steps_ - 2) % kDepth);
+  if ((blended - flat).dot(stride) < 0) {
+    flat = images_.col(slot) + stride;
+  } else {
+    flat = blended;
+  }
   return true;
 }
 
