@@ -15,8 +15,8 @@
 #' * `"mixed"`: refits turn the axis towards a neighbour's, by over 30 degrees in more than 1 of 20,
 #'   while their span has a recovery of at least 0.8. Interpret them together. Their own recoveries
 #'   tend to be too high when their strengths are almost equal.
-#' * `"weak"`: real, but poorly recovered. [hetpca_forecast()] says how many samples would do. A real
-#'   component that a noise one has pushed down the order is weak too, with a recovery of 0:
+#' * `"weak"`: real, but poorly recovered. [hetpca_forecast()] says how many samples would do. A
+#'   real component that a noise one has pushed down the order is weak too, with a recovery of 0:
 #'   unlimited data would put another in its place. Fit again with `noise = "row"`.
 #' * `"noise"`: outside the span of the components that [hetpca_rank()] accepts, as a component made
 #'   by a few noisy rows or columns is. That test can see little in 20 columns or fewer, so there a
