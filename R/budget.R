@@ -8,7 +8,8 @@
 #' left over from rounding to whole samples goes to the next source.
 #'
 #' @param budget What there is to spend.
-#' @param cost The cost of one sample from each source, above 0. Names label the sources.
+#' @param cost The cost of one sample from each source, above 0. Names label the sources, and
+#'   other named arguments are matched to them.
 #' @param d The number of variables.
 #' @param theta The component's signal amplitude.
 #' @param sigma,missing Each source's noise standard deviation and missing rate.
@@ -38,10 +39,7 @@ hetpca_budget <- function(budget, cost, d, theta, sigma, missing = 0, available 
   count <- common_size(lengths(sources), "source")
   if (count > max_sources) fail(sprintf("`cost` may list %d sources at most.", max_sources))
   labels <- source_labels(sources, count)
-  sources <- lapply(sources, function(values) {
-    matched <- if (setequal(names(values), labels) && !anyDuplicated(labels)) values[labels]
-    rep_len(as.vector(matched %||% values), count)
-  })
+  sources <- lapply(align_by_name(sources), function(values) rep_len(as.vector(values), count))
   if (any(pmin(study$budget / sources$cost, sources$available) > max_count)) {
     fail("`budget` buys more than 1e15 samples at this `cost`, which is past the limit.")
   }
@@ -70,7 +68,7 @@ source_labels <- function(sources, count) {
 }
 
 #' @export
-print.hetpca_budget <- function(x, ...) {
+explain.hetpca_budget <- function(x) {
   bought <- x$n > 0
   purchase <- paste(format_number(x$n[bought]), "from source", quoted(x$source[bought]))
   say(
@@ -79,5 +77,4 @@ print.hetpca_budget <- function(x, ...) {
     format_recovery(x$recovery[1]), "."
   )
   print_rows(as.data.frame(x)[c("source", "cost", "sigma", "missing", "available", "n", "spend")])
-  invisible(x)
 }

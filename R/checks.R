@@ -88,7 +88,7 @@ check_dots <- function(...) {
   shown <- ifelse(is.na(names) | names == "", "one with no name", backticked(names))
   fail(
     sprintf("Unused %s: %s.", by_count(shown, "argument", "arguments"), enumerate(shown)),
-    "Check the spelling. Arguments that follow `...` need their full names."
+    "It is misspelt, or not supported here. Arguments that follow `...` need their full names."
   )
 }
 

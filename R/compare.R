@@ -76,7 +76,7 @@ compare_strategies <- function(scenarios, labels) {
 }
 
 #' @export
-print.hetpca_comparison <- function(x, ...) {
+explain.hetpca_comparison <- function(x) {
   print_heading(x, "Recovery by strategy")
   print_scenarios(x, c("strategy", "dropped", "kept", "recovery"))
   if (is_constant(x$scenario)) {
@@ -85,7 +85,6 @@ print.hetpca_comparison <- function(x, ...) {
       if (all(c("pool", "optimal") %in% rows$strategy)) say(label, strategy_advice(rows))
     }
   }
-  invisible(x)
 }
 
 strategy_advice <- function(rows) {

@@ -36,11 +36,11 @@ variance_shares <- function(fit) {
 }
 
 #' @export
-print.summary.hetpca <- function(x, ...) {
+print.summary.hetpca <- function(x, digits = 4, ...) {
   print_fit_heading(x)
   if (x$rank > 0) {
     cat("\nImportance of components:\n")
-    print(x$importance, digits = 4)
+    print(x$importance, digits = digits, ...)
   }
   if (!is.null(x$suggested_noise)) {
     cat("\n")

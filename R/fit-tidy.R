@@ -51,20 +51,12 @@ long_form <- function(values, line) {
 augment.hetpca <- function(x, data = NULL, newdata = NULL, groups = NULL, ...) {
   check_dots(...)
   scores <- predict.hetpca(x, newdata, groups)
-  table <- as_frame(as_table(newdata) %||% data %||% x$data, nrow(scores))
+  given <- as_table(newdata) %||% data %||% x$data
+  table <- as_frame(given, nrow(scores))
   added <- rlang::set_names(as.data.frame(scores), sprintf(".fitted%s", colnames(scores)))
-  labels <- list(.rownames = row.names(table))
-  columns <- c(labels, table[!names(table) %in% c(".rownames", names(added))], added)
+  labels <- list(.rownames = line_names(given))
+  columns <- c(labels, as.list(table)[!names(table) %in% c(".rownames", names(added))], added)
   tibble::as_tibble(columns, .name_repair = "minimal")
-}
-
-# Any table as a plain data frame, which must have one row per score.
-as_frame <- function(data, rows) {
-  check_table(data, "data")
-  if (nrow(data) != rows) {
-    fail(sprintf("`data` has %s, but the fit has %d.", counted(nrow(data), "row"), rows))
-  }
-  as.data.frame(if (is.data.frame(data)) data else as.matrix(data))
 }
 
 #' @rdname tidy.hetpca

@@ -13,13 +13,15 @@
 #' @section Input:
 #' * Matrices, data frames, tibbles, data tables and `Matrix` objects of numbers or logicals give
 #'   the same result. `NA` and `NaN` are missing. Unstored cells of a sparse matrix are zeros.
-#' * Text, factors, dates and infinite values are errors. So is a first column `X` of row numbers,
-#'   as [write.csv()] leaves.
+#' * Text, factors, dates and infinite values are errors. So is a first column of row numbers, as
+#'   [write.csv()] leaves.
 #' * A row with no value gets `NA` scores, and a column with fewer than two gets `NA` loadings. Both
 #'   warn.
 #' * A constant column gets a zero loading, and cannot be scaled.
 #' * The fit warns when it is not identified: blocks of rows share no column, or there are fewer
 #'   values than parameters.
+#' * With gaps or unequal noise, it cannot resolve noise below a millionth of the data's spread.
+#'   It warns when one column's units cause that.
 #'
 #' @param x A numeric matrix or data frame, with samples in rows and `NA` in the gaps.
 #' @param rank. The number of components, from 1 to `min(dim(x)) - 1`. `NULL` chooses it with
@@ -95,7 +97,16 @@ solve_problem <- function(problem, rank, noise, stopping) {
 
 warn_about_solution <- function(solution, problem, stopping) {
   warn_unidentified(problem, solution$rank)
-  if (solution$empty_components > 0) {
+  swamping <- swamping_columns(solution, problem)
+  if (length(swamping) > 0) {
+    caution(
+      sprintf(
+        "%s of `x` %s so much more than the others that the fit cannot resolve those.",
+        name_lines("Column", swamping, colnames(problem$x)), by_count(swamping, "varies", "vary")
+      ),
+      "The noise level and the smaller components may be wrong. Use `scale. = TRUE`."
+    )
+  } else if (solution$empty_components > 0) {
     rank <- solution$rank - solution$empty_components
     caution(
       sprintf("`rank.` is %d, but the data have rank %d and no noise.", solution$rank, rank),
@@ -109,6 +120,20 @@ warn_about_solution <- function(solution, problem, stopping) {
       "Components that are too weak to find slow the fit, so try a lower `rank.`."
     )
   }
+}
+
+# EM cannot see noise below 1e-12 of the data's variance. That is no sign of noiseless data when
+# some columns' units dwarf the others'.
+swamping_columns <- function(solution, problem) {
+  found <- solution$components
+  noise <- mean(found$row_variance) * mean(found$column_variance)
+  if (solution$empty_components == 0 && (solution$closed_form || noise > 1e-11)) {
+    return(NULL)
+  }
+  columns <- problem$columns
+  spread_of <- function(j) diff(range(problem$x[, j], na.rm = TRUE)) / columns$scale[j]
+  spread <- vapply(columns$active, spread_of, 1)
+  columns$active[spread > 1e4 * stats::quantile(spread, 0.25, type = 1)]
 }
 
 warn_unidentified <- function(problem, k) {

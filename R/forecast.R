@@ -86,11 +86,11 @@ samples_for <- function(table, recovery) {
 }
 
 #' @export
-print.hetpca_forecast <- function(x, ...) {
+explain.hetpca_forecast <- function(x) {
   say("From a pilot of ", counted(x$pilot_n[1], "sample"), ":")
   if (nrow(x) > 12) {
     print_rows(as.data.frame(x)[c("component", "n", "recovery", "pilot_recovery", "verdict")])
-    return(invisible(x))
+    return()
   }
   is_target <- x$recovery == round(x$recovery, 6)
   outlook <- sprintf(
@@ -100,5 +100,4 @@ print.hetpca_forecast <- function(x, ...) {
   outlook[x$pilot_recovery == 0] <- "pushed out of order by noise, so no forecast."
   outlook[x$verdict == "noise"] <- "noise, so no forecast."
   writeLines(unique(sprintf("Component %d: %s", x$component, outlook)))
-  invisible(x)
 }

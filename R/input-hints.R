@@ -52,7 +52,7 @@ likely_cause <- function(text, odd, ncol) {
       "^[^[:alpha:]]*[0-9][^[:alpha:]]*%$|^[$<>\u20ac\u00a3\u2212]|^[0-9]+([, ][0-9]{3})+"
     ),
     "It looks like a header. If the file has a title or units row, pass over it with `skip`." =
-      if (few && max(which(odd)) <= 4) utils::tail(words, 1),
+      if (few && max(which(odd)) <= 4 && !any(grepl("[0-9]{2}", words))) utils::tail(words, 1),
     "Correct it, or list it in `na.strings` if it means \"missing\"." = if (few) words,
     "The file was read as one column, so check `sep` and `skip`." = if (ncol == 1) words,
     "If it names the samples, read the file with `row.names`, or leave the column out." =
@@ -67,25 +67,30 @@ likely_cause <- function(text, odd, ncol) {
 
 # write.csv() saves row numbers in a column with no name, and they would dominate the fit.
 check_row_numbers <- function(x) {
-  if (!is.data.frame(x) || ncol(x) == 0) {
-    return(invisible())
+  names <- as_text(colnames(x))
+  numbers <- function(j) {
+    values <- column_of(x, j)
+    if (is.numeric(values)) stats::na.omit(as_doubles(values))
   }
-  counts_up <- function(values) {
-    values <- if (is.numeric(values)) stats::na.omit(as_doubles(values))
-    length(values) > 4 && all(values == round(values)) && all(diff(values) > 0)
-  }
-  if (names(x)[1] %in% c("X", "...1", "Unnamed..0", "") && counts_up(x[[1]])) {
+  # fread() calls that column V1, and a table that was sorted has its row numbers out of order.
+  unnamed <- names[1] %in% c("X", "...1", "Unnamed..0", "", if (!"V2" %in% names) "V1")
+  if (unnamed && numbers_rows(numbers(1))) {
     fail(
-      sprintf("%s of `x` looks like row numbers.", name_lines("Column", 1, names(x))),
+      sprintf("%s of `x` looks like row numbers.", name_lines("Column", 1, names)),
       "Read the file with `row.names = 1`. If it is a measurement, give it another name."
     )
   }
-  labels <- grep("^(.*[._ ])?(id|index)$", as_text(names(x)), ignore.case = TRUE)
-  labels <- labels[vapply(.subset(x, labels), counts_up, NA)]
+  labels <- grep("^(.*[._ ])?(id|index)$", names, ignore.case = TRUE, perl = TRUE)
+  labels <- Filter(function(j) numbers_rows(numbers(j)), labels)
   if (length(labels) > 0) {
     caution(
-      sprintf("%s of `x` may only number the samples.", name_lines("Column", labels, names(x))),
+      sprintf("%s of `x` may only number the samples.", name_lines("Column", labels, names)),
       "It was fitted as a measurement. If it is not one, leave it out."
     )
   }
+}
+
+numbers_rows <- function(values) {
+  length(values) > 4 && all(values == round(values)) &&
+    (all(diff(values) > 0) || all(sort(values) == seq_along(values)))
 }

@@ -76,6 +76,15 @@ select_columns <- function(x, positions) {
   )
 }
 
+# Any table as a plain data frame, with one row per score if `rows` is given.
+as_frame <- function(data, rows = nrow(data)) {
+  check_table(data, "data")
+  if (nrow(data) != rows) {
+    fail(sprintf("`data` has %s, but the fit has %d.", counted(nrow(data), "row"), rows))
+  }
+  as.data.frame(if (is.data.frame(data)) data else unclass(as.matrix(data)))
+}
+
 column_of <- function(x, name) if (is.data.frame(x)) x[[name]] else x[, name]
 
 check_finite <- function(x, arg = "x") {

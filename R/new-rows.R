@@ -42,6 +42,7 @@ match_columns <- function(fit, newdata) {
         "Columns are matched by position when their names are absent or duplicated."
       )
     }
+    check_positions(wanted, offered[source])
   }
   needed <- which(seq_len(ncol(newdata)) %in% owner[source])
   x <- as_data_matrix(select_columns(newdata, needed), "newdata")
@@ -50,9 +51,30 @@ match_columns <- function(fit, newdata) {
   list(x = x, source = source)
 }
 
+# Where a name does single out a column, it must not contradict the position.
+check_positions <- function(wanted, offered) {
+  repeated <- unique(c(wanted[duplicated(wanted)], offered[duplicated(offered)]))
+  moved <- which(match(offered, wanted, incomparables = repeated) != seq_along(offered))
+  if (length(moved) > 0) {
+    fail(
+      sprintf(
+        "`newdata` cannot be matched by name, since %s repeats, or by position, since %s moved.",
+        backticked(repeated[1]), backticked(offered[moved[1]])
+      ),
+      "Give the columns distinct names, or the fit's order."
+    )
+  }
+}
+
 match_terms <- function(fit, newdata) {
-  data <- as.data.frame(if (is.data.frame(newdata)) newdata else as.matrix(newdata))
   wanted <- intersect(all.vars(fit$terms), names(fit$data))
+  if (is.null(colnames(newdata))) {
+    if (ncol(newdata) != length(wanted)) {
+      fail(sprintf("`newdata` needs the formula's columns: %s.", enumerate(backticked(wanted))))
+    }
+    colnames(newdata) <- wanted
+  }
+  data <- as_frame(newdata)
   absent <- !wanted %in% names(data)
   report_absent(wanted, absent, FALSE)
   data[wanted[absent]] <- rep(list(rep(NA_real_, nrow(data))), sum(absent))

@@ -32,15 +32,21 @@ hetpca_plan <- function(n = NULL, d, theta = NULL, sigma = 1, prop = NULL, missi
     value <- cpp_solve_for(scenarios, ratio_of(scenarios), scenarios$recovery, unknown)
     if (unknown == "n") value <- pmax(1, ceiling(value * plan$d * (1 - 1e-12)))
     out_of_reach <- which(is.na(value) | (unknown == "n" & value > max_count))
-    if (length(out_of_reach) > 0) refuse_target(plan[out_of_reach[1], ], unknown)
+    if (length(out_of_reach) > 0) refuse_target(plan, out_of_reach[1], unknown)
     plan <- set_input(plan, unknown, value)
   }
   plan$missing <- rowSums(group_matrix(plan, "missing") * group_matrix(plan, "prop"))
   plan$achieved <- predict_rows(plan)$recovery
+  plan$achieved[at_noiseless_limit(plan, unknown)] <- 1
   if (unknown == "recovery") plan$recovery <- plan$achieved
   first <- c("scenario", "component", "n", "d", "theta", "missing", "recovery", "achieved")
   solved <- rep(unknown, nrow(plan))
   new_result(c(plan[union(first, names(plan))], list(solved = solved)), "hetpca_plan")
+}
+
+# Without noise there is no least signal or most missing, and the answer is a limit.
+at_noiseless_limit <- function(plan, unknown) {
+  (unknown == "theta" & plan$theta == 0) | (unknown == "missing" & plan$missing > 1 - 1e-12)
 }
 
 the_unknown <- function(values) {
@@ -62,13 +68,15 @@ set_input <- function(table, name, value) {
   table
 }
 
-refuse_target <- function(row, unknown) {
+refuse_target <- function(plan, at, unknown) {
+  row <- plan[at, ]
+  where <- sprintf(" for component %d of scenario %d", row$component, row$scenario)
   best <- set_input(row, unknown, switch(unknown, n = max_count, theta = 1e40, missing = 0))
   reached <- predict_rows(best)$recovery
   fail(
     sprintf(
-      "A `recovery` of %s cannot be reached by choosing `%s`.",
-      format_number(row$recovery, 8), unknown
+      "A `recovery` of %s cannot be reached by choosing `%s`%s.",
+      format_number(row$recovery, 8), unknown, if (nrow(plan) > 1) where else ""
     ),
     sprintf(
       "The most that can is %s, with %s.", format_number(reached),
@@ -88,7 +96,7 @@ plan_inputs <- function(plan) {
 }
 
 #' @export
-print.hetpca_plan <- function(x, ...) {
+explain.hetpca_plan <- function(x) {
   if (nrow(x) == 1) {
     say(plan_sentence(x))
     say("Given ", describe_inputs(as.data.frame(x)[setdiff(plan_inputs(x), "recovery")]), ".")
@@ -101,11 +109,14 @@ print.hetpca_plan <- function(x, ...) {
     ))
     print_scenarios(x, unique(x$solved), plan_inputs(x))
   }
-  invisible(x)
 }
 
 plan_sentence <- function(row) {
   target <- sprintf("For a recovery of %s, ", format_number(row$recovery, 6))
+  if (at_noiseless_limit(row, row$solved)) {
+    enough <- c(theta = "any signal above 0", missing = "any missing rate below 100%")
+    return(paste0(target, enough[[row$solved]], " will do in the limit, since there is no noise."))
+  }
   switch(row$solved,
     n = paste0(target, "you need ", counted(row$n, "sample"), "."),
     theta = paste0(target, "the signal must be at least theta = ", format_number(row$theta), "."),

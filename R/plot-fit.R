@@ -3,6 +3,9 @@
 #' `autoplot()` gives a ggplot. [biplot()], [screeplot()] and `plot()` draw as they do for
 #' [prcomp()], and `plot()` also takes `autoplot()`'s types.
 #'
+#' factoextra's plots work too. As for `prcomp(rank. = )`, ask them only for components that were
+#' fitted. They do not expect `NA` loadings or scores, so remove empty columns and rows first.
+#'
 #' @param object A result of [hetpca()].
 #' @param type `"scores"`, `"loadings"`, `"scree"` (the fitted components and the noise level),
 #'   `"noise"` (its level by row and column) or `"convergence"`. For `screeplot()`, `"barplot"` or
@@ -14,6 +17,7 @@
 #' @param x,y The components on the axes of a score plot. For the other methods, `x` is the fit.
 #' @param label Whether to write the rows' names in place of points.
 #' @param loadings Whether to add an arrow for each variable, or for the 20 longest.
+#' @param loadings.label Whether to name the arrows.
 #' @param choices The two components of a biplot.
 #' @param npcs The number of components to show.
 #' @param main A title.
@@ -26,7 +30,8 @@
 #' screeplot(fit)
 #' @export
 autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color, shape = NULL,
-                            x = 1, y = 2, label = FALSE, loadings = FALSE, ..., color = NULL) {
+                            x = 1, y = 2, label = FALSE, loadings = FALSE, ..., color = NULL,
+                            loadings.label = TRUE) { # nolint: object_name_linter.
   check_dots(...)
   # ggfortify takes the data in second place.
   if (length(dim(type)) == 2 && is.null(data)) {
@@ -34,9 +39,10 @@ autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color
     type <- "scores"
   }
   check_choice(type, "type", fit_plot_types)
+  named_arrows <- if (check_flag(loadings, "loadings")) check_flag(loadings.label, "loadings.label")
   if (type %in% c("scores", "loadings")) check_has_components(object)
   switch(type,
-    scores = plot_scores(object, data, colour, shape, x, y, label, loadings),
+    scores = plot_scores(object, data, colour, shape, x, y, label, named_arrows),
     loadings = plot_loadings(object),
     scree = plot_scree(object),
     noise = plot_noise(object),

@@ -36,7 +36,7 @@ autoplot.hetpca_rank <- function(object, ...) {
 #' @export
 autoplot.hetpca_reliability <- function(object, ...) {
   check_dots(...)
-  table <- as.data.frame(object)
+  table <- whole_table(object)
   base_plot(table, aes(.data$component, .data$recovery)) +
     ggplot2::geom_hline(yintercept = good_recovery, linetype = "dotted") +
     ggplot2::geom_linerange(

@@ -15,7 +15,7 @@
 #' @export
 autoplot.hetpca_plan <- function(object, along = NULL, by = NULL, ...) {
   check_dots(...)
-  plan <- as.data.frame(object)
+  plan <- whole_table(object)
   if (!is_constant(plan$solved)) fail("The plans in `object` solve for different things.")
   axes <- choose_axes(plan, plan_inputs(plan), along, by)
   if (is.null(axes$along)) {
@@ -66,7 +66,7 @@ plot_curves <- function(table, axes, y) {
 #' @export
 autoplot.hetpca_comparison <- function(object, along = NULL, by = NULL, ...) {
   check_dots(...)
-  table <- as.data.frame(object)
+  table <- whole_table(object)
   axes <- choose_axes(table, input_columns(table), along, by)
   words <- c(pool = "Pool all", choice_words)
   dropping <- if (is.null(axes$along)) {
@@ -81,7 +81,7 @@ autoplot.hetpca_comparison <- function(object, along = NULL, by = NULL, ...) {
   table$.panel <- name_series(table, NULL)
   plot_bars(table, "strategy", "recovery", format_recovery(table$recovery)) +
     (if (nlevels(table$.panel) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$.panel))) +
-    ggplot2::scale_x_continuous(limits = c(0, 1.15), breaks = 0:4 / 4) +
+    ggplot2::scale_x_continuous(limits = c(0, 1), labels = format_number) +
     ggplot2::labs(x = recovery_label)
 }
 
@@ -89,10 +89,10 @@ autoplot.hetpca_comparison <- function(object, along = NULL, by = NULL, ...) {
 #' @export
 autoplot.hetpca_budget <- function(object, ...) {
   check_dots(...)
-  table <- as.data.frame(object)
+  table <- whole_table(object)
   table$source <- in_order(make.unique(table$source, " "))
   plot_bars(table, "source", "spend", vapply(table$n, counted, "", "sample")) +
-    ggplot2::scale_x_continuous(labels = format_number, expand = ggplot2::expansion(c(0.02, 0.3))) +
+    ggplot2::scale_x_continuous(labels = format_number) +
     ggplot2::labs(
       x = "Spending", y = "Source",
       caption = paste("Recovery of the purchase:", format_recovery(table$recovery[1]))
@@ -100,10 +100,16 @@ autoplot.hetpca_budget <- function(object, ...) {
 }
 
 plot_bars <- function(table, name, value, labels) {
-  table$.label <- labels
+  table$.label <- paste0(" ", labels, " ")
+  # Labels go inside the long bars, so that none leaves its panel.
+  inside <- table[[value]] > 0.5 * max(table[[value]], if (value == "recovery") 1)
   base_plot(table, aes(.data[[value]], .data[[name]])) +
     ggplot2::geom_col(fill = safe_colours[["blue"]], width = 0.7, orientation = "y") +
-    ggplot2::geom_text(aes(label = .data$.label), hjust = -0.15, size = 3.5) +
+    ggplot2::geom_text(
+      aes(label = .data$.label, hjust = 1 * inside, colour = ifelse(inside, "white", "black")),
+      size = 3.5
+    ) +
+    ggplot2::scale_colour_identity() +
     ggplot2::scale_y_discrete(limits = rev) +
     ggplot2::labs(y = NULL)
 }
@@ -112,7 +118,7 @@ plot_bars <- function(table, name, value, labels) {
 #' @export
 autoplot.hetpca_forecast <- function(object, ...) {
   check_dots(...)
-  table <- as.data.frame(object)
+  table <- whole_table(object)
   table$.series <- name_series(table, NULL)
   pilots <- table[!duplicated(table$component), ]
   reach <- range(table$n, table$pilot_n, na.rm = TRUE) * c(0.5, 2)

@@ -21,7 +21,10 @@ plot_roots <- function(table) {
     ggplot2::geom_line(aes(group = .data$branch), linewidth = 0.8) +
     ggplot2::geom_point(data = stack("roots"), shape = 21, fill = "white", size = 2) +
     ggplot2::geom_point(data = largest, size = 2.5) +
-    ggplot2::geom_text(aes(label = .data$label), largest, parse = TRUE, hjust = 1.1, vjust = -1) +
+    ggplot2::geom_text(
+      aes(label = .data$label), largest,
+      parse = TRUE, hjust = "inward", vjust = -1.2
+    ) +
     ggplot2::facet_grid(
       ggplot2::vars(.data$name), if (nrow(table) > 1) ggplot2::vars(.data$panel),
       scales = "free_x"

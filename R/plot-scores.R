@@ -1,5 +1,6 @@
-# With one component, its scores are drawn against the row number.
-plot_scores <- function(fit, data, colour, shape, x, y, label, loadings) {
+# With one component, its scores are drawn against the row number. `named_arrows` is NULL for
+# no arrows.
+plot_scores <- function(fit, data, colour, shape, x, y, label, named_arrows) {
   axes <- c(
     check_count(x, "x", upper = fit$rank), if (fit$rank > 1) check_count(y, "y", upper = fit$rank)
   )
@@ -26,7 +27,7 @@ plot_scores <- function(fit, data, colour, shape, x, y, label, loadings) {
   base_plot(table[!is.na(table$y), ], mapping[c("x", "y", names(mapped))]) +
     marks +
     score_colours(table[["colour"]]) +
-    (if (check_flag(loadings, "loadings") && fit$rank > 1) loading_arrows(fit, axes)) +
+    (if (!is.null(named_arrows) && fit$rank > 1) loading_arrows(fit, axes)[1:(1 + named_arrows)]) +
     rlang::exec(ggplot2::labs, x = titles[1], y = titles[2], !!!lapply(mapped, as_text))
 }
 

@@ -24,9 +24,9 @@
 autoplot.hetpca_prediction <- function(object, type = "recovery", along = NULL, by = NULL, ...) {
   check_dots(...)
   if (check_choice(type, "type", c("recovery", "roots")) == "roots") {
-    return(plot_roots(as.data.frame(object)))
+    return(plot_roots(whole_table(object)))
   }
-  plot_sweep(as.data.frame(object), along, by)
+  plot_sweep(whole_table(object), along, by)
 }
 
 #' @rdname plot_sweeps
@@ -44,7 +44,7 @@ autoplot.hetpca_simulation <- function(object, along = NULL, by = NULL, ...) {
 #' @export
 autoplot.hetpca_simulation_summary <- function(object, along = NULL, by = NULL, ...) {
   check_dots(...)
-  plot_sweep(as.data.frame(object), along, by)
+  plot_sweep(whole_table(object), along, by)
 }
 
 plot_sweep <- function(table, along, by) {

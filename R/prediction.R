@@ -28,7 +28,8 @@
 #'
 #' @param ratio Samples per variable, `n / d`. It may be below 1.
 #' @param theta Signal amplitude: the standard deviation of each component.
-#' @param sigma Noise standard deviation of each group.
+#' @param sigma Noise standard deviation of each group. If it has names, other named vectors are
+#'   matched to them.
 #' @param prop Each group's share of the samples, summing to 1. `NULL` means equal groups, one per
 #'   value of `sigma`.
 #' @param missing Probability that an entry is missing.
@@ -119,15 +120,13 @@ rival_rules <- function(scenarios) {
 }
 
 #' @export
-print.hetpca_prediction <- function(x, ...) {
+explain.hetpca_prediction <- function(x) {
   print_heading(x, "Predicted recovery")
   print_scenarios(x, c("recovery", "recoverable", "critical_theta", "eigenvalue", "bulk_edge"))
-  invisible(x)
 }
 
 #' @export
-print.missing_pca_prediction <- function(x, ...) {
+explain.missing_pca_prediction <- function(x) {
   print_heading(x, "Predicted recovery with missing entries")
   print_scenarios(x, c("recovery", "recoverable", "critical_missing", "recovery_complete"))
-  invisible(x)
 }

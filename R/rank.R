@@ -13,7 +13,9 @@
 #' dozens of small but real ones: [hetpca_reliability()] says which are worth keeping.
 #'
 #' @inheritParams hetpca
-#' @param noise As in [hetpca()], but `NULL` allows for noisy rows and columns alike.
+#' @param noise As in [hetpca()], but `NULL` allows for noisy rows and columns alike. In sparse
+#'   tables, where over 85% of the values equal their column's commonest, it allows for noisy
+#'   columns only: a row has too few other values to show its noise level.
 #' @param level The chance of accepting a component that is noise. At least 0.001.
 #' @param seed Sets the random signs. R's own random stream is left alone.
 #' @param max_rank The search stops here, with a message.
@@ -45,7 +47,7 @@ hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = 
 }
 
 test_rank <- function(problem, noise = NULL, max_rank = 20, level = 0.05, seed = 1) {
-  noise <- noise %||% c("row", "column")
+  noise <- noise %||% c(if (!is_mostly_ties(problem)) "row", "column")
   possible <- min(nrow(problem$x) - 1, length(problem$columns$active)) - 1
   job <- problem_job(problem, min(max_rank, possible), noise, level = level, key = seed)
   found <- run_core(cpp_choose_rank, job, problem$threads, "Testing components")
@@ -64,6 +66,17 @@ test_rank <- function(problem, noise = NULL, max_rank = 20, level = 0.05, seed =
     rank = rank, capped = rank == max_rank && rank < possible, evidence = evidence,
     level = level, noise = noise, axes = found$components$rotation
   )
+}
+
+# When a row has only a few values that differ from their column's usual one, noise levels for both
+# rows and columns chase those values, and the pattern that they leave passes for components.
+is_mostly_ties <- function(problem) {
+  commonest <- function(j) {
+    values <- problem$x[, j]
+    max(tabulate(match(values, values, incomparables = c(NA, NaN))))
+  }
+  active <- problem$columns$active
+  sum(vapply(active, commonest, 1L)) > 0.85 * sum(problem$columns$count[active])
 }
 
 tell_capped <- function(rank, advice) {

@@ -33,6 +33,10 @@ step_hetpca <- function(recipe, ..., role = "predictor", trained = FALSE, num_co
                         prefix = "PC", keep_original_cols = FALSE, skip = FALSE,
                         id = recipes::rand_id("hetpca")) {
   check_installed("recipes", "for `step_hetpca()`")
+  if (!inherits(recipe, "recipe")) {
+    fail(sprintf("`recipe` must be a result of `recipes::recipe()`, not %s.", describe(recipe)))
+  }
+  if (any(c("rank", "rank.") %in% names(options))) fail("Set `num_comp`, not a rank in `options`.")
   if (!rlang::is_string(prefix)) fail("`prefix` must be one string.")
   if (!is.list(options) || !(is.null(options$groups) || rlang::is_string(options$groups))) {
     fail("`options` must be a list, and its `groups` the name of a column.")
@@ -107,6 +111,7 @@ print.step_hetpca <- function(x, width = max(20, getOption("width") - 29), ...) 
 #' @param type `"coef"` or `"variance"`.
 #' @export
 tidy.step_hetpca <- function(x, type = "coef", ...) {
+  check_dots(...)
   check_choice(type, "type", c("coef", "variance"))
   fit <- x$res
   if (is.null(fit)) {

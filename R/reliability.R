@@ -7,6 +7,7 @@
 #' Each replicate splits the rows in half, within their groups, and fits both halves from scratch.
 #' Their agreement gives the recovery at half the sample size, which is then scaled up to the whole.
 #' Each also refits a bootstrap sample. The interval covers the middle 90% of both kinds of refit.
+#' Groups of one row are resampled together.
 #' Rows must be independent samples: repeated measurements of one subject make the halves agree too
 #' well. `vignette("methods")` has the details, and the limits.
 #'
@@ -15,9 +16,10 @@
 #' * `"mixed"`: refits turn the axis towards a neighbour's, by over 30 degrees in more than 1 of 20,
 #'   while their span has a recovery of at least 0.8. Interpret them together. Their own recoveries
 #'   tend to be too high when their strengths are almost equal.
-#' * `"weak"`: real, but poorly recovered. [hetpca_forecast()] says how many samples would do. A
-#'   real component that a noise one has pushed down the order is weak too, with a recovery of 0:
-#'   unlimited data would put another in its place. Fit again with `noise = "row"`.
+#' * `"weak"`: real, but poorly recovered, or with a lower bound below 0.6. [hetpca_forecast()] says
+#'   how many samples would do. A real component that a noise one has pushed down the order is weak
+#'   too, with a recovery of 0: unlimited data would put another in its place. Fit again with
+#'   `noise = "row"`.
 #' * `"noise"`: outside the span of the components that [hetpca_rank()] accepts, as a component made
 #'   by a few noisy rows or columns is. That test can see little in 20 columns or fewer, so there a
 #'   later component also counts as real if its lower bound is at least 0.8.

@@ -12,7 +12,7 @@ as_scenarios <- function(sizes, theta, sigma = 1, prop = NULL, missing = 0, weig
     missing = check_numbers(missing, "missing", 0, 1),
     weights = if (!named_weights) check_numbers(weights, "weights")
   )
-  groups <- Filter(Negate(is.null), groups)
+  groups <- align_by_name(Filter(Negate(is.null), groups))
   groups <- Map(as_rows, groups, names(groups))
   width <- count_groups(groups)
   heights <- c(lengths(sizes), rlang::set_names(nrow(theta), theta_arg), vapply(groups, nrow, 1L))
@@ -70,6 +70,26 @@ common_size <- function(sizes, noun, ...) {
     )
   }
   max(sizes)
+}
+
+# Named vectors follow the order of the longest. One that shares no name with it goes by position.
+align_by_name <- function(vectors) {
+  all_names <- lapply(vectors, names)
+  first <- which.max(lengths(all_names))
+  labels <- all_names[[first]]
+  Map(function(values, arg) {
+    given <- names(values)
+    if (identical(given, labels) || !any(given %in% setdiff(labels, ""))) {
+      return(values)
+    }
+    if (!setequal(given, labels) || anyDuplicated(labels) || "" %in% labels) {
+      fail(
+        sprintf("The names of `%s` do not match those of `%s`.", arg, names(first)),
+        sprintf("Give a value for each of %s, or no names.", enumerate(quoted(labels)))
+      )
+    }
+    values[labels]
+  }, vectors, names(vectors))
 }
 
 count_groups <- function(groups) {

@@ -1,7 +1,7 @@
 #' @export
 summary.hetpca_simulation <- function(object, ...) {
   check_dots(...)
-  table <- as.data.frame(object)
+  table <- whole_table(object)
   setting <- combination_ids(table[c("scenario", "component", input_columns(table))])
   trials <- unname(split(table$recovery, setting))
   quartiles <- vapply(trials, stats::quantile, numeric(2), c(0.25, 0.75), names = FALSE)
@@ -25,14 +25,10 @@ summary.hetpca_simulation <- function(object, ...) {
 }
 
 #' @export
-print.hetpca_simulation <- function(x, ...) {
-  print(summary(x))
-  invisible(x)
-}
+explain.hetpca_simulation <- function(x) explain(summary(x))
 
 #' @export
-print.hetpca_simulation_summary <- function(x, ...) {
+explain.hetpca_simulation_summary <- function(x) {
   print_heading(x, "Simulated recovery", counted(max(x$trials), "trial"))
   print_scenarios(x, c("mean", "se", "q25", "q75", grep("^predicted", names(x), value = TRUE)))
-  invisible(x)
 }

@@ -45,10 +45,13 @@ hetpca_sim <- function(n, d, theta, sigma = 1, prop = NULL, missing = 0, weights
     check_shape(n, d), theta, sigma, prop, missing, weights,
     repeats = trials
   )
+  chosen <- as_distributions(distribution)
   columns <- simulate_scenarios(
-    scenarios, trials, as_distributions(distribution),
+    scenarios, trials, chosen,
     check_choice(method, "method", c("auto", "reduced", "direct")), "zero_fill", threads
   )
+  label <- if (is_constant(chosen)) chosen[[1]] else toString(paste(chosen, names(chosen)))
+  columns$distribution <- rep(label, length(columns$trial))
   new_result(columns, "hetpca_simulation")
 }
 

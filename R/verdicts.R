@@ -39,7 +39,7 @@ best_span <- function(j, chain, refits) {
 }
 
 #' @export
-print.hetpca_reliability <- function(x, ...) {
+explain.hetpca_reliability <- function(x) {
   if (nrow(x) == 0) {
     say("The fit has no component to judge.")
   } else if (all(x$verdict == "reliable")) {
@@ -55,7 +55,6 @@ print.hetpca_reliability <- function(x, ...) {
     cat("\n")
     for (advice in verdict_advice(x)) say(advice)
   }
-  invisible(x)
 }
 
 name_components <- function(components) name_lines("Component", components)
@@ -74,9 +73,11 @@ verdict_advice <- function(x) {
     ))
   })
   weak <- x$verdict == "weak"
+  good <- x$recovery >= good_recovery
   c(
     unlist(spans),
-    about(weak & x$recovery > 0, "weak: hetpca_forecast() says how many samples would do."),
+    about(weak & good, "weak: probably well recovered, but the interval is too wide to be sure."),
+    about(weak & !good & x$recovery > 0, "weak: hetpca_forecast() says how many samples would do."),
     about(
       weak & x$recovery == 0,
       "real, but pushed out of order by noise. Fit again with `noise = \"row\"`."

@@ -18,7 +18,8 @@
   label = FALSE,
   loadings = FALSE,
   ...,
-  color = NULL
+  color = NULL,
+  loadings.label = TRUE
 )
 
 \method{plot}{hetpca}(x, type = "barplot", ...)
@@ -48,6 +49,8 @@ scores are coloured by the fit's groups.}
 
 \item{...}{For \code{autoplot()} it must be empty. Otherwise, passed on to base graphics.}
 
+\item{loadings.label}{Whether to name the arrows.}
+
 \item{npcs}{The number of components to show.}
 
 \item{main}{A title.}
@@ -60,6 +63,10 @@ For \code{autoplot()}, a ggplot.
 \description{
 \code{autoplot()} gives a ggplot. \code{\link[=biplot]{biplot()}}, \code{\link[=screeplot]{screeplot()}} and \code{plot()} draw as they do for
 \code{\link[=prcomp]{prcomp()}}, and \code{plot()} also takes \code{autoplot()}'s types.
+}
+\details{
+factoextra's plots work too. As for \code{prcomp(rank. = )}, ask them only for components that were
+fitted. They do not expect \code{NA} loadings or scores, so remove empty columns and rows first.
 }
 \examples{
 fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)

@@ -91,13 +91,15 @@ gives the algorithm.
 \itemize{
 \item Matrices, data frames, tibbles, data tables and \code{Matrix} objects of numbers or logicals give
 the same result. \code{NA} and \code{NaN} are missing. Unstored cells of a sparse matrix are zeros.
-\item Text, factors, dates and infinite values are errors. So is a first column \code{X} of row numbers,
-as \code{\link[=write.csv]{write.csv()}} leaves.
+\item Text, factors, dates and infinite values are errors. So is a first column of row numbers, as
+\code{\link[=write.csv]{write.csv()}} leaves.
 \item A row with no value gets \code{NA} scores, and a column with fewer than two gets \code{NA} loadings. Both
 warn.
 \item A constant column gets a zero loading, and cannot be scaled.
 \item The fit warns when it is not identified: blocks of rows share no column, or there are fewer
 values than parameters.
+\item With gaps or unequal noise, it cannot resolve noise below a millionth of the data's spread.
+It warns when one column's units cause that.
 }
 }
 

@@ -9,7 +9,8 @@ hetpca_budget(budget, cost, d, theta, sigma, missing = 0, available = Inf)
 \arguments{
 \item{budget}{What there is to spend.}
 
-\item{cost}{The cost of one sample from each source, above 0. Names label the sources.}
+\item{cost}{The cost of one sample from each source, above 0. Names label the sources, and
+other named arguments are matched to them.}
 
 \item{d}{The number of variables.}
 

@@ -21,7 +21,8 @@ missing_pca_predict(ratio, snr, missing = 0)
 
 \item{theta}{Signal amplitude: the standard deviation of each component.}
 
-\item{sigma}{Noise standard deviation of each group.}
+\item{sigma}{Noise standard deviation of each group. If it has names, other named vectors are
+matched to them.}
 
 \item{prop}{Each group's share of the samples, summing to 1. \code{NULL} means equal groups, one per
 value of \code{sigma}.}

@@ -21,7 +21,9 @@ hetpca_rank(
 
 \item{groups}{One label per row, such as a batch, or the name of a column that holds them.}
 
-\item{noise}{As in \code{\link[=hetpca]{hetpca()}}, but \code{NULL} allows for noisy rows and columns alike.}
+\item{noise}{As in \code{\link[=hetpca]{hetpca()}}, but \code{NULL} allows for noisy rows and columns alike. In sparse
+tables, where over 85\% of the values equal their column's commonest, it allows for noisy
+columns only: a row has too few other values to show its noise level.}
 
 \item{center, scale.}{\code{TRUE}, \code{FALSE} or one number per column, as in \code{\link[=prcomp]{prcomp()}}. The centre is
 fitted together with the components. The scale comes from each column's observed values.}

@@ -42,6 +42,7 @@ heavy-tailed. Reliable means repeatable, not meaningful: a batch effect can be v
 Each replicate splits the rows in half, within their groups, and fits both halves from scratch.
 Their agreement gives the recovery at half the sample size, which is then scaled up to the whole.
 Each also refits a bootstrap sample. The interval covers the middle 90\% of both kinds of refit.
+Groups of one row are resampled together.
 Rows must be independent samples: repeated measurements of one subject make the halves agree too
 well. \code{vignette("methods")} has the details, and the limits.
 }
@@ -52,9 +53,10 @@ well. \code{vignette("methods")} has the details, and the limits.
 \item \code{"mixed"}: refits turn the axis towards a neighbour's, by over 30 degrees in more than 1 of 20,
 while their span has a recovery of at least 0.8. Interpret them together. Their own recoveries
 tend to be too high when their strengths are almost equal.
-\item \code{"weak"}: real, but poorly recovered. \code{\link[=hetpca_forecast]{hetpca_forecast()}} says how many samples would do. A real
-component that a noise one has pushed down the order is weak too, with a recovery of 0:
-unlimited data would put another in its place. Fit again with \code{noise = "row"}.
+\item \code{"weak"}: real, but poorly recovered, or with a lower bound below 0.6. \code{\link[=hetpca_forecast]{hetpca_forecast()}} says
+how many samples would do. A real component that a noise one has pushed down the order is weak
+too, with a recovery of 0: unlimited data would put another in its place. Fit again with
+\code{noise = "row"}.
 \item \code{"noise"}: outside the span of the components that \code{\link[=hetpca_rank]{hetpca_rank()}} accepts, as a component made
 by a few noisy rows or columns is. That test can see little in 20 columns or fewer, so there a
 later component also counts as real if its lower bound is at least 0.8.

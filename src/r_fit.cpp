@@ -99,6 +99,7 @@ Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
       Named("components") = to_r(fit.components),
       Named("scores") = to_r(score_training_rows(problem.cells, problem.levels, fit)),
       Named("objective") = fit.trace.objective, Named("converged") = fit.trace.converged,
+      Named("closed_form") = fit.closed_form,
       Named("empty_components") = static_cast<int>(fit.empty_components));
 }
 

@@ -7,8 +7,12 @@ target <- commandArgs(trailingOnly = TRUE)[1]
 packages <- needed_packages(target)
 programs <- needed_programs(target)
 
+# Debian's BH borrows the system's headers, and R CMD check objects to that, so it gets CRAN's.
+from_cran <- if (target == "test") "BH"
+
 absent_packages <- function() {
-  packages[!vapply(packages, function(name) nzchar(system.file(package = name)), NA)]
+  locate <- function(name) system.file(if (name %in% from_cran) "include" else "", package = name)
+  packages[!nzchar(vapply(packages, locate, ""))]
 }
 
 absent_programs <- function() programs[!nzchar(Sys.which(programs))]
@@ -20,7 +24,7 @@ apt_get <- function(...) {
 
 install_from_debian <- function() {
   apt_get("update")
-  builds <- outer(c("r-cran-", "r-bioc-"), tolower(absent_packages()), paste0)
+  builds <- outer(c("r-cran-", "r-bioc-"), tolower(setdiff(absent_packages(), from_cran)), paste0)
   wanted <- c(builds, absent_programs(), if (target == "bench") "libopenblas0-pthread")
   known <- system2("apt-cache", "pkgnames", stdout = TRUE)
   apt_get("install -y --no-install-recommends", intersect(wanted, known), "> /dev/null")

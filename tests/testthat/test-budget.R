@@ -24,3 +24,12 @@ test_that("the answer is given in words, and a hopeless budget says so", {
   expect_message(hetpca_budget(5, 1, 100, 1, 1), "No purchase")
   expect_refused(hetpca_budget(5, 0, 100, 1, 1), "cost")
 })
+
+test_that("named values follow their names", {
+  buy <- function(...) hetpca_budget(2000, c(a = 10, b = 1), 100, 1, ...)
+  expect_equal(buy(c(b = 2, a = 0.5)), buy(c(0.5, 2)))
+  expect_refused(buy(c(b = 2, A = 0.5)), "names of `sigma`")
+  expect_refused(buy(c(0.5, 2), available = c(b = 100)), "names of `available`")
+  named <- hetpca_predict(5, 2, c(a = 1, b = 2), c(b = 0.8, a = 0.2))
+  expect_equal(named$recovery, 0.7045, tolerance = 1e-4)
+})

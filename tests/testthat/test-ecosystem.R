@@ -43,3 +43,12 @@ test_that("base graphics draw the fitted components, with gaps too", {
 test_that("a package that is absent is named", {
   expect_refused(check_installed("absent.package", "to test"), "absent.package")
 })
+
+test_that("augment() keeps a table's shape and repeated names", {
+  counts <- table(mtcars$carb, mtcars$gear)
+  expect_equal(augment(hetpca(counts, 1))[["4"]], as.vector(counts[, "4"]))
+  x <- survey()
+  dimnames(x) <- list(rep("u v", 90), rep("a", 12))
+  found <- augment(hetpca(x, 1))
+  expect_equal(c(found$.rownames[2], names(found)[3]), c("u v", "a"))
+})

@@ -31,3 +31,10 @@ test_that("standard errors cover noise and gaps, also in a new group", {
   truth <- drawn$scores[new, ] %*% (c(5, 3) * t(drawn$rotation)) %*% fit$rotation
   expect_near(colMeans(abs(found$fit - truth) < 1.96 * found$se.fit), 0.95, 0.025)
 })
+
+test_that("a repeated name never hides that columns have moved", {
+  x <- survey()
+  fit <- hetpca(x, 2)
+  expect_refused(predict(fit, cbind(x[, 12:2], v2 = 1)), "`v2` repeats.*`v12` moved")
+  expect_equal(predict(fit, `colnames<-`(x, c("v2", colnames(x)[-1]))), fit$x)
+})

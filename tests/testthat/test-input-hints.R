@@ -22,3 +22,12 @@ test_that("files that do not are refused with the column and the likely cause", 
   expect_refused(hetpca(read.csv(text = semicolons, sep = ";"), 1), "`a`.*dec = ")
   expect_refused(hetpca(data.frame(name = letters, a = 1:26, b = sin(1:26)), 1), "row.names")
 })
+
+test_that("row numbers are caught in any container and order", {
+  x <- survey(0)
+  expect_refused(hetpca(cbind(X = 1:90, x), 2), "row numbers")
+  expect_refused(hetpca(data.frame(X = c(46:90, 1:45), x), 2), "row numbers")
+  expect_refused(hetpca(data.frame(V1 = 1:90, x), 2), "row numbers")
+  expect_refused(missing_pca_curve(data.frame(X = 1:90, x), 0.1), "row numbers")
+  expect_silent(hetpca(as.data.frame(unname(cbind(1:90, x))), 2))
+})

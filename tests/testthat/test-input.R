@@ -110,3 +110,10 @@ test_that("how much a row is missing does not become a component", {
   expect_lt(max(abs(cor(fit$x, rate))), 0.25)
   expect_gt(overlap(fit$rotation, drawn$rotation), 0.9)
 })
+
+test_that("a column whose units swamp the others is named", {
+  x <- survey()
+  x[, 3] <- 1e8 * x[, 3]
+  for (rank in c(1, 3)) expect_match(capture_warnings(hetpca(x, rank))[1], "`v3`.*scale. = TRUE")
+  expect_silent(hetpca(x, 2, scale. = TRUE))
+})

@@ -22,3 +22,10 @@ test_that("a target out of reach says what can be reached", {
   expect_refused(hetpca_plan(d = 100, theta = 0, recovery = 0.5), "cannot be reached")
   expect_refused(hetpca_plan(d = 100, theta = 1), "Exactly one")
 })
+
+test_that("without noise the answer is a limit, and says so", {
+  plan <- hetpca_plan(100, 200, sigma = 0, recovery = 0.9)
+  expect_equal(c(plan$theta, plan$achieved), c(0, 1))
+  expect_output(print(plan), "any signal above 0")
+  expect_output(print(hetpca_plan(100, 200, 2, 0, missing = NULL, recovery = 0.9)), "below 100%")
+})

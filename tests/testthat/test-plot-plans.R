@@ -7,7 +7,7 @@ test_that("plans are drawn with their answers", {
   expect_equal(drawn(autoplot(compared), "GeomCol")$xmax, compared$recovery)
   swept <- hetpca_compare(1:4 * 500, 100, 1, c(0.7, 2))
   expect_setequal(drawn(autoplot(swept), "GeomLine")$y, swept$recovery)
-  expect_true("50 samples" %in% written(autoplot(hetpca_budget(100, 2, 10, 1, 1))))
+  expect_true(" 50 samples " %in% written(autoplot(hetpca_budget(100, 2, 10, 1, 1))))
   forecast <- hetpca_forecast(hetpca(survey(), 2), n = 300)
   expect_equal(drawn(autoplot(forecast), "GeomPoint")$y, forecast$recovery)
 })

@@ -46,3 +46,11 @@ test_that("the search says when it stops at its cap, and ignores the thread coun
   expect_output(print(found), "Rank 1 or more")
   expect_identical(hetpca_rank(survey(), threads = 1), hetpca_rank(survey(), threads = 2))
 })
+
+test_that("sparse tables of independent 0s and 1s have no components, unless planted", {
+  set.seed(7)
+  draw <- function(rate) hide(matrix(rbinom(16000, 1, rate), 200), 0.1)
+  expect_lte(sum(replicate(20, hetpca_rank(draw(0.02))$rank)), 3)
+  block <- outer(1:200 <= 40, 1:80 <= 15)
+  expect_equal(hetpca_rank(draw(0.02 + 0.5 * block))$rank, 1)
+})

@@ -83,3 +83,10 @@ test_that("a noisy column's component is noise, but repeats, so later ones keep 
   x <- cbind(hetpca_data(200, 60, 5)$x, rnorm(200, sd = 20))
   expect_equal(hetpca_reliability(hetpca(x, 2))$verdict, c("noise", "reliable"))
 })
+
+test_that("groups of one row each are resampled as if there were none", {
+  x <- survey()
+  expect_equal(
+    hetpca_reliability(hetpca(x, 2, 1:90, "equal"), 10), hetpca_reliability(hetpca(x, 2), 10)
+  )
+})

@@ -10,12 +10,18 @@ namespace {
 
 using Rows = std::vector<Index>;
 
+/// A group of one row could not vary, so all such rows are resampled together.
 std::vector<Rows> rows_by_group(Index n, const std::vector<int>& group) {
   std::map<int, Rows> found;
   for (Index i = 0; i < n; ++i) found[group.empty() ? 0 : group[i]].push_back(i);
-  std::vector<Rows> strata;
-  strata.reserve(found.size());
-  for (auto& entry : found) strata.push_back(std::move(entry.second));
+  std::vector<Rows> strata(1);
+  for (auto& [label, rows] : found) {
+    if (rows.size() == 1) {
+      strata[0].push_back(rows[0]);
+    } else {
+      strata.push_back(std::move(rows));
+    }
+  }
   return strata;
 }
 

@@ -1,0 +1,46 @@
+# A result that was edited, or given print options, is shown as the data frame that it is.
+#' @export
+print.hetpca_result <- function(x, ...) {
+  if (is_whole(x) && ...length() == 0) explain(x) else print(as.data.frame(x), ...)
+  invisible(x)
+}
+
+explain <- function(x) UseMethod("explain")
+
+print_heading <- function(x, title, ...) {
+  groups <- max(1, length(grep("^sigma_[0-9]+$", names(x))))
+  counts <- c(
+    counted(length(unique(x$scenario)), "scenario"), counted(groups, "group"),
+    counted(length(unique(x$component)), "component"), ...
+  )
+  say(title, ": ", paste(counts, collapse = ", "))
+}
+
+# Inputs that never change go on one line, and the rest in the table beside `outputs`.
+print_scenarios <- function(x, outputs, inputs = input_columns(x)) {
+  x <- as.data.frame(x)
+  fixed <- inputs[vapply(x[inputs], is_constant, NA)]
+  if (length(fixed) > 0) say(describe_inputs(x[1, fixed, drop = FALSE]))
+  shown <- c(if (!is_constant(x$component)) "component", setdiff(inputs, fixed), outputs)
+  print_rows(x[shown])
+}
+
+describe_inputs <- function(row) {
+  values <- vapply(row, function(x) if (is.numeric(x)) format_number(x) else as.character(x), "")
+  labels <- names(row)
+  stem <- sub("_[0-9]+$", "", labels)
+  # Groups are listed under one name only when none of them is left out before the last.
+  position <- stats::ave(seq_along(stem), stem, FUN = seq_along)
+  listed <- stats::ave(labels == paste0(stem, "_", position), stem, FUN = all)
+  labels[listed] <- stem[listed]
+  values <- split(values, factor(labels, unique(labels)))
+  paste(names(values), "=", vapply(values, enumerate, "", most = 8), collapse = "; ")
+}
+
+print_rows <- function(table, most = 20) {
+  shown <- if (nrow(table) > most) most / 2 else nrow(table)
+  print(utils::head(as.data.frame(table), shown), digits = 4, row.names = FALSE)
+  if (shown < nrow(table)) {
+    say("... and ", counted(nrow(table) - shown, "more row"), "; see them with as.data.frame().")
+  }
+}
