@@ -2,8 +2,8 @@
 
 TARBALL := hetpca_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
 CPP := $(MAKE) -s -j2 -k -f tools/cpp.mk
-CHECK_DIR ?= build/check
-CURRENT_R ?= build/current-r
+CHECK_DIR ?= output/check
+CURRENT_R ?= $(HOME)/.cache/hetpca/current-r
 
 export TZ := UTC
 
@@ -11,7 +11,7 @@ export TZ := UTC
   check-git-install clean
 
 demo: needs-demo install
-	Rscript tools/demo.R build/demo
+	Rscript tools/demo.R output/demo
 
 test: needs-test
 	@Rscript tools/run-stages.R lint-r lint-cpp warnings sanitize check
@@ -31,9 +31,9 @@ install:
 
 # lintr looks names up in the installed package. A fake install skips the compiler.
 lint-r:
-	@mkdir -p build/lint
-	R CMD INSTALL --fake --library=build/lint . 2> build/lint/install.log
-	R_LIBS=build/lint Rscript tools/lint.R
+	@mkdir -p output/lint
+	R CMD INSTALL --fake --library=output/lint . 2> output/lint/install.log
+	R_LIBS=output/lint Rscript tools/lint.R
 
 lint-cpp:
 	$(CPP) format tidy
@@ -55,11 +55,11 @@ check:
 	cd $(CHECK_DIR) && R_LIBS=hetpca.Rcheck Rscript $(CURDIR)/tools/demo.R demo > demo.log
 
 $(CURRENT_R):
-	micromamba create -y -q -p $(abspath $@) -c conda-forge \
+	micromamba create -y -q -p $@ -c conda-forge \
 	  $$(Rscript -e 'source("tools/needs.R"); cat(conda_packages())')
 
 check-current-r: | $(CURRENT_R)
-	micromamba run -p $(abspath $(CURRENT_R)) $(MAKE) check CHECK_DIR=build/check-current-r
+	micromamba run -p $(CURRENT_R) $(MAKE) check CHECK_DIR=output/check-current-r
 
 # Installs the last commit as a user of remotes would, and runs the demo away from the checkout.
 check-git-install: needs-test
@@ -68,4 +68,4 @@ check-git-install: needs-test
 	  test -d hetpca && Rscript $(CURDIR)/tools/demo.R demo
 
 clean:
-	rm -rf build src/*.o src/*.so src/core/*/*.o
+	rm -rf output src/*.o src/*.so src/core/*/*.o

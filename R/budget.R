@@ -67,8 +67,7 @@ source_labels <- function(sources, count) {
   ifelse(is.na(labels) | labels == "", as.character(seq_len(count)), labels)
 }
 
-#' @export
-explain.hetpca_budget <- function(x) {
+print_budget <- function(x) {
   bought <- x$n > 0
   purchase <- paste(format_number(x$n[bought]), "from source", quoted(x$source[bought]))
   say(

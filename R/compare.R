@@ -75,8 +75,7 @@ compare_strategies <- function(scenarios, labels) {
   new_result(c(lapply(inputs, `[`, found$row), found[-1]), "hetpca_comparison")
 }
 
-#' @export
-explain.hetpca_comparison <- function(x) {
+print_comparison <- function(x) {
   print_heading(x, "Recovery by strategy")
   print_scenarios(x, c("strategy", "dropped", "kept", "recovery"))
   if (is_constant(x$scenario)) {

@@ -85,8 +85,7 @@ samples_for <- function(table, recovery) {
   ifelse(is.finite(n), pmax(ceiling(n * (1 - 1e-12)), floor(table$threshold_n) + 1, 2), NA_real_)
 }
 
-#' @export
-explain.hetpca_forecast <- function(x) {
+print_forecast <- function(x) {
   say("From a pilot of ", counted(x$pilot_n[1], "sample"), ":")
   if (nrow(x) > 12) {
     print_rows(as.data.frame(x)[c("component", "n", "recovery", "pilot_recovery", "verdict")])

@@ -95,8 +95,7 @@ plan_inputs <- function(plan) {
   inputs[!sub("_[0-9]+$", "", inputs) %in% plan$solved]
 }
 
-#' @export
-explain.hetpca_plan <- function(x) {
+print_plan <- function(x) {
   if (nrow(x) == 1) {
     say(plan_sentence(x))
     say("Given ", describe_inputs(as.data.frame(x)[setdiff(plan_inputs(x), "recovery")]), ".")

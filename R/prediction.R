@@ -119,14 +119,12 @@ rival_rules <- function(scenarios) {
   })
 }
 
-#' @export
-explain.hetpca_prediction <- function(x) {
+print_prediction <- function(x) {
   print_heading(x, "Predicted recovery")
   print_scenarios(x, c("recovery", "recoverable", "critical_theta", "eigenvalue", "bulk_edge"))
 }
 
-#' @export
-explain.missing_pca_prediction <- function(x) {
+print_missing_prediction <- function(x) {
   print_heading(x, "Predicted recovery with missing entries")
   print_scenarios(x, c("recovery", "recoverable", "critical_missing", "recovery_complete"))
 }

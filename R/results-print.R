@@ -1,11 +1,20 @@
 # A result that was edited, or given print options, is shown as the data frame that it is.
 #' @export
 print.hetpca_result <- function(x, ...) {
-  if (is_whole(x) && ...length() == 0) explain(x) else print(as.data.frame(x), ...)
+  if (is_whole(x) && ...length() == 0) print_whole(x) else print(as.data.frame(x), ...)
   invisible(x)
 }
 
-explain <- function(x) UseMethod("explain")
+print_whole <- function(x) {
+  printers <- list(
+    hetpca_prediction = print_prediction, missing_pca_prediction = print_missing_prediction,
+    hetpca_simulation = function(trials) print_simulation(summary(trials)),
+    hetpca_simulation_summary = print_simulation, hetpca_reliability = print_reliability,
+    hetpca_forecast = print_forecast, hetpca_plan = print_plan,
+    hetpca_comparison = print_comparison, hetpca_budget = print_budget
+  )
+  printers[[intersect(class(x), names(printers))[1]]](x)
+}
 
 print_heading <- function(x, title, ...) {
   groups <- max(1, length(grep("^sigma_[0-9]+$", names(x))))

@@ -24,11 +24,7 @@ summary.hetpca_simulation <- function(object, ...) {
   )
 }
 
-#' @export
-explain.hetpca_simulation <- function(x) explain(summary(x))
-
-#' @export
-explain.hetpca_simulation_summary <- function(x) {
+print_simulation <- function(x) {
   print_heading(x, "Simulated recovery", counted(max(x$trials), "trial"))
   print_scenarios(x, c("mean", "se", "q25", "q75", grep("^predicted", names(x), value = TRUE)))
 }

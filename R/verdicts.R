@@ -38,8 +38,7 @@ best_span <- function(j, chain, refits) {
   spans[[which.max(vapply(spans, span_recovery, 1, refits = refits))]]
 }
 
-#' @export
-explain.hetpca_reliability <- function(x) {
+print_reliability <- function(x) {
   if (nrow(x) == 0) {
     say("The fit has no component to judge.")
   } else if (all(x$verdict == "reliable")) {

@@ -17,15 +17,15 @@ flags_for = $(CORE_FLAGS) $(if $(filter $(BINDINGS),$(1)),$(R_FLAGS))
 format:
 	clang-format --dry-run --Werror $(CORE) $(BINDINGS) $(HARNESS) $(HEADERS)
 
-tidy: $(patsubst %.cpp,build/tidy/%.ok,$(CORE) $(BINDINGS) $(HARNESS))
+tidy: $(patsubst %.cpp,output/tidy/%.ok,$(CORE) $(BINDINGS) $(HARNESS))
 
-build/tidy/%.ok: %.cpp $(HEADERS) .clang-tidy
+output/tidy/%.ok: %.cpp $(HEADERS) .clang-tidy
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(call flags_for,$<) 2> $@.log && touch $@
 
-warnings: $(patsubst %.cpp,build/warnings/%.o,$(CORE) $(BINDINGS))
+warnings: $(patsubst %.cpp,output/warnings/%.o,$(CORE) $(BINDINGS))
 
-build/warnings/%.o: %.cpp $(HEADERS)
+output/warnings/%.o: %.cpp $(HEADERS)
 	@mkdir -p $(@D)
 	@$(CXX) $(call flags_for,$<) -Wall -Wextra -Wpedantic -Wshadow -Werror -c $< -o $@
 
@@ -33,11 +33,11 @@ SANITIZE := -O1 -g1 -pthread -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all
 
 # $(1) names the build, and $(2) lists its sanitizers.
 define sanitized
-build/$(1)/%.o: %.cpp $$(HEADERS)
+output/$(1)/%.o: %.cpp $$(HEADERS)
 	@mkdir -p $$(@D)
 	@$$(CXX) $$(CORE_FLAGS) $$(SANITIZE) -fsanitize=$(2) -c $$< -o $$@
 
-build/$(1)/exercise: $$(patsubst %.cpp,build/$(1)/%.o,$$(CORE) $$(HARNESS))
+output/$(1)/exercise: $$(patsubst %.cpp,output/$(1)/%.o,$$(CORE) $$(HARNESS))
 	@$$(CXX) $$(SANITIZE) -fsanitize=$(2) $$^ -o $$@
 endef
 
@@ -46,5 +46,5 @@ $(eval $(call sanitized,address,address$(comma)undefined))
 $(eval $(call sanitized,thread,thread))
 
 # The sanitizers' fixed memory maps clash with a recent kernel's address randomisation.
-address thread: %: build/%/exercise
+address thread: %: output/%/exercise
 	setarch -R $<
