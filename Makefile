@@ -58,8 +58,10 @@ $(CURRENT_R):
 	micromamba create -y -q -p $@ -c conda-forge \
 	  $$(Rscript -e 'source("tools/needs.R"); cat(conda_packages())')
 
+# The flag is that of conda-forge's R, and not the package's.
 check-current-r: | $(CURRENT_R)
-	micromamba run -p $(CURRENT_R) $(MAKE) check CHECK_DIR=output/check-current-r
+	_R_CHECK_COMPILATION_FLAGS_KNOWN_=-march=nocona \
+	  micromamba run -p $(CURRENT_R) $(MAKE) check CHECK_DIR=output/check-current-r
 
 # Installs the last commit as a user of remotes would, and runs the demo away from the checkout.
 check-git-install: needs-test

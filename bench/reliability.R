@@ -14,12 +14,15 @@ judge_studies <- function(name, draws = 40) {
 }
 
 # The error is |mean reported - mean true| within a setting and component, averaged over those.
+# With so few draws, even an unbiased estimate would show the `chance_error`.
 calibration <- function(data, rows) {
   cells <- rows[c("name", "n", "missing", "component")]
   error <- function(reported) mean(abs(tapply(reported - rows$truth, cells, mean)))
+  miss <- rows$recovery - rows$truth
   data.frame(
     data,
-    error = error(rows$recovery), bias = mean(rows$recovery - rows$truth),
+    error = error(rows$recovery), bias = mean(miss),
+    chance_error = mean(tapply(miss, cells, function(x) sqrt(2 / pi * var(x) / length(x)))),
     high_but_wrong = mean(rows$truth[rows$recovery >= 0.8] < 0.5),
     coverage = mean(rows$lower <= rows$truth & rows$truth <= rows$upper),
     formula_error = error(rows$model_recovery)
