@@ -19,7 +19,8 @@ test: needs-test
 bench: needs-bench install
 	for script in bench/*.R; do Rscript $$script || exit; done
 
-docs: needs-docs install
+docs: needs-docs demo
+	cp output/demo/forecast.png man/figures
 	Rscript -e 'Rcpp::compileAttributes(); roxygen2::roxygenise(load_code = "installed")'
 	Rscript -e 'pkgdown::check_pkgdown()'
 

@@ -36,8 +36,8 @@ present(
   missing_pca_curve(sequences, missing = rates[1:10], trials = 20), "dna.png"
 )
 
-fit <- hetpca(psych::bfi[1:200, 1:25], rank. = 4)
-present("Fit: 200 people's answers to 25 questions, with real gaps", fit, "fit.png")
+fit <- hetpca(psych::bfi[1:300, 1:25], rank. = 3)
+present("Fit: 300 people's answers to 25 questions, with real gaps", fit, "fit.png")
 present("Judge: how right is each component?", hetpca_reliability(fit), "reliability.png")
 present("Plan: how many people for 0.9?", hetpca_forecast(fit, recovery = 0.9), "forecast.png")
 
