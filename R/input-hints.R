@@ -67,7 +67,7 @@ likely_cause <- function(text, odd, ncol) {
 
 # write.csv() saves row numbers in a column with no name, and they would dominate the fit.
 check_row_numbers <- function(x) {
-  names <- as_text(colnames(x))
+  names <- colnames(x)
   numbers <- function(j) {
     values <- column_of(x, j)
     if (is.numeric(values)) stats::na.omit(as_doubles(values))
@@ -80,7 +80,7 @@ check_row_numbers <- function(x) {
       "Read the file with `row.names = 1`. If it is a measurement, give it another name."
     )
   }
-  labels <- grep("^(.*[._ ])?(id|index)$", names, ignore.case = TRUE, perl = TRUE)
+  labels <- grep("(^|[._ ])(id|index)$", names, ignore.case = TRUE, perl = TRUE, useBytes = TRUE)
   labels <- Filter(function(j) numbers_rows(numbers(j)), labels)
   if (length(labels) > 0) {
     caution(

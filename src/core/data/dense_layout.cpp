@@ -46,6 +46,22 @@ HETPCA_INLINE void add_marks(const std::uint64_t* words, unsigned shift, Index l
   }
 }
 
+/// The cells of the next tile. Fetching a few columns between blocks of arithmetic hides the wait
+/// for memory.
+struct Upcoming {
+  const Column* columns;
+  Index count;
+  Range rows;
+
+  HETPCA_INLINE void fetch(Index wanted) {
+    for (; wanted > 0 && count > 0; --wanted, --count, ++columns) {
+      for (Index i = rows.first; i < rows.end(); i += 8) {
+        __builtin_prefetch(columns->cells + i, 0, 2);
+      }
+    }
+  }
+};
+
 /// Standardises part of some columns into `tile`, with zeros for gaps and padding.
 HETPCA_INLINE void pack_tile(const Column* columns, Index count, Range rows, Index stride,
                              double* tile) {
@@ -79,11 +95,13 @@ HETPCA_INLINE void square_tile(double* tile, Index size) {
 /// sums += tile * table, for `Vectors` * 4 numbers of each record, eight accumulators at a time.
 template <int Vectors, Side Lines>
 HETPCA_INLINE void add_tile(const double* tile, Index stride, Index lines, Index across,
-                            const double* table, Index width, double* sums) {
+                            const double* table, Index width, double* sums, Upcoming& upcoming) {
   constexpr int kBlock = 8 / Vectors;
+  const Index fetches = divide_up(upcoming.count * kBlock, lines);
   const Index line_step = Lines == kRows ? 1 : stride;
   const Index cell_step = Lines == kRows ? stride : 1;
   for (Index first = 0; first < lines; first += kBlock) {
+    upcoming.fetch(fetches);
     Double4 sum[kBlock][Vectors] = {};
     const double* cells = tile + first * line_step;
     for (Index c = 0; c < across; ++c, cells += cell_step) {
@@ -105,14 +123,15 @@ HETPCA_INLINE void add_tile(const double* tile, Index stride, Index lines, Index
 
 template <Side Lines>
 void add_panels(const double* tile, Index stride, Range lines, Range across, Power power,
-                const Records& table, const Records& sums) {
+                const Records& table, const Records& sums, Upcoming& upcoming) {
   const Index width = table.width[power];
   for (Index at = 0; at < width; at += 8) {
     const double* from = table.at(power, across.first) + at;
     double* to = sums.at(power, lines.first) + at;
     with_constant<1, 2>(at + 8 <= width ? 2 : 1, [&](auto vectors) {
       vectorised([&] {
-        add_tile<vectors(), Lines>(tile, stride, lines.count, across.count, from, width, to);
+        add_tile<vectors(), Lines>(tile, stride, lines.count, across.count, from, width, to,
+                                   upcoming);
       });
     });
   }
@@ -172,13 +191,18 @@ class DenseLayout : public Layout {
         const Range source{rows.first + i, down.count};
         vectorised(
             [&] { pack_tile(&columns_[columns.first + j], right.count, source, stride, tile); });
+        const Index next_i = down.end() < rows.count ? down.end() : 0;
+        const Index next_j = columns.first + (next_i > 0 ? j : right.end());
+        Upcoming upcoming{columns_.data() + next_j,
+                          std::min(tile_columns, mask_.size(kColumns) - next_j),
+                          {rows.first + next_i, std::min(tile_rows, rows.count - next_i)}};
         for (const Power power : {kValues, kSquares}) {
           if (table.width[power] == 0) continue;
           if (power == kSquares) vectorised([&] { square_tile(tile, stride * right.count); });
           if (side == kRows) {
-            add_panels<kRows>(tile, stride, down, right, power, table, sums);
+            add_panels<kRows>(tile, stride, down, right, power, table, sums, upcoming);
           } else {
-            add_panels<kColumns>(tile, stride, right, down, power, table, sums);
+            add_panels<kColumns>(tile, stride, right, down, power, table, sums, upcoming);
           }
         }
       }
