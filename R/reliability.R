@@ -4,10 +4,11 @@
 #' would give. It refits resampled rows, so it holds for real data, whose noise is correlated and
 #' heavy-tailed. Reliable means repeatable, not meaningful: a batch effect can be very reliable.
 #'
-#' Each replicate splits the rows in half, within their groups, and fits both halves from scratch.
-#' Their agreement gives the recovery at half the sample size, which is then scaled up to the whole.
-#' Each also refits a bootstrap sample. The interval covers the middle 90% of both kinds of refit.
-#' Groups of one row are resampled together.
+#' Each replicate fits two halves and two quarters of the rows from scratch, split within their
+#' groups. Groups of one row are split together. The agreement of the quarters and of the halves is
+#' extended to the whole sample, and the agreement of a half with the fit gives a second estimate.
+#' The recovery is the mean of the two, and the interval covers the middle 90% of each.
+#'
 #' Rows must be independent samples: repeated measurements of one subject make the halves agree too
 #' well. `vignette("methods")` has the details, and the limits.
 #'
@@ -25,7 +26,7 @@
 #'   later component also counts as real if its lower bound is at least 0.8.
 #'
 #' @param fit A result of [hetpca()].
-#' @param replicates The number of replicates, each of three refits.
+#' @param replicates The number of replicates, each of four refits.
 #' @param seed Sets the resampling. R's own random stream is left alone.
 #' @inheritParams hetpca_sim
 #' @return A data frame with one row per `component`, which [autoplot()][plot_judgements] draws.
@@ -71,7 +72,7 @@ hetpca_reliability <- function(fit, replicates = 50, seed = 1,
 # Squared cosines, as arrays of replicate by axis by axis.
 refit_agreements <- function(problem, noise, axes, replicates, seed) {
   rank <- ncol(axes)
-  found <- list(bootstrap = 0, halves = 0)
+  found <- list(whole = 0, halves = 0, quarters = 0)
   if (rank > 0) {
     job <- problem_job(problem, rank, noise, rotation = axes, key = seed)
     found <- run_repeats(cpp_resample, job, replicates, problem$threads, "Resampling")
@@ -79,27 +80,40 @@ refit_agreements <- function(problem, noise, axes, replicates, seed) {
   lapply(found, function(squares) array(pmin(squares, 1), c(replicates, rank, rank)))
 }
 
-# Two halves that each recover h agree by h^2. The odds of error, (1 - h) / h, fall as 1 / n.
-from_halves <- function(agreement) {
-  half <- sqrt(pmin(agreement, 1))
-  2 * half / (1 + half)
+# The squared cosine between two spans, averaged over their dimensions and the replicates.
+span_agreement <- function(squares, components) {
+  sum(squares[, components, components]) / nrow(squares) / max(1, length(components))
 }
 
+# Two parts that each recover h agree by h^2.
+error_odds <- function(agreement) 1 / sqrt(pmin(agreement, 1)) - 1
+
+# Doubling the rows divides the odds of error by about what it did from quarters to halves. The odds
+# fall as 1 / (n - n0), so with the quarters above the threshold n0 the next factor is at most 3.
+from_halves <- function(agreement, refits, components) {
+  odds <- function(squares) error_odds(span_agreement(squares, components))
+  gain <- min(max(odds(refits$quarters) / odds(refits$halves), 1, na.rm = TRUE), 3)
+  1 / (1 + error_odds(agreement) / gain)
+}
+
+# The mean of two estimates. The other is the jackknife's: a half strays from the whole as far as
+# the whole strays from the truth.
 span_recovery <- function(refits, components) {
-  inside <- refits$halves[, components, components, drop = FALSE]
-  from_halves(sum(inside) / nrow(inside) / max(1, length(components)))
+  extended <- from_halves(span_agreement(refits$halves, components), refits, components)
+  min((extended + span_agreement(refits$whole, components)) / 2, 1)
 }
 
 estimate_recovery <- function(refits) {
   component <- seq_len(ncol(refits$halves))
   recovery <- vapply(component, span_recovery, 1, refits = refits)
-  bound <- function(level, outermost) {
-    quantiles <- function(squares) {
-      vapply(component, function(j) stats::quantile(squares[, j, j], level, names = FALSE), 1)
-    }
-    outermost(recovery, quantiles(refits$bootstrap), from_halves(quantiles(refits$halves)))
+  bound <- function(j, level, outermost) {
+    quantile <- function(squares) stats::quantile(squares[, j, j], level, names = FALSE)
+    outermost(recovery[j], quantile(refits$whole), from_halves(quantile(refits$halves), refits, j))
   }
-  data.frame(component, recovery, lower = bound(0.05, pmin), upper = bound(0.95, pmax))
+  data.frame(
+    component, recovery,
+    lower = vapply(component, bound, 1, 0.05, min), upper = vapply(component, bound, 1, 0.95, max)
+  )
 }
 
 # The test allows for unequal noise, and so may order components differently. It goes two further.

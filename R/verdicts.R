@@ -5,7 +5,7 @@ good_recovery <- 0.8
 
 give_verdicts <- function(table, real, in_place, refits) {
   chain <- cumsum(!vapply(table$component, function(j) {
-    j > 1 && all(in_place[j - 0:1]) && turn_together(refits$bootstrap, j - 0:1)
+    j > 1 && all(in_place[j - 0:1]) && turn_together(refits$whole, j - 0:1)
   }, NA))
   spans <- lapply(table$component, function(j) best_span(j, which(chain == chain[j]), refits))
   recovered <- vapply(spans, span_recovery, 1, refits = refits)
@@ -23,8 +23,8 @@ give_verdicts <- function(table, real, in_place, refits) {
 }
 
 # Whether more than 1 refit in 20 turns by over 30 degrees within the pair's plane.
-turn_together <- function(bootstrap, pair) {
-  within <- matrix(bootstrap[, pair, pair], ncol = 4)
+turn_together <- function(whole, pair) {
+  within <- matrix(whole[, pair, pair], ncol = 4)
   mean(within[, 2] + within[, 3] > 0.25 * rowSums(within)) > 0.05
 }
 

@@ -30,7 +30,8 @@ calibration <- function(data, rows) {
 }
 
 judged <- sapply(names(population_sources), judge_studies, simplify = FALSE)
-pooled <- list(first_four = do.call(rbind, judged[1:4]), others = do.call(rbind, judged[-(1:4)]))
+pools <- list(first_four = 1:4, next_four = 5:8, last_six = 9:14)
+pooled <- lapply(pools, function(members) do.call(rbind, judged[members]))
 report(Map(calibration, names(c(judged, pooled)), c(judged, pooled)))
 
 people <- as_population(population_sources$spi())

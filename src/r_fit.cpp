@@ -134,6 +134,7 @@ Rcpp::List cpp_resample(const Rcpp::List& job, const Rcpp::List& run) {
   const Agreements found =
       resample(view(x), view(job["rotation"]), to_options(job, kRefitStopping), to_key(job["key"]),
                {Rcpp::as<int>(run["first"]), Rcpp::as<int>(run["count"])}, call.team);
-  return Rcpp::List::create(Named("bootstrap") = to_r_matrix(found.bootstrap),
-                            Named("halves") = to_r_matrix(found.halves));
+  return Rcpp::List::create(Named("whole") = to_r_matrix(found.whole),
+                            Named("halves") = to_r_matrix(found.halves),
+                            Named("quarters") = to_r_matrix(found.quarters));
 }

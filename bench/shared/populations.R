@@ -15,7 +15,13 @@ population_sources <- list(
   spam = function() package_data("spam", "kernlab")[1:57],
   planted_t3 = function() {
     hetpca_data(20000, 100, c(4, 3, 2), sigma = 0)$x + stats::rt(2e6, 3) / sqrt(3)
-  }
+  },
+  msq = function() psychTools::msq[1:67],
+  ability = function() psychTools::ability,
+  Vehicle = function() package_data("Vehicle", "mlbench")[1:18],
+  Sonar = function() package_data("Sonar", "mlbench")[1:60],
+  Ionosphere = function() package_data("Ionosphere", "mlbench")[3:34],
+  musk = function() package_data("musk", "kernlab")[1:166]
 )
 
 # A rank-3 fit to n rows drawn with replacement, and each component's true recovery.

@@ -44,7 +44,7 @@ test_that("resampling keeps each group's share", {
   x <- rbind(outer(c(6, -6), rep(1, 30)) + rnorm(60, sd = 0.1), matrix(rnorm(1200), 40))
   fit <- hetpca(x, 1, rep(1:2, c(2, 40)), noise = "equal", center = FALSE)
   refits <- refit_agreements(training_problem(fit, 1), fit$noise, fit$rotation, 30, 1)
-  expect_gt(min(unlist(refits)), 0.9)
+  expect_gt(min(refits$whole, refits$halves), 0.9)
 })
 
 test_that("columns that a resample empties or makes constant are no error", {

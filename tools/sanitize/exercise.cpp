@@ -77,7 +77,8 @@ Results fit_case(Stream stream, Team& team) {
   out.add(score_rows(cells, levels, fit.components, true).error);
   out.add(Matrix::Constant(1, 1, static_cast<double>(cells.mask().blocks())));
   if (x.size() > 3000) return out;
-  out.add(resample(x, fit.components.rotation, options, 1, {0, 2}, team).halves);
+  const Agreements refits = resample(x, fit.components.rotation, options, 1, {0, 2}, team);
+  out.add(refits.whole + refits.halves + refits.quarters);
   options.rank = std::min<Index>(rank, 2);
   out.add(choose_rank(cells, levels, options, 0.5, 1).components.rotation);
   return out;
