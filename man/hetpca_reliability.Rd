@@ -14,7 +14,7 @@ hetpca_reliability(
 \arguments{
 \item{fit}{A result of \code{\link[=hetpca]{hetpca()}}.}
 
-\item{replicates}{The number of replicates, each of three refits.}
+\item{replicates}{The number of replicates, each of four refits.}
 
 \item{seed}{Sets the resampling. R's own random stream is left alone.}
 
@@ -39,10 +39,11 @@ would give. It refits resampled rows, so it holds for real data, whose noise is 
 heavy-tailed. Reliable means repeatable, not meaningful: a batch effect can be very reliable.
 }
 \details{
-Each replicate splits the rows in half, within their groups, and fits both halves from scratch.
-Their agreement gives the recovery at half the sample size, which is then scaled up to the whole.
-Each also refits a bootstrap sample. The interval covers the middle 90\% of both kinds of refit.
-Groups of one row are resampled together.
+Each replicate fits two halves and two quarters of the rows from scratch, split within their
+groups. Groups of one row are split together. The agreement of the quarters and of the halves is
+extended to the whole sample, and the agreement of a half with the fit gives a second estimate.
+The recovery is the mean of the two, and the interval covers the middle 90\% of each.
+
 Rows must be independent samples: repeated measurements of one subject make the halves agree too
 well. \code{vignette("methods")} has the details, and the limits.
 }
