@@ -90,3 +90,15 @@ test_that("groups of one row each are resampled as if there were none", {
     hetpca_reliability(hetpca(x, 2, 1:90, "equal"), 10), hetpca_reliability(hetpca(x, 2), 10)
   )
 })
+
+test_that("the fall in the odds of error from quarters to halves is extended, within 1 and 3", {
+  extend <- function(quarters, halves) {
+    agree <- function(odds) array(1 / (1 + odds)^2, c(2, 1, 1))
+    refits <- list(quarters = agree(quarters), halves = agree(halves))
+    from_halves(refits$halves[1], refits, 1)
+  }
+  expect_equal(extend(0.6, 0.3), 1 / 1.15)
+  expect_equal(extend(Inf, 0.3), 1 / 1.1)
+  expect_equal(extend(0.2, 0.3), 1 / 1.3)
+  expect_equal(c(extend(0, 0), extend(Inf, Inf)), c(1, 0))
+})
