@@ -39,10 +39,10 @@ autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color
     type <- "scores"
   }
   check_choice(type, "type", fit_plot_types)
-  named_arrows <- if (check_flag(loadings, "loadings")) check_flag(loadings.label, "loadings.label")
+  if (check_flag(loadings, "loadings")) check_flag(loadings.label, "loadings.label")
   if (type %in% c("scores", "loadings")) check_has_components(object)
   switch(type,
-    scores = plot_scores(object, data, colour, shape, x, y, label, named_arrows),
+    scores = plot_scores(object, data, colour, shape, x, y, label, loadings, loadings.label),
     loadings = plot_loadings(object),
     scree = plot_scree(object),
     noise = plot_noise(object),

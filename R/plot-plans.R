@@ -79,7 +79,7 @@ autoplot.hetpca_comparison <- function(object, along = NULL, by = NULL, ...) {
     return(plot_curves(table, list(along = axes$along, by = c("strategy", axes$by)), "recovery"))
   }
   table$.panel <- name_series(table, NULL)
-  plot_bars(table, "strategy", "recovery", format_recovery(table$recovery)) +
+  plot_bars(table, "strategy", "recovery", format_recovery(table$recovery), axis_end = 1) +
     (if (nlevels(table$.panel) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$.panel))) +
     ggplot2::scale_x_continuous(limits = c(0, 1), labels = format_number) +
     ggplot2::labs(x = recovery_label)
@@ -99,10 +99,10 @@ autoplot.hetpca_budget <- function(object, ...) {
     )
 }
 
-plot_bars <- function(table, name, value, labels) {
+plot_bars <- function(table, name, value, labels, axis_end = max(table[[value]])) {
   table$.label <- paste0(" ", labels, " ")
   # Labels go inside the long bars, so that none leaves its panel.
-  inside <- table[[value]] > 0.5 * max(table[[value]], if (value == "recovery") 1)
+  inside <- table[[value]] > 0.5 * axis_end
   base_plot(table, aes(.data[[value]], .data[[name]])) +
     ggplot2::geom_col(fill = safe_colours[["blue"]], width = 0.7, orientation = "y") +
     ggplot2::geom_text(

@@ -1,6 +1,5 @@
-# With one component, its scores are drawn against the row number. `named_arrows` is NULL for
-# no arrows.
-plot_scores <- function(fit, data, colour, shape, x, y, label, named_arrows) {
+# With one component, its scores are drawn against the row number.
+plot_scores <- function(fit, data, colour, shape, x, y, label, loadings, name_arrows) {
   axes <- c(
     check_count(x, "x", upper = fit$rank), if (fit$rank > 1) check_count(y, "y", upper = fit$rank)
   )
@@ -27,7 +26,7 @@ plot_scores <- function(fit, data, colour, shape, x, y, label, named_arrows) {
   base_plot(table[!is.na(table$y), ], mapping[c("x", "y", names(mapped))]) +
     marks +
     score_colours(table[["colour"]]) +
-    (if (!is.null(named_arrows) && fit$rank > 1) loading_arrows(fit, axes)[1:(1 + named_arrows)]) +
+    (if (loadings && fit$rank > 1) loading_arrows(fit, axes, name_arrows)) +
     rlang::exec(ggplot2::labs, x = titles[1], y = titles[2], !!!lapply(mapped, as_text))
 }
 
@@ -62,7 +61,7 @@ score_colours <- function(values) {
   }
 }
 
-loading_arrows <- function(fit, axes) {
+loading_arrows <- function(fit, axes, named) {
   tips <- data.frame(
     x = fit$rotation[, axes[1]], y = fit$rotation[, axes[2]], name = line_names(fit$rotation),
     row.names = NULL
@@ -75,10 +74,12 @@ loading_arrows <- function(fit, axes) {
       aes(0, 0, xend = .data$x, yend = .data$y), tips,
       inherit.aes = FALSE, arrow = ggplot2::arrow(length = ggplot2::unit(2, "mm"))
     ),
-    ggplot2::geom_text(
-      aes(.data$x, .data$y, label = .data$name, hjust = (1 - cos(angle)) / 2), tips,
-      vjust = 0.5 - sin(angle),
-      inherit.aes = FALSE, size = 3.5
-    )
+    if (named) {
+      ggplot2::geom_text(
+        aes(.data$x, .data$y, label = .data$name, hjust = (1 - cos(angle)) / 2), tips,
+        vjust = 0.5 - sin(angle),
+        inherit.aes = FALSE, size = 3.5
+      )
+    }
   )
 }
