@@ -45,6 +45,10 @@ test_that("resampling keeps each group's share", {
   fit <- hetpca(x, 1, rep(1:2, c(2, 40)), noise = "equal", center = FALSE)
   refits <- refit_agreements(training_problem(fit, 1), fit$noise, fit$rotation, 30, 1)
   expect_gt(min(refits$whole, refits$halves), 0.9)
+  # With four clean rows, so must each quarter.
+  fit <- hetpca(rbind(x[1:2, ], x), 1, rep(1:2, c(4, 40)), noise = "equal", center = FALSE)
+  refits <- refit_agreements(training_problem(fit, 1), fit$noise, fit$rotation, 30, 1)
+  expect_gt(min(unlist(refits)), 0.9)
 })
 
 test_that("columns that a resample empties or makes constant are no error", {
