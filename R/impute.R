@@ -42,39 +42,3 @@ warn_unfilled <- function(columns, names) {
     )
   }
 }
-
-fill_cells <- function(data, row, variable, value) {
-  if (length(value) == 0) {
-    return(data)
-  }
-  if (!is.data.frame(data)) {
-    if (isS4(data) && !is.double(data[1, 1])) data <- data * 1
-    data[if (is.null(dim(data))) variable else cbind(row, variable)] <- value
-    return(data)
-  }
-  widths <- column_widths(data)
-  owner <- rep(seq_along(widths), widths)[variable]
-  cell <- row + nrow(data) * (sequence(widths)[variable] - 1)
-  columns <- unclass(data)
-  for (picked in split(seq_along(owner), owner)) {
-    j <- owner[picked[1]]
-    columns[[j]] <- fill_column(columns[[j]], cell[picked], value[picked])
-  }
-  class(columns) <- class(data)
-  # A data.table keeps spare room for columns, which a plain copy loses.
-  if (inherits(data, "data.table")) data.table::copy(columns) else columns
-}
-
-# Keeps a column's labels and shape, as doubles.
-fill_column <- function(column, cell, value) {
-  filled <- replace(as_doubles(column), cell, value)
-  if (is.numeric(column) && !inherits(column, "integer64")) {
-    kept <- attributes(column)
-    if (!is.null(kept$class)) kept$class <- sub("^integer$", "double", kept$class)
-    if (is.integer(kept$labels)) storage.mode(kept$labels) <- "double"
-    attributes(filled) <- kept
-  } else {
-    dim(filled) <- dim(column)
-  }
-  filled
-}
