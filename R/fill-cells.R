@@ -4,7 +4,14 @@ fill_cells <- function(data, row, variable, value) {
   if (length(value) == 0) {
     return(data)
   }
+  if (is_bioconductor_frame(data)) {
+    plain <- from_bioconductor_frame(data)
+    filled <- fill_cells(plain, row, variable, value)
+    for (j in which(!mapply(identical, plain, filled))) data[[j]] <- filled[[j]]
+    return(data)
+  }
   if (!is.data.frame(data)) {
+    if (inherits(data, "integer64")) data <- plain_numbers(data)
     if (isS4(data) && !is.double(data[1, 1])) data <- data * 1
     data[if (is.null(dim(data))) variable else cbind(row, variable)] <- value
     return(data)
@@ -28,7 +35,10 @@ fill_column <- function(column, cell, value) {
   if (is.numeric(column) && !inherits(column, "integer64")) {
     kept <- attributes(column)
     if (!is.null(kept$class)) kept$class <- sub("^integer$", "double", kept$class)
-    if (is.integer(kept$labels)) storage.mode(kept$labels) <- "double"
+    # haven needs labels and missing codes of the column's own type.
+    for (codes in intersect(c("labels", "na_values", "na_range"), names(kept))) {
+      if (is.integer(kept[[codes]])) storage.mode(kept[[codes]]) <- "double"
+    }
     attributes(filled) <- kept
   } else {
     dim(filled) <- dim(column)

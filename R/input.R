@@ -2,10 +2,10 @@
 
 as_data_matrix <- function(x, arg = "x") {
   check_table(x, arg)
+  x <- as_base_table(x, arg)
   if (is.data.frame(x)) {
     return(frame_to_matrix(x, arg))
   }
-  if (isS4(x)) x <- as.matrix(x)
   if (!is.numeric(x) && !is.logical(x)) refuse_matrix(x, arg)
   if (is.object(x)) x <- matrix(as_doubles(x), nrow(x), ncol(x), dimnames = dimnames(x))
   if (!is.double(x)) storage.mode(x) <- "double"
@@ -23,11 +23,45 @@ check_table <- function(x, arg) {
   check_cells(nrow(x), ncol(x), backticked(arg))
 }
 
+# A data frame, or a matrix that base R can read.
+as_base_table <- function(x, arg) {
+  if (is_bioconductor_frame(x)) {
+    return(from_bioconductor_frame(x))
+  }
+  if (is.data.frame(x) || (!isS4(x) && is.matrix(x))) {
+    return(x)
+  }
+  converted <- if (isS4(x)) tryCatch(as.matrix(x), error = function(error) NULL)
+  if (!is.atomic(converted) || !identical(as.double(dim(converted)), as.double(dim(x)))) {
+    fail(
+      sprintf("`%s` is %s, which cannot be read as a table.", arg, describe(x)),
+      "Take out its values as a matrix or a data frame, with samples in rows."
+    )
+  }
+  converted
+}
+
+is_bioconductor_frame <- function(x) isS4(x) && inherits(x, "DataFrame")
+
+# as.matrix() would turn factors into their codes, and as.data.frame() would change names.
+from_bioconductor_frame <- function(x) {
+  columns <- lapply(seq_len(ncol(x)), function(j) {
+    column <- x[[j]]
+    if (is_bioconductor_frame(column)) from_bioconductor_frame(column) else decoded(column)
+  })
+  new_frame(rlang::set_names(columns, names(x)), nrow(x), rownames(x))
+}
+
+new_frame <- function(columns, rows, row_names = NULL) {
+  row_names <- if (is.null(row_names)) .set_row_names(rows) else row_names
+  structure(columns, names = rlang::names2(columns), row.names = row_names, class = "data.frame")
+}
+
 frame_to_matrix <- function(x, arg) {
   columns <- unclass(x)
   usable <- vapply(columns, function(v) is.numeric(v) || (is.atomic(v) && all(is.na(v))), NA) |
     vapply(columns, is.logical, NA)
-  if (!all(usable)) refuse_columns(columns, which(!usable), arg)
+  if (!all(usable)) refuse_columns(x, which(!usable), arg)
   special <- vapply(columns, is.object, NA) | vapply(columns, is.character, NA)
   columns[special] <- lapply(columns[special], as_doubles)
   values <- as.double(unlist(columns, use.names = FALSE))
@@ -37,20 +71,55 @@ frame_to_matrix <- function(x, arg) {
   values
 }
 
+# One vector without the class that hides its meaning. Factors and dates stay as they are. 64-bit
+# integers that a double would round become text, so that two labels never merge.
+plain_values <- function(v) {
+  v <- decoded(v)
+  if (inherits(v, "integer64")) {
+    numbers <- as_doubles(v)
+    exact <- all(abs(numbers) < 2^.Machine$double.digits, na.rm = TRUE)
+    return(shaped_like(if (exact) numbers else as.character(v), v))
+  }
+  if (!inherits(v, c("haven_labelled", "labelled")) || inherits(v, c("factor", "Date", "POSIXt"))) {
+    return(v)
+  }
+  shaped_like(replace(as.vector(unclass(v)), missing_codes(v), NA), v)
+}
+
+# The same for values to compute with, where the nearest double will do.
+plain_numbers <- function(v) {
+  v <- decoded(v)
+  if (inherits(v, "integer64")) shaped_like(as_doubles(v), v) else plain_values(v)
+}
+
+decoded <- function(v) if (isS4(v) && inherits(v, "Rle")) S4Vectors::decode(v) else v
+
+shaped_like <- function(values, model) {
+  shape <- attributes(model)
+  attributes(values) <- shape[intersect(c("dim", "dimnames", "names"), names(shape))]
+  values
+}
+
 as_doubles <- function(values) {
   if (inherits(values, "integer64")) {
     check_installed("bit64", "to read 64-bit integers")
-    return(as.double(values))
+    # bit64 warns of rounding, which every double has.
+    return(suppressWarnings(as.double(values)))
   }
-  numbers <- as.double(unclass(values))
-  # Labelled survey columns may declare codes that mean "missing".
-  codes <- attr(values, "na_range") %||% c(Inf, -Inf)
-  declared <- numbers %in% attr(values, "na_values") | (numbers >= codes[1] & numbers <= codes[2])
-  replace(numbers, which(declared), NA)
+  replace(as.double(unclass(values)), missing_codes(values), NA)
+}
+
+# Labelled survey columns may declare codes that mean "missing". Gives their positions.
+missing_codes <- function(v) {
+  values <- as.vector(unclass(v))
+  range <- attr(v, "na_range")
+  in_range <- if (is.null(range)) FALSE else values >= range[1] & values <= range[2]
+  which(values %in% attr(v, "na_values") | in_range)
 }
 
 # A column of a data frame may itself be a matrix, as spectra often are.
 variable_names <- function(x) {
+  if (is_bioconductor_frame(x)) x <- from_bioconductor_frame(x)
   if (!is.data.frame(x)) {
     return(colnames(x))
   }
@@ -62,6 +131,7 @@ variable_names <- function(x) {
 }
 
 column_widths <- function(x) {
+  if (is_bioconductor_frame(x)) x <- from_bioconductor_frame(x)
   if (is.data.frame(x)) vapply(x, NCOL, 1L, USE.NAMES = FALSE) else rep(1L, ncol(x))
 }
 
@@ -82,7 +152,8 @@ as_frame <- function(data, rows = nrow(data)) {
   if (nrow(data) != rows) {
     fail(sprintf("`data` has %s, but the fit has %d.", counted(nrow(data), "row"), rows))
   }
-  as.data.frame(if (is.data.frame(data)) data else unclass(as.matrix(data)))
+  data <- as_base_table(data, "data")
+  as.data.frame(if (is.data.frame(data)) data else unclass(as.matrix(plain_numbers(data))))
 }
 
 column_of <- function(x, name) if (is.data.frame(x)) x[[name]] else x[, name]

@@ -31,3 +31,47 @@ test_that("row numbers are caught in any container and order", {
   expect_refused(missing_pca_curve(data.frame(X = 1:90, x), 0.1), "row numbers")
   expect_silent(hetpca(as.data.frame(unname(cbind(1:90, x))), 2))
 })
+
+test_that("a first column that counts up is a measurement if no column has a name", {
+  x <- cbind(1:10, sin(1:10), cos(1:10))
+  expect_equal(hetpca(x, 1)$sdev[1], prcomp(x)$sdev[1])
+  expect_silent(hetpca(cbind(x, last = tan(1:10)), 1))
+})
+
+hint_for <- function(x) {
+  gsub("\\s+", " ", conditionMessage(expect_error(hetpca(x, 1), class = "hetpca_error")))
+}
+
+# Reads the lines again, with the arguments that the hint spells out.
+follow_hint <- function(lines) {
+  hint <- hint_for(read.csv(text = lines))
+  arguments <- regmatches(hint, gregexpr("(?<=`)[a-z.]+ = [^`]+", hint, perl = TRUE))[[1]]
+  eval(str2lang(sprintf("read.csv(text = lines, %s)", toString(arguments))))
+}
+
+test_that("following a hint gives the clean table", {
+  clean <- airquality[1:12, 1:4]
+  lines <- function(x = clean, ...) capture.output(write.table(x, row.names = FALSE, ...))
+  for (sep in c(";", "\t", "|", " ")) expect_equal(follow_hint(lines(sep = sep)), clean)
+  gaps <- lines(sep = ",")
+  gaps[6] <- sub("NA,NA", "n/a,-", gaps[6])
+  expect_equal(follow_hint(gaps), clean)
+  for (footer in c("Total,1900,140,800", "Source: New York,,,")) {
+    expect_equal(follow_hint(c(lines(sep = ","), footer)), clean)
+  }
+  rownames(clean) <- NULL
+  clean$Wind <- clean$Wind + 0.01
+  for (sep in c(";", "\t")) expect_equal(follow_hint(lines(clean, sep = sep, dec = ",")), clean)
+})
+
+test_that("hints that would not help are not given", {
+  x <- as.data.frame(survey(0)[1:20, 1:3])
+  expect_no_match(hint_for(cbind(ids = paste0("A", 1:20, ";B", 1:20), x)), "sep|csv2")
+  expect_no_match(hint_for(cbind(count = paste0(1:20, ",500"), x)), "dec =")
+  totals <- cbind(name = c(letters[1:20], "Total"), rbind(x, colSums(x)))
+  expect_match(hint_for(totals), "nrows = 20")
+  expect_caution(hetpca(totals[-1], 1), "last row.*sum")
+  units <- saved(function(lines) append(lines, "ppb,lang,mph,F", 1))
+  expect_match(hint_for(units), "type.convert\\(x\\[-c\\(1\\), \\]")
+  expect_match(hint_for(read.csv(text = c("a,b", "1,2", "3,5", "4,4"), header = FALSE)), "header =")
+})
