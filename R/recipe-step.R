@@ -10,9 +10,10 @@
 #' @param recipe A recipe.
 #' @param ... Selectors that choose the variables. For the methods, unused.
 #' @param role The role of the new columns.
-#' @param trained,res,columns Set by [recipes::prep()]. `res` is the fit.
+#' @param trained,res,columns Set by [recipes::prep()]. `res` is the fit, without the training rows'
+#'   data and scores unless `options` has `keep_data = TRUE`.
 #' @param num_comp The number of components. It is cut to one less than the number of variables or
-#'   rows, and 0 leaves the data as they are.
+#'   rows, and to the number of variables that vary. 0 leaves the data as they are.
 #' @param threshold A share of the variance to cover, which overrides `num_comp`.
 #' @param options More arguments for [hetpca()], such as `scale.` or `noise`. `groups` must be the
 #'   name of a column.
@@ -54,18 +55,30 @@ prep.step_hetpca <- function(x, training, info = NULL, ...) { # nolint: object_n
   x$columns <- recipes::recipes_eval_select(x$terms, training, info)
   x$trained <- TRUE
   x["res"] <- list(NULL)
-  if (check_count(x$num_comp, "num_comp", lower = 0) == 0 || length(x$columns) == 0) {
+  wanted <- check_count(x$num_comp, "num_comp", lower = 0)
+  if (wanted == 0 || length(x$columns) == 0) {
     return(x)
   }
   if (isTRUE(recipes::are_weights_used(recipes::get_case_weights(info, training), TRUE))) {
     caution("`step_hetpca()` does not use case weights.")
   }
   data <- step_columns(x, training)
-  most <- max(1, min(nrow(data), length(x$columns)) - 1)
-  fit_rank <- function(rank) rlang::exec(hetpca, data, rank. = min(rank, most), !!!x$options)
-  x$res <- if (anyNA(x$threshold)) fit_rank(x$num_comp) else fit_to_cover(x$threshold, fit_rank)
-  x$num_comp <- x$res$rank
+  most <- most_components(training[setdiff(x$columns, x$options$groups)])
+  options <- x$options[rlang::names2(x$options) != "keep_data"]
+  fit_rank <- function(rank) rlang::inject(hetpca(data, rank. = !!min(rank, most), !!!options))
+  fit <- if (anyNA(x$threshold)) fit_rank(wanted) else fit_to_cover(x$threshold, fit_rank)
+  keep <- check_flag(x$options[["keep_data"]] %||% FALSE, "keep_data")
+  x$res <- if (keep) fit else without_rows(fit)
+  x$num_comp <- fit$rank
   x
+}
+
+# Constant columns and empty rows, which a resample can have by chance, hold no component.
+most_components <- function(data) {
+  x <- as_data_matrix(data)
+  varies <- apply(x, 2, function(values) length(unique(values[!is.na(values)])) > 1)
+  rows <- sum(rowSums(!is.na(x[, varies, drop = FALSE])) > 0)
+  max(1, min(rows - 1, ncol(x) - 1, sum(varies)))
 }
 
 step_columns <- function(step, data) {
@@ -74,7 +87,7 @@ step_columns <- function(step, data) {
 
 # Doubles the rank until it covers the share, or can grow no further.
 fit_to_cover <- function(threshold, fit_rank) {
-  check_number(threshold, "threshold", 0, 1)
+  threshold <- check_number(threshold, "threshold", 0, 1)
   for (rank in 2^(0:30)) {
     fit <- fit_rank(rank)
     needed <- sum(cumsum(variance_shares(fit)) < threshold) + 1

@@ -41,3 +41,28 @@ test_that("the step follows the conventions of recipes", {
   shown <- c(capture_messages(output <- capture.output(print(steps))), output)
   expect_match(shown, "PCA that allows gaps", all = FALSE)
 })
+
+test_that("constant columns lower the number of components", {
+  data <- cbind(mtcars[1:4], a = 0, b = 0)
+  steps <- recipes::prep(step_hetpca(recipes::recipe(~., data), recipes::all_numeric()))
+  scores <- as.matrix(recipes::bake(steps, data))
+  expect_equal(abs(scores), abs(prcomp(mtcars[1:4])$x), ignore_attr = TRUE, tolerance = 1e-6)
+})
+
+test_that("the step keeps no training rows, and scores as the whole fit does", {
+  step_for <- function(data, ...) {
+    recipes::recipe(~., data) |>
+      step_hetpca(recipes::all_double(), num_comp = 2, options = list(groups = "batch", ...)) |>
+      recipes::prep(retain = FALSE)
+  }
+  data <- data.frame(survey(n = 600), batch = factor(1:3))
+  for (noise in noise_settings) {
+    steps <- step_for(data, noise = noise)
+    expected <- predict(hetpca(data, 2, "batch", noise), data[9:1, ])
+    expect_equal(as.matrix(recipes::bake(steps, data[9:1, ])[-1]), expected, ignore_attr = TRUE)
+  }
+  size <- function(data) length(serialize(step_for(data)$steps[[1]]$res, NULL))
+  expect_lt(size(data), size(data[1:60, ]) + 500)
+  expect_refused(tidy(steps$steps[[1]]$res), "keep_data")
+  expect_equal(dim(step_for(data, keep_data = TRUE)$steps[[1]]$res$x), c(600, 2))
+})
