@@ -160,3 +160,5 @@ reconstruct <- function(fit, scores) {
   values[, is.na(fit$column_sigma)] <- NA
   values
 }
+
+training_data <- function(fit) fit[["data"]] %||% fail("The fit did not keep its data.")

@@ -6,6 +6,9 @@
 #' @param matrix `"scores"` (also `"u"`, `"samples"` or `"x"`), `"loadings"` (also `"v"`,
 #'   `"rotation"` or `"variables"`), or `"eigenvalues"` (also `"d"` or `"pcs"`).
 #' @param data The table to add the training scores to. The default is the training data.
+#'   Where it and the fit both have row names, rows are matched by name and come in the fit's order,
+#'   and rows that the fit does not have are left out. A table with no row names may hold them in a
+#'   column. Otherwise rows are matched by position.
 #' @inheritParams predict.hetpca
 #' @return A tibble. `tidy()` gives `row`, `PC` and `value` for scores; `column`, `PC` and `value`
 #'   for loadings; and `PC`, `std.dev`, `percent` and `cumulative` for the fitted components.
@@ -25,7 +28,7 @@ tidy.hetpca <- function(x, matrix = "u", ...) {
   )
   check_choice(matrix, "matrix", unlist(names))
   if (matrix %in% names$scores) {
-    return(long_form(x$x, "row"))
+    return(long_form(training_scores(x), "row"))
   }
   if (matrix %in% names$loadings) {
     return(long_form(x$rotation, "column"))
@@ -50,8 +53,9 @@ long_form <- function(values, line) {
 #' @export
 augment.hetpca <- function(x, data = NULL, newdata = NULL, groups = NULL, ...) {
   check_dots(...)
+  if (is.null(newdata)) training_scores(x)
   scores <- predict.hetpca(x, newdata, groups)
-  given <- as_table(newdata) %||% data %||% x$data
+  given <- as_table(newdata) %||% sample_sheet(x, data)
   table <- as_frame(given, nrow(scores))
   added <- rlang::set_names(as.data.frame(scores), sprintf(".fitted%s", colnames(scores)))
   labels <- list(.rownames = line_names(given))

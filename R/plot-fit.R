@@ -11,7 +11,7 @@
 #'   `"noise"` (its level by row and column) or `"convergence"`. For `screeplot()`, `"barplot"` or
 #'   `"lines"`.
 #' @param data A table with one row per score, that holds `colour` and `shape`. The default is the
-#'   training data.
+#'   training data. Rows are matched by name, as in [augment()][tidy.hetpca].
 #' @param colour,color,shape Names of columns of `data`, or one fixed colour or shape. By default,
 #'   scores are coloured by the fit's groups.
 #' @param x,y The components on the axes of a score plot. For the other methods, `x` is the fit.
@@ -162,9 +162,10 @@ screeplot.hetpca <- function(x, npcs = x$rank, type = "barplot", main = NULL, ..
 #' @export
 biplot.hetpca <- function(x, choices = 1:2, ...) {
   if (x$rank < 2) fail(sprintf("A biplot needs 2 components, but the fit has %d.", x$rank))
-  check_numbers(choices, "choices", 1, x$rank, whole = TRUE)
+  choices <- check_numbers(choices, "choices", 1, x$rank, whole = TRUE)
   # Columns with no loading have no arrow.
   rownames(x$rotation) <- line_names(x$rotation)
-  plain <- list(sdev = x$sdev, x = x$x, rotation = x$rotation[active_columns(x), , drop = FALSE])
+  plain <- list(sdev = x$sdev, x = training_scores(x))
+  plain$rotation <- x$rotation[active_columns(x), , drop = FALSE]
   biplot(structure(plain, class = "prcomp"), choices = choices, ...)
 }

@@ -3,11 +3,11 @@ plot_scores <- function(fit, data, colour, shape, x, y, label, loadings, name_ar
   axes <- c(
     check_count(x, "x", upper = fit$rank), if (fit$rank > 1) check_count(y, "y", upper = fit$rank)
   )
-  scores <- unname(cbind(if (fit$rank == 1) seq_len(nrow(fit$x)), fit$x[, axes]))
+  scores <- unname(cbind(if (fit$rank == 1) seq_len(nrow(fit$x)), training_scores(fit)[, axes]))
   titles <- c(if (fit$rank == 1) "Row", component_labels(fit)[axes])
   table <- data.frame(x = scores[, 1], y = scores[, 2], name = line_names(fit$x))
-  if (!is.null(c(colour, shape))) data <- as_frame(data %||% fit$data, nrow(table))
-  styles <- list(colour = colour, shape = shape)
+  styles <- list(colour = plain_values(colour), shape = plain_values(shape))
+  data <- style_table(fit, data, styles)
   mapped <- Filter(function(style) rlang::is_string(style) && style %in% names(data), styles)
   fixed <- check_fixed_styles(styles[lengths(styles) > 0 & !names(styles) %in% names(mapped)])
   table[names(mapped)] <- lapply(mapped, function(name) plotted_values(data[[name]]))
@@ -30,13 +30,26 @@ plot_scores <- function(fit, data, colour, shape, x, y, label, loadings, name_ar
     rlang::exec(ggplot2::labs, x = titles[1], y = titles[2], !!!lapply(mapped, as_text))
 }
 
-check_fixed_styles <- function(styles) {
-  known <- list(
-    colour = function(x) x %in% c(grDevices::colours(), 1:8) || grepl("^#[[:xdigit:]]{6,8}$", x),
-    shape = function(x) x %in% 0:25
+# A fixed colour or shape needs no table, so it also serves a fit that kept no data.
+style_table <- function(fit, data, styles) {
+  given <- styles[lengths(styles) > 0]
+  all_fixed <- all(vapply(names(given), function(arg) is_fixed_style(given[[arg]], arg), NA))
+  if (length(given) == 0 || (all_fixed && is.null(data %||% fit[["data"]]))) {
+    return(NULL)
+  }
+  as_frame(sample_sheet(fit, data), nrow(fit$x))
+}
+
+is_fixed_style <- function(x, arg) {
+  length(x) == 1 && switch(arg,
+    colour = x %in% c(grDevices::colours(), 1:8) || grepl("^#[[:xdigit:]]{6,8}$", x),
+    shape = x %in% 0:25
   )
+}
+
+check_fixed_styles <- function(styles) {
   for (arg in names(styles)) {
-    if (length(styles[[arg]]) != 1 || !known[[arg]](styles[[arg]])) {
+    if (!is_fixed_style(styles[[arg]], arg)) {
       fail(sprintf("`%s` must be the name of a column of `data`, or one fixed %s.", arg, arg))
     }
   }
@@ -48,7 +61,7 @@ plotted_values <- function(values) {
   if (is.numeric(values)) {
     return(as_doubles(values))
   }
-  values <- factor(values)
+  values <- factor(plain_values(values))
   levels(values) <- as_text(levels(values))
   values
 }

@@ -1,0 +1,103 @@
+# Lines up what a user says about the rows, such as a sample sheet, with the rows themselves.
+
+# `value` is a vector, matrix or data frame. It comes back in the order of `row_names`, without the
+# rows that those do not have. Where names cannot tell, it is unchanged, and the caller checks its
+# length.
+match_rows <- function(value, row_names, arg) {
+  if (!are_real_names(row_names)) {
+    return(value)
+  }
+  is_table <- length(dim(value)) == 2
+  given <- if (is_table) rownames(value) else names(value)
+  positions <- if (are_real_names(given)) name_positions(row_names, given, arg)
+  if (is_table && (is.null(given) || are_numbers(given))) {
+    positions <- positions %||% id_column_positions(value, row_names, arg)
+  }
+  if (is.null(positions) || identical(positions, seq_len(NROW(value)))) {
+    return(value)
+  }
+  if (is_table) take_rows(value, positions) else value[positions]
+}
+
+# R numbers rows 1 to n by itself, and sorting a table only shuffles those numbers.
+are_real_names <- function(names) {
+  length(names) > 0 && !anyNA(names) && all(nzchar(names)) &&
+    !(are_numbers(names) && setequal(names, seq_along(names)))
+}
+
+# Numbers may be identifiers, or the row numbers left by filtering. "3.1" is row 3 taken again.
+are_numbers <- function(names) all(grepl("^[0-9]+([.][0-9]+)?$", names, useBytes = TRUE))
+
+# Where each wanted name is among the given ones, or NULL to go by position.
+name_positions <- function(wanted, given, arg) {
+  if (are_same_names(wanted, given)) {
+    return(seq_along(given))
+  }
+  positions <- match(wanted, given)
+  repeated <- intersect(wanted, given[duplicated(given)])
+  if (!anyNA(positions) && length(repeated) == 0) {
+    return(positions)
+  }
+  # Names that repeat and match nothing are labels of another kind, as `labels[batch]` leaves.
+  other_kind <- all(is.na(positions)) && (anyDuplicated(wanted) || anyDuplicated(given))
+  if (other_kind || are_numbers(wanted) || are_numbers(given)) {
+    return(NULL)
+  }
+  refuse_names(unique(wanted[is.na(positions)]), repeated, setdiff(given, wanted), arg)
+}
+
+# A data frame repairs the names that it takes from a matrix.
+are_same_names <- function(a, b) {
+  repaired <- function(names) make.names(as_text(names), unique = TRUE)
+  length(a) == length(b) && (all(a == b) || (!setequal(a, b) && all(repaired(a) == repaired(b))))
+}
+
+refuse_names <- function(absent, repeated, unused, arg) {
+  listed <- function(names) enumerate(backticked(names), most = 4)
+  fail(
+    if (length(absent) > 0) {
+      sprintf("The names of `%s` do not match the rows' names: it lacks %s.", arg, listed(absent))
+    } else {
+      sprintf("`%s` cannot be matched to the rows by name: it repeats %s.", arg, listed(repeated))
+    },
+    if (length(absent) > 0 && length(unused) > 0) sprintf("It has %s instead.", listed(unused)),
+    sprintf("Correct the names. If `%s` is in the rows' order already, remove its names.", arg)
+  )
+}
+
+# A tibble has no row names, so it keeps the samples' names in a column.
+id_column_positions <- function(table, row_names, arg) {
+  if (is_bioconductor_frame(table)) table <- from_bioconductor_frame(table)
+  if (!is.data.frame(table) || are_numbers(row_names) || anyDuplicated(row_names)) {
+    return(NULL)
+  }
+  ids <- Filter(function(column) is.character(column) || is.factor(column), as.list(table))
+  ids <- Filter(function(id) all(row_names %in% id) && !anyDuplicated(id[id %in% row_names]), ids)
+  orders <- lapply(ids, function(id) match(row_names, id))
+  if (length(ids) == 0 || any(vapply(orders, identical, NA, seq_len(nrow(table))))) {
+    return(NULL)
+  }
+  tell(sprintf("The rows of `%s` were matched by its column %s.", arg, backticked(names(ids)[1])))
+  orders[[1]]
+}
+
+# Base R drops a column's attributes when it takes rows, and a variable's label is one of them.
+take_rows <- function(table, positions) {
+  taken <- table[positions, , drop = FALSE]
+  if (is.data.frame(table)) {
+    for (j in seq_along(table)) {
+      label <- attr(table[[j]], "label", exact = TRUE)
+      if (!is.null(label)) attr(taken[[j]], "label") <- label
+    }
+  }
+  taken
+}
+
+# The table that describes a fit's rows, in their order.
+sample_sheet <- function(fit, data) {
+  if (is.null(data)) {
+    return(training_data(fit))
+  }
+  check_table(data, "data")
+  match_rows(as_base_table(data, "data"), rownames(fit$x), "data")
+}
