@@ -1,56 +1,82 @@
 #' @rdname hetpca
 #' @param formula A formula with no response, such as `~ a + log(b)` or `~ . - id`. Rows with gaps
 #'   are kept.
-#' @param data A data frame that holds the formula's variables.
-#' @param subset An expression in those variables that picks rows.
+#' @param data A data frame, list or environment that holds the formula's variables.
+#' @param subset An expression in those variables that picks rows. As in [prcomp()], the formula's
+#'   terms are computed first, from all rows.
 #' @export
 hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NULL) { # nolint
-  data <- data %||% evaluate(stats::get_all_vars(formula))
-  check_table(data, "data")
-  if (!is.data.frame(data)) data <- as_frame(data)
-  outside <- outside_variables(formula, data)
-  is_column <- vapply(outside, function(value) is.atomic(value) && NROW(value) == nrow(data), NA)
-  for (name in names(outside)[is_column]) data[[name]] <- outside[[name]]
-  environment(formula) <- list2env(outside[!is_column], parent = topenv(environment(formula)))
+  scope <- formula_scope(formula, data)
+  data <- scope$data
   group_column <- if (is_column_name(groups, data)) groups
   if (!is.null(group_column)) groups <- data[[group_column]]
+  groups <- plain_values(match_rows(groups, row.names(data), "groups"))
+  terms <- main_terms(scope$formula, select_columns(data, !names(data) %in% group_column))
+  frame <- formula_columns(terms, data)
+  terms <- attr(frame, "terms")
   rows <- subset_rows(rlang::enquo(subset), data)
   if (!is.null(rows)) {
-    if (length(groups) == nrow(data)) groups <- groups[rows]
-    data <- data[rows, , drop = FALSE]
+    if (length(groups) == nrow(data)) groups <- unname(groups[rows])
+    data <- take_rows(data, rows)
+    frame <- structure(frame[rows, , drop = FALSE], row.names = .row_names_info(data, 0L))
   }
-  terms <- main_terms(formula, select_columns(data, !names(data) %in% group_column))
-  frame <- formula_columns(terms, data)
   fit <- hetpca.default(frame, ..., groups = groups)
-  fit$data <- data
-  fit$terms <- attr(frame, "terms")
+  keep_data <- !is.null(fit[["data"]])
+  if (keep_data) fit$data <- data
+  fit$terms <- terms
+  fit$call <- recorded_call(match.call(), keep_data)
   fit$details["group_column"] <- list(group_column)
+  fit$details$lifted <- scope$lifted
+  fit$details$inputs <- select_columns(data, term_variables(terms, data))[0, , drop = FALSE]
+  # A term such as `x - mean(x)` cannot be computed again from the chosen rows alone.
+  if (keep_data && !is.null(rows)) fit$details$frame <- frame
   fit
 }
 
-# What the formula takes from the caller, copied so that the fit stands alone. Functions come along
-# only if they are local.
-outside_variables <- function(formula, data) {
-  env <- environment(formula)
-  variables <- setdiff(all.vars(formula), c(".", names(data)))
-  absent <- variables[!vapply(variables, exists, NA, envir = env)]
-  if (length(absent) > 0) {
-    fail(sprintf("`formula` names %s, which the data do not have.", enumerate(backticked(absent))))
-  }
-  is_local <- function(name) !identical(get0(name, env), get0(name, topenv(env)))
-  functions <- Filter(is_local, setdiff(all.names(formula), all.vars(formula)))
-  mget(c(variables, functions), env, inherits = TRUE)
+formula_frame <- function(fit) {
+  fit$details[["frame"]] %||% formula_columns(fit$terms, training_data(fit))
 }
 
+formula_matrix <- function(fit) as_data_matrix(formula_frame(fit))
+
+# The columns that the formula reads, with no rows. A fit has them even if it kept no data.
+formula_inputs <- function(fit) {
+  fit$details[["inputs"]] %||%
+    select_columns(fit$data, term_variables(fit$terms, fit$data))[0, , drop = FALSE]
+}
+
+term_variables <- function(terms, data) intersect(free_variables(terms), names(data))
+
+# The positions of the chosen rows, or NULL for all.
 subset_rows <- function(subset, data) {
-  rows <- evaluate(rlang::eval_tidy(subset, data), "subset")
-  if (!is.logical(rows)) {
-    return(rows)
+  if (rlang::quo_is_null(subset)) {
+    return(NULL)
   }
-  if (nrow(data) %% max(1, length(rows)) != 0) {
-    fail(sprintf("`subset` has %d values, but the data have %d rows.", length(rows), nrow(data)))
+  rows <- plain_numbers(evaluate(rlang::eval_tidy(subset, computable(data)), "subset"))
+  if (is.null(rows)) {
+    return(NULL)
   }
-  which(rep(rows, nrow(data) / max(1, length(rows))))
+  if (is.logical(rows)) {
+    if (nrow(data) %% max(1, length(rows)) != 0) {
+      fail(sprintf("`subset` has %d values, but the data have %d rows.", length(rows), nrow(data)))
+    }
+    return(which(rep(rows, nrow(data) / max(1, length(rows)))))
+  }
+  positions <- evaluate(rlang::set_names(seq_len(nrow(data)), row.names(data))[rows], "subset")
+  if (anyNA(positions)) fail("`subset` picks rows that the data do not have.")
+  unname(positions)
+}
+
+# A variable, or a table of them, ready for a user's expression. Value labels stay where haven can
+# compute with them, since the expression may call as_factor().
+computable <- function(v) {
+  if (is.data.frame(v) || rlang::is_bare_list(v)) {
+    return(`attributes<-`(lapply(v, computable), attributes(v)))
+  }
+  if (inherits(v, "haven_labelled") && requireNamespace("haven", quietly = TRUE)) {
+    return(`attributes<-`(plain_values(v), attributes(v)))
+  }
+  if (is_bioconductor_frame(v)) computable(from_bioconductor_frame(v)) else plain_numbers(v)
 }
 
 # Rebuilt from the terms that remain, so that `- id` is not needed in new data.
@@ -66,11 +92,15 @@ main_terms <- function(formula, data) {
 }
 
 formula_columns <- function(terms, data) {
+  data <- select_columns(data, names(data) %in% free_variables(terms))
   # A column of text is the likeliest cause of a failure, and has its own message.
   frame <- evaluate(withCallingHandlers(
-    stats::model.frame(terms, data, na.action = stats::na.pass),
-    error = function(error) as_data_matrix(select_columns(data, names(data) %in% all.vars(terms)))
+    stats::model.frame(terms, computable(data), na.action = stats::na.pass),
+    error = function(error) as_data_matrix(data)
   ))
+  if (nrow(frame) != nrow(data)) {
+    fail(sprintf("`formula` gives %d rows, but the data have %d.", nrow(frame), nrow(data)))
+  }
   if (.row_names_info(data) < 0) row.names(frame) <- NULL
   frame
 }
