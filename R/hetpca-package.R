@@ -24,9 +24,11 @@
 #'
 #' @section Many machines:
 #' Once you set a [future::plan()], simulation trials and reliability refits are spread over its
-#' workers, one thread each, with the same results as a local run. This needs the future.apply
-#' package, and hetpca installed on every worker. There is no progress bar then. Inside a forked
-#' process, such as one of [parallel::mclapply()], the work stays in that process.
+#' workers, with the same results as a local run. Each uses one thread, or `threads` if it is the
+#' only one. This needs the future.apply package, and hetpca installed on every worker. Each worker
+#' is sent the data, whatever their size unless you set the option `future.globals.maxSize`. The
+#' progress bar moves under plans that pass on reports at once, as `"multisession"` does. Inside a
+#' forked process, such as one of [parallel::mclapply()], the work stays in that process.
 #'
 #' ```r
 #' future::plan("multisession", workers = 8)

@@ -34,7 +34,56 @@ test_that("work goes to the workers, one thread each, and a dead one is an error
   expect_equal(found[, 2], rep(1, 6))
   die <- function(job, run) if (run$first > 0) tools::pskill(Sys.getpid(), 9) else list(cbind(1))
   environment(die) <- baseenv()
-  expect_refused(suppressWarnings(run_repeats(die, NULL, 2, 2, "")), "worker")
+  expect_refused(suppressWarnings(run_repeats(die, NULL, 2, 2, "")), "worker.*Reset the plan")
+  future::plan("sequential")
+  future::plan("multisession", workers = 2)
+  expect_equal(nrow(run_repeats(report, NULL, 6, 2, "")[[1]]), 6)
+})
+
+test_that("a lone worker uses the threads asked for", {
+  future::plan("cluster", workers = 1)
+  withr::defer(future::plan("sequential"))
+  report <- function(job, run) list(cbind(run$threads))
+  environment(report) <- baseenv()
+  expect_equal(run_repeats(report, NULL, 1, 3, "")[[1]], cbind(3))
+})
+
+test_that("a size limit that the user set is a classed error", {
+  local_workers()
+  withr::local_options(future.globals.maxSize = 1e4)
+  expect_refused(hetpca_reliability(hetpca(volcano, 1), 2), "future.globals.maxSize")
+  expect_equal(getOption("future.globals.maxSize"), 1e4)
+})
+
+test_that("progress arrives while the workers run", {
+  local_workers()
+  withr::local_options(cli.progress_show_after = Inf)
+  # The work ends only once the main process has answered a report.
+  wait <- function(job, run) {
+    for (step in 1:300) {
+      if (file.exists(job)) break
+      run$progress(1)
+      Sys.sleep(0.1)
+    }
+    list(cbind(file.exists(job)))
+  }
+  environment(wait) <- baseenv()
+  answer <- withr::local_tempfile()
+  answered <- withCallingHandlers(
+    run_repeats(wait, answer, 2, 1, "")[[1]],
+    hetpca_progress = function(report) file.create(answer)
+  )
+  expect_equal(answered, cbind(c(TRUE, TRUE)))
+})
+
+test_that("only a failed allocation is called out of memory", {
+  throw <- function(job, run) stop(errorCondition("the cause", class = c(job, "C++Error")))
+  expect_refused(run_core(throw, "std::bad_alloc", 1), "out of memory")
+  expect_refused(run_core(throw, "std::system_error", 1), "start a thread")
+  error <- expect_refused(run_core(throw, "std::domain_error", 1), "domain_error: the cause")
+  expect_no_match(conditionMessage(error), "memory")
+  expect_refused(run_core(function(job, run) numeric(1e15), NULL, 1), "out of memory")
+  expect_error(run_core(function(job, run) stop("plain"), NULL, 1), "^plain$")
 })
 
 test_that("an interrupt stops long work, and leaves R alive with no thread behind", {
