@@ -61,15 +61,19 @@ counted <- function(count, noun) {
   paste(format_number(count), if (count == 1) noun else paste0(noun, "s"))
 }
 
-# Whole numbers in full, and others to `digits` significant figures.
+# Whole numbers in full, and others to `digits` significant figures. Numbers follow the option
+# OutDec, as R's own tables do. A reader of decimal commas would misread a comma between thousands.
 format_number <- function(x, digits = 3) {
   x <- ifelse(x == round(x), x, signif(x, digits))
   whole <- is.finite(x) & x == round(x) & abs(x) < 1e12
-  ifelse(whole, formatC(x, format = "f", digits = 0, big.mark = ","), paste(x))
+  thousands <- if (getOption("OutDec") == ",") "" else ","
+  ifelse(whole, formatC(x, format = "f", digits = 0, big.mark = thousands), with_decimal_mark(x))
 }
 
-format_recovery <- function(x) sprintf("%.2f", x)
+format_recovery <- function(x) with_decimal_mark(sprintf("%.2f", x))
 
-format_percent <- function(x) paste0(signif(100 * x, 3), "%")
+format_percent <- function(x) paste0(with_decimal_mark(signif(100 * x, 3)), "%")
+
+with_decimal_mark <- function(x) sub(".", getOption("OutDec"), paste(x), fixed = TRUE)
 
 say <- function(...) writeLines(strwrap(paste0(...), width = min(getOption("width"), 100)))

@@ -1,19 +1,42 @@
 # A result that was edited, or given print options, is shown as the data frame that it is.
 #' @export
 print.hetpca_result <- function(x, ...) {
-  if (is_whole(x) && ...length() == 0) print_whole(x) else print(as.data.frame(x), ...)
+  as_made <- is_whole(x) && !mixes_fits(x) && ...length() == 0
+  if (as_made) print_whole(x) else print(as.data.frame(x), ...)
   invisible(x)
 }
 
+# Advice about one fit's components makes no sense for several fits, stacked by rbind().
+mixes_fits <- function(x) {
+  if (inherits(x, "hetpca_forecast")) {
+    pilots <- unique(as.data.frame(x)[c("component", "pilot_n", "pilot_recovery")])
+    return(!is_constant(pilots$pilot_n) || anyDuplicated(pilots$component) > 0)
+  }
+  inherits(x, "hetpca_reliability") && anyDuplicated(x$component) > 0
+}
+
+# Each of the results that rbind() stacks numbers its scenarios from 1.
+renumber_scenarios <- function(x) {
+  if (is.null(x[["scenario"]])) {
+    return(x)
+  }
+  line <- combination_ids(as.data.frame(x)[names(x) %in% c("scenario", "component", "strategy")])
+  if (anyDuplicated(line)) {
+    copy <- stats::ave(line, line, FUN = seq_along)
+    x$scenario <- combination_ids(list(x$scenario, copy), nrow(x))
+  }
+  x
+}
+
 print_whole <- function(x) {
+  if (inherits(x, "hetpca_simulation")) x <- summary(x)
   printers <- list(
     hetpca_prediction = print_prediction, missing_pca_prediction = print_missing_prediction,
-    hetpca_simulation = function(trials) print_simulation(summary(trials)),
     hetpca_simulation_summary = print_simulation, hetpca_reliability = print_reliability,
     hetpca_forecast = print_forecast, hetpca_plan = print_plan,
     hetpca_comparison = print_comparison, hetpca_budget = print_budget
   )
-  printers[[intersect(class(x), names(printers))[1]]](x)
+  printers[[intersect(class(x), names(printers))[1]]](renumber_scenarios(x))
 }
 
 print_heading <- function(x, title, ...) {
