@@ -15,6 +15,9 @@
 #' in their missing rates share each trial's data, so a sweep is smooth and its points are
 #' correlated. Trials are independent.
 #'
+#' Single precision cannot hold a component that is, with its noise, over a million times smaller
+#' than the strongest (1e12 times in variance). Such a scenario is refused.
+#'
 #' @inheritSection hetpca_predict Scenarios
 #' @inheritParams hetpca_predict
 #' @param n,d Numbers of samples and variables.
@@ -79,12 +82,15 @@ simulate_scenarios <- function(scenarios, trials, distributions, method, estimat
   planted <- as_planted(scenarios, limits$weight)
   reduced <- choose_reduced(scenarios, distributions, method)
   check_cells(scenarios$n[!reduced], scenarios$d[!reduced], "`n` and `d`")
+  check_resolution(scenarios, limits, estimator)
   warn_equal_strengths(scenarios$theta)
   job <- list(
     scenarios = planted, reduced = reduced, distribution = distributions, estimator = estimator,
     key = draw_key()
   )
   found <- run_repeats(cpp_simulate, job, trials, threads, "Simulating", scenarios$count)
+  # With neither signal nor noise, all that PCA could find is rounding error.
+  found$recovery[, is.na(limits$alpha) & is.na(limits$beta)] <- 0
   inputs <- scenario_columns(scenarios, c("n", "d"))
   if (is.null(scenarios$snr)) inputs <- c(inputs, weight_columns(limits))
   c(
@@ -103,6 +109,16 @@ per_trial <- function(inputs, trials) {
   append(lapply(inputs, rep, each = trials), list(trial = trial), after = 2)
 }
 
+# Lanczos takes about this many steps, and the reduced sampler stops at the second.
+usual_steps <- 50
+most_steps <- 400
+# The reduced sampler's time is groups * steps^3, in units of which the direct one takes this many
+# for each cell.
+direct_cost_per_cell <- 15
+# The reduced sampler holds groups * steps^2 numbers. Up to this many groups that is about 13 MB at
+# most, which no limit on matrices is meant to refuse.
+few_groups <- 10
+
 choose_reduced <- function(scenarios, distributions, method) {
   obstacles <- cbind(
     "more than one component" = ncol(scenarios$theta) > 1,
@@ -118,15 +134,47 @@ choose_reduced <- function(scenarios, distributions, method) {
       "Use `method = \"auto\"` or `\"direct\"`."
     )
   }
-  # Lanczos takes about 50 steps. The reduced sampler costs groups * steps^3, and the direct n * d.
   groups <- rowSums(scenarios$prop > 0)
   shorter <- pmin(scenarios$n, scenarios$d)
-  faster <- groups * pmin(shorter, 50)^3 < 15 * scenarios$n * scenarios$d
+  faster <- groups * pmin(shorter, usual_steps)^3 < direct_cost_per_cell * scenarios$n * scenarios$d
   reduced <- rowSums(obstacles) == 0 & (method == "reduced" | (method == "auto" & faster))
-  if (max(groups) > 10) {
-    check_cells(groups[reduced], pmin(shorter, 400)[reduced]^2, "This many groups in `sigma`")
+  if (max(groups) > few_groups) {
+    steps <- pmin(shorter, most_steps)
+    check_cells(groups[reduced], steps[reduced]^2, "This many groups in `sigma`")
   }
   reduced
+}
+
+# Cells are rounded to 6e-8 of the strongest component. At this ratio of variances, that adds under
+# 1% to the weakest's.
+widest_variance_ratio <- 1e12
+# Zeros in the gaps turn the strongest component into noise far above the rounding. With this many
+# gaps expected, no trial is without them.
+certain_gaps <- 50
+
+check_resolution <- function(scenarios, limits, estimator) {
+  row <- rep(seq_len(scenarios$count), each = ncol(scenarios$theta))
+  gain <- rowSums(limits$weight * (scenarios$prop * (1 - scenarios$missing)^2)[row, , drop = FALSE])
+  strongest <- apply(scenarios$theta, 1, max)[row]^2 * gain
+  gaps <- scenarios$n * scenarios$d * rowSums(scenarios$prop * scenarios$missing)
+  masked <- estimator == "zero_fill" & gaps[row] >= certain_gaps
+  lost <- which(
+    !masked & limits$eigenvalue > 0 & strongest > widest_variance_ratio * limits$eigenvalue
+  )[1]
+  if (!is.na(lost)) {
+    fail(
+      sprintf(
+        "`%s` gives component %d of scenario %d too little variance to simulate.",
+        if (is.null(scenarios$snr)) "theta" else "snr", lost - match(row[lost], row) + 1, row[lost]
+      ),
+      sprintf(
+        "The strongest has %s times as much, and the precision limit is %s.",
+        format_number(signif(strongest[lost] / limits$eigenvalue[lost], 2)),
+        format_number(widest_variance_ratio)
+      ),
+      "Weaken the strongest. So far above the others, its strength hardly affects them."
+    )
+  }
 }
 
 warn_equal_strengths <- function(theta) {

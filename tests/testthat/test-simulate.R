@@ -122,3 +122,17 @@ test_that("summary() gives the mean, its error and the quartiles", {
   )
   expect_output(print(found), "25 trials")
 })
+
+test_that("a weak component beside a huge one is right, or refused with the limit", {
+  weak <- function(strong, ...) {
+    set.seed(1)
+    found <- hetpca_sim(200, 100, c(strong, 1), trials = 5, ...)
+    as.data.frame(found)[found$component == 2, c("recovery", "eigenvalue")]
+  }
+  # The same draws, where the strong component is already too far above to matter.
+  for (strong in c(1e4, 1e5, 1e6)) expect_equal(weak(strong), weak(300), tolerance = 0.01)
+  expect_refused(weak(1e7), "component 2 of scenario 1.*limit is 1e\\+12")
+  expect_refused(missing_pca_sim(50, 20, c(1e16, 9), 0.1, estimator = "em"), "`snr`")
+  expect_lt(max(weak(1e7, missing = 0.3)$recovery), 0.2)
+  expect_equal(summary(hetpca_sim(50, 20, c(3, 0), sigma = 0, trials = 2))$mean, c(1, 0))
+})
