@@ -45,6 +45,10 @@ cpp_solve_for <- function(scenarios, ratio, target, unknown) {
     .Call(`_hetpca_cpp_solve_for`, scenarios, ratio, target, unknown)
 }
 
+cpp_secular <- function(scenario, ratio, x) {
+    .Call(`_hetpca_cpp_secular`, scenario, ratio, x)
+}
+
 cpp_deflate <- function(scenario, ratio) {
     .Call(`_hetpca_cpp_deflate`, scenario, ratio)
 }

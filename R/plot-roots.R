@@ -1,4 +1,4 @@
-# A(x) = 1 - c sum p v^2 / (x - v)^2 and B(x) = 1 - c theta^2 sum p g / (x - v).
+# Draws the secular functions A and B, whose largest roots are alpha and beta.
 plot_roots <- function(table) {
   if (nrow(table) > 4) {
     fail(
@@ -40,11 +40,8 @@ plot_roots <- function(table) {
 secular_curves <- function(row) {
   scenario <- scenarios_in(row)
   limits <- predict_limits(scenario)
-  observed <- 1 - scenario$missing
-  kept <- which(scenario$prop * limits$weight * observed > 0)
-  mass <- ratio_of(scenario) * scenario$prop[kept]
-  level <- (limits$weight * observed * scenario$sigma^2)[kept]
-  gain <- scenario$theta[1]^2 * (limits$weight * observed^2)[kept]
+  secular <- function(x) cpp_secular(scenario, ratio_of(scenario), x)
+  level <- secular(numeric())$poles
   largest <- stats::na.omit(data.frame(
     name = c("A(x)", "B(x)"), x = c(limits$alpha, limits$beta), y = 0,
     label = sprintf("%s == %.4g", c("alpha", "beta"), c(limits$alpha, limits$beta))
@@ -54,10 +51,9 @@ secular_curves <- function(row) {
   # Points crowd towards the poles, where the curves are steep.
   spacing <- (1 - cospi(seq_len(299) / 300)) / 2
   x <- as.vector(outer(spacing, diff(ends)) + rep(ends[-length(ends)], each = length(spacing)))
-  gaps <- outer(level, x, function(pole, at) at - pole)
+  values <- secular(x)
   curves <- data.frame(
-    name = rep(c("A(x)", "B(x)"), each = length(x)), x = x,
-    y = 1 - c(colSums(mass * (level / gaps)^2), colSums(mass * gain / gaps))
+    name = rep(c("A(x)", "B(x)"), each = length(x)), x = x, y = c(values$a, values$b)
   )
   curves$y <- pmin(pmax(curves$y, -50), 50)
   curves$branch <- ceiling(seq_len(nrow(curves)) / length(spacing))

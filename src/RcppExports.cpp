@@ -133,6 +133,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_secular
+Rcpp::List cpp_secular(const Rcpp::List& scenario, double ratio, const Rcpp::NumericVector& x);
+RcppExport SEXP _hetpca_cpp_secular(SEXP scenarioSEXP, SEXP ratioSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scenario(scenarioSEXP);
+    Rcpp::traits::input_parameter< double >::type ratio(ratioSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_secular(scenario, ratio, x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_deflate
 Rcpp::NumericVector cpp_deflate(const Rcpp::List& scenario, double ratio);
 RcppExport SEXP _hetpca_cpp_deflate(SEXP scenarioSEXP, SEXP ratioSEXP) {
@@ -170,6 +182,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_allow_avx2", (DL_FUNC) &_hetpca_cpp_allow_avx2, 1},
     {"_hetpca_cpp_predict", (DL_FUNC) &_hetpca_cpp_predict, 2},
     {"_hetpca_cpp_solve_for", (DL_FUNC) &_hetpca_cpp_solve_for, 4},
+    {"_hetpca_cpp_secular", (DL_FUNC) &_hetpca_cpp_secular, 3},
     {"_hetpca_cpp_deflate", (DL_FUNC) &_hetpca_cpp_deflate, 2},
     {"_hetpca_cpp_best_purchase", (DL_FUNC) &_hetpca_cpp_best_purchase, 4},
     {NULL, NULL, 0}

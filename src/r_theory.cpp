@@ -69,6 +69,16 @@ Rcpp::NumericVector cpp_solve_for(const Rcpp::List& scenarios, const Rcpp::Numer
   return to_r_vector(out);
 }
 
+// For one scenario and component.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_secular(const Rcpp::List& scenario, double ratio, const Rcpp::NumericVector& x) {
+  const SecularValues values =
+      secular_values(ratio, view(scenario["theta"])(0, 0), GroupTable(scenario)[0], to_array(x));
+  return Rcpp::List::create(Rcpp::Named("a") = to_r_vector(values.a),
+                            Rcpp::Named("b") = to_r_vector(values.b),
+                            Rcpp::Named("poles") = to_r_vector(values.poles));
+}
+
 // For one scenario.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_deflate(const Rcpp::List& scenario, double ratio) {

@@ -44,3 +44,14 @@ test_that("plot() draws what autoplot() gives", {
   found <- missing_pca_predict(2, 4, 0.5)
   expect_equal(drawn(plot(found), "GeomPoint")$y, found$recovery)
 })
+
+test_that("the drawn secular functions are those of the paper", {
+  prop <- c(0.2, 0.8)
+  level <- c(1, 4) * 0.7
+  parts <- secular_curves(hetpca_predict(5, 2, c(1, 2), prop, missing = 0.3))
+  x <- parts$curves$x[parts$curves$name == "A(x)"]
+  a <- vapply(x, function(x) 1 - 5 * sum(prop * level^2 / (x - level)^2), 1)
+  b <- vapply(x, function(x) 1 - 5 * 2^2 * sum(prop * 0.7^2 / (x - level)), 1)
+  expect_equal(parts$curves$y, pmin(pmax(c(a, b), -50), 50))
+  expect_equal(parts$poles$x, level)
+})

@@ -32,21 +32,30 @@ Profile make_profile(const Groups& groups, const Array& weight) {
   return profile;
 }
 
-/// Largest root of A(x) = 1 - c sum p v^2 / (x - v)^2, in a form that is nearly linear.
+/// sum p v^2 / (x - v)^2, so that A(x) = 1 - c edge_sum.
+double edge_sum(const Profile& noise, double offset) {
+  return (noise.share * noise.level.square() / (offset + noise.gap).square()).sum();
+}
+
+/// sum p g / (x - v), so that B(x) = 1 - c theta^2 spike_sum.
+double spike_sum(const Profile& noise, double offset) {
+  return (noise.share * noise.gain / (offset + noise.gap)).sum();
+}
+
+/// Largest root of A, in a form that is nearly linear.
 double edge_offset(const Profile& noise, double ratio) {
   const Array mass = noise.share * noise.level.square();
   const double root_ratio = std::sqrt(ratio);
-  return increasing_root(
-      [&](double x) { return 1 / std::sqrt((mass / (x + noise.gap).square()).sum()) - root_ratio; },
-      root_ratio * std::sqrt((noise.gap == 0).select(mass, 0.0).sum()),
-      root_ratio * std::sqrt(mass.sum()));
+  return increasing_root([&](double x) { return 1 / std::sqrt(edge_sum(noise, x)) - root_ratio; },
+                         root_ratio * std::sqrt((noise.gap == 0).select(mass, 0.0).sum()),
+                         root_ratio * std::sqrt(mass.sum()));
 }
 
-/// Largest root of B(x) = 1 - c theta^2 sum p g / (x - v), for strength = c theta^2.
+/// Largest root of B, for strength = c theta^2.
 double spike_offset(const Profile& noise, double strength) {
   const Array mass = noise.share * noise.gain;
   const double low = strength * (noise.gap == 0).select(mass, 0.0).sum();
-  return increasing_root([&](double x) { return 1 / (mass / (x + noise.gap)).sum() - strength; },
+  return increasing_root([&](double x) { return 1 / spike_sum(noise, x) - strength; },
                          std::max(low, std::numeric_limits<double>::min()), strength * mass.sum());
 }
 
@@ -59,8 +68,7 @@ void add_edge(const Profile& noise, double ratio, double edge, Prediction& out) 
   out.alpha = (1 + edge) * noise.unit * noise.unit;
   out.bulk_edge = out.alpha * inflation(noise, ratio, edge) / ratio;
   out.eigenvalue = out.bulk_edge;
-  out.critical_theta =
-      noise.unit / std::sqrt(ratio * (noise.share * noise.gain / (edge + noise.gap)).sum());
+  out.critical_theta = noise.unit / std::sqrt(ratio * spike_sum(noise, edge));
 }
 
 /// The limit as the noise vanishes beside the signal.
@@ -109,6 +117,21 @@ Prediction predict_recovery(double ratio, double theta, const Groups& groups) {
     add_noiseless_spike(noise, ratio, theta, out);
   } else {
     add_spike(noise, ratio, strength, edge, out);
+  }
+  return out;
+}
+
+SecularValues secular_values(double ratio, double theta, const Groups& groups, const Array& x) {
+  const Profile noise = make_profile(groups, group_weights(groups, theta));
+  const double unit = noise.unit > 0 ? square(noise.unit) : 1;
+  SecularValues out{Array(x.size()), Array(x.size()), Array((noise.share > 0).count())};
+  for (Index i = 0; i < x.size(); ++i) {
+    const double offset = x[i] / unit - 1;
+    out.a[i] = 1 - ratio * edge_sum(noise, offset);
+    out.b[i] = 1 - ratio * square(theta) / unit * spike_sum(noise, offset);
+  }
+  for (Index l = 0, found = 0; l < noise.share.size(); ++l) {
+    if (noise.share[l] > 0) out.poles[found++] = noise.level[l] * unit;
   }
   return out;
 }

@@ -18,6 +18,15 @@ struct Prediction {
 /// Hong, Balzano and Fessler's prediction, with gains g = w q^2 and noise levels v = w q sigma^2.
 Prediction predict_recovery(double ratio, double theta, const Groups& groups);
 
+/// The functions whose largest roots are alpha and beta, at some points.
+struct SecularValues {
+  Array a, b;
+  /// The noise levels v of the groups that enter PCA.
+  Array poles;
+};
+
+SecularValues secular_values(double ratio, double theta, const Groups& groups, const Array& x);
+
 }  // namespace hetpca
 
 #endif
