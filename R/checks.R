@@ -11,7 +11,7 @@ check_supplied <- function(x, arg) {
 check_numbers <- function(x, arg, lower = 0, upper = Inf, open = FALSE, whole = FALSE,
                           finite = TRUE) {
   check_supplied(x, arg)
-  if (is.data.frame(x)) x <- as.matrix(replace(as.data.frame(x), TRUE, lapply(x, plain_numbers)))
+  if (is.data.frame(x)) x <- as.matrix(new_frame(lapply(x, plain_numbers), nrow(x)))
   x <- plain_numbers(x)
   all_na <- is.logical(x) && all(is.na(x))
   if (!is.numeric(x) && !all_na) fail(sprintf("`%s` must be numeric, not %s.", arg, describe(x)))

@@ -4,18 +4,26 @@ fill_cells <- function(data, row, variable, value) {
   if (length(value) == 0) {
     return(data)
   }
-  if (is_bioconductor_frame(data)) {
+  if (is.data.frame(data)) {
+    fill_frame(data, row, variable, value)
+  } else if (is_bioconductor_frame(data)) {
     plain <- from_bioconductor_frame(data)
-    filled <- fill_cells(plain, row, variable, value)
+    filled <- fill_frame(plain, row, variable, value)
     for (j in which(!mapply(identical, plain, filled))) data[[j]] <- filled[[j]]
-    return(data)
+    data
+  } else {
+    fill_matrix(data, row, variable, value)
   }
-  if (!is.data.frame(data)) {
-    if (inherits(data, "integer64")) data <- plain_numbers(data)
-    if (isS4(data) && !is.double(data[1, 1])) data <- data * 1
-    data[if (is.null(dim(data))) variable else cbind(row, variable)] <- value
-    return(data)
-  }
+}
+
+fill_matrix <- function(data, row, variable, value) {
+  if (inherits(data, "integer64")) data <- plain_numbers(data)
+  if (isS4(data) && !is.double(data[1, 1])) data <- data * 1
+  data[if (is.null(dim(data))) variable else cbind(row, variable)] <- value
+  data
+}
+
+fill_frame <- function(data, row, variable, value) {
   widths <- column_widths(data)
   owner <- rep(seq_along(widths), widths)[variable]
   cell <- row + nrow(data) * (sequence(widths)[variable] - 1)

@@ -64,16 +64,19 @@ extractions <- function(expression, columns, env) {
   if (!is.call(expression) || rlang::is_call(expression, "function")) {
     return(list())
   }
-  if (is_extraction(expression) && !any(free_variables(expression) %in% columns)) {
-    container <- expression
-    while (is_extraction(container)) container <- container[[2]]
-    if (rlang::is_call(container, "::") ||
-      (is.symbol(container) && !is.atomic(get0(as.character(container), env, ifnotfound = 0)))) {
-      return(rlang::set_names(list(expression), deparse1(expression)))
-    }
+  if (is_extraction(expression) && !any(free_variables(expression) %in% columns) &&
+    reads_container(expression, env)) {
+    return(rlang::set_names(list(expression), deparse1(expression)))
   }
   found <- do.call(c, unname(lapply(as.list(unclass(expression))[-1], extractions, columns, env)))
   as.list(found[!duplicated(names(found))])
+}
+
+# A vector or matrix is not one: it joins the data whole, so that new data can replace it.
+reads_container <- function(expression, env) {
+  while (is_extraction(expression)) expression <- expression[[2]]
+  rlang::is_call(expression, "::") ||
+    (is.symbol(expression) && !is.atomic(get0(as.character(expression), env, ifnotfound = 0)))
 }
 
 is_extraction <- function(expression) rlang::is_call(expression, c("$", "@", "[[", "["))

@@ -24,7 +24,7 @@ totals_tolerance <- 1e-3
 # write.csv() saves row numbers in a column with no name, and they would dominate the fit.
 check_row_numbers <- function(x) {
   if (is_bioconductor_frame(x)) x <- from_bioconductor_frame(x)
-  if (!is.data.frame(x) && !is.matrix(x) && !inherits(x, "Matrix")) {
+  if (!any(is.data.frame(x), is.matrix(x), inherits(x, "Matrix"))) {
     return(invisible())
   }
   warn_about_totals(x)

@@ -10,8 +10,8 @@
 #' @param recipe A recipe.
 #' @param ... Selectors that choose the variables. For the methods, unused.
 #' @param role The role of the new columns.
-#' @param trained,res,columns Set by [recipes::prep()]. `res` is the fit, without the training rows'
-#'   data and scores unless `options` has `keep_data = TRUE`.
+#' @param trained,res,columns Set by [recipes::prep()]. `res` is the fit, without the data and
+#'   scores of the training rows unless `options` has `keep_data = TRUE`.
 #' @param num_comp The number of components. It is cut to one less than the number of variables or
 #'   rows, and to the number of variables that vary. 0 leaves the data as they are.
 #' @param threshold A share of the variance to cover, which overrides `num_comp`.

@@ -1,13 +1,16 @@
 # A result that was edited, or given print options, is shown as the data frame that it is.
 #' @export
 print.hetpca_result <- function(x, ...) {
-  as_made <- is_whole(x) && !mixes_fits(x) && ...length() == 0
+  as_made <- is_whole(x) && !mixes_questions(x) && ...length() == 0
   if (as_made) print_whole(x) else print(as.data.frame(x), ...)
   invisible(x)
 }
 
-# Advice about one fit's components makes no sense for several fits, stacked by rbind().
-mixes_fits <- function(x) {
+# rbind() can stack what no one heading or advice fits: several fits, or plans of different kinds.
+mixes_questions <- function(x) {
+  if (inherits(x, "hetpca_plan")) {
+    return(!is_constant(x$solved))
+  }
   if (inherits(x, "hetpca_forecast")) {
     pilots <- unique(as.data.frame(x)[c("component", "pilot_n", "pilot_recovery")])
     return(!is_constant(pilots$pilot_n) || anyDuplicated(pilots$component) > 0)

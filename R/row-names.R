@@ -39,8 +39,8 @@ name_positions <- function(wanted, given, arg) {
     return(positions)
   }
   # Names that repeat and match nothing are labels of another kind, as `labels[batch]` leaves.
-  other_kind <- all(is.na(positions)) && (anyDuplicated(wanted) || anyDuplicated(given))
-  if (other_kind || are_numbers(wanted) || are_numbers(given)) {
+  other_kind <- all(is.na(positions)) && anyDuplicated(wanted) + anyDuplicated(given) > 0
+  if (any(other_kind, are_numbers(wanted), are_numbers(given))) {
     return(NULL)
   }
   refuse_names(unique(wanted[is.na(positions)]), repeated, setdiff(given, wanted), arg)

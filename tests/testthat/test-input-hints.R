@@ -39,7 +39,7 @@ test_that("a first column that counts up is a measurement if no column has a nam
 })
 
 hint_for <- function(x) {
-  gsub("\\s+", " ", conditionMessage(expect_error(hetpca(x, 1), class = "hetpca_error")))
+  gsub("\\s+", " ", conditionMessage(testthat::expect_error(hetpca(x, 1), class = "hetpca_error")))
 }
 
 # Reads the lines again, with the arguments that the hint spells out.
@@ -53,6 +53,7 @@ test_that("following a hint gives the clean table", {
   clean <- airquality[1:12, 1:4]
   lines <- function(x = clean, ...) capture.output(write.table(x, row.names = FALSE, ...))
   for (sep in c(";", "\t", "|", " ")) expect_equal(follow_hint(lines(sep = sep)), clean)
+  expect_equal(follow_hint(lines(sep = ", ")), clean)
   gaps <- lines(sep = ",")
   gaps[6] <- sub("NA,NA", "n/a,-", gaps[6])
   expect_equal(follow_hint(gaps), clean)
@@ -71,7 +72,7 @@ test_that("hints that would not help are not given", {
   totals <- cbind(name = c(letters[1:20], "Total"), rbind(x, colSums(x)))
   expect_match(hint_for(totals), "nrows = 20")
   expect_caution(hetpca(totals[-1], 1), "last row.*sum")
-  units <- saved(function(lines) append(lines, "ppb,lang,mph,F", 1))
+  units <- saved(function(lines) append(lines, "-,-,mph,-", 1))
   expect_match(hint_for(units), "type.convert\\(x\\[-c\\(1\\), \\]")
   expect_match(hint_for(read.csv(text = c("a,b", "1,2", "3,5", "4,4"), header = FALSE)), "header =")
 })

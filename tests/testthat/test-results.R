@@ -23,6 +23,8 @@ test_that("stacked results print each of their parts", {
   expect_output(print(do.call(rbind, compared)), "2 scenarios")
   expect_output(print(rbind(compared[[1]], compared[[1]])), "2 scenarios")
   expect_output(print(rbind(hetpca_predict(1:2, 2:3), hetpca_predict(3, 2:3))), "3 scenarios")
+  plans <- rbind(hetpca_plan(d = 9, theta = 1, recovery = 0.9), hetpca_plan(9, 9, 1))
+  expect_no_match(capture.output(plans), "Samples needed")
   fits <- list(hetpca(USArrests, 1), hetpca(mtcars, 1))
   for (judge in list(hetpca_reliability, function(fit) hetpca_forecast(fit, n = 500))) {
     stacked <- do.call(rbind, lapply(fits, judge))
