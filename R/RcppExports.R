@@ -9,12 +9,20 @@ cpp_fit <- function(job, run) {
     .Call(`_hetpca_cpp_fit`, job, run)
 }
 
+cpp_axes <- function(job, run) {
+    .Call(`_hetpca_cpp_axes`, job, run)
+}
+
 cpp_score <- function(job, run) {
     .Call(`_hetpca_cpp_score`, job, run)
 }
 
 cpp_choose_rank <- function(job, run) {
     .Call(`_hetpca_cpp_choose_rank`, job, run)
+}
+
+cpp_count_major <- function(job, run) {
+    .Call(`_hetpca_cpp_count_major`, job, run)
 }
 
 cpp_resample <- function(job, run) {

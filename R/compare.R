@@ -31,8 +31,8 @@ hetpca_compare <- function(n, d, theta, sigma, prop = NULL, missing = 0) {
 #' @rdname hetpca_compare
 #' @export
 hetpca_compare_groups <- function(fit) {
-  check_fit(fit)
-  if (is.null(fit$groups) || !fit$noise[1] %in% c("group", "row")) {
+  fit <- check_fit(fit)
+  if (is.null(fit$groups) || fit$spec$noise$rows == "equal") {
     fail(
       "`fit` has no groups with noise levels of their own.",
       "Fit again with `groups`, and leave `noise` at its default."

@@ -1,67 +1,77 @@
-# The saved form of a fit, and the way to and from the core's units. The core works on the columns
-# that vary, divided by `unit` so that their average variance is 1.
+# The saved form of a fit: the fields that users read, beside the core's model as it is. The core
+# works on the columns that vary, divided by `unit` so that their average variance is 1.
 
-fit_format <- 1L
+fit_format <- 2L
 
-new_fit <- function(solution, problem, data, center, scale) {
-  found <- solution$components
+new_fit <- function(solution, problem, data) {
   columns <- problem$columns
+  spec <- problem$spec
+  used <- problem$data$used
   unit <- columns$unit
-  variables <- colnames(problem$x)
-  components <- component_names(solution$rank)
+  model <- solution$model
+  rank <- length(solution$along)
+  components <- component_names(rank)
+  # The core orders axes by their signal, and noise can change the order of their variances.
+  order <- order(-signif(solution$along, 12))
+  model$rotation <- model$rotation[, order, drop = FALSE]
+  model$theta <- model$theta[order]
+  model$order <- order
+  model$columns <- columns[c("active", "center", "scale", "unit")]
+  model$group_variance <- if (spec$noise$rows == "group") {
+    c(tapply(solution$row_variance, problem$data$groups[used], `[`, 1))
+  }
   # Constant columns get 0, and those with too few values get NA.
-  by_column <- function(values) {
-    out <- matrix(0, length(columns$count), NCOL(values))
+  by_column <- function(values, names = NULL) {
+    out <- spread_out(values, columns$active, colnames(problem$data$x), length(columns$count), 0)
     out[columns$count < 2, ] <- NA
-    out[columns$active, ] <- values
-    out
+    `colnames<-`(out, names)
   }
-  by_row <- function(values) {
-    out <- matrix(NA_real_, length(problem$used), NCOL(values))
-    out[problem$used, ] <- values
-    out
+  by_row <- function(values, names = NULL) {
+    `colnames<-`(spread_out(values, which(used), rownames(problem$data$x), length(used)), names)
   }
-  named <- function(values, names) rlang::set_names(as.vector(values), names)
+  named <- function(values) rlang::set_names(nan_to_na(values), colnames(problem$data$x))
 
-  rotation <- matrix(NA_real_, length(columns$count), 0)
-  if (solution$rank > 0) rotation <- by_column(found$rotation)
-  dimnames(rotation) <- list(variables, components)
-  scores <- by_row(solution$scores$projected * unit)
-  dimnames(scores) <- list(problem$row_names, components)
+  rotation <- by_column(model$rotation, components)
   shift <- numeric(length(columns$count))
-  shift[columns$active] <- found$mean * unit * columns$scale[columns$active]
-  row_unit <- if (identical(solution$noise, "column")) {
-    1 / sqrt(found$row_variance[1])
+  if (isTRUE(spec$center)) shift[columns$active] <- model$mean[, rank + 1] * unit
+  row_unit <- if (identical(spec$noise, new_noise(columns = TRUE))) {
+    1 / sqrt(solution$row_variance[1])
   } else {
-    unit * sqrt(mean(found$column_variance))
+    unit * sqrt(mean(model$column_variance))
   }
   jacobian <- sum(columns$row_count) * log(unit)
+  places <- min(sum(used), sum(columns$count >= 2))
+  squares <- whole_scree(solution$along[order], solution$beyond, solution$remainder, places)
   structure(
     list(
-      sdev = unit * model_sdev(found, sum(columns$count >= 2)),
+      sdev = unit * sqrt(squares / (sum(used) - 1)),
       rotation = rotation,
-      center = if (isFALSE(center)) FALSE else named(nan_to_na(columns$center + shift), variables),
-      scale = if (isFALSE(scale)) FALSE else named(nan_to_na(columns$scale), variables),
-      x = scores,
+      center = if (isFALSE(spec$center)) {
+        FALSE
+      } else {
+        named(columns$center + ifelse(shift == 0, 0, shift * columns$scale))
+      },
+      scale = if (isFALSE(spec$scale)) FALSE else named(columns$scale),
+      x = by_row(solution$scores[, order, drop = FALSE] * unit, components),
       loadings = rotation,
-      rank = as.integer(solution$rank),
-      theta = unit * found$theta,
-      row_sigma = named(by_row(row_unit * sqrt(solution$scores$row_variance)), problem$row_names),
-      column_sigma = named(by_column(unit / row_unit * sqrt(found$column_variance)), variables),
+      rank = rank,
+      theta = unit * model$theta,
+      row_sigma = by_row(row_unit * sqrt(solution$row_variance))[, 1],
+      column_sigma = by_column(unit / row_unit * sqrt(model$column_variance))[, 1],
       objective = solution$objective - jacobian,
       converged = solution$converged,
       data = data,
-      groups = problem$groups,
-      noise = solution$noise,
+      groups = problem$data$groups,
+      noise = noise_names(spec$noise),
       terms = NULL,
+      spec = spec,
+      model = model,
       details = list(
-        unit = unit,
-        fitted_center = isTRUE(center),
-        fitted_scale = isTRUE(scale),
         group_column = problem$group_column,
-        row_prior = c(sigma = row_unit * sqrt(found$row_center), strength = found$row_strength),
         observed = sum(columns$count),
-        log_likelihood = solution$scores$log_likelihood - jacobian
+        row_count = columns$row_count,
+        measured = rank + length(solution$beyond),
+        log_likelihood = solution$log_likelihood - jacobian
       ),
       format_version = fit_format
     ),
@@ -69,20 +79,18 @@ new_fit <- function(solution, problem, data, center, scale) {
   )
 }
 
+# A matrix of `count` rows, with `values` at some of them.
+spread_out <- function(values, at, names, count, filler = NA_real_) {
+  out <- matrix(filler, count, NCOL(values), dimnames = list(names, NULL))
+  out[at, ] <- values
+  out
+}
+
 component_names <- function(rank) sprintf("PC%d", seq_len(rank))
 
 nan_to_na <- function(x) replace(x, is.nan(x), NA)
 
-# Signal plus average noise along each axis, then the rest of the noise spread evenly.
-model_sdev <- function(found, d) {
-  n <- length(found$row_variance)
-  noise <- mean(found$row_variance) * found$column_variance
-  along <- colSums(noise * found$rotation^2)
-  others <- min(n, d) - length(along)
-  rest <- max(0, sum(noise) - sum(along))
-  sqrt(c(found$theta^2 + along, rep(rest / others, others)) * n / (n - 1))
-}
-
+# The fit in the current format.
 check_fit <- function(fit, arg = "fit") {
   check_supplied(fit, arg)
   if (!inherits(fit, "hetpca")) {
@@ -94,6 +102,7 @@ check_fit <- function(fit, arg = "fit") {
       "Update the package."
     )
   }
+  if (fit$format_version == 1) from_format_1(fit) else fit
 }
 
 check_has_components <- function(fit) {
@@ -115,43 +124,27 @@ root_mean_square <- function(x) {
   if (largest == 0) 0 else largest * sqrt(mean((x / largest)^2))
 }
 
-# The fit as the core takes it, for rows whose noise is `row_sigma`, or NA where it is unknown.
-core_model <- function(fit, row_sigma) {
-  active <- active_columns(fit)
-  unit <- fit$details$unit
-  column_unit <- root_mean_square(fit$column_sigma[active])
-  row_variance <- function(sigma) (sigma * column_unit / unit)^2
-  list(
-    columns = list(active = active, center = fit_center(fit), scale = fit_scale(fit), unit = unit),
-    components = list(
-      rotation = fit$rotation[active, , drop = FALSE],
-      theta = fit$theta / unit,
-      mean = numeric(length(active)),
-      row_variance = row_variance(row_sigma),
-      column_variance = (fit$column_sigma[active] / column_unit)^2,
-      row_center = row_variance(fit$details$row_prior[["sigma"]]),
-      row_strength = fit$details$row_prior[["strength"]]
-    )
+training_data <- function(fit) {
+  fit[["data"]] %||% fail(
+    "This needs the data, which the fit did not keep.",
+    "Fit again with `keep_data = TRUE`, or pass the data where there is an argument for them."
   )
 }
 
 training_matrix <- function(fit) {
-  x <- fit$data
   if (!is.null(fit$terms)) {
-    x <- formula_columns(fit$terms, x)
-  } else if (!is.null(fit$details$group_column)) {
+    return(formula_matrix(fit))
+  }
+  x <- training_data(fit)
+  if (!is.null(fit$details$group_column)) {
     x <- select_columns(x, -match(fit$details$group_column, colnames(x)))
   }
-  as_data_matrix(x)
+  as_source(x, "x")
 }
 
 # The problem that the fit solved, to be solved again on resampled rows.
 training_problem <- function(fit, threads) {
-  setting <- function(fitted, value) if (fitted) TRUE else value
-  survey_data(
-    training_matrix(fit), fit$groups, setting(fit$details$fitted_center, fit$center),
-    setting(fit$details$fitted_scale, fit$scale), threads
-  )
+  survey_data(list(x = training_matrix(fit), groups = fit$groups), fit$spec, threads)
 }
 
 # Scores back in the data's own units.
@@ -160,5 +153,3 @@ reconstruct <- function(fit, scores) {
   values[, is.na(fit$column_sigma)] <- NA
   values
 }
-
-training_data <- function(fit) fit[["data"]] %||% fail("The fit did not keep its data.")

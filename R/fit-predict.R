@@ -25,20 +25,17 @@
 predict.hetpca <- function(object, newdata, groups = NULL, se.fit = FALSE, ..., # nolint
                            threads = getOption("hetpca.threads", 2)) {
   check_dots(...)
-  check_fit(object, "object")
+  object <- check_fit(object, "object")
   check_flag(se.fit, "se.fit")
   if (missing(newdata) || is.null(newdata)) {
     if (!se.fit && is.null(groups)) {
-      return(object$x)
+      return(training_scores(object))
     }
     rows <- training_rows(object, groups)
   } else {
     rows <- new_rows(object, as_table(newdata), groups)
     warn_empty_rows(rows$used, rownames(rows$x), "newdata", "NA scores")
   }
-  scored <- lapply(score_rows(object, rows, threads, se.fit), function(values) {
-    values[!rows$used, ] <- NA
-    values
-  })
-  if (se.fit) list(fit = scored$projected, se.fit = scored$error) else scored$projected
+  scores <- score_rows(object, rows, threads)
+  if (se.fit) list(fit = scores, se.fit = score_rows(object, rows, threads, "errors")) else scores
 }

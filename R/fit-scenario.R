@@ -7,7 +7,7 @@ fit_scenario <- function(fit, level = noise_levels(fit)) {
   axes <- fit$rotation[columns, , drop = FALSE] / (fit$column_sigma[columns] / column_unit)
   level <- factor(level[rows])
   by_level <- function(values, summarise) as.vector(tapply(values[rows], level, summarise))
-  gaps <- rowMeans(is.na(training_matrix(fit))[, columns, drop = FALSE])
+  gaps <- 1 - fit$details$row_count / length(columns)
   as_scenarios(
     list(n = length(rows), d = length(columns)),
     theta = fit$theta * sqrt(colSums(axes^2)),
@@ -19,7 +19,7 @@ fit_scenario <- function(fit, level = noise_levels(fit)) {
 # Rows with noise levels of their own are pooled into 100 of equal size.
 noise_levels <- function(fit) {
   n <- nrow(fit$x)
-  switch(fit$noise[1],
+  switch(fit$spec$noise$rows,
     group = fit$groups,
     row = ceiling(100 * rank(fit$row_sigma, ties.method = "first") / n),
     rep(1, n)

@@ -18,7 +18,7 @@
 #' @export
 summary.hetpca <- function(object, ...) {
   check_dots(...)
-  check_fit(object, "object")
+  object <- check_fit(object, "object")
   share <- variance_shares(object)
   importance <- rbind(
     "Standard deviation" = object$sdev[seq_along(share)],
@@ -103,28 +103,31 @@ typical_sigma <- function(fit) {
 #' @export
 fitted.hetpca <- function(object, ...) {
   check_dots(...)
-  reconstruct(object, object$x)
+  reconstruct(object, training_scores(object))
 }
 
 #' @rdname summary.hetpca
 #' @export
 residuals.hetpca <- function(object, ...) {
   check_dots(...)
-  training_matrix(object) - reconstruct(object, object$x)
+  training_matrix(object) - reconstruct(object, training_scores(object))
 }
 
 #' @rdname summary.hetpca
 #' @export
 logLik.hetpca <- function(object, ...) {
   check_dots(...)
+  object <- check_fit(object, "object")
   d <- length(active_columns(object))
   k <- object$rank
-  n <- sum(!is.na(object$row_sigma))
-  row_levels <- switch(object$noise[1], group = nlevels(object$groups), row = n, 1)
-  variances <- row_levels + ("column" %in% object$noise) * (d - 1)
+  n <- nobs.hetpca(object)
+  noise <- object$spec$noise
+  row_levels <- switch(noise$rows, group = nlevels(object$groups), row = n, 1)
+  # No model has more parameters for the covariance than it has entries.
+  covariance <- min(d * k - k * (k - 1) / 2 + if (noise$columns) d else 1, d * (d + 1) / 2)
   structure(
     object$details$log_likelihood,
-    df = d * k - k * (k - 1) / 2 + object$details$fitted_center * d + variances,
+    df = covariance + row_levels - 1 + isTRUE(object$spec$center) * d,
     nobs = n, class = "logLik"
   )
 }

@@ -2,7 +2,7 @@
 
 without_rows <- function(fit) {
   sigma <- unname(fit$row_sigma)
-  if (fit$noise[1] == "group") {
+  if (fit$spec$noise$rows == "group") {
     one_per_group <- which(!is.na(sigma))[!duplicated(fit$groups[!is.na(sigma)])]
     fit$row_sigma <- sigma[one_per_group]
     fit$groups <- fit$groups[one_per_group]
@@ -12,6 +12,7 @@ without_rows <- function(fit) {
   }
   # With no column the scores take no room, and still say how many rows there were.
   fit$x <- matrix(0, nrow(fit$x), 0)
+  fit$details$row_count <- NULL
   fit[c("data", "call")] <- list(NULL)
   fit
 }

@@ -71,92 +71,22 @@ hetpca <- function(x, ...) UseMethod("hetpca")
 #' @rdname hetpca
 #' @export
 hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center = TRUE, # nolint
-                           scale. = FALSE, ..., converge_tol = 1e-5, max_iter = 1000, # nolint
-                           threads = getOption("hetpca.threads", 2)) {
+                           scale. = FALSE, ..., keep_data = TRUE, converge_tol = 1e-5, # nolint
+                           max_iter = 1000, threads = getOption("hetpca.threads", 2)) {
   check_dots(...)
-  stopping <- list(
-    converge_tol = check_number(converge_tol, "converge_tol", 0, 1, open = TRUE),
-    max_iter = check_count(max_iter, "max_iter")
-  )
-  setting <- as_noise(noise, groups)
-  problem <- as_problem(x, groups, center, scale., check_threads(threads))
-  solve <- function(rank, noise) solve_problem(problem, rank, noise, stopping)
-  solution <- if (is.null(rank.)) {
-    solve_with_chosen_rank(problem, if (!is.null(noise)) setting, solve)
+  check_flag(keep_data, "keep_data")
+  spec <- new_spec(as_noise(noise, !is.null(groups)), center, scale., converge_tol, max_iter)
+  problem <- as_problem(x, groups, spec, check_threads(threads))
+  if (is.null(rank.)) {
+    chosen <- choose_settings(problem, noise_is_given = !is.null(noise))
+    problem$spec$noise <- chosen$noise
+    rank <- chosen$rank
   } else {
-    solve(check_count(rank., "rank.", upper = largest_rank(problem)), setting)
+    rank <- check_count(rank., "rank.", upper = largest_rank(problem))
   }
-  warn_about_solution(solution, problem, stopping)
-  new_fit(solution, problem, x, center, scale.)
-}
-
-solve_problem <- function(problem, rank, noise, stopping) {
-  job <- c(problem_job(problem, rank, noise), stopping)
-  c(run_core(cpp_fit, job, problem$threads, "Fitting"), list(rank = rank, noise = noise))
-}
-
-warn_about_solution <- function(solution, problem, stopping) {
-  warn_unidentified(problem, solution$rank)
-  swamping <- swamping_columns(solution, problem)
-  if (length(swamping) > 0) {
-    caution(
-      sprintf(
-        "%s of `x` %s so much more than the others that the fit cannot resolve those.",
-        name_lines("Column", swamping, colnames(problem$x)), by_count(swamping, "varies", "vary")
-      ),
-      "The noise level and the smaller components may be wrong. Use `scale. = TRUE`."
-    )
-  } else if (solution$empty_components > 0) {
-    rank <- solution$rank - solution$empty_components
-    caution(
-      sprintf("`rank.` is %d, but the data have rank %d and no noise.", solution$rank, rank),
-      sprintf("The later components are arbitrary. Use `rank. = %d`.", rank)
-    )
-  }
-  if (!solution$converged) {
-    caution(
-      sprintf("The fit did not converge in %s.", counted(length(solution$objective), "iteration")),
-      if (length(solution$objective) >= stopping$max_iter) "Raise `max_iter`.",
-      "Components that are too weak to find slow the fit, so try a lower `rank.`."
-    )
-  }
-}
-
-# EM cannot see noise below 1e-12 of the data's variance. That is no sign of noiseless data when
-# some columns' units dwarf the others'.
-swamping_columns <- function(solution, problem) {
-  found <- solution$components
-  noise <- mean(found$row_variance) * mean(found$column_variance)
-  if (solution$empty_components == 0 && (solution$closed_form || noise > 1e-11)) {
-    return(NULL)
-  }
-  columns <- problem$columns
-  spread_of <- function(j) diff(range(problem$x[, j], na.rm = TRUE)) / columns$scale[j]
-  spread <- vapply(columns$active, spread_of, 1)
-  columns$active[spread > 1e4 * stats::quantile(spread, 0.25, type = 1)]
-}
-
-warn_unidentified <- function(problem, k) {
-  columns <- problem$columns
-  if (columns$blocks > 1) {
-    caution(
-      sprintf(
-        "The fit is not identified: `x` falls into %d blocks of rows that share no column.",
-        columns$blocks
-      ),
-      "Fit each block on its own, or add rows that overlap them."
-    )
-  }
-  d <- length(columns$active)
-  values <- sum(columns$row_count)
-  needed <- k * (nrow(problem$x) + d - k - 1) + d
-  if (values < needed && values < as.double(d) * nrow(problem$x)) {
-    caution(
-      sprintf(
-        "The fit is not identified: `x` has too few values (%s) for rank %d, which needs %s.",
-        format_number(values), k, format_number(needed)
-      ),
-      "Use a lower `rank.`, or leave out the emptiest rows and columns."
-    )
-  }
+  solution <- run_core(cpp_fit, problem_job(problem, rank), problem$threads, "Fitting")
+  warn_about_solution(solution, problem)
+  fit <- new_fit(solution, problem, if (keep_data) x)
+  fit$call <- recorded_call(match.call(), keep_data)
+  fit
 }

@@ -23,7 +23,7 @@
 #' autoplot(hetpca_forecast(pilot, recovery = 0.9))
 #' @export
 hetpca_forecast <- function(fit, n = NULL, recovery = NULL, ...) {
-  check_fit(fit)
+  fit <- check_fit(fit)
   unknown <- the_unknown(list(n = n, recovery = recovery))
   asked <- if (unknown == "n") check_target(recovery) else as.vector(check_counts(n, "n"))
   do.call(check_dots, list(...)[!rlang::names2(list(...)) %in% c("replicates", "seed", "threads")])

@@ -15,17 +15,19 @@
 #' head(hetpca_impute(fit))
 #' @export
 hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetpca.threads", 2)) {
-  check_fit(fit)
+  fit <- check_fit(fit)
   if (missing(newdata) || is.null(newdata)) {
-    newdata <- fit$data
+    newdata <- training_data(fit)
     rows <- training_rows(fit, groups)
   } else {
     rows <- new_rows(fit, as_table(newdata), groups)
   }
   warn_empty_rows(rows$used, rownames(rows$x), "newdata", "the columns' means")
-  means <- reconstruct(fit, score_rows(fit, rows, threads)$signal)
+  means <- expected_cells(fit, rows, threads)
   gaps <- is.na(rows$x)
-  transformed <- !is.null(fit$terms) & !colnames(gaps) %in% variable_names(fit$data)
+  transformed <- if (!is.null(fit$terms)) {
+    !colnames(gaps) %in% variable_names(formula_inputs(fit))
+  }
   stuck <- is.na(fit$column_sigma) & !is.na(rows$source)
   if (any(transformed)) stuck <- stuck | transformed
   warn_unfilled(which(stuck & colSums(gaps) > 0), colnames(gaps))

@@ -2,7 +2,15 @@
 # `source` of each of those columns among the new data's variables, and the rows' `groups`.
 
 training_rows <- function(fit, groups = NULL) {
-  new_rows(fit, fit$data, groups %||% fit$groups)
+  data <- training_data(fit)
+  x <- training_matrix(fit)
+  if (is_column_name(groups, data)) groups <- column_of(data, groups)
+  source <- if (is.null(fit$terms)) {
+    setdiff(seq_len(sum(column_widths(data))), match(fit$details$group_column, variable_names(data)))
+  } else {
+    match(colnames(x), variable_names(data))
+  }
+  finish_rows(list(x = x, source = source), fit, groups %||% fit$groups)
 }
 
 new_rows <- function(fit, newdata, groups) {
@@ -13,8 +21,12 @@ new_rows <- function(fit, newdata, groups) {
   if (is_column_name(groups, newdata)) groups <- column_of(newdata, groups)
   rows <- if (is.null(fit$terms)) match_columns(fit, newdata) else match_terms(fit, newdata)
   check_finite(rows$x, "newdata")
+  finish_rows(rows, fit, groups)
+}
+
+finish_rows <- function(rows, fit, groups) {
   rows$used <- rowSums(!is.na(rows$x[, active_columns(fit), drop = FALSE])) > 0
-  rows$groups <- as_groups(groups, rows$used)
+  rows$groups <- as_labels(groups, rows$used, rownames(rows$x), "groups")
   rows
 }
 
@@ -67,7 +79,7 @@ check_positions <- function(wanted, offered) {
 }
 
 match_terms <- function(fit, newdata) {
-  wanted <- intersect(all.vars(fit$terms), names(fit$data))
+  wanted <- names(formula_inputs(fit))
   if (is.null(colnames(newdata))) {
     if (ncol(newdata) != length(wanted)) {
       fail(sprintf("`newdata` needs the formula's columns: %s.", enumerate(backticked(wanted))))
@@ -98,29 +110,4 @@ report_absent <- function(names, absent, left_out) {
       name_lines("Column", lost, names), by_count(lost, "is", "are")
     ))
   }
-}
-
-# The core's scores for such rows, in the units of the fit's own.
-score_rows <- function(fit, rows, threads, want_error = FALSE) {
-  count <- nrow(rows$x)
-  parts <- c("projected", "signal", if (want_error) "error")
-  found <- lapply(rlang::set_names(parts), function(part) matrix(0, count, fit$rank))
-  noise <- fit$noise
-  common <- if (noise[1] %in% c("group", "row")) NA else mean(fit$row_sigma, na.rm = TRUE)
-  row_sigma <- rep(common, count)
-  if (noise[1] == "group" && is.null(rows$groups)) noise[1] <- "row"
-  if (noise[1] == "group") {
-    row_sigma <- fit$row_sigma[!is.na(fit$row_sigma)][
-      match(as.character(rows$groups), fit$groups[!is.na(fit$row_sigma)])
-    ]
-  }
-  if (any(rows$used) && fit$rank > 0) {
-    job <- c(
-      list(x = rows$x[rows$used, , drop = FALSE], want_error = want_error),
-      core_model(fit, row_sigma[rows$used]), noise_job(noise, rows$groups[rows$used])
-    )
-    scored <- run_core(cpp_score, job, check_threads(threads), "Scoring")
-    for (part in parts) found[[part]][rows$used, ] <- scored[[part]] * fit$details$unit
-  }
-  lapply(found, `dimnames<-`, list(rownames(rows$x), colnames(fit$rotation)))
 }

@@ -2,7 +2,7 @@
 suggest_noise <- function(fit) {
   rows <- which(!is.na(fit$row_sigma))
   columns <- active_columns(fit)
-  if (fit$rank >= length(columns) - 1 || typical_sigma(fit) < 1e-5 * fit$details$unit) {
+  if (is.null(fit$data) || fit$rank >= length(columns) - 1) {
     return(NULL)
   }
   residual <- residuals.hetpca(fit)[rows, columns, drop = FALSE] / fit$row_sigma[rows]

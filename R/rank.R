@@ -35,20 +35,25 @@
 hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = FALSE, # nolint
                         level = 0.05, seed = 1, threads = getOption("hetpca.threads", 2),
                         max_rank = 20) {
-  if (!is.null(noise)) noise <- as_noise(noise, groups)
+  spec <- new_spec(as_noise(noise, !is.null(groups)), center, scale.)
   level <- check_number(level, "level", 0.001, 0.5)
   seed <- check_seed(seed)
   max_rank <- check_count(max_rank, "max_rank")
-  problem <- as_problem(x, groups, center, scale., check_threads(threads))
-  found <- test_rank(problem, noise, max_rank, level, seed)
+  problem <- as_problem(x, groups, spec, check_threads(threads))
+  found <- test_rank(problem, if (!is.null(noise)) spec$noise, max_rank, level, seed)
   if (found$capped) tell_capped(found$rank, "Raise `max_rank` to go on.")
-  found$axes <- NULL
-  structure(found, class = "hetpca_rank")
+  tell_exhausted(found)
+  structure(
+    c(found["rank"], major = count_major(problem, found$rank, seed), found[rank_fields]),
+    class = "hetpca_rank"
+  )
 }
 
+rank_fields <- c("capped", "evidence", "level", "noise")
+
 test_rank <- function(problem, noise = NULL, max_rank = 20, level = 0.05, seed = 1) {
-  noise <- noise %||% c(if (!is_mostly_ties(problem)) "row", "column")
-  possible <- min(nrow(problem$x) - 1, length(problem$columns$active)) - 1
+  noise <- noise %||% new_noise("row", columns = TRUE)
+  possible <- testable_rank(problem, noise)
   job <- problem_job(problem, min(max_rank, possible), noise, level = level, key = seed)
   found <- run_core(cpp_choose_rank, job, problem$threads, "Testing components")
   from_steps <- function(value, type) vapply(found$steps, value, type)
@@ -64,19 +69,26 @@ test_rank <- function(problem, noise = NULL, max_rank = 20, level = 0.05, seed =
   rank <- sum(evidence$accepted)
   list(
     rank = rank, capped = rank == max_rank && rank < possible, evidence = evidence,
-    level = level, noise = noise, axes = found$components$rotation
+    level = level, noise = noise_names(noise), axes = found$axes, exhausted = found$exhausted
   )
 }
 
-# When a row has only a few values that differ from their column's usual one, noise levels for both
-# rows and columns chase those values, and the pattern that they leave passes for components.
-is_mostly_ties <- function(problem) {
-  commonest <- function(j) {
-    values <- problem$x[, j]
-    max(tabulate(match(values, values, incomparables = c(NA, NaN))))
+count_major <- function(problem, rank, seed = 1) {
+  job <- problem_job(problem, rank, new_noise(), key = seed)
+  as.integer(run_core(cpp_count_major, job, problem$threads, "Shuffling"))
+}
+
+tell_exhausted <- function(found) {
+  if (found$exhausted) {
+    tell(
+      sprintf(
+        "After %s, what is left is too small for the test's precision.",
+        counted(found$rank, "component")
+      ),
+      "Unless the data have no noise, weaker components may be hidden.",
+      "If one column or an offset dwarfs the rest, use `scale. = TRUE` or `center = TRUE`."
+    )
   }
-  active <- problem$columns$active
-  sum(vapply(active, commonest, 1L)) > 0.85 * sum(problem$columns$count[active])
 }
 
 tell_capped <- function(rank, advice) {
@@ -84,39 +96,15 @@ tell_capped <- function(rank, advice) {
   tell(sprintf("The search stopped at its cap of %s. There may be more.", cap), advice)
 }
 
-# The test allows for unequal noise, so a plainer fit may give a component to a noisy row or column.
-# Take the plainest setting whose span agrees with the test's.
-solve_with_chosen_rank <- function(problem, noise, solve) {
-  found <- test_rank(problem, noise)
-  default <- noise %||% as_noise(NULL, problem$groups)
-  settings <- list(default)
-  if (is.null(noise) && found$rank > 0) {
-    with_columns <- c(setdiff(default, "equal"), "column")
-    settings <- list(default, "row", with_columns, c("row", "column"))
-  }
-  for (setting in settings) {
-    solution <- solve(found$rank, setting)
-    if (length(settings) == 1) break
-    if (min(svd(crossprod(solution$components$rotation, found$axes), 0, 0)$d)^2 > 0.8) break
-  }
-  tell_choice(found, setting, default)
-  solution
-}
-
-tell_choice <- function(found, setting, default) {
-  if (found$capped) {
-    tell_capped(found$rank, "Set `rank.` yourself, or raise `max_rank` in `hetpca_rank()`.")
-  } else if (found$rank == 0) {
-    tell("No component stands above the noise, so the rank is 0.", "Set `rank.` to fit anyway.")
+describe_major <- function(major, rank) {
+  subject <- if (major == 0) {
+    "None is"
+  } else if (major == 1) {
+    if (rank == 1) "It is" else "The first is"
   } else {
-    tell(sprintf("Chose rank %d: the components that stand above the noise.", found$rank))
+    if (major == rank) "All are" else sprintf("The first %d are", major)
   }
-  if (!identical(setting, default)) {
-    tell(sprintf(
-      "Chose `noise = %s`, since noisy %s would take over a component.",
-      deparse(setting), enumerate(paste0(setdiff(setting, default), "s"))
-    ))
-  }
+  paste(subject, "major, with more variance than shuffled columns give.")
 }
 
 #' @export
@@ -124,7 +112,8 @@ print.hetpca_rank <- function(x, ...) {
   say(
     "Rank ", x$rank, if (x$capped) " or more (the search stopped at its cap)", ": ",
     if (x$rank == 0) "no component" else counted(x$rank, "component"),
-    " above the noise, at level ", x$level, "."
+    " above the noise, at level ", x$level, ".",
+    if (x$rank > 0 && !is.null(x$major)) paste0(" ", describe_major(x$major, x$rank))
   )
   if (nrow(x$evidence) > 0) print_rows(x$evidence[names(x$evidence) != "p_value"])
   invisible(x)

@@ -51,13 +51,13 @@
 #' @export
 hetpca_reliability <- function(fit, replicates = 50, seed = 1,
                                threads = getOption("hetpca.threads", 2)) {
-  check_fit(fit)
+  fit <- check_fit(fit)
   replicates <- check_count(replicates, "replicates", lower = 2)
   check_result_size(as.double(replicates) * fit$rank^2, 1, "`replicates` at this rank")
   seed <- check_seed(seed)
   problem <- training_problem(fit, check_threads(threads))
   axes <- replace(fit$rotation, is.na(fit$rotation), 0)
-  refits <- refit_agreements(problem, fit$noise, axes, replicates, seed)
+  refits <- refit_agreements(problem, axes, fit$model$order, replicates, seed)
   table <- estimate_recovery(refits)
   real <- stands_above_noise(problem, axes, table$lower, seed)
   # Noise that does not repeat is absent from unlimited data, where later components move up.
@@ -70,11 +70,11 @@ hetpca_reliability <- function(fit, replicates = 50, seed = 1,
 }
 
 # Squared cosines, as arrays of replicate by axis by axis.
-refit_agreements <- function(problem, noise, axes, replicates, seed) {
+refit_agreements <- function(problem, axes, order, replicates, seed) {
   rank <- ncol(axes)
   found <- list(whole = 0, halves = 0, quarters = 0)
   if (rank > 0) {
-    job <- problem_job(problem, rank, noise, rotation = axes, key = seed)
+    job <- problem_job(problem, rank, axes = axes, order = order - 1L, key = seed)
     found <- run_repeats(cpp_resample, job, replicates, problem$threads, "Resampling")
   }
   lapply(found, function(squares) array(pmin(squares, 1), c(replicates, rank, rank)))

@@ -33,8 +33,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_axes
+Rcpp::NumericMatrix cpp_axes(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_axes(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_axes(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_score
-Rcpp::List cpp_score(const Rcpp::List& job, const Rcpp::List& run);
+Rcpp::NumericMatrix cpp_score(const Rcpp::List& job, const Rcpp::List& run);
 RcppExport SEXP _hetpca_cpp_score(SEXP jobSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -52,6 +63,17 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_choose_rank(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_count_major
+double cpp_count_major(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_count_major(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_major(job, run));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -173,8 +195,10 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_survey", (DL_FUNC) &_hetpca_cpp_survey, 2},
     {"_hetpca_cpp_fit", (DL_FUNC) &_hetpca_cpp_fit, 2},
+    {"_hetpca_cpp_axes", (DL_FUNC) &_hetpca_cpp_axes, 2},
     {"_hetpca_cpp_score", (DL_FUNC) &_hetpca_cpp_score, 2},
     {"_hetpca_cpp_choose_rank", (DL_FUNC) &_hetpca_cpp_choose_rank, 2},
+    {"_hetpca_cpp_count_major", (DL_FUNC) &_hetpca_cpp_count_major, 2},
     {"_hetpca_cpp_resample", (DL_FUNC) &_hetpca_cpp_resample, 2},
     {"_hetpca_cpp_simulate", (DL_FUNC) &_hetpca_cpp_simulate, 2},
     {"_hetpca_cpp_degrade", (DL_FUNC) &_hetpca_cpp_degrade, 2},

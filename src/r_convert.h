@@ -22,11 +22,23 @@ inline Array row_of(const Rcpp::List& list, const char* name, Index row) {
   return view(list[name]).row(row);
 }
 
-inline Rcpp::NumericMatrix to_r_matrix(const Matrix& x) {
-  return {static_cast<int>(x.rows()), static_cast<int>(x.cols()), x.data()};
+/// A double matrix, through a read-only pointer: a writable one would copy an ALTREP wrapper.
+inline DataView view_in_place(SEXP x) { return {REAL_RO(x), Rf_nrows(x), Rf_ncols(x)}; }
+
+// R's allocator fails by a jump that would pass over destructors, so it is made an exception.
+inline Rcpp::NumericMatrix to_r_matrix(const Eigen::Ref<const Matrix>& x) {
+  Rcpp::NumericMatrix out = Rcpp::unwindProtect([&] {
+    return Rf_allocMatrix(REALSXP, static_cast<int>(x.rows()), static_cast<int>(x.cols()));
+  });
+  Eigen::Map<Matrix>(out.begin(), x.rows(), x.cols()) = x;
+  return out;
 }
 
-inline Rcpp::NumericVector to_r_vector(const Array& x) { return {x.data(), x.data() + x.size()}; }
+inline Rcpp::NumericVector to_r_vector(const Array& x) {
+  Rcpp::NumericVector out = Rcpp::unwindProtect([&] { return Rf_allocVector(REALSXP, x.size()); });
+  std::copy_n(x.data(), x.size(), out.begin());
+  return out;
+}
 
 /// The enumerator whose place is that of `name` among `names`.
 template <class Enum>
@@ -38,22 +50,21 @@ inline std::uint64_t to_key(double key) {
   return static_cast<std::uint64_t>(static_cast<std::int64_t>(key));
 }
 
-/// The threads of one call, from a list of `threads` and a `progress` function. An interrupt, or an
-/// error in that function, unwinds the core as an exception and then resumes in R.
-struct Call {
-  explicit Call(const Rcpp::List& run)
-      : monitor([progress = Rcpp::Function(run["progress"])](double done) {
-          Rcpp::unwindProtect([] {
-            R_CheckUserInterrupt();
-            return R_NilValue;
-          });
-          progress(done);
-        }),
-        team(Rcpp::as<int>(run["threads"]), monitor) {}
-
-  Monitor monitor;
-  Team team;
-};
+/// Runs `work` on a team made from a list of `threads` and a `progress` function, and joins the
+/// threads before its result meets R. An interrupt, or an error in that function, unwinds the core
+/// as an exception and then resumes in R.
+template <class Work>
+auto with_team(const Rcpp::List& run, const Work& work) {
+  Monitor monitor([progress = Rcpp::Function(run["progress"])](double done) {
+    Rcpp::unwindProtect([] {
+      R_CheckUserInterrupt();
+      return R_NilValue;
+    });
+    progress(done);
+  });
+  Team team(Rcpp::as<int>(run["threads"]), monitor);
+  return work(team);
+}
 
 }  // namespace hetpca
 

@@ -41,21 +41,22 @@ Trials to_trials(double key, const Rcpp::List& run) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_simulate(const Rcpp::List& job, const Rcpp::List& run) {
-  Call call(run);
-  const TrialResults results = simulate(
-      to_scenarios(job["scenarios"]), job["reduced"], to_distributions(job["distribution"]),
-      to_estimator(job["estimator"]), to_trials(job["key"], run), call.team);
+  const TrialResults results = with_team(run, [&](Team& team) {
+    return simulate(to_scenarios(job["scenarios"]), job["reduced"],
+                    to_distributions(job["distribution"]), to_estimator(job["estimator"]),
+                    to_trials(job["key"], run), team);
+  });
   return Rcpp::List::create(Rcpp::Named("recovery") = to_r_matrix(results.recovery),
                             Rcpp::Named("eigenvalue") = to_r_matrix(results.eigenvalue));
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_degrade(const Rcpp::List& job, const Rcpp::List& run) {
-  Call call(run);
-  const Rcpp::NumericMatrix x = job["x"];
-  const Matrix agreement =
-      degrade(view(x), to_array(job["truth"]), to_array(job["noise"]), to_array(job["rates"]),
-              to_estimator(job["estimator"]), to_trials(job["key"], run), call.team);
+  const Matrix agreement = with_team(run, [&](Team& team) {
+    return degrade(view_in_place(job["x"]), to_array(job["truth"]), to_array(job["noise"]),
+                   to_array(job["rates"]), to_estimator(job["estimator"]),
+                   to_trials(job["key"], run), team);
+  });
   return Rcpp::List::create(Rcpp::Named("agreement") = to_r_matrix(agreement));
 }
 
@@ -68,10 +69,11 @@ Rcpp::List cpp_draw_data(const Rcpp::List& job, const Rcpp::List& run) {
                           static_cast<int>(scenario.d));
   });
   Eigen::Map<Matrix> cells(x.begin(), x.nrow(), x.ncol());
-  Call call(run);
   Stream stream(to_key(job["key"]));
-  const Planted truth =
-      draw_double(scenario, to_distributions(job["distribution"]), stream, cells, call.monitor);
+  const Planted truth = with_team(run, [&](Team& team) {
+    return draw_double(scenario, to_distributions(job["distribution"]), stream, cells,
+                       team.monitor());
+  });
   std::replace_if(
       x.begin(), x.end(), [](double value) { return std::isnan(value); }, NA_REAL);
   return Rcpp::List::create(Rcpp::Named("x") = x,

@@ -1,54 +1,81 @@
 #ifndef HETPCA_CORE_DATA_CELLS_H
 #define HETPCA_CORE_DATA_CELLS_H
 
-#include <functional>
-
-#include "core/data/columns.h"
 #include "core/data/layout.h"
 #include "core/numeric/dense.h"
 
 namespace hetpca {
 
-/// The observed cells of standardised data. Every pass that the fit makes over them is a sum, for
-/// each line, of x^p times a record of the line that crosses it.
+/// Standardised cells, and the threads that pass over them. Every step of the fit is a sum, for
+/// each line, of w x^p times a record of the line that crosses it.
 class Cells {
  public:
   /// Writes, or reads, the records of at most kStrip lines. It may run on any thread.
   using Visit = std::function<void(Range lines, const Records& records)>;
 
-  Cells(const DataView& x, const Standardised& standardised, Team& team);
-  Cells(const Cells&) = delete;
-  Cells& operator=(const Cells&) = delete;
+  Cells(std::shared_ptr<const Layout> layout, Team& team);
 
-  Index size(Side side) const { return mask_.size(side); }
-  Side shorter() const { return other(longer_); }
-  const Mask& mask() const { return mask_; }
-  Team& team() const { return team_; }
-  const Column& column(Index j) const { return columns_[j]; }
+  const Pattern& pattern() const { return layout_->pattern(); }
+  Index size(Side side) const { return pattern().size(side); }
+  Side longer() const { return pattern().longer(); }
+  Side shorter() const { return other(longer()); }
+  bool complete() const { return layout_->complete(); }
+  double cells_per_pass() const { return layout_->cells_per_pass(); }
+  Team& team() const { return *team_; }
+
+  /// The same cells, on other threads.
+  Cells on(Team& team) const { return {layout_, team}; }
+  /// These cells after `change`, as a view where that saves memory.
+  Cells mapped(const VisitRun& change) const { return {layout_->mapped(change, team()), team()}; }
+  /// The same as a copy, for cells that are read many times.
+  Cells stored(const VisitRun& change) const { return {layout_->stored(change, team()), team()}; }
 
   /// `produce` fills zeroed records for the other side, and `consume` gets the sums for `side`.
   /// The longer side's records exist one strip at a time.
   void sum(Side side, Widths widths, const Visit& produce, const Visit& consume);
 
-  /// The data, zero-filled and raised to `power`, times `vectors`: one row per line of `side`.
+  /// The cells' w x^p, zero-filled, times `vectors`: one row per line of `side`.
   Matrix times(Side side, const MatrixRef& vectors, Power power = kValues);
 
-  /// Y' diag(weight) Y times `vectors`, for Y the zero-filled data with its longer side as rows.
+  /// Y' diag(weight) Y times `vectors`, for Y the zero-filled w x with its longer side as rows.
   Matrix gram_times(const MatrixRef& vectors, const Array& weight);
 
+  /// How many pieces the strips are dealt into, when each piece sums `width` numbers for every
+  /// line of the shorter side. The shape alone fixes it, so threads cannot change the rounding.
+  Index pieces(Index width) const;
+  /// Calls visit(piece, rows, columns) for each strip. One thread takes a piece's strips in order.
+  void for_each_strip(Index pieces, const std::function<void(Index, Range, Range)>& visit) const;
+  /// Hands out the runs of such a strip.
+  void walk(Range rows, Range columns, const VisitRun& visit) const {
+    layout_->walk(rows, columns, visit);
+  }
+  /// Hands out every run, with its piece.
+  void walk(Index pieces, const std::function<void(Index piece, const Run&)>& visit) const;
+
  private:
-  Range strip(Side side, Index index) const;
+  void deal_strips(Index pieces, const std::function<void(Index, Index, int)>& visit) const;
   void visit_shorter(const Records& records, const Visit& visit);
   void sum_longer(Widths widths, const Visit& produce, const Visit& consume);
   void sum_shorter(Widths widths, const Visit& produce, const Visit& consume);
 
-  Team& team_;
-  std::vector<Column> columns_;
-  Mask mask_;
-  Side longer_;
-  std::unique_ptr<Layout> layout_;
-  /// One per thread, and one per run of strips.
-  std::vector<Buffer> strip_buffers_, run_buffers_;
+  std::shared_ptr<const Layout> layout_;
+  Team* team_;
+  /// One per thread, and one per piece.
+  std::vector<Buffer> strip_buffers_, piece_buffers_;
+};
+
+/// Sums that a walk adds to, `width` for each line of one side.
+class LineSums {
+ public:
+  LineSums(const Cells& cells, Side side, Index pieces, Index width = 1);
+
+  /// One column per sum, with rows padded to a multiple of 8.
+  Matrix& of(Index piece) { return parts_[parts_.size() == 1 ? 0 : piece]; }
+  Matrix total() const;
+
+ private:
+  Index lines_;
+  std::vector<Matrix> parts_;
 };
 
 }  // namespace hetpca

@@ -9,8 +9,6 @@
 namespace hetpca {
 namespace {
 
-constexpr Index kCellsPerItem = 1 << 16;
-
 /// Up to four values, then NaN.
 HETPCA_INLINE void load_padded(const double* x, Index left, Double4& out) {
   if (left >= 4) {
@@ -64,16 +62,8 @@ HETPCA_INLINE void summarise(const double* x, Index n, Index j, ColumnSummary& o
 
 }  // namespace
 
-ColumnSummary summarise_columns(const DataView& x, Team& team) {
-  const Index d = x.cols();
-  ColumnSummary out{Array(d), Array(d), Array(d), Array(d), Array(d)};
-  const Index batch = divide_up(kCellsPerItem, x.rows());
-  team.for_each(divide_up(d, batch), [&](Index item, int /*worker*/) {
-    for (Index j = item * batch; j < std::min(d, (item + 1) * batch); ++j) {
-      vectorised([&] { summarise(x.col(j).data(), x.rows(), j, out); });
-    }
-  });
-  return out;
+void summarise_column(const double* cells, Index count, Index j, ColumnSummary& out) {
+  vectorised([&] { summarise(cells, count, j, out); });
 }
 
 Standardised standardise(const ColumnSummary& summary, const Scaling& scaling) {

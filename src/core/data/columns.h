@@ -3,19 +3,21 @@
 
 #include <vector>
 
-#include "core/parallel/team.h"
 #include "core/types.h"
 
 namespace hetpca {
 
 /// Of each column's observed values. The mean and spread are meaningless beside an infinite value.
 struct ColumnSummary {
+  explicit ColumnSummary(Index d) : count(d), low(d), high(d), mean(d), spread(d) {}
+
   Array count, low, high, mean;
   /// The standard deviation, with divisor count - 1. Exactly 0 for a constant column.
   Array spread;
 };
 
-ColumnSummary summarise_columns(const DataView& x, Team& team);
+/// Fills entry j of `out` from a column's cells, of which NaN are gaps.
+void summarise_column(const double* cells, Index count, Index j, ColumnSummary& out);
 
 /// How the user wants columns centred and scaled. A scale of NaN is taken from the data.
 struct Scaling {
@@ -33,6 +35,9 @@ struct Standardised {
   Array centre, scale;
   /// Makes the average variance 1, so that tolerances and floors do not depend on units.
   double unit = 1;
+
+  /// What takes the fit's column j from the data's units to its own.
+  double multiplier(Index j) const { return 1 / (scale[columns[j]] * unit); }
 };
 
 Standardised standardise(const ColumnSummary& summary, const Scaling& scaling);

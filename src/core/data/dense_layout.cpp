@@ -1,11 +1,12 @@
-#include "core/data/layout.h"
-#include "core/numeric/simd.h"
+#include "core/data/dense_layout.h"
+
+#include <utility>
+
+#include "core/data/tiles.h"
+#include "core/numeric/vectors.h"
 
 namespace hetpca {
 namespace {
-
-/// Doubles in a tile that shares the first-level cache with its table.
-constexpr Index kTileSize = 3072;
 
 // The method of the Four Russians: tabulate the 16 subset sums of every four table rows, so that a
 // line takes one look-up for four cells. This handles 32 rows, and `Vectors` * 4 of their numbers.
@@ -46,120 +47,102 @@ HETPCA_INLINE void add_marks(const std::uint64_t* words, unsigned shift, Index l
   }
 }
 
-/// The cells of the next tile. Fetching a few columns between blocks of arithmetic hides the wait
-/// for memory.
-struct Upcoming {
-  const Column* columns;
-  Index count;
-  Range rows;
-
-  HETPCA_INLINE void fetch(Index wanted) {
-    for (; wanted > 0 && count > 0; --wanted, --count, ++columns) {
-      for (Index i = rows.first; i < rows.end(); i += 8) {
-        __builtin_prefetch(columns->cells + i, 0, 2);
-      }
-    }
+/// Standardises `count` cells into `out`, with `gap` in the gaps and up to a multiple of 8.
+HETPCA_INLINE void pack_column(const double* cells, Index count, double centre, double multiplier,
+                               double gap, double* out) {
+  const Double4 filler = Double4{} + gap;
+  *lanes(out + round_up(count, 8) - 8) = filler;
+  *lanes(out + round_up(count, 8) - 4) = filler;
+  const auto pack_four = [&](Index i) {
+    const Double4 value = (*lanes(cells + i) - centre) * multiplier;
+    *lanes(out + i) = value >= -kInfinity ? value : filler;
+  };
+  for (Index i = 0; i + 4 <= count; i += 4) pack_four(i);
+  if (count >= 4) {
+    pack_four(count - 4);
+    return;
   }
-};
-
-/// Standardises part of some columns into `tile`, with zeros for gaps and padding.
-HETPCA_INLINE void pack_tile(const Column* columns, Index count, Range rows, Index stride,
-                             double* tile) {
-  const Double4 zero{};
-  for (Index j = 0; j < count; ++j, tile += stride) {
-    const Column column = columns[j];
-    const double* cells = column.cells + rows.first;
-    *lanes(tile + stride - 8) = zero;
-    *lanes(tile + stride - 4) = zero;
-    const auto pack_four = [&](Index i) {
-      const Double4 value = (*lanes(cells + i) - column.centre) * column.multiplier;
-      *lanes(tile + i) = value >= -kInfinity ? value : zero;
-    };
-    for (Index i = 0; i + 4 <= rows.count; i += 4) pack_four(i);
-    if (rows.count >= 4) {
-      pack_four(rows.count - 4);
-      continue;
-    }
-    for (Index i = 0; i < rows.count; ++i) {
-      const double value = column[rows.first + i];
-      tile[i] = value >= -kInfinity ? value : 0;
-    }
+  for (Index i = 0; i < count; ++i) {
+    const double value = (cells[i] - centre) * multiplier;
+    out[i] = value >= -kInfinity ? value : gap;
   }
-  std::fill_n(tile, (round_up(count, 8) - count) * stride, 0.0);
 }
 
 HETPCA_INLINE void square_tile(double* tile, Index size) {
   for (Index i = 0; i < size; i += 4) *lanes(tile + i) *= *lanes(tile + i);
 }
 
-/// sums += tile * table, for `Vectors` * 4 numbers of each record, eight accumulators at a time.
-template <int Vectors, Side Lines>
-HETPCA_INLINE void add_tile(const double* tile, Index stride, Index lines, Index across,
-                            const double* table, Index width, double* sums, Upcoming& upcoming) {
-  constexpr int kBlock = 8 / Vectors;
-  const Index fetches = divide_up(upcoming.count * kBlock, lines);
-  const Index line_step = Lines == kRows ? 1 : stride;
-  const Index cell_step = Lines == kRows ? stride : 1;
-  for (Index first = 0; first < lines; first += kBlock) {
-    upcoming.fetch(fetches);
-    Double4 sum[kBlock][Vectors] = {};
-    const double* cells = tile + first * line_step;
-    for (Index c = 0; c < across; ++c, cells += cell_step) {
-      HETPCA_UNROLL
-      for (int r = 0; r < kBlock; ++r) {
-        HETPCA_UNROLL
-        for (int v = 0; v < Vectors; ++v) {
-          sum[r][v] += cells[r * line_step] * *lanes(table + c * width + v * 4L);
-        }
-      }
-    }
-    HETPCA_UNROLL
-    for (int r = 0; r < kBlock; ++r) {
-      HETPCA_UNROLL
-      for (int v = 0; v < Vectors; ++v) *lanes(sums + (first + r) * width + v * 4L) += sum[r][v];
-    }
-  }
-}
-
-template <Side Lines>
-void add_panels(const double* tile, Index stride, Range lines, Range across, Power power,
-                const Records& table, const Records& sums, Upcoming& upcoming) {
-  const Index width = table.width[power];
-  for (Index at = 0; at < width; at += 8) {
-    const double* from = table.at(power, across.first) + at;
-    double* to = sums.at(power, lines.first) + at;
-    with_constant<1, 2>(at + 8 <= width ? 2 : 1, [&](auto vectors) {
-      vectorised([&] {
-        add_tile<vectors(), Lines>(tile, stride, lines.count, across.count, from, width, to,
-                                   upcoming);
-      });
-    });
-  }
-}
-
 class DenseLayout : public Layout {
  public:
-  DenseLayout(const std::vector<Column>& columns, const Mask& mask)
-      : columns_(columns), mask_(mask) {}
+  DenseLayout(Table table, const Standardised& standardised, std::shared_ptr<const Mask> mask)
+      : table_(std::move(table)), columns_(standardised.columns), mask_(std::move(mask)) {
+    for (Index j = 0; j < mask_->size(kColumns); ++j) {
+      centre_.push_back(standardised.centre[columns_[j]]);
+      multiplier_.push_back(standardised.multiplier(j));
+      if (const double* cells = table_.in_place(columns_[j])) in_place_.push_back(cells);
+    }
+  }
+
+  const Pattern& pattern() const override { return *mask_; }
+  double cells_per_pass() const override { return mask_->observed() / mask_->density(); }
 
   void add(Side side, Range lines, Range across, const Records& table,
            const Records& sums) const override {
-    if (table.width[kMarks] > 0 && mask_.complete()) {
-      add_every_mark(lines, across, table, sums);
-    } else {
-      add_observed_marks(side, lines, across, table, sums);
-    }
+    add_observed_marks(side, lines, across, table, sums);
     if (table.width[kValues] + table.width[kSquares] > 0) {
       add_cells(side, side == kRows ? lines : across, side == kRows ? across : lines, table, sums);
     }
   }
 
+  void walk(Range rows, Range columns, const VisitRun& visit) const override {
+    alignas(64) double values[kRun];
+    for (Index i = rows.first; i < rows.end(); i += kRun) {
+      for (Index j = columns.first; j < columns.end(); ++j) {
+        visit(read(j, {i, std::min(kRun, rows.end() - i)}, values));
+      }
+    }
+  }
+
+  std::shared_ptr<const Layout> mapped(const VisitRun& change, Team& /*team*/) const override {
+    auto view = std::make_shared<DenseLayout>(*this);
+    view->changes_.push_back(change);
+    return view;
+  }
+
+  std::shared_ptr<const Layout> stored(const VisitRun& change, Team& team) const override {
+    auto values = std::make_shared<Matrix>(mask_->size(kRows), mask_->size(kColumns));
+    walk_strips(team, [&](const Run& run) {
+      change(run);
+      std::copy_n(run.values, run.count, &(*values)(run.first, run.column));
+    });
+    return std::make_shared<DenseLayout>(Table(values), unchanged_columns(values->cols()), mask_);
+  }
+
  private:
-  static void add_every_mark(Range lines, Range across, const Records& table, const Records& sums) {
-    const Index width = table.width[kMarks];
-    Vector all = Vector::Zero(width);
-    for (Index c = 0; c < across.count; ++c) all += DataView(table.at(kMarks, c), width, 1);
-    Eigen::Map<Matrix>(sums.part[kMarks], width, lines.count).colwise() += all;
+  HETPCA_INLINE void pack(Index j, Range rows, double gap, double* out) const {
+    double scratch[kRun];
+    const double* cells = table_.read(columns_[j], rows, scratch);
+    pack_column(cells, rows.count, centre_[j], multiplier_[j], gap, out);
+  }
+
+  Run read(Index j, Range rows, double* values) const {
+    vectorised([&] { pack(j, rows, kNaN, values); });
+    const Run run{j, rows.first, rows.count, values};
+    for (const VisitRun& change : changes_) change(run);
+    return run;
+  }
+
+  void fill_tile(Range rows, Index first_column, const Tile& tile) const {
+    if (changes_.empty()) {
+      vectorised([&] {
+        for (Index j = 0; j < tile.columns.count; ++j) {
+          pack(first_column + j, rows, 0, tile.column(j));
+        }
+      });
+      return;
+    }
+    for (Index j = 0; j < tile.columns.count; ++j) read(first_column + j, rows, tile.column(j));
+    vectorised([&] { zero_gaps(tile.cells, tile.stride * tile.columns.count); });
   }
 
   void add_observed_marks(Side side, Range lines, Range across, const Records& table,
@@ -168,7 +151,7 @@ class DenseLayout : public Layout {
     for (Index at = 0; at < width; at += 24) {
       with_constant<1, 6>(static_cast<int>(std::min<Index>(6, (width - at) / 4)), [&](auto size) {
         for (Index c = 0; c < across.count; c += 32) {
-          const std::uint64_t* words = mask_.words(side, (across.first + c) / 64) + lines.first;
+          const std::uint64_t* words = mask_->words(side, (across.first + c) / 64) + lines.first;
           vectorised([&] {
             add_marks<size()>(words, c % 64, lines.count, table.at(kMarks, c) + at,
                               across.count - c, width, sums.part[kMarks] + at);
@@ -180,43 +163,35 @@ class DenseLayout : public Layout {
 
   void add_cells(Side side, Range rows, Range columns, const Records& table,
                  const Records& sums) const {
-    alignas(64) double tile[kTileSize];
-    const Index tile_rows = std::clamp<Index>(rows.count, 1, 128);
-    const Index tile_columns = kTileSize / round_up(tile_rows, 8) / 8 * 8;
-    for (Index j = 0; j < columns.count; j += tile_columns) {
-      const Range right{j, std::min(tile_columns, columns.count - j)};
-      for (Index i = 0; i < rows.count; i += tile_rows) {
-        const Range down{i, std::min(tile_rows, rows.count - i)};
-        const Index stride = round_up(down.count, 8);
-        const Range source{rows.first + i, down.count};
-        vectorised(
-            [&] { pack_tile(&columns_[columns.first + j], right.count, source, stride, tile); });
-        const Index next_i = down.end() < rows.count ? down.end() : 0;
-        const Index next_j = columns.first + (next_i > 0 ? j : right.end());
-        Upcoming upcoming{columns_.data() + next_j,
-                          std::min(tile_columns, mask_.size(kColumns) - next_j),
-                          {rows.first + next_i, std::min(tile_rows, rows.count - next_i)}};
-        for (const Power power : {kValues, kSquares}) {
-          if (table.width[power] == 0) continue;
-          if (power == kSquares) vectorised([&] { square_tile(tile, stride * right.count); });
-          if (side == kRows) {
-            add_panels<kRows>(tile, stride, down, right, power, table, sums, upcoming);
-          } else {
-            add_panels<kColumns>(tile, stride, right, down, power, table, sums, upcoming);
-          }
-        }
-      }
-    }
+    for_each_tile(rows.count, columns.count, [&](Tile& tile) {
+      const Index first_column = columns.first + tile.columns.first;
+      fill_tile({rows.first + tile.rows.first, tile.rows.count}, first_column, tile);
+      const Index next_i = tile.rows.end() < rows.count ? tile.rows.end() : 0;
+      const auto readable = static_cast<Index>(in_place_.size());
+      const Index next_j = std::min(readable, first_column + (next_i > 0 ? 0 : tile.columns.count));
+      Upcoming upcoming{in_place_.data() + next_j,
+                        std::min(tile.columns.count, readable - next_j),
+                        {rows.first + next_i, std::min(kRun, rows.count - next_i)}};
+      tile.add(side, kValues, table, sums, upcoming);
+      if (table.width[kSquares] == 0) return;
+      vectorised([&] { square_tile(tile.cells, tile.stride * tile.columns.count); });
+      tile.add(side, kSquares, table, sums, upcoming);
+    });
   }
 
-  const std::vector<Column>& columns_;
-  const Mask& mask_;
+  Table table_;
+  std::vector<Index> columns_;
+  std::shared_ptr<const Mask> mask_;
+  std::vector<double> centre_, multiplier_;
+  std::vector<const double*> in_place_;
+  std::vector<VisitRun> changes_;
 };
 
 }  // namespace
 
-std::unique_ptr<Layout> dense_layout(const std::vector<Column>& columns, const Mask& mask) {
-  return std::make_unique<DenseLayout>(columns, mask);
+std::shared_ptr<const Layout> dense_layout(const Table& table, const Standardised& standardised,
+                                           std::shared_ptr<const Mask> mask) {
+  return std::make_shared<DenseLayout>(table, standardised, std::move(mask));
 }
 
 }  // namespace hetpca

@@ -1,42 +1,56 @@
 #ifndef HETPCA_CORE_DATA_LAYOUT_H
 #define HETPCA_CORE_DATA_LAYOUT_H
 
-#include "core/data/mask.h"
+#include <memory>
+
+#include "core/data/pattern.h"
 #include "core/data/records.h"
+#include "core/data/run.h"
+#include "core/parallel/team.h"
 
 namespace hetpca {
 
-/// The longer side is cut into strips of this many lines.
-constexpr Index kStrip = 256;
-/// Strips are summed in at most this many runs, fixed by the shape alone, and the runs are added in
-/// order. So the thread count cannot change the rounding.
-constexpr Index kMostRuns = 16;
+/// The rows and the columns of strip `s` of the longer side.
+inline std::array<Range, 2> strip_ranges(const Pattern& pattern, Index s) {
+  std::array<Range, 2> range{Range{0, pattern.size(kRows)}, Range{0, pattern.size(kColumns)}};
+  range[pattern.longer()] = strip_of(pattern.size(pattern.longer()), s);
+  return range;
+}
 
-/// One column of the caller's data, standardised as it is read.
-struct Column {
-  const double* cells;
-  double centre, multiplier;
-  double operator[](Index i) const { return (cells[i] - centre) * multiplier; }
-};
-
-/// A way to hold the observed cells.
+/// A way to hold standardised cells. In each call one range is a strip of the longer side, and the
+/// other is the whole shorter side.
 class Layout {
  public:
   virtual ~Layout() = default;
 
-  /// For each of `lines` of `side`, and each power p: sums += x^p * table, over the line's observed
-  /// cells within `across`. One range is a strip and the other is the whole shorter side; `table`
-  /// and `sums` start where their ranges do.
+  virtual const Pattern& pattern() const = 0;
+  /// Whether every cell is there, and has weight 1.
+  virtual bool complete() const { return pattern().complete(); }
+  /// The time of a pass, as a number of cells in tiles.
+  virtual double cells_per_pass() const = 0;
+
+  /// For each of `lines` of `side`, and each power p: sums += w x^p * table, over the line's cells
+  /// within `across`. `table` and `sums` start where their ranges do.
   virtual void add(Side side, Range lines, Range across, const Records& table,
                    const Records& sums) const = 0;
+
+  virtual void walk(Range rows, Range columns, const VisitRun& visit) const = 0;
+
+  /// A copy with the values that `change` leaves in each run. It must leave gaps as they are.
+  virtual std::shared_ptr<const Layout> stored(const VisitRun& change, Team& team) const = 0;
+  /// The same, but free to call `change` again in every pass instead of copying.
+  virtual std::shared_ptr<const Layout> mapped(const VisitRun& change, Team& team) const {
+    return stored(change, team);
+  }
+
+  /// Walks all cells. Runs of one column may be visited on several threads at once.
+  void walk_strips(Team& team, const VisitRun& visit) const {
+    team.for_each(divide_up(pattern().size(pattern().longer()), kStrip), [&](Index s, int) {
+      const auto [rows, columns] = strip_ranges(pattern(), s);
+      walk(rows, columns, visit);
+    });
+  }
 };
-
-/// Reads the caller's matrix in place. Both arguments must outlive the result.
-std::unique_ptr<Layout> dense_layout(const std::vector<Column>& columns, const Mask& mask);
-
-/// Copies the observed cells, so that work is in proportion to their number.
-std::unique_ptr<Layout> sparse_layout(const std::vector<Column>& columns, const Mask& mask,
-                                      Side longer, Team& team);
 
 }  // namespace hetpca
 

@@ -44,23 +44,24 @@ HETPCA_INLINE void add_counts(const std::uint64_t* words, double* counts, Index 
 
 }  // namespace
 
-Mask::Mask(const DataView& x, const std::vector<Index>& columns, Team& team) {
+Mask::Mask(const Table& x, const std::vector<Index>& columns, Team& team) {
   const Index n = x.rows();
   const auto d = static_cast<Index>(columns.size());
   const Index down = divide_up(n, 64);
   const Index across = divide_up(d, 64);
-  counts_ = {Array::Zero(n), Array::Zero(d)};
   for (auto& bits : bits_) bits.resize(down * across * 64);
   const Index pieces = divide_up(down, kTilesPerItem);
   team.for_each(across * pieces, [&](Index item, int /*worker*/) {
     const Index right = item / pieces;
     const Index top = item % pieces * kTilesPerItem;
     const Index bottom = std::min(down, top + kTilesPerItem);
+    double scratch[64];
     for (Index j = right * 64; j < std::min(d, right * 64 + 64); ++j) {
       for (Index w = top; w < bottom; ++w) {
-        const double* cells = x.col(columns[j]).data() + w * 64;
+        const Range rows{w * 64, std::min<Index>(64, n - w * 64)};
+        const double* cells = x.read(columns[j], rows, scratch);
         std::uint64_t& word = bits_[kColumns][w * across * 64 + j];
-        vectorised([&] { word = observed_bits(cells, std::min<Index>(64, n - w * 64)); });
+        vectorised([&] { word = observed_bits(cells, rows.count); });
       }
     }
     for (Index w = top; w < bottom; ++w) {
@@ -69,17 +70,34 @@ Mask::Mask(const DataView& x, const std::vector<Index>& columns, Team& team) {
       transpose_bits(tile);
     }
   });
-  for (const Side side : {kRows, kColumns}) {
-    for (Index w = 0; size(side) > 0 && w * 64 < size(other(side)); ++w) {
-      vectorised([&] { add_counts(words(side, w), counts_[side].data(), size(side)); });
+  std::array<Array, 2> counts{Array::Zero(n), Array::Zero(d)};
+  for (const Side side : kSides) {
+    const Index lines = counts[side].size();
+    for (Index w = 0; lines > 0 && w * 64 < counts[other(side)].size(); ++w) {
+      const std::uint64_t* word = &bits_[side][w * round_up(lines, 64)];
+      vectorised([&] { add_counts(word, counts[side].data(), lines); });
     }
   }
-  observed_ = counts_[kColumns].sum();
+  set_counts(std::move(counts));
+}
+
+Matrix Mask::overlaps(const std::vector<Index>& lines) const {
+  const auto count = static_cast<Index>(lines.size());
+  Matrix shared = Matrix::Zero(count, count);
+  std::vector<std::uint64_t> both(count);
+  for (Index w = 0; w * 64 < size(longer()); ++w) {
+    const std::uint64_t* word = words(other(longer()), w);
+    for (Index b = 0; b < count; ++b) {
+      for (Index a = b; a < count; ++a) both[a] = word[lines[a]] & word[lines[b]];
+      vectorised([&] { add_counts(&both[b], &shared(b, b), count - b); });
+    }
+  }
+  return shared;
 }
 
 Index Mask::blocks() const {
   std::array<std::vector<std::uint64_t>, 2> reached;
-  for (const Side side : {kRows, kColumns}) reached[side].resize(divide_up(size(side), 64));
+  for (const Side side : kSides) reached[side].resize(divide_up(size(side), 64));
   std::vector<std::pair<Side, Index>> waiting;
   Index found = 0;
   for (Index j = 0; j < size(kColumns); ++j) {

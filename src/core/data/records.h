@@ -36,6 +36,11 @@ struct Records {
 /// Memory that starts on a cache line and is kept from one iteration to the next.
 class Buffer {
  public:
+  Buffer() = default;
+  /// It is only scratch space, so a copy starts empty.
+  Buffer(const Buffer& /*other*/) {}
+  Buffer& operator=(const Buffer& /*other*/) { return *this; }
+
   double* doubles(Index count) {
     if (static_cast<Index>(store_.size()) < count + 8) store_.resize(count + 8);
     void* start = store_.data();

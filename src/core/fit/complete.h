@@ -11,9 +11,12 @@ struct Decomposition {
   Eigenpairs axes;
   /// The sum of squares that they leave.
   double remainder;
+  /// The squared singular values that come next.
+  Vector next = {};
 };
 
-Decomposition decompose(Cells& cells, Index rank, double tolerance);
+/// `extra` is how many of the next values to find, if the data have that many.
+Decomposition decompose(Cells& cells, Index rank, Index extra, double tolerance);
 
 }  // namespace hetpca
 

@@ -1,57 +1,83 @@
 #ifndef HETPCA_CORE_FIT_EM_H
 #define HETPCA_CORE_FIT_EM_H
 
-#include "core/fit/variances.h"
+#include "core/fit/factor_priors.h"
+#include "core/fit/problem.h"
 
+// x_ij = g_i' h_j + noise of variance v_i psi_j, in the units of Cells. The posterior of the rows'
+// vectors and that of the columns' are taken as independent (variational Bayes).
 namespace hetpca {
 
-struct Stopping {
-  /// On the root-mean-square change in the scores, which have unit variance.
-  double tolerance;
-  int iterations;
-  /// Whether iterations are the unit of progress, as they are not in a refit.
-  bool counts_progress = false;
+constexpr double kLogTwoPi = 1.8378770664093453;
+
+/// Where a fit begins.
+struct Start {
+  /// d x (k + p): the loadings, for scores of unit variance, and then the coefficients.
+  Matrix columns;
+  std::array<Array, 2> variance;
 };
 
-/// A model and the priors on its variances.
+/// All that the iteration holds, by side.
 struct Estimate {
-  Model model;
-  VariancePrior rows, columns;
+  std::array<Posterior, 2> posterior;
+  /// v and psi.
+  std::array<Array, 2> variance;
+  /// Of the scores, and of the loadings over the roots of their s.
+  std::array<Moments, 2> moment;
+  FactorPriors factors;
+  std::array<VariancePrior, 2> noise;
+  RowPrior row_prior;
+
+  Index rank() const { return moment[kRows].means.rows(); }
 };
 
 struct Trace {
-  /// The log-likelihood plus the priors' log density, at each iteration.
+  /// The lower bound on the log-likelihood, plus the variances' prior, at each iteration.
   std::vector<double> objective;
   bool converged = false;
 };
 
-/// Accelerated, parameter-expanded EM on one set of cells.
+/// Accelerated coordinate ascent on one problem.
 class Em {
  public:
-  Em(Cells& cells, const RowLevels& levels, bool column_noise, bool fit_mean, Estimate start);
+  Em(Problem& problem, const Start& start);
+  /// Goes on from an estimate for cells of the same pattern, with its priors.
+  Em(Problem& problem, Estimate estimate);
 
-  /// Iterates while estimating the priors, until they stop moving. They are then held fixed, so
-  /// that climb() has one objective.
+  /// Iterates while estimating the priors on the variances, until they stop moving. They are then
+  /// held fixed, so that climb() has one objective.
   void settle_priors(int iterations);
   Trace climb(const Stopping& stopping);
 
-  const Estimate& estimate() const { return estimate_; }
-  const Posterior& posterior() const { return posterior_; }
+  const Estimate& estimate() const { return state_; }
+  Estimate release() { return std::move(state_); }
+  /// The average variance of a cell's noise.
+  double noise() const;
 
  private:
-  bool rows_free() const { return levels_.kind() != RowNoise::equal || !column_noise_; }
-  void estimate_row_prior();
-  void estimate_column_prior(const Array& residual);
-  void maximise(const Matrix& scores, bool settling, Model& next);
-  double objective(const Model& model, const Posterior& posterior) const;
+  Index size(Side side) const { return problem_->size(side); }
+  /// Whether the lines of `side` all have the same factor of the noise.
+  bool is_level(Side side) const;
+  bool is_free(Side side) const;
+  void set_column_priors();
+  void update_moment(Side side);
+  void centre_scores();
+  void solve(Side side);
+  void estimate_prior_of(Side side);
+  void update_variance(Side side, bool settling);
+  void cycle(bool settling);
+  double objective() const;
   double rounding() const;
+  Matrix pack(const Array& scale) const;
+  void unpack(const Matrix& point, const Array& scale);
 
-  Cells& cells_;
-  const RowLevels& levels_;
-  bool column_noise_, fit_mean_;
-  Array level_counts_, level_rows_, row_squares_, column_squares_;
-  Estimate estimate_;
-  Posterior posterior_;
+  Problem* problem_;
+  Estimate state_;
+  /// Each line's sum of x^2, where that is all that a step needs.
+  std::array<Array, 2> squares_;
+  Array level_counts_, log_variance_;
+  /// The last step's expected squared residuals, by line.
+  Array expected_;
 };
 
 }  // namespace hetpca

@@ -2,101 +2,119 @@
 
 #include <cmath>
 
+#include "core/fit/axes.h"
 #include "core/fit/complete.h"
+#include "core/fit/predictor.h"
 #include "core/fit/start.h"
 
 namespace hetpca {
 namespace {
 
-constexpr int kMostSettlingSteps = 30;
+/// The closed form resolves a variance down to rounding, and the iteration down to this.
+constexpr double kEmptyComponent = 10 * kNoiseless;
 
-void fix_signs(Matrix& rotation) {
-  for (Index c = 0; c < rotation.cols(); ++c) {
-    Index largest = 0;
-    rotation.col(c).cwiseAbs().maxCoeff(&largest);
-    if (rotation(largest, c) < 0) rotation.col(c) *= -1;
-  }
+/// Least squares of each column on the design. Columns are centred already.
+Matrix regress_on_design(Problem& problem) {
+  const Matrix& design = problem.design;
+  if (!problem.has_covariates()) return Matrix::Zero(problem.size(kColumns), design.cols());
+  Matrix gram = cross_product(design, design);
+  gram.diagonal().array() += 1e-14 * gram.trace();
+  return problem.cells.times(kColumns, solve_positive(gram, design.transpose()).transpose());
 }
 
 /// Tipping and Bishop's closed form: the noise is the mean of the eigenvalues left out, and each
 /// theta^2 is an eigenvalue less the noise.
-Fit fit_complete(Cells& cells, Index rank, double tolerance) {
-  const auto n = static_cast<double>(cells.size(kRows));
-  const Index d = cells.size(kColumns);
+Fit fit_complete(Problem& problem, Index rank, double tolerance, Index extra) {
+  const auto n = static_cast<double>(problem.size(kRows));
+  const Index d = problem.size(kColumns);
   const auto rest = static_cast<double>(d - rank);
-  Decomposition svd = decompose(cells, rank, square(tolerance));
+  const Matrix coefficients = regress_on_design(problem);
+  Cells cells = problem.cells;
+  if (problem.has_covariates()) {
+    cells = residual_view(cells, {problem.with_design(Matrix(cells.size(kRows), 0)), coefficients});
+  }
+  Decomposition svd = decompose(cells, rank, extra, square(tolerance));
   const Array variance = svd.axes.values / n;
   const double left = svd.remainder / n;
   const double noise = std::max(left / std::max(rest, 1.0), square(kLeastVariance));
   const Array total = variance.max(noise);
-  Fit fit;
-  fit.closed_form = true;
   fix_signs(svd.axes.vectors);
-  fit.components = {std::move(svd.axes.vectors),
-                    (total - noise).sqrt(),
-                    Vector::Zero(d),
-                    Array::Constant(cells.size(kRows), noise),
-                    Array::Ones(d),
-                    noise};
+  const Vector theta = (total - noise).sqrt();
+  Matrix columns = Matrix::Zero(padded(d), rank + coefficients.cols());
+  columns.topLeftCorner(d, rank) = svd.axes.vectors * theta.asDiagonal();
+  columns.topRightCorner(d, coefficients.cols()) = coefficients;
   const double deviance = static_cast<double>(d) * kLogTwoPi + total.log().sum() +
                           (variance / total).sum() + rest * std::log(noise) + left / noise;
-  fit.trace = {{-0.5 * n * deviance}, svd.axes.converged};
-  fit.empty_components = (variance < 1e4 * square(kLeastVariance)).count();
+  Fit fit{{{std::move(columns), {}},
+           Matrix::Identity(rank, rank),
+           Array::Ones(d),
+           {noise},
+           std::move(svd.axes.vectors),
+           theta},
+          Array::Constant(cells.size(kRows), noise),
+          {{-0.5 * n * deviance}, svd.axes.converged},
+          (variance < kEmptyComponent * kLeastVariance).count(),
+          true,
+          Vector(rank + svd.next.size()),
+          svd.remainder};
+  fit.squares.head(rank) = svd.axes.values;
+  fit.squares.tail(svd.next.size()) = svd.next;
   return fit;
 }
 
 }  // namespace
 
-Em start_em(Cells& cells, const RowLevels& levels, const FitOptions& options, Index rank) {
-  Em em(cells, levels, options.noise.columns, options.scaling.fit_mean,
-        {start_model(cells, levels, options.noise.columns, rank), {}, {}});
-  em.settle_priors(std::min(kMostSettlingSteps, options.stopping.iterations));
-  return em;
-}
-
-Components to_components(const Estimate& estimate, Index rows, Index columns) {
-  const Model& model = estimate.model;
-  const auto factors = model.factors.topLeftCorner(columns, model.rank());
-  Components out{product(factors, symmetric_eigen(cross_product(factors, factors)).vectors),
-                 {},
-                 model.factors.col(model.rank()).head(columns),
-                 model.row_variance.head(rows),
-                 model.column_variance.head(columns),
-                 estimate.rows.centre,
-                 estimate.rows.strength};
-  out.theta = out.rotation.colwise().norm();
-  orthonormalise(out.rotation, 0, model.rank());
-  fix_signs(out.rotation);
-  return out;
-}
-
-Fit fit_cells(Cells& cells, const RowLevels& levels, const FitOptions& options) {
-  const Index rank = std::min({options.rank, cells.size(kRows) - 1, cells.size(kColumns)});
-  if (cells.mask().complete() && levels.kind() == RowNoise::equal && !options.noise.columns) {
-    return fit_complete(cells, rank, options.stopping.tolerance);
+Fit finish_fit(Problem& problem, Em& em, const Stopping& stopping) {
+  Trace trace = em.climb(stopping);
+  Axes axes = principal_axes(problem, em.estimate());
+  for (Index before = -1; axes.seeds.size() > 0 && axes.live > before && em.noise() > kNoiseless;) {
+    before = axes.live;
+    Start start = leading_part(problem, em.estimate(), em.estimate().rank());
+    start.columns.middleCols(axes.live, axes.seeds.cols()) = axes.seeds;
+    em = settled_em(problem, start, stopping.iterations);
+    trace = em.climb(stopping);
+    axes = principal_axes(problem, em.estimate());
   }
-  Em em = start_em(cells, levels, options, rank);
-  Fit fit;
-  fit.trace = em.climb(options.stopping);
-  fit.components = to_components(em.estimate(), cells.size(kRows), cells.size(kColumns));
-  const Components& found = fit.components;
-  if (found.noiseless()) fit.empty_components = (found.theta.array().square() < 1e-8).count();
+  const Estimate& found = em.estimate();
+  const Posterior& columns = found.posterior[kColumns];
+  Fit fit{{{columns.mean, columns.covariance},
+           found.factors.side[kRows].precision,
+           found.variance[kColumns].head(problem.size(kColumns)),
+           found.row_prior,
+           std::move(axes.rotation),
+           std::move(axes.theta)},
+          found.variance[kRows].head(problem.size(kRows)),
+          std::move(trace)};
+  if (problem.levels.kind() == RowNoise::equal) fit.model.row_prior.centre = fit.row_variance[0];
+  if (fit.noise() < kNoiseless) {
+    fit.empty_components = (fit.model.theta.array().square() < kEmptyComponent).count();
+  }
   return fit;
 }
 
-Eigenpairs fit_axes(const DataView& x, const FitOptions& options, Team& team) {
-  Eigenpairs out{Vector::Zero(options.rank), Matrix::Zero(x.cols(), options.rank)};
-  const Standardised standardised = standardise(summarise_columns(x, team), options.scaling);
-  if (standardised.columns.empty()) return out;
-  Cells cells(x, standardised, team);
-  const Components found =
-      fit_cells(cells, RowLevels(x, standardised, options.noise), options).components;
-  const Index rank = found.theta.size();
-  for (Index j = 0; j < cells.size(kColumns); ++j) {
-    out.vectors.row(standardised.columns[j]).head(rank) = found.rotation.row(j);
+Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index extra) {
+  rank = std::min({rank, problem.size(kRows) - 1, problem.size(kColumns)});
+  if (problem.cells.complete() && problem.has_equal_noise()) {
+    return fit_complete(problem, rank, stopping.tolerance, extra);
   }
-  out.values.head(rank) =
-      (found.theta.array().square() + found.mean_noise()) * square(standardised.unit);
+  Em em = start_em(problem, rank, stopping.iterations);
+  return finish_fit(problem, em, stopping);
+}
+
+Eigenpairs fit_axes(const Dataset& data, const Spec& spec, Team& team) {
+  Eigenpairs out{Vector::Zero(spec.rank), Matrix::Zero(data.source->size(kColumns), spec.rank)};
+  const Standardised standardised = survey_columns(data, spec, team);
+  if (standardised.columns.empty()) return out;
+  Problem problem(data, standardised, spec, team);
+  const Fit fit = fit_problem(problem, spec.rank, spec.stopping);
+  const Model& model = fit.model;
+  for (Index c = 0; c < model.rank(); ++c) {
+    for (Index j = 0; j < problem.size(kColumns); ++j) {
+      out.vectors(standardised.columns[j], c) = model.rotation(j, c);
+    }
+  }
+  out.values.head(model.rank()) =
+      (model.theta.array().square() + fit.noise()) * square(standardised.unit);
   return out;
 }
 

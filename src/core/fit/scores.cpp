@@ -2,156 +2,179 @@
 
 #include <cmath>
 
-#include "core/fit/row_systems.h"
+#include "core/numeric/elementary.h"
 
 namespace hetpca {
 namespace {
 
-/// EM steps for an unknown variance. A fixed number makes a row's result independent of the others.
+/// Steps for an unknown variance. A fixed number makes a row's result independent of the others.
 constexpr int kVarianceSteps = 25;
 
-/// Every row's system, kept so that it can be solved more than once.
-class StoredSystems {
- public:
-  StoredSystems(Cells& cells, const Matrix& factors, const Array& weight)
-      : rank_(factors.cols() - 1),
-        numbers_(kPackSize * (triangle(rank_ + 1) + 1), padded(cells.size(kRows)) / kPackSize) {
-    for_row_systems(cells, factors, weight, {}, [this] {
-      return [this](Index first, const RowSystems& from) {
-        const RowSystems to = at(first);
-        std::copy_n(from.gram.data(0), triangle(rank_) * kPackSize, to.gram.data(0));
-        std::copy_n(from.right.data(0), rank_ * kPackSize, to.right.data(0));
-        std::copy_n(from.squares.data(0), kPackSize, to.squares.data(0));
-      };
-    });
-  }
-
-  RowSystems at(Index first) {
-    const Packs all(&numbers_(0, first / kPackSize));
-    return {all, Packs(all.data(triangle(rank_))), Packs(all.data(triangle(rank_) + rank_))};
-  }
-
-  Matrix gram(Index row) {
-    const Eigen::Map<Matrix> packs(at(row).gram.data(0), kPackSize, triangle(rank_));
-    return unpack_triangle(packs.row(row % kPackSize), rank_);
-  }
-
- private:
-  Index rank_;
-  Matrix numbers_;
-};
-
-Matrix with_mean(const Matrix& loadings, const Vector& mean) {
-  Matrix out = Matrix::Zero(padded(mean.size()), loadings.cols() + 1);
-  out.topRows(mean.size()) << loadings, mean;
-  return out;
+void solve_rows(Problem& problem, const Model& model, const Posterior& columns,
+                const Matrix& precision, Scores& scores, const OwnVariances& own = {}) {
+  const Array weight = pad(model.column_variance.inverse(), 1);
+  solve_lines(problem.cells, {kRows, columns, weight, scores.rows.mean, model.rank(), {}},
+              {precision, Array::Ones(scores.rows.mean.rows())}, scores.row_variance, scores.rows,
+              own);
 }
 
-void solve_all(StoredSystems& systems, const Model& model, Team& team, Posterior& out) {
-  const Index rows = model.row_variance.size();
-  team.for_each(divide_up(rows, kStrip), [&](Index s, int /*worker*/) {
-    RowSolver solver(model.rank());
-    for (Index i = s * kStrip; i < std::min(rows, (s + 1) * kStrip); i += kPackSize) {
-      solver.solve(systems.at(i), &model.row_variance[i], i, out);
+Scores infer(Problem& problem, const Model& model, const Array& given) {
+  const Index n = problem.size(kRows);
+  const RowLevels& levels = problem.levels;
+  const auto unknown = given.isNaN();
+  Scores scores{{problem.with_design(Matrix::Zero(n, model.rank())), {}},
+                pad(unknown.select(model.row_prior.centre, given), 1)};
+  const auto solve = [&](const OwnVariances& own) {
+    solve_rows(problem, model, model.columns, model.score_precision, scores, own);
+  };
+  const VariancePrior prior =
+      level_prior(levels, model.row_prior, model.columns.mean.cols(), square(kLeastVariance));
+  const Array counts = levels.pool(problem.counts(kRows));
+  if (levels.kind() == RowNoise::row && unknown.all()) {
+    solve({kVarianceSteps, prior.squares[0], pad(counts + prior.strength, 1), pad(prior.floor, 1)});
+    return scores;
+  }
+  solve({});
+  for (int step = 0; unknown.any() && step < kVarianceSteps; ++step) {
+    const Array expected = scores.rows.residual + scores.row_variance * scores.rows.absorbed;
+    levels.spread(prior.mode(levels.pool(expected), counts), scores.row_variance);
+    scores.row_variance.head(n) = unknown.select(scores.row_variance.head(n), given);
+    solve({});
+  }
+  return scores;
+}
+
+HETPCA_INLINE Pack entry_of(Packs triangles, Index i, Index j) {
+  return triangles[j < i ? triangle(i, j) : triangle(j, i)];
+}
+
+// With B = U'U over a row's observed columns and F = U T, the gaps add E z to its score, for
+// E = (I - B) T. `unseen` gets the diagonal of E Cov(z) E'.
+HETPCA_INLINE void complete_scores(const Systems& in, const Matrix& turn, ConstPacks mean,
+                                   ConstPacks covariance, Packs gaps, Packs projected,
+                                   Packs unseen) {
+  const Index k = turn.rows();
+  for (Index c = 0; c < k; ++c) {
+    Pack score = in.right[c];
+    Pack variance = pack_of(0);
+    for (Index a = 0; a < k; ++a) {
+      Pack entry = pack_of(turn(c, a));
+      for (Index l = 0; l < k; ++l) entry = entry - turn(l, a) * entry_of(in.gram, c, l);
+      gaps.set(a, entry);
+      score = score + entry * mean[a];
+      Pack along = 0.5 * entry * covariance[triangle(a, a)];
+      for (Index b = 0; b < a; ++b) along = along + gaps[b] * covariance[triangle(a, b)];
+      variance = variance + entry * along;
     }
-  });
-}
-
-/// The E step, repeated with the update of the unknown variances if there are any.
-Posterior infer(Cells& cells, const RowLevels& levels, const Components& fitted, Model& model) {
-  const Index n = cells.size(kRows);
-  const auto unknown = fitted.row_variance.isNaN();
-  model.row_variance.head(n) = unknown.select(fitted.row_centre, fitted.row_variance);
-  Posterior posterior(n, model.rank());
-  if (!unknown.any()) {
-    expect(cells, model, {}, posterior);
-    return posterior;
-  }
-  StoredSystems systems(cells, model.factors, model.column_variance.inverse());
-  const VariancePrior prior = row_prior(levels, fitted.row_centre, fitted.row_strength, 0);
-  const Array counts = levels.pool(cells.mask().counts(kRows));
-  solve_all(systems, model, cells.team(), posterior);
-  Array updated(n);
-  for (int step = 0; step < kVarianceSteps; ++step) {
-    const Array expected = posterior.residual + model.row_variance * posterior.absorbed;
-    levels.spread(prior.mode(levels.pool(expected), counts), updated);
-    model.row_variance.head(n) = unknown.select(updated, fitted.row_variance);
-    solve_all(systems, model, cells.team(), posterior);
-  }
-  return posterior;
-}
-
-/// With B = U'U over the observed columns and s the signal: score = U' r + (I - B) s.
-void complete_scores(const RowSystems& in, Index first, Scores& out) {
-  const Index k = out.signal.cols();
-  const Packs signal = eight_rows(out.signal, first);
-  for (Index i = 0; i < k; ++i) {
-    Pack score = in.right[i] + signal[i];
-    for (Index j = 0; j < k; ++j) {
-      score = score - in.gram[j < i ? triangle(i, j) : triangle(j, i)] * signal[j];
-    }
-    eight_rows(out.projected, first).set(i, score);
+    projected.set(c, score);
+    unseen.set(c, 2 * variance);
   }
 }
 
-// The error is U' (residual) plus the error of the signal, which are uncorrelated. With S the
-// signal's posterior covariance, its variance is v U' psi U - B S B + S.
-Matrix standard_errors(Cells& cells, const Components& fitted, const Model& model,
-                       const Posterior& posterior) {
+Matrix project_complete(Problem& problem, const Model& model) {
+  return problem.cells.times(kRows, model.rotation) -
+         product(problem.design, cross_product(model.coefficients(), model.rotation));
+}
+
+/// The rows' systems for the axes, with one weight per column.
+void for_axis_systems(Problem& problem, const Model& model, const Scores& scores,
+                      const Array& weight, const std::function<UseSystems()>& make_use) {
+  const Array no_squares = Array::Zero(scores.rows.mean.rows());
+  for_systems(problem.cells,
+              {kRows, model.with_loadings(model.rotation), pad(weight, 1), scores.rows.mean,
+               model.rank(), no_squares},
+              nullptr, make_use);
+}
+
+void project(Problem& problem, const Model& model, Scores& scores) {
+  const Index n = problem.size(kRows);
   const Index k = model.rank();
-  const Matrix axes = with_mean(fitted.rotation, fitted.mean);
-  StoredSystems seen(cells, axes, Array::Ones(axes.rows()));
-  StoredSystems noise(cells, axes, model.column_variance);
-  Matrix error(cells.size(kRows), k);
-  cells.team().for_each(divide_up(error.rows(), kStrip), [&](Index s, int /*worker*/) {
-    for (Index i = s * kStrip; i < std::min(error.rows(), (s + 1) * kStrip); ++i) {
-      const Matrix spread = fitted.theta.asDiagonal() *
-                            unpack_triangle(posterior.covariance.row(i), k) *
-                            fitted.theta.asDiagonal();
-      const Matrix b = seen.gram(i);
-      const Vector variance = model.row_variance[i] * noise.gram(i).diagonal() + spread.diagonal() -
-                              product(b, spread).cwiseProduct(b).rowwise().sum();
-      error.row(i) = variance.cwiseMax(0.0).cwiseSqrt();
-    }
+  scores.unseen = Vector::Zero(k);
+  if (problem.cells.complete() || k == 0) {
+    scores.projected = project_complete(problem, model);
+    return;
+  }
+  const Matrix turn = cross_product(model.rotation, model.loadings());
+  const Posterior& rows = scores.rows;
+  Matrix unseen(padded(n), k);
+  scores.projected.resize(padded(n), k);
+  for_axis_systems(problem, model, scores, Array::Ones(problem.size(kColumns)), [&] {
+    return [&, gaps = PackStore(k)](Index first, const Systems& systems) mutable {
+      vectorised([&] {
+        complete_scores(systems, turn, eight_rows(rows.mean, first),
+                        eight_rows(rows.covariance.entries, first), gaps.packs(),
+                        eight_rows(scores.projected, first), eight_rows(unseen, first));
+      });
+    };
   });
-  return error;
+  scores.projected.conservativeResize(n, Eigen::NoChange);
+  scores.unseen = unseen.topRows(n).colwise().sum();
+}
+
+/// Each row's triangle of U' diag(weight) U, over its observed columns.
+Matrix axis_grams(Problem& problem, const Model& model, const Scores& scores, const Array& weight) {
+  Matrix grams(scores.rows.mean.rows(), triangle(model.rank()));
+  for_axis_systems(problem, model, scores, weight, [&] {
+    return [&](Index first, const Systems& systems) {
+      for (Index t = 0; t < grams.cols(); ++t) eight_rows(grams, first).set(t, systems.gram[t]);
+    };
+  });
+  return grams;
 }
 
 }  // namespace
 
-Scores score_rows(Cells& cells, const RowLevels& levels, const Components& fitted,
-                  bool want_error) {
-  const Index n = cells.size(kRows);
-  const Index d = cells.size(kColumns);
-  Model model{with_mean(fitted.rotation * fitted.theta.asDiagonal(), fitted.mean),
-              Array::Ones(padded(n)), Array::Ones(padded(d))};
-  model.column_variance.head(d) = fitted.column_variance;
-  const Posterior posterior = infer(cells, levels, fitted, model);
-
-  Scores out;
-  out.log_likelihood = log_likelihood(cells, model, posterior);
-  out.row_variance = model.row_variance.head(n);
-  out.signal = posterior.mean * fitted.theta.asDiagonal();
-  out.projected.resizeLike(out.signal);
-  model.factors.topLeftCorner(d, model.rank()) = fitted.rotation;
-  for_row_systems(cells, model.factors, Array::Ones(padded(d)), Array::Zero(padded(n)), [&] {
-    return [&](Index first, const RowSystems& systems) { complete_scores(systems, first, out); };
-  });
-  out.signal.conservativeResize(n, Eigen::NoChange);
-  out.projected.conservativeResize(n, Eigen::NoChange);
-  if (want_error) out.error = standard_errors(cells, fitted, model, posterior);
-  return out;
+Scores score_rows(Problem& problem, const Model& model, const Array& row_variance) {
+  Scores scores = infer(problem, model, row_variance);
+  project(problem, model, scores);
+  return scores;
 }
 
-Scores score_training_rows(Cells& cells, const RowLevels& levels, const Fit& fit) {
-  const Components& found = fit.components;
+Scores score_training_rows(Problem& problem, const Fit& fit) {
   if (fit.closed_form) {
-    return {cells.times(kRows, found.rotation), {}, {}, found.row_variance, fit.trace.objective[0]};
+    return {{}, pad(fit.row_variance, 1), project_complete(problem, fit.model)};
   }
-  if (levels.kind() != RowNoise::row) return score_rows(cells, levels, found, false);
-  Components unknown = found;
-  unknown.row_variance.setConstant(kNaN);
-  return score_rows(cells, levels, unknown, false);
+  const bool by_row = problem.levels.kind() == RowNoise::row;
+  return score_rows(problem, fit.model, by_row ? Array(kNaN * fit.row_variance) : fit.row_variance);
+}
+
+double log_likelihood(Problem& problem, const Model& model, const Scores& scores) {
+  const Index n = problem.size(kRows);
+  const Index k = model.rank();
+  Scores exact{{scores.rows.mean, {}}, scores.row_variance};
+  solve_rows(problem, model, model.with_loadings(model.rotation * model.theta.asDiagonal()),
+             Matrix::Identity(k, k), exact);
+  const Array variance = scores.row_variance.head(n);
+  return -0.5 * (problem.cells.pattern().observed() * kLogTwoPi + exact.rows.penalty +
+                 (exact.rows.residual.head(n) / variance).sum() +
+                 exact.rows.mean.topLeftCorner(n, k).squaredNorm() +
+                 (problem.counts(kRows) * logs(variance)).sum() +
+                 (problem.counts(kColumns) * logs(model.column_variance)).sum());
+}
+
+// The error is U' (residual) plus the error of the signal, which are uncorrelated. With S the
+// signal's posterior covariance, its variance is v U' psi U - B S B + S.
+Matrix score_errors(Problem& problem, const Model& model, const Scores& scores) {
+  const Index n = problem.size(kRows);
+  const Index k = model.rank();
+  const Matrix seen = axis_grams(problem, model, scores, Array::Ones(problem.size(kColumns)));
+  const Matrix noise = axis_grams(problem, model, scores, model.column_variance);
+  const Matrix turn = cross_product(model.rotation, model.loadings());
+  Matrix error(n, k);
+  problem.cells.team().for_each(divide_up(n, kStrip), [&](Index s, int /*worker*/) {
+    const Range rows = strip_of(n, s);
+    Matrix scratch;
+    const MatrixRef covariance = scores.rows.covariance.triangles(rows, scratch);
+    for (Index i = rows.first; i < rows.end(); ++i) {
+      const Matrix spread =
+          product(product(turn, unpack_triangle(covariance.row(i - rows.first), k)), turn.transpose());
+      const Matrix b = unpack_triangle(seen.row(i), k);
+      const Vector variance = scores.row_variance[i] * unpack_triangle(noise.row(i), k).diagonal() +
+                              spread.diagonal() - product(b, spread).cwiseProduct(b).rowwise().sum();
+      error.row(i) = variance.cwiseMax(0.0).cwiseSqrt();
+    }
+  });
+  return error;
 }
 
 }  // namespace hetpca

@@ -5,24 +5,27 @@
 
 namespace hetpca {
 
-/// One row per row of the data, in the units of Cells.
+/// Rows under a fitted model, in the units of Cells.
 struct Scores {
-  /// The row, completed by its conditional mean, times the rotation.
-  Matrix projected;
-  /// theta times the posterior mean of z. Times the rotation, it gives the conditional mean.
-  Matrix signal;
-  /// The standard error of `projected` about the row's true signal; empty unless asked for.
-  Matrix error;
+  Posterior rows;
   Array row_variance;
-  double log_likelihood;
+  /// Each row, less its design's part and completed by its conditional mean, times the rotation.
+  Matrix projected = {};
+  /// Along each axis, the rows' summed variance of the signal in their gaps.
+  Vector unseen = {};
 };
 
-/// Scores rows under a fitted model. `fitted.row_variance` has one entry per row of `cells`, and
-/// the levels that are NaN there are estimated.
-Scores score_rows(Cells& cells, const RowLevels& levels, const Components& fitted, bool want_error);
+/// `row_variance` has one entry per row, and the levels that are NaN there are estimated.
+Scores score_rows(Problem& problem, const Model& model, const Array& row_variance);
 
 /// Scores the rows that `fit` came from just as score_rows() would score them if they were new.
-Scores score_training_rows(Cells& cells, const RowLevels& levels, const Fit& fit);
+Scores score_training_rows(Problem& problem, const Fit& fit);
+
+/// Of the observed cells, with the loadings taken as the model's rotation times its theta.
+double log_likelihood(Problem& problem, const Model& model, const Scores& scores);
+
+/// The standard errors of `scores.projected` about the rows' true signals.
+Matrix score_errors(Problem& problem, const Model& model, const Scores& scores);
 
 }  // namespace hetpca
 

@@ -2,13 +2,23 @@
 
 #include <cmath>
 
-#include "core/numeric/lanczos.h"
+#include "core/data/spectrum.h"
+#include "core/fit/predictor.h"
 
 namespace hetpca {
 namespace {
 
-/// EM finishes the work, so the start need only be in the right basin.
+/// The iteration finishes the work, so the start need only be in the right basin.
 constexpr LanczosLimits kRough{0.02, 8};
+constexpr int kMostSettlingSteps = 30;
+/// Nearly empty lines are weighted as if they had this share of a typical one's cells, and no
+/// higher: their few cells are mostly noise.
+constexpr double kLeastShare = 0.25;
+/// The start's noise is at least this share of the data's variance.
+constexpr double kLeastStartingNoise = 1e-6;
+/// Components beyond the rank that planned gaps are first fitted with, and how closely.
+constexpr Index kSpareComponents = 2;
+constexpr Stopping kSpareStopping{1e-3, 200};
 
 /// Mean squares, each shrunk by two cells' worth towards `typical`.
 Array shrunk_mean(const Array& squares, const Array& count, double typical) {
@@ -17,72 +27,105 @@ Array shrunk_mean(const Array& squares, const Array& count, double typical) {
 
 /// Relative variances of rows and of columns.
 std::array<Array, 2> line_variances(Cells& cells, const RowLevels& levels, bool column_noise) {
-  const Mask& mask = cells.mask();
+  const Pattern& pattern = cells.pattern();
   std::array<Array, 2> variance{Array::Ones(cells.size(kRows)), Array::Ones(cells.size(kColumns))};
   const auto squares = [&](Side side) {
     return Array(cells.times(side, variance[other(side)].inverse().matrix(), kSquares));
   };
   const auto update_columns = [&] {
-    if (column_noise) variance[kColumns] = squares(kColumns) / mask.counts(kColumns);
+    if (column_noise) variance[kColumns] = (squares(kColumns) / pattern.counts(kColumns)).max(1e-200);
   };
   update_columns();
   if (levels.kind() == RowNoise::equal) return variance;
   const Array by_row = squares(kRows);
-  const double typical = by_row.sum() / mask.observed();
-  const Array pooled = shrunk_mean(levels.pool(by_row), levels.pool(mask.counts(kRows)), typical);
+  const double typical = std::max(by_row.sum() / pattern.observed(), 1e-200);
+  const Array pooled = shrunk_mean(levels.pool(by_row), levels.pool(pattern.counts(kRows)), typical);
   levels.spread((pooled / typical).max(levels.flat()), variance[kRows]);
   update_columns();
   return variance;
 }
 
+/// The coefficients come first, so that a covariate's effect is not taken for a component.
+Start plain_start(Problem& problem, Index rank, int iterations) {
+  const Index p = problem.design.cols();
+  Start start{Matrix::Zero(problem.size(kColumns), rank + p), {}};
+  Cells cells = problem.cells;
+  if (rank > 0 && problem.has_covariates()) {
+    const Estimate flat = start_em(problem, 0, iterations).release();
+    start.columns.rightCols(p) = flat.posterior[kColumns].mean.topRows(problem.size(kColumns));
+    cells = residual_view(cells, {flat.posterior[kRows].mean, flat.posterior[kColumns].mean});
+  }
+  Sketch sketch = sketch_components(cells, problem, rank);
+  start.columns.leftCols(rank) = sketch.loadings;
+  start.variance = std::move(sketch.variance);
+  return start;
+}
+
 }  // namespace
 
-Model start_model(Cells& cells, const RowLevels& levels, bool column_noise, Index rank) {
-  const Mask& mask = cells.mask();
-  const Index n = cells.size(kRows);
-  const Index d = cells.size(kColumns);
-  const std::array<Array, 2> variance = line_variances(cells, levels, column_noise);
+Sketch sketch_components(Cells& cells, const Problem& problem, Index rank) {
+  const Pattern& pattern = cells.pattern();
+  Sketch out{Matrix(cells.size(kColumns), rank),
+             line_variances(cells, problem.levels, problem.column_noise)};
   std::array<Array, 2> share;
-  std::array<Array, 2> weight;
-  for (const Side side : {kRows, kColumns}) {
-    // Nearly empty lines are not raised to full weight: their few cells are mostly noise.
-    const Array& count = mask.counts(side);
-    share[side] = (count / count.mean()).max(0.25);
-    weight[side] = (variance[side] * share[side]).inverse();
+  LineWeights weight;
+  for (const Side side : kSides) {
+    const Array& count = pattern.counts(side);
+    share[side] = (count / count.mean()).max(kLeastShare);
+    weight[side] = (out.variance[side] * share[side]).inverse();
   }
-  const Side side = cells.shorter();
-  const Vector root_weight = weight[side].sqrt();
-  Model model{Matrix::Zero(padded(d), rank + 1), Array::Ones(padded(n)), Array::Ones(padded(d))};
-  double explained = 0;
+  const double total = std::max(energy(cells, weight), 1e-200);
+  double left = total;
   if (rank > 0) {
-    const Index block = std::min(round_up(rank + 1, 4), cells.size(side));
-    const Eigenpairs pairs = leading_eigenpairs(
-        [&](const MatrixRef& vectors) -> Matrix {
-          return root_weight.asDiagonal() *
-                 cells.gram_times(root_weight.asDiagonal() * vectors, weight[other(side)]);
-        },
-        Matrix::Zero(cells.size(side), block), rank, kRough);
-    explained = pairs.values.sum();
-    // V S for the weighted data W = U S V'. Zero-filling scales a line's signal by its share.
-    const Vector column_root = weight[kColumns].sqrt();
-    Matrix axes;
-    if (side == kColumns) {
-      axes = pairs.vectors * pairs.values.cwiseSqrt().asDiagonal();
-    } else {
-      axes = column_root.asDiagonal() *
-             cells.times(kColumns, root_weight.asDiagonal() * pairs.vectors);
-    }
-    const double reach = mask.density() * std::sqrt((share[kRows] / variance[kRows]).sum());
-    model.factors.topLeftCorner(d, rank) =
-        (reach * column_root.array() * share[kColumns]).inverse().matrix().asDiagonal() * axes;
+    const Eigenpairs pairs = leading_spectrum(cells, weight, {rank, round_up(rank + 1, 4), kRough});
+    left -= pairs.values.sum();
+    out.prominence = pairs.values[0] / total /
+                     square(1 / std::sqrt(cells.size(kRows)) + 1 / std::sqrt(cells.size(kColumns)));
+    // Zero-filling scales a line's signal by its share of the cells.
+    const double reach = pattern.density() * std::sqrt((share[kRows] / out.variance[kRows]).sum());
+    out.loadings = scaled_axes(cells, weight, pairs).array().colwise() /
+                   (reach * weight[kColumns].sqrt() * share[kColumns]);
   }
-  const double energy =
-      (cells.times(side, weight[other(side)].matrix(), kSquares).array().col(0) * weight[side])
-          .sum();
-  const double noise = std::max(energy - explained, 1e-6 * energy) / mask.observed();
-  model.row_variance.head(n) = variance[kRows] * (column_noise ? 1 : noise);
-  model.column_variance.head(d) = variance[kColumns] * (column_noise ? noise : 1);
-  return model;
+  out.variance[problem.column_noise ? kColumns : kRows] *=
+      std::max(left, kLeastStartingNoise * total) / pattern.observed();
+  return out;
+}
+
+Em settled_em(Problem& problem, const Start& start, int iterations) {
+  Em em(problem, start);
+  em.settle_priors(std::min(kMostSettlingSteps, iterations));
+  return em;
+}
+
+// When blocks of columns are seldom seen together, the SVD joins them with the wrong signs, and no
+// small step undoes that. Spare components give one block room to turn round.
+Em start_em(Problem& problem, Index rank, int iterations) {
+  const Index roomy =
+      std::min({rank + kSpareComponents, problem.size(kRows) - 1, problem.size(kColumns)});
+  if (rank == 0 || roomy <= rank || !problem.cells.pattern().has_planned_gaps()) {
+    Em em = settled_em(problem, plain_start(problem, rank, iterations), iterations);
+    if (rank == 0 && problem.has_covariates()) em.climb({kSpareStopping.tolerance, 1});
+    return em;
+  }
+  Em spare = settled_em(problem, plain_start(problem, roomy, iterations), iterations);
+  spare.climb(kSpareStopping);
+  return settled_em(problem, leading_part(problem, spare.estimate(), rank), iterations);
+}
+
+Start leading_part(const Problem& problem, const Estimate& estimate, Index rank) {
+  const Index n = problem.size(kRows);
+  const Index d = problem.size(kColumns);
+  const Index p = problem.design.cols();
+  const Matrix& columns = estimate.posterior[kColumns].mean;
+  Start start{Matrix(d, rank + p),
+              {estimate.variance[kRows].head(n), estimate.variance[kColumns].head(d)}};
+  const Matrix loadings = product(columns.topLeftCorner(d, estimate.rank()),
+                                  cholesky(estimate.moment[kRows].total() / static_cast<double>(n)));
+  const Matrix evened = loadings.array().colwise() * start.variance[kColumns].rsqrt();
+  start.columns.leftCols(rank) =
+      product(loadings, symmetric_eigen(cross_product(evened, evened)).vectors.leftCols(rank));
+  start.columns.rightCols(p) = columns.topRightCorner(d, p);
+  return start;
 }
 
 }  // namespace hetpca

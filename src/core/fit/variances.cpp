@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/fit/row_systems.h"
+#include "core/numeric/elementary.h"
 
 namespace hetpca {
 namespace {
@@ -12,29 +12,24 @@ namespace {
 constexpr double kLeastStrength = 2;
 /// Nor for more than this or a typical line's cells, so that a lone noisy line is still seen.
 constexpr double kStrengthCap = 20;
-
-bool is_flat(const DataView& x, const std::vector<Index>& columns, Index i) {
-  double first = kNaN;
-  Index count = 0;
-  for (const Index j : columns) {
-    if (std::isnan(x(i, j))) continue;
-    if (count++ == 0) first = x(i, j);
-    if (x(i, j) != first) return false;
-  }
-  return count > 2;
-}
+/// A line that is fitted exactly must not drag the centre down, so a log variance counts as at
+/// most this far below the median.
+constexpr double kDeepestLog = 5;
+/// A guess at the variance of the true log variances. It only weights the lines' estimates.
+constexpr double kUsualSpread = 0.1;
+/// A column's variance stays above this share of its prior centre, as in stats::factanal().
+constexpr double kColumnFloor = 0.005;
 
 }  // namespace
 
-RowLevels::RowLevels(const DataView& x, const Standardised& standardised,
-                     const NoiseSetting& setting)
-    : kind_(setting.rows), level_(x.rows()) {
-  if (kind_ == RowNoise::group) level_ = setting.group;
+RowLevels::RowLevels(const Source& source, const std::vector<Index>& columns, RowNoise kind,
+                     const std::vector<int>& group)
+    : kind_(kind), level_(source.size(kRows)) {
+  if (kind_ == RowNoise::group) level_ = group;
   if (kind_ == RowNoise::row) std::iota(level_.begin(), level_.end(), 0);
-  flat_ = Array::Zero(*std::max_element(level_.begin(), level_.end()) + 1);
-  for (Index i = 0; kind_ == RowNoise::row && i < x.rows(); ++i) {
-    flat_[i] = is_flat(x, standardised.columns, i) ? 1 : 0;
-  }
+  flat_ = sizes_ = Array::Zero(*std::max_element(level_.begin(), level_.end()) + 1);
+  for (const int level : level_) ++sizes_[level];
+  if (kind_ == RowNoise::row) flat_ = source.flat_rows(columns);
 }
 
 Array RowLevels::pool(const Array& per_row) const {
@@ -45,6 +40,12 @@ Array RowLevels::pool(const Array& per_row) const {
   return sums;
 }
 
+Array RowLevels::of(const Array& per_row) const {
+  Array out = Array::Ones(sizes_.size());
+  for (Index i = 0; i < static_cast<Index>(level_.size()); ++i) out[level_[i]] = per_row[i];
+  return out;
+}
+
 void RowLevels::spread(const Array& per_level, Array& per_row) const {
   for (Index i = 0; i < static_cast<Index>(level_.size()); ++i) per_row[i] = per_level[level_[i]];
 }
@@ -53,35 +54,34 @@ Array VariancePrior::mode(const Array& residual, const Array& count) const {
   return ((residual + squares) / (count + strength)).max(floor);
 }
 
-double VariancePrior::log_density(const Array& variance) const {
+double VariancePrior::deviance(const Array& variance) const {
   if (strength == 0) return 0;
   const Array ratio = squares / (strength * variance);
-  return -0.5 * strength * (ratio - ratio.log() - 1).sum();
+  return strength * (ratio - logs(ratio) - 1).sum();
 }
 
 VariancePrior estimate_prior(const Array& residual, const Array& freedom) {
-  std::vector<double> logs;
+  std::vector<double> variances;
   std::vector<double> halves;
   for (Index i = 0; i < freedom.size(); ++i) {
     if (freedom[i] < 1) continue;
-    logs.push_back(std::log(std::max(residual[i] / freedom[i], kLeastVariance)));
+    variances.push_back(std::max(residual[i] / freedom[i], kLeastVariance));
     halves.push_back(freedom[i] / 2);
   }
   VariancePrior prior;
   prior.strength = kStrengthCap;
-  if (logs.empty()) {
+  if (variances.empty()) {
     prior.centre = std::max(residual.mean(), kLeastVariance);
     return prior;
   }
-  const auto count = static_cast<Index>(logs.size());
+  const auto count = static_cast<Index>(variances.size());
   const Array half = Eigen::Map<Array>(halves.data(), count);
-  Array value = Eigen::Map<Array>(logs.data(), count);
-  std::nth_element(logs.begin(), logs.begin() + count / 2, logs.end());
-  // A line that is fitted exactly must not drag the centre down. The series are those of
-  // log(a) - digamma(a) and trigamma(a): the bias and variance of a log variance.
-  value = value.max(logs[count / 2] - 5) + (0.5 + 1 / (12 * half)) / half;
+  Array value = logs(Eigen::Map<Array>(variances.data(), count));
+  std::nth_element(variances.begin(), variances.begin() + count / 2, variances.end());
+  // The series are those of log(a) - digamma(a) and trigamma(a): the bias and variance of a log variance.
+  value = value.max(std::log(variances[count / 2]) - kDeepestLog) + (0.5 + 1 / (12 * half)) / half;
   const Array error = (1 + (0.5 + 1 / (6 * half)) / half) / half;
-  const Array weight = (error + 0.1).inverse();
+  const Array weight = (error + kUsualSpread).inverse();
   const double mean = (weight * value).sum() / weight.sum();
   const double excess =
       (weight.square() * ((value - mean).square() - error)).sum() / weight.square().sum();
@@ -91,34 +91,33 @@ VariancePrior estimate_prior(const Array& residual, const Array& freedom) {
   return prior;
 }
 
-VariancePrior row_prior(const RowLevels& levels, double centre, double strength, double least) {
-  VariancePrior prior;
-  prior.centre = centre;
-  if (levels.kind() == RowNoise::group) prior.strength = kLeastStrength;
-  if (levels.kind() == RowNoise::row) prior.strength = strength;
-  prior.squares = Array::Constant(levels.flat().size(), prior.strength * centre);
-  prior.floor = (levels.flat() * centre).max(least);
-  return prior;
+// A row that pulls the loadings towards itself has a small residual, earns more weight and pulls
+// harder. Its leverage is about unknowns / n times its weight, and this holds it near 2 / 3.
+double least_row_share(Index n, Index unknowns) {
+  return 0.5 * static_cast<double>(unknowns) / static_cast<double>(n);
 }
 
-// The columns' normal matrices average to G = sum q E[g g'] / v, for g = (z, 1) and q the share of
-// a row that is observed. Where row i is observed it counts in full, not by q.
-Array row_leverage(const Mask& mask, const Posterior& posterior, const Array& row_variance,
-                   bool fit_mean) {
-  const Index n = mask.size(kRows);
-  const Index k = posterior.mean.cols();
-  const Index size = fit_mean ? k + 1 : k;
-  if (size == 0) return Array::Zero(n);
-  const Array share = mask.counts(kRows) / static_cast<double>(mask.size(kColumns));
-  const Vector weight = share / row_variance.head(n);
-  Matrix design = Matrix::Ones(n, size);
-  design.leftCols(k) = posterior.mean.topRows(n);
-  Matrix normal = cross_product(design, weight.asDiagonal() * design);
-  normal.topLeftCorner(k, k) +=
-      unpack_triangle(cross_product(posterior.covariance.topRows(n), weight), k);
-  const Matrix solved = product(design, solve_positive(normal, Matrix::Identity(size, size)));
-  const Array pull = (solved.array() * design.array()).rowwise().sum() / row_variance.head(n);
-  return (pull / (1 + (1 - share) * pull)).max(0.0).min(0.99);
+VariancePrior level_prior(const RowLevels& levels, const RowPrior& prior, Index unknowns,
+                          double least) {
+  VariancePrior out;
+  out.centre = prior.centre;
+  if (levels.kind() == RowNoise::group) out.strength = kLeastStrength;
+  if (levels.kind() == RowNoise::row) out.strength = prior.strength;
+  out.squares = Array::Constant(levels.sizes().size(), out.strength * prior.centre);
+  const double share = levels.kind() == RowNoise::equal ? 0 : prior.least_share;
+  const Array is_small = (levels.sizes() <= static_cast<double>(unknowns)).cast<double>();
+  out.floor = (levels.flat().max(share * is_small) * prior.centre).max(least);
+  return out;
+}
+
+// No column is shrunk towards more noise than its whole variance.
+VariancePrior column_prior(const Array& residual, const Array& freedom, const Array& unit,
+                           const Array& own) {
+  VariancePrior prior = estimate_prior(residual / unit, freedom);
+  const Array centre = own.min(prior.centre * unit);
+  prior.squares = prior.strength * centre;
+  prior.floor = (kColumnFloor * centre).max(kLeastVariance * own);
+  return prior;
 }
 
 }  // namespace hetpca

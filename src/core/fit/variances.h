@@ -1,22 +1,37 @@
 #ifndef HETPCA_CORE_FIT_VARIANCES_H
 #define HETPCA_CORE_FIT_VARIANCES_H
 
-#include "core/data/cells.h"
-#include "core/fit/model.h"
+#include "core/data/source.h"
 
 namespace hetpca {
 
 /// No noise variance goes below this share of the data's. Noiseless data come to rest on it.
 constexpr double kLeastVariance = 1e-12;
+/// Data with less noise than this count as having none.
+constexpr double kNoiseless = 1e3 * kLeastVariance;
+
+enum class RowNoise { equal, group, row };
+
+/// Which variances are free.
+struct NoiseSetting {
+  RowNoise rows = RowNoise::equal;
+  bool columns = false;
+};
 
 /// Rows that share a variance form a level: all rows, a group, or one row.
 class RowLevels {
  public:
-  RowLevels(const DataView& x, const Standardised& standardised, const NoiseSetting& setting);
+  /// `group` holds each row's, from 0, and is read only for noise by group.
+  RowLevels(const Source& source, const std::vector<Index>& columns, RowNoise kind,
+            const std::vector<int>& group);
 
   RowNoise kind() const { return kind_; }
+  /// The rows in each level.
+  const Array& sizes() const { return sizes_; }
   /// Sums the first n entries within each level.
   Array pool(const Array& per_row) const;
+  /// Each level's value, or 1 for a level with no rows.
+  Array of(const Array& per_row) const;
   /// Writes each level's value to its rows.
   void spread(const Array& per_level, Array& per_row) const;
   /// 1 for a row that is its own level and gives one answer throughout, else 0. Such a row looks
@@ -26,7 +41,7 @@ class RowLevels {
  private:
   RowNoise kind_;
   std::vector<int> level_;
-  Array flat_;
+  Array sizes_, flat_;
 };
 
 /// An inverse-gamma prior on each free variance: `strength` imagined cells whose squares sum to
@@ -40,19 +55,30 @@ struct VariancePrior {
   /// The posterior mode, given the sum of squares of `count` cells.
   Array mode(const Array& residual, const Array& count) const;
   /// Up to a constant, and 0 where every variance is at its prior mode.
-  double log_density(const Array& variance) const;
+  double deviance(const Array& variance) const;
 };
 
 /// Empirical Bayes: the centre and strength that match the mean and spread of log(residual /
 /// freedom), allowing for their sampling error (Smyth, 2004). Lines with no freedom are skipped.
 VariancePrior estimate_prior(const Array& residual, const Array& freedom);
 
-/// The prior on the levels of rows, for a given centre and strength.
-VariancePrior row_prior(const RowLevels& levels, double centre, double strength, double least);
+/// What a fit keeps of the prior on rows' variances, to treat new rows alike.
+struct RowPrior {
+  double centre = 1, strength = 0;
+  /// The least variance of a level that the loadings could fit exactly, as a share of the centre.
+  double least_share = 0;
+};
 
-/// The share of each row's fitted values that comes from its own pull on the loadings.
-Array row_leverage(const Mask& mask, const Posterior& posterior, const Array& row_variance,
-                   bool fit_mean);
+/// The least share for n rows and columns with `unknowns` parameters each.
+double least_row_share(Index n, Index unknowns);
+
+VariancePrior level_prior(const RowLevels& levels, const RowPrior& prior, Index unknowns,
+                          double least);
+
+/// The prior on columns' variances. `unit` is each column's variance in relation to the others',
+/// as far as it comes from its units, and `own` is its whole variance.
+VariancePrior column_prior(const Array& residual, const Array& freedom, const Array& unit,
+                           const Array& own);
 
 }  // namespace hetpca
 

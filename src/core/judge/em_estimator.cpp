@@ -15,8 +15,9 @@ Eigenpairs estimate_by_em(const FloatMatrix& x, Index rank, Monitor& monitor) {
     }
   }
   Team alone(1, monitor);
-  const FitOptions options{rank, {true, {}, Array::Ones(data.cols())}, {}, kRefitStopping};
-  return fit_axes(DataView(data.data(), data.rows(), data.cols()), options, alone);
+  const Spec spec{rank, {true, {}, Array::Ones(data.cols())}, {}, kRefitStopping};
+  const Table table(DataView(data.data(), data.rows(), data.cols()));
+  return fit_axes({dense_source(table)}, spec, alone);
 }
 
 }  // namespace hetpca

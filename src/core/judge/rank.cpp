@@ -1,11 +1,11 @@
 #include "core/judge/rank.h"
 
 #include <cmath>
+#include <map>
 
-#include "core/fit/row_systems.h"
-#include "core/numeric/float_matrix.h"
-#include "core/numeric/lanczos.h"
-#include "core/numeric/vectors.h"
+#include "core/fit/axes.h"
+#include "core/fit/start.h"
+#include "core/judge/null_copies.h"
 #include "core/random/stream.h"
 
 namespace hetpca {
@@ -13,155 +13,158 @@ namespace {
 
 /// Copies are made this many at a time, and the test may stop after each batch.
 constexpr Index kBatch = 10;
-/// A statistic this many standard deviations above a batch or more of copies needs no others.
+/// A statistic this many standard deviations above one batch of copies needs no others. Each
+/// further batch knows their spread better, and lowers the bar towards the second figure.
 constexpr double kDecisive = 8;
-constexpr Stopping kCopyStopping{1e-3, 3};
+constexpr double kDecisiveAtLength = 2;
+/// Eigenvalues are accepted together if their excess over the mean is this many times that of the
+/// largest of a few quick copies, and as many standard deviations above them as kDecisive.
+constexpr double kSafeMargin = 1.5;
+constexpr Index kQuickCopies = 4;
+/// The false component that skew makes is held to this share of the least that can be detected.
+constexpr double kSkewAllowed = 0.2;
 
-/// Column j of mu + F E[z].
-Vector fitted_column(const Em& em, Index j, Index n) {
-  const Model& model = em.estimate().model;
-  const Vector loadings = model.factors.row(j).head(model.rank());
-  return product(em.posterior().mean.topRows(n), loadings).array() + model.factors(j, model.rank());
+double spread_of(const Eigen::Map<const Array>& values) {
+  return std::sqrt((values - values.mean()).square().mean());
 }
 
-/// The residual in units of the noise, zero-filled, reduced to its top eigenvalue over the mean.
-double residual_statistic(const Cells& cells, const Em& em, FloatMatrix& residual) {
-  const Index n = cells.size(kRows);
-  const Index d = cells.size(kColumns);
-  const Model& model = em.estimate().model;
-  const Array row_scale = model.row_variance.head(n).rsqrt();
-  residual.reshape(d, n);
-  double energy = 0;
-  for (Index j = 0; j < d; ++j) {
-    const Column& column = cells.column(j);
-    Array value = (Eigen::Map<const Array>(column.cells, n) - column.centre) * column.multiplier;
-    value =
-        (value - fitted_column(em, j, n).array()) * row_scale / std::sqrt(model.column_variance[j]);
-    vectorised([&] { zero_gaps(value.data(), n); });
-    energy += value.square().sum();
-    Eigen::Map<Eigen::ArrayXf>(residual.row(j), n) = value.cast<float>();
-  }
-  if (!(energy > 0)) return 0;
-  const Array weight = Array::Constant(d, static_cast<double>(std::min(n, d)) / energy);
-  Monitor& monitor = cells.team().monitor();
-  return leading_eigenpairs(
-             [&](const MatrixRef& v) { return residual.gram_times(v, weight, monitor); },
-             Matrix::Zero(n, 1), 1, {2e-3, 200})
-      .values[0];
-}
-
-/// Residuals scaled up by what fitting took from them: 1 / sqrt((1 - h_row) (1 - h_cell)), where
-/// h_cell = f' Cov(z) f / (v psi). Gaps stay NaN.
-Eigen::MatrixXf restored_residuals(const Cells& cells, const Em& em, bool fit_mean) {
-  const Index n = cells.size(kRows);
-  const Model& model = em.estimate().model;
-  const Index k = model.rank();
-  const Array kept = 1 - row_leverage(cells.mask(), em.posterior(), model.row_variance, fit_mean);
-  Eigen::MatrixXf out(n, cells.size(kColumns));
-  cells.team().for_each(out.cols(), [&](Index j, int /*worker*/) {
-    Vector pairs(triangle(k));
-    for (Index a = 0; a < k; ++a) {
-      for (Index b = 0; b <= a; ++b) {
-        pairs[triangle(a, b)] = (a == b ? 1 : 2) * model.factors(j, a) * model.factors(j, b);
-      }
+// A row's fitted variance rises with its own cells. With skewed noise that correlates the weighted
+// cells, by an eigenvalue of sum(skew^2) q / (cells + strength)^2, and flipped copies lack it.
+double strength_against_skew(const Problem& problem, const Estimate& estimate) {
+  const Cells residual = residual_view(
+      problem.cells, {estimate.posterior[kRows].mean, estimate.posterior[kColumns].mean});
+  const Index pieces = residual.pieces(4);
+  LineSums powers(residual, kColumns, pieces, 4);
+  residual.walk(pieces, [&](Index piece, const Run& run) {
+    Eigen::Array4d sums = Eigen::Array4d::Zero();
+    for (Index t = 0; t < run.count; ++t) {
+      const double weight = run.weights == nullptr ? 1 : std::sqrt(run.weights[t]);
+      const double r = run.values[t] >= -kInfinity ? weight * run.values[t] : 0;
+      sums += Eigen::Array4d(r, r * r, r * r * r, square(r * r * r));
     }
-    const Array noise = model.row_variance.head(n) * model.column_variance[j];
-    const Array leverage =
-        product(em.posterior().covariance.topRows(n), pairs).array().col(0) / noise;
-    const Vector fitted = fitted_column(em, j, n);
-    const Array shrinkage = (kept * (1 - leverage)).max(1e-4).sqrt();
-    for (Index i = 0; i < n; ++i) {
-      out(i, j) = static_cast<float>((cells.column(j)[i] - fitted[i]) / shrinkage[i]);
-    }
+    powers.of(piece).row(run.column) += sums.matrix().transpose();
   });
-  return out;
+  const Matrix total = powers.total();
+  const Array& count = problem.counts(kColumns);
+  const Array mean = total.col(0).array() / count;
+  const Array second = (total.col(1).array() - count * mean.square()).max(1e-100);
+  const Array third = total.col(2).array() - 3 * mean * second - count * mean.cube();
+  const double skew = (count * (third.square() - total.col(3).array()) / second.cube()).sum();
+  const auto n = static_cast<double>(problem.size(kRows));
+  const auto d = static_cast<double>(problem.size(kColumns));
+  const double q = problem.cells.pattern().density();
+  return std::sqrt(std::max(skew, 0.0) * q * std::sqrt(n / d) / kSkewAllowed) - q * d;
 }
 
-/// Makes copies of the data under the hypothesis that `em` holds all of their components. Each is
-/// refitted, so that it loses to the fit what the data lost.
-class NullCopies {
+class RankSearch {
  public:
-  NullCopies(Cells& cells, const RowLevels& levels, const FitOptions& options, const Em& em)
-      : levels_(levels),
-        options_(options),
-        em_(em),
-        monitor_(cells.team().monitor()),
-        residuals_(restored_residuals(cells, em, options.scaling.fit_mean)),
-        data_(cells.team().size()),
-        scratch_(cells.team().size()) {}
+  RankSearch(Problem& problem, const RankRequest& request)
+      : problem_(problem), request_(request), team_(problem.cells.team()) {}
 
-  double statistic(Stream stream, int worker) {
-    const Index n = residuals_.rows();
-    Matrix& data = data_[worker];
-    data.resize(n, residuals_.cols());
-    Eigen::VectorXf signs(n);
-    for (Index j = 0; j < data.cols(); ++j) {
-      stream.fill(Distribution::rademacher, signs.data(), n);
-      data.col(j) = fitted_column(em_, j, n) + residuals_.col(j).cwiseProduct(signs).cast<double>();
+  // A gap times a component has more than one dimension, so with gaps a leap may overshoot. The
+  // rank that it ends on then has to pass the test too.
+  RankResult run() {
+    Index sure = 0;
+    Index rank = 0;
+    for (;;) {
+      const Em em = fit(rank);
+      result_.exhausted = em.noise() < kNoiseless;
+      if (rank == request_.most || result_.exhausted) break;
+      const NullCopies null(problem_, em.estimate(), request_.subject);
+      const Vector values = residual_spectrum(problem_.cells, em.estimate(), request_.most - rank);
+      const Index leap = accept_together(values, null, rank);
+      if (leap == 0 && !test(values[0], null, rank)) break;
+      rank += std::max<Index>(leap, 1);
+      if (leap <= 1 || problem_.cells.complete()) sure = rank;
     }
-    Team alone(1, monitor_);
-    Cells cells(DataView(data.data(), n, data.cols()), unchanged_columns(data.cols()), alone);
-    Em refit(cells, levels_, options_.noise.columns, options_.scaling.fit_mean, em_.estimate());
-    refit.climb(kCopyStopping);
-    return residual_statistic(cells, refit, scratch_[worker]);
+    for (; rank > sure; --rank) {
+      const Em em = fit(rank - 1);
+      if (em.noise() < kNoiseless) continue;
+      const NullCopies null(problem_, em.estimate(), request_.subject);
+      if (test(residual_spectrum(problem_.cells, em.estimate(), 1)[0], null, rank - 1)) break;
+    }
+    for (Index r = 0; r <= rank && steps_.count(r) > 0; ++r) {
+      if (r < rank || !steps_[r].accepted) result_.steps.push_back(steps_[r]);
+    }
+    result_.rotation = axes_[rank];
+    return result_;
   }
 
  private:
-  const RowLevels& levels_;
-  const FitOptions& options_;
-  const Em& em_;
-  Monitor& monitor_;
-  Eigen::MatrixXf residuals_;
-  std::vector<Matrix> data_;
-  std::vector<FloatMatrix> scratch_;
-};
-
-// A sequential Monte Carlo test (Besag and Clifford, 1991), which stops as soon as enough copies
-// have beaten the data, or the data are far beyond them all.
-RankStep test_step(double statistic, NullCopies& null, double level, Stream& keys, Team& team) {
-  const auto most = static_cast<Index>(std::ceil(5 / level)) - 1;
-  const std::uint64_t key = keys.bits();
-  RankStep step{statistic, {}, 1, false};
-  for (Index done = 0; done < most;) {
-    const Index batch = std::min(kBatch, most - done);
-    step.copies.resize(done + batch);
-    team.for_each(batch, [&](Index item, int worker) {
-      step.copies[done + item] = null.statistic(Stream(key, done + item), worker);
-    });
-    done += batch;
-    const Eigen::Map<const Array> copies(step.copies.data(), done);
-    const auto beaten = static_cast<double>((copies >= statistic).count());
-    step.p_value = (beaten + 1) / static_cast<double>(done + 1);
-    if (beaten + 1 > level * static_cast<double>(most + 1)) return step;
-    const double spread = std::sqrt((copies - copies.mean()).square().mean());
-    // A lower level needs more copies before their spread can be trusted that far out.
-    const bool enough = static_cast<double>(done) * level >= 0.5;
-    if (enough && statistic > copies.mean() + kDecisive * spread) break;
+  Em fit(Index rank) {
+    Em em = start_em(problem_, rank, kRankStopping.iterations);
+    em.climb(kRankStopping);
+    if (problem_.levels.kind() == RowNoise::row && em.noise() >= kNoiseless) hold_rows(em);
+    axes_[rank] = principal_axes(problem_, em.estimate()).rotation;
+    team_.monitor().advance();
+    return em;
   }
-  step.accepted = true;
-  return step;
-}
+
+  void hold_rows(Em& em) {
+    problem_.least_row_strength = strength_against_skew(problem_, em.estimate());
+    if (problem_.least_row_strength <= em.estimate().row_prior.strength) return;
+    em.settle_priors(kRankStopping.iterations);
+    em.climb(kRankStopping);
+  }
+
+  void add_copies(Index count, Index rank, std::vector<double>& copies,
+                  const std::function<double(std::uint64_t)>& statistic) {
+    const auto done = static_cast<Index>(copies.size());
+    copies.resize(done + count);
+    team_.for_each(count, [&](Index item, int /*worker*/) {
+      copies[done + item] = statistic(hashed_bits(request_.key, rank, done + item));
+    });
+  }
+
+  /// How many of the residual's eigenvalues lie far beyond any noise.
+  Index accept_together(const Vector& values, const NullCopies& null, Index rank) {
+    std::vector<double> found;
+    add_copies(kQuickCopies, rank, found, [&](std::uint64_t key) { return null.quick(key); });
+    const Eigen::Map<const Array> copies(found.data(), kQuickCopies);
+    const double bar = std::max(1 + kSafeMargin * (copies.maxCoeff() - 1),
+                                copies.mean() + kDecisive * spread_of(copies));
+    const Index count = (values.array() > bar).count();
+    for (Index c = 0; c < count; ++c) {
+      steps_[rank + c] = {values[c], found, 1.0 / (kQuickCopies + 1), true};
+    }
+    return count;
+  }
+
+  // A sequential Monte Carlo test (Besag and Clifford, 1991), which stops as soon as enough copies
+  // have beaten the data, or the data are far beyond them all.
+  bool test(double statistic, const NullCopies& null, Index rank) {
+    const double level = request_.level;
+    const auto most = static_cast<Index>(std::ceil(5 / level)) - 1;
+    RankStep& step = steps_[rank] = {statistic, {}, 1, false};
+    for (Index done = 0; done < most;) {
+      add_copies(std::min(kBatch, most - done), rank, step.copies,
+                 [&](std::uint64_t key) { return null.refitted(key); });
+      done = static_cast<Index>(step.copies.size());
+      const Eigen::Map<const Array> copies(step.copies.data(), done);
+      const auto beaten = static_cast<double>((copies >= statistic).count());
+      step.p_value = (beaten + 1) / static_cast<double>(done + 1);
+      if (beaten + 1 > level * static_cast<double>(most + 1)) return false;
+      // A lower level needs more copies before their spread can be trusted that far out.
+      const double batches = 2 * level * static_cast<double>(done);
+      const double bar = kDecisiveAtLength + (kDecisive - kDecisiveAtLength) / batches;
+      const bool beyond = beaten == 0 && statistic > copies.mean() + bar * spread_of(copies);
+      if (batches >= 1 && beyond) break;
+    }
+    return step.accepted = true;
+  }
+
+  Problem& problem_;
+  const RankRequest& request_;
+  Team& team_;
+  std::map<Index, RankStep> steps_;
+  std::map<Index, Matrix> axes_;
+  RankResult result_;
+};
 
 }  // namespace
 
-RankResult choose_rank(Cells& cells, const RowLevels& levels, const FitOptions& options,
-                       double level, std::uint64_t key) {
-  const Index n = cells.size(kRows);
-  const Index d = cells.size(kColumns);
-  Stream keys(key);
-  FloatMatrix scratch;
-  RankResult result;
-  for (Index rank = 0;; ++rank) {
-    Em em = start_em(cells, levels, options, rank);
-    em.climb(options.stopping);
-    result.components = to_components(em.estimate(), n, d);
-    if (rank == options.rank || result.components.noiseless()) return result;
-    NullCopies null(cells, levels, options, em);
-    result.steps.push_back(
-        test_step(residual_statistic(cells, em, scratch), null, level, keys, cells.team()));
-    cells.team().monitor().advance();
-    if (!result.steps.back().accepted) return result;
-  }
+RankResult choose_rank(Problem& problem, const RankRequest& request) {
+  return RankSearch(problem, request).run();
 }
 
 }  // namespace hetpca

@@ -12,9 +12,9 @@ constexpr Stopping kRankStopping{1e-3, 50};
 
 /// The test of one more component.
 struct RankStep {
-  /// The top eigenvalue of the equalised residual, over its mean eigenvalue.
+  /// An eigenvalue of the equalised residual, over its mean eigenvalue.
   double statistic;
-  /// The same for copies of the data whose residuals had their signs flipped at random.
+  /// The top one of copies of the data, whose residuals had their signs flipped at random.
   std::vector<double> copies;
   double p_value;
   bool accepted;
@@ -22,14 +22,23 @@ struct RankStep {
 
 struct RankResult {
   std::vector<RankStep> steps;
-  /// The model with the accepted components.
-  Components components;
+  /// The axes of the accepted components.
+  Matrix rotation;
+  /// Whether the search ended because what is left is too small to resolve.
+  bool exhausted = false;
 };
 
-/// Adds components while the residual holds more structure than sign-flipped copies of it, up to
-/// `options.rank`. Progress counts the steps.
-RankResult choose_rank(Cells& cells, const RowLevels& levels, const FitOptions& options,
-                       double level, std::uint64_t key);
+struct RankRequest {
+  Index most;
+  double level;
+  std::uint64_t key;
+  /// Rows' labels from 0, or empty.
+  std::vector<int> subject;
+};
+
+/// Adds components while the residual holds more structure than sign-flipped copies of it.
+/// Progress counts the fits.
+RankResult choose_rank(Problem& problem, const RankRequest& request);
 
 }  // namespace hetpca
 

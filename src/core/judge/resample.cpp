@@ -1,64 +1,48 @@
 #include "core/judge/resample.h"
 
-#include <map>
 #include <utility>
 
-#include "core/random/stream.h"
+#include "core/data/spectrum.h"
+#include "core/judge/splits.h"
 
 namespace hetpca {
 namespace {
 
-using Rows = std::vector<Index>;
-/// Rows, group by group.
-using Strata = std::vector<Rows>;
+/// Beyond this many rows, the eigenvectors of their Gram matrix cost more than they save.
+constexpr Index kMostRowsReduced = 1000;
+/// The Gram matrix resolves eigenvalues down to this share of its largest, to four digits.
+constexpr double kResolved = 1e-11;
 
-/// A group of one row cannot be split, so all such rows are split together.
-Strata rows_by_group(Index n, const std::vector<int>& group) {
-  std::map<int, Rows> found;
-  for (Index i = 0; i < n; ++i) found[group.empty() ? 0 : group[i]].push_back(i);
-  Strata strata(1);
-  for (auto& [label, rows] : found) {
-    if (rows.size() == 1) {
-      strata[0].push_back(rows[0]);
-    } else {
-      strata.push_back(std::move(rows));
-    }
-  }
-  return strata;
+/// Ordinary PCA does not depend on the columns' basis. So wide data are replaced by their n
+/// principal coordinates, and the fit's axes by theirs.
+void reduce_wide(Refitting& job, Team& team) {
+  const Index n = job.data.source->size(kRows);
+  if (n > kMostRowsReduced || job.spec.scaling.scale.isNaN().any()) return;
+  const Standardised standardised = survey_columns(job.data, job.spec, team);
+  if (static_cast<Index>(standardised.columns.size()) < 2 * n) return;
+  Problem problem(job.data, standardised, job.spec, team);
+  if (!problem.cells.complete() || !problem.has_equal_noise()) return;
+  const Index d = problem.size(kColumns);
+  const Eigenpairs pairs = symmetric_eigen(gram_matrix(problem.cells, Array::Ones(d)));
+  const Index kept = (pairs.values.array() > kResolved * pairs.values[0]).count();
+  if (kept < job.spec.rank) return;
+  Matrix axes(d, job.axes.cols());
+  for (Index j = 0; j < d; ++j) axes.row(j) = job.axes.row(standardised.columns[j]);
+  const Array root = pairs.values.head(kept).cwiseSqrt();
+  const auto left = pairs.vectors.leftCols(kept);
+  job.axes = cross_product(left, problem.cells.times(kRows, axes)).array().colwise() / root;
+  job.data.source = dense_source(Table(std::make_shared<const Matrix>(left * root.matrix().asDiagonal())));
+  job.spec.scaling = {job.spec.scaling.fit_mean, Array::Zero(kept), Array::Ones(kept)};
 }
 
-/// Deals each group's shuffled rows to the halves in turn.
-std::array<Strata, 2> split_in_half(Strata strata, Stream& stream) {
-  std::array<Strata, 2> halves{Strata(strata.size()), Strata(strata.size())};
-  std::size_t dealt = 0;
-  for (std::size_t s = 0; s < strata.size(); ++s) {
-    Rows& rows = strata[s];
-    for (auto left = static_cast<Index>(rows.size()); left > 0; --left) {
-      std::swap(rows[stream.below(left)], rows[left - 1]);
-      halves[dealt++ % 2][s].push_back(rows[left - 1]);
-    }
-  }
-  return halves;
-}
-
-Matrix refit(const DataView& x, const Strata& strata, FitOptions options,
-             std::vector<double>& store, Monitor& monitor) {
-  Rows rows;
-  for (const Rows& some : strata) rows.insert(rows.end(), some.begin(), some.end());
-  if (rows.empty()) return Matrix::Zero(x.cols(), options.rank);
-  std::sort(rows.begin(), rows.end());
-  const auto n = static_cast<Index>(rows.size());
-  store.resize(n * x.cols());
-  for (Index j = 0; j < x.cols(); ++j) {
-    for (Index i = 0; i < n; ++i) store[j * n + i] = x(rows[i], j);
-  }
-  if (!options.noise.group.empty()) {
-    std::vector<int> group(n);
-    for (Index i = 0; i < n; ++i) group[i] = options.noise.group[rows[i]];
-    options.noise.group = std::move(group);
-  }
+Matrix refit(const Refitting& job, const Sample& part, Monitor& monitor) {
+  const Rows rows = part.rows();
+  Matrix axes = Matrix::Zero(job.axes.rows(), job.axes.cols());
+  if (rows.empty()) return axes;
   Team alone(1, monitor);
-  return fit_axes(DataView(store.data(), n, x.cols()), options, alone).vectors;
+  const Matrix found = fit_axes(job.data.subset(rows), job.spec, alone).vectors;
+  for (Index c = 0; c < axes.cols(); ++c) axes.col(c) = found.col(job.order[c]);
+  return axes;
 }
 
 Eigen::RowVectorXd squared_cosines(const Matrix& a, const Matrix& b) {
@@ -68,22 +52,18 @@ Eigen::RowVectorXd squared_cosines(const Matrix& a, const Matrix& b) {
 
 }  // namespace
 
-Agreements resample(const DataView& x, const Matrix& rotation, const FitOptions& options,
-                    std::uint64_t key, Range replicates, Team& team) {
-  const Index cells = rotation.cols() * rotation.cols();
-  const Matrix blank = Matrix::Zero(replicates.count, cells);
+Agreements resample(Refitting job, Range replicates, Team& team) {
+  reduce_wide(job, team);
+  const Matrix blank = Matrix::Zero(replicates.count, job.axes.cols() * job.axes.cols());
   Agreements out{blank, blank, blank};
-  const Strata strata = rows_by_group(x.rows(), options.noise.group);
-  std::vector<std::vector<double>> stores(team.size());
-  team.for_each(replicates.count, [&](Index r, int worker) {
-    const auto axes = [&](const Strata& part) {
-      return refit(x, part, options, stores[worker], team.monitor());
-    };
-    Stream stream(key, replicates.first + r, 1);
-    const std::array<Strata, 2> halves = split_in_half(strata, stream);
-    const std::array<Strata, 2> quarters = split_in_half(halves[0], stream);
+  const Sample sample(job.data);
+  team.for_each(replicates.count, [&](Index r, int /*worker*/) {
+    const auto axes = [&](const Sample& part) { return refit(job, part, team.monitor()); };
+    Stream stream(job.key, replicates.first + r, 1);
+    const std::array<Sample, 2> halves = sample.halves(stream);
+    const std::array<Sample, 2> quarters = halves[0].halves(stream);
     const Matrix half = axes(halves[0]);
-    out.whole.row(r) = squared_cosines(rotation, half);
+    out.whole.row(r) = squared_cosines(job.axes, half);
     out.halves.row(r) = squared_cosines(half, axes(halves[1]));
     out.quarters.row(r) = squared_cosines(axes(quarters[0]), axes(quarters[1]));
     team.monitor().advance();

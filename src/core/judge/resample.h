@@ -7,6 +7,17 @@
 
 namespace hetpca {
 
+/// What is to be fitted again on parts of the rows.
+struct Refitting {
+  Dataset data;
+  Spec spec;
+  /// The whole fit's axes, with one row per column of the data.
+  Matrix axes;
+  /// For each of those, its place among the axes by strength of signal.
+  std::vector<int> order;
+  std::uint64_t key;
+};
+
 /// One row per replicate, holding a k x k matrix of squared cosines column by column.
 struct Agreements {
   /// Between the fit's axes (rows) and those of half its rows.
@@ -17,10 +28,8 @@ struct Agreements {
   Matrix quarters;
 };
 
-/// Refits from scratch on rows split at random within their groups, for replicates `first` onwards.
-/// Progress counts replicates.
-Agreements resample(const DataView& x, const Matrix& rotation, const FitOptions& options,
-                    std::uint64_t key, Range replicates, Team& team);
+/// Refits from scratch on rows split at random. Progress counts replicates.
+Agreements resample(Refitting job, Range replicates, Team& team);
 
 }  // namespace hetpca
 

@@ -3,15 +3,12 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 #include <cmath>
+#include <random>
 
 #include "core/numeric/vectors.h"
-#include "core/random/stream.h"
 
 namespace hetpca {
 namespace {
-
-/// Below this many columns Eigen spends longer on packing its operands than on the product.
-constexpr Index kThin = 16;
 
 HETPCA_INLINE double remove_span(const double* basis, Index vectors, double* x, Index count) {
   double removed = 0;
@@ -40,30 +37,28 @@ Matrix cholesky(const MatrixRef& positive) {
 }
 
 Matrix solve_positive(const MatrixRef& positive, const MatrixRef& right) {
+  if (positive.rows() == 0) return right;
   return Eigen::LLT<Matrix>(positive).solve(right);
 }
 
-Matrix product(const MatrixRef& a, const MatrixRef& b) {
-  if (b.cols() > kThin) return a * b;
-  Matrix out = Matrix::Zero(a.rows(), b.cols());
-  if (a.rows() == 0) return out;
-  for (Index l = 0; l < a.cols(); ++l) {
-    for (Index j = 0; j < b.cols(); ++j) {
-      vectorised([&] { add_scaled(b(l, j), a.col(l).data(), &out(0, j), a.rows()); });
-    }
+Matrix lower_inverse(const MatrixRef& lower) {
+  Matrix inverse = Matrix::Identity(lower.rows(), lower.rows());
+  for (Index c = 0; c < lower.rows(); ++c) {
+    lower.triangularView<Eigen::Lower>().solveInPlace(inverse.col(c));
   }
-  return out;
+  return inverse;
 }
 
-Matrix cross_product(const MatrixRef& a, const MatrixRef& b) {
-  if (b.cols() > kThin) return a.transpose() * b;
-  Matrix out(a.cols(), b.cols());
-  for (Index i = 0; i < a.cols(); ++i) {
-    for (Index j = 0; j < b.cols(); ++j) {
-      vectorised([&] { out(i, j) = dot(a.col(i).data(), b.col(j).data(), a.rows()); });
-    }
-  }
-  return out;
+// With L L' = positive, the eigenvectors V of L^-1 symmetric L^-T give B = L^-T V.
+Eigenpairs relative_eigen(const MatrixRef& symmetric, const MatrixRef& positive) {
+  const Matrix back = lower_inverse(cholesky(positive)).transpose();
+  Eigenpairs pairs = symmetric_eigen(cross_product(back, product(symmetric, back)));
+  pairs.vectors = product(back, pairs.vectors);
+  return pairs;
+}
+
+double log_determinant(const MatrixRef& positive) {
+  return 2 * cholesky(positive).diagonal().array().log().sum();
 }
 
 double orthogonalise(Matrix& basis, Index column) {
@@ -86,8 +81,11 @@ void orthonormalise(Matrix& basis, Index first, Index last) {
     const double before = basis.col(column).norm();
     double length = orthogonalise(basis, column);
     if (!(length > 1e-14 * before && length > 1e-150)) {
-      Stream stream(0, static_cast<std::uint64_t>(column));
-      for (Index i = 0; i < basis.rows(); ++i) basis(i, column) = stream.uniform() - 0.5;
+      // The standard fixes this engine's bits, unlike those of its distributions.
+      std::mt19937_64 bits(column);
+      for (Index i = 0; i < basis.rows(); ++i) {
+        basis(i, column) = static_cast<double>(bits() >> 11U) * 0x1p-53 - 0.5;
+      }
       length = orthogonalise(basis, column);
     }
     basis.col(column) *= 1 / length;

@@ -1,13 +1,11 @@
 #ifndef HETPCA_CORE_NUMERIC_DENSE_H
 #define HETPCA_CORE_NUMERIC_DENSE_H
 
-#include "core/types.h"
+#include "core/numeric/products.h"
 
-// Dense linear algebra. Eigen's products and decompositions are slow to compile, so each is
-// instantiated once, here.
+// Dense linear algebra. Eigen's decompositions are slow to compile, so each is instantiated once,
+// here.
 namespace hetpca {
-
-using MatrixRef = Eigen::Ref<const Matrix>;
 
 /// In decreasing order of value.
 struct Eigenpairs {
@@ -21,11 +19,10 @@ Eigenpairs symmetric_eigen(const MatrixRef& symmetric);
 /// The lower triangular L with L L' = `positive`.
 Matrix cholesky(const MatrixRef& positive);
 Matrix solve_positive(const MatrixRef& positive, const MatrixRef& right);
-
-/// a b
-Matrix product(const MatrixRef& a, const MatrixRef& b);
-/// a' b
-Matrix cross_product(const MatrixRef& a, const MatrixRef& b);
+Matrix lower_inverse(const MatrixRef& lower);
+double log_determinant(const MatrixRef& positive);
+/// The vectors B with B' positive B = I and B' symmetric B = diag(values).
+Eigenpairs relative_eigen(const MatrixRef& symmetric, const MatrixRef& positive);
 
 /// Removes from column `column` its part in the span of the orthonormal columns before it, and
 /// returns the length that is left.

@@ -59,7 +59,9 @@ Eigenpairs block_lanczos(const Operator& apply, const Matrix& start, Index wante
                                .colwise()
                                .norm();
     const Array values = ritz.values.head(wanted).cwiseMax(0.0);
-    const bool converged = (residual <= (limits.tolerance * values).max(1e-14 * values[0])).all();
+    Array tolerance = Array::Constant(wanted, limits.rough_tolerance);
+    tolerance.head(std::min(wanted, limits.exact)) = limits.tolerance;
+    const bool converged = (residual <= (tolerance * values).max(1e-14 * values[0])).all();
     if (converged || step >= limits.steps) {
       return {values, product(basis.leftCols(used), ritz.vectors.leftCols(wanted)), converged};
     }

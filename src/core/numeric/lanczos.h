@@ -15,6 +15,9 @@ struct LanczosLimits {
   double tolerance;
   /// Products with the operator, after which the best pairs so far are returned.
   int steps;
+  /// Pairs after the first `exact` need only meet `rough_tolerance`.
+  Index exact = std::numeric_limits<Index>::max();
+  double rough_tolerance = 0;
 };
 
 /// The `wanted` largest eigenpairs, by Lanczos with full reorthogonalisation. The columns of

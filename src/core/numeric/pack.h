@@ -61,8 +61,9 @@ using ConstPacks = PackView<const double>;
 inline Packs eight_rows(Matrix& matrix, Index first) {
   return Packs(matrix.data() + (matrix.cols() > 0 ? first : 0), matrix.rows());
 }
-inline ConstPacks eight_rows(const Matrix& matrix, Index first) {
-  return ConstPacks(matrix.data() + (matrix.cols() > 0 ? first : 0), matrix.rows());
+template <class Block>
+ConstPacks eight_rows(const Block& matrix, Index first) {
+  return ConstPacks(matrix.data() + (matrix.cols() > 0 ? first : 0), matrix.outerStride());
 }
 
 /// Room for `count` packs, rounded up to a multiple of 4.

@@ -157,6 +157,10 @@ HETPCA_INLINE void hide_values(std::uint64_t* state, float* values, std::ptrdiff
 
 }  // namespace
 
+std::uint64_t hashed_bits(std::uint64_t key, std::uint64_t first, std::uint64_t second) {
+  return scramble(scramble(scramble(key) + first) + second);
+}
+
 Stream::Stream(std::uint64_t key, std::uint64_t first, std::uint64_t second) {
   std::uint64_t word = scramble(scramble(scramble(key) ^ first) ^ second);
   for (std::uint64_t& slot : state_) slot = word = scramble(word);

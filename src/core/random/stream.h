@@ -10,6 +10,9 @@ namespace hetpca {
 /// Each has mean 0 and variance 1.
 enum class Distribution { gaussian, rademacher, uniform, laplace };
 
+/// 64 random bits that depend on the three arguments alone.
+std::uint64_t hashed_bits(std::uint64_t key, std::uint64_t first, std::uint64_t second);
+
 /// Four interleaved xoshiro256++ generators (Blackman and Vigna, 2021). A stream depends only on
 /// its key and its two indices, so the thread that runs a work item cannot change its draws.
 class Stream {

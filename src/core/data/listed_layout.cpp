@@ -1,17 +1,15 @@
-#include <numeric>
+#include "core/data/listed_layout.h"
 
-#include "core/data/layout.h"
+#include <numeric>
+#include <utility>
+
 #include "core/numeric/simd.h"
 
 namespace hetpca {
 namespace {
 
-/// The observed cells of one strip, line by line.
-struct Lines {
-  std::vector<Index> start;
-  std::vector<std::int32_t> position;
-  std::vector<double> value;
-};
+/// A listed cell takes about this many times as long as one in a tile.
+constexpr double kCostOfListing = 2;
 
 /// Part of each record: where it starts in the table and the sums, and the records' width.
 struct Panel {
@@ -22,9 +20,9 @@ struct Panel {
 
 /// One pass over the cells, for `Marks` * 4 numbers that they count and `Values` * 4 they scale.
 template <int Marks, int Values, bool Squared>
-HETPCA_INLINE void add_lines(const Lines& lines, Panel marks, Panel values) {
+HETPCA_INLINE void add_lines(const CellList& lines, Panel marks, Panel values) {
   const Index* start = lines.start.data();
-  const std::int32_t* position = lines.position.data();
+  const int* position = lines.position.data();
   const double* value = lines.value.data();
   const auto count = static_cast<Index>(lines.start.size()) - 1;
   for (Index line = 0; line < count; ++line) {
@@ -48,57 +46,73 @@ HETPCA_INLINE void add_lines(const Lines& lines, Panel marks, Panel values) {
   }
 }
 
-Lines by_column(const std::vector<Column>& columns, const Mask& mask, Range rows, Range across) {
-  Index cells = 0;
-  for (Index w = rows.first / 64; w * 64 < rows.end(); ++w) {
-    for (Index j = across.first; j < across.end(); ++j) {
-      cells += __builtin_popcountll(mask.words(kColumns, w)[j]);
-    }
-  }
-  Lines out{{0}, std::vector<std::int32_t>(cells), std::vector<double>(cells)};
-  Index cell = 0;
-  for (Index j = across.first; j < across.end(); ++j) {
-    const Column column = columns[j];
-    mask.for_each_cell(kColumns, j, rows, [&](Index i) {
-      out.position[cell] = static_cast<std::int32_t>(i - rows.first);
-      out.value[cell++] = column[i];
-    });
-    out.start.push_back(cell);
-  }
-  return out;
-}
-
-Lines by_row(const Lines& columns, const Index rows) {
-  Lines out{std::vector<Index>(rows + 1), columns.position, columns.value};
-  for (const std::int32_t i : columns.position) ++out.start[i + 1];
+CellList by_row(const CellList& columns, const Index rows) {
+  CellList out{std::vector<Index>(rows + 1), columns.position, columns.value};
+  for (const int i : columns.position) ++out.start[i + 1];
   std::partial_sum(out.start.begin(), out.start.end(), out.start.begin());
   std::vector<Index> next = out.start;
   for (std::size_t j = 0; j + 1 < columns.start.size(); ++j) {
     for (Index cell = columns.start[j]; cell < columns.start[j + 1]; ++cell) {
       const Index to = next[columns.position[cell]]++;
-      out.position[to] = static_cast<std::int32_t>(j);
+      out.position[to] = static_cast<int>(j);
       out.value[to] = columns.value[cell];
     }
   }
   return out;
 }
 
-class SparseLayout : public Layout {
+/// Hands out a strip's cells, which start at `rows.first` and `columns.first`. `leave` gets each
+/// run after the visit, with its place in the list.
+template <class Leave>
+void visit_list(const CellList& list, Range rows, Range columns, const VisitRun& visit,
+                const Leave& leave) {
+  alignas(64) double values[kRun];
+  for (Index j = 0; j < columns.count; ++j) {
+    for (Index cell = list.start[j]; cell < list.start[j + 1]; cell += kRun) {
+      const Run run{columns.first + j, rows.first, std::min(kRun, list.start[j + 1] - cell), values,
+                    &list.position[cell]};
+      std::fill_n(values + run.padded() - 8, 8, kNaN);
+      std::copy_n(&list.value[cell], run.count, values);
+      visit(run);
+      leave(run, cell);
+    }
+  }
+}
+
+class ListedLayout : public Layout {
  public:
-  SparseLayout(const std::vector<Column>& columns, const Mask& mask, Side longer, Team& team)
-      : longer_(longer), strips_(divide_up(mask.size(longer), kStrip)) {
+  ListedLayout(std::shared_ptr<const Pattern> pattern, const ListStrip& list, Team& team)
+      : pattern_(std::move(pattern)),
+        longer_(pattern_->longer()),
+        strips_(divide_up(pattern_->size(longer_), kStrip)) {
     team.for_each(static_cast<Index>(strips_.size()), [&](Index s, int /*worker*/) {
-      std::array<Range, 2> range{};
-      range[longer] = {s * kStrip, std::min(kStrip, mask.size(longer) - s * kStrip)};
-      range[other(longer)] = {0, mask.size(other(longer))};
-      strips_[s][kColumns] = by_column(columns, mask, range[kRows], range[kColumns]);
-      strips_[s][kRows] = by_row(strips_[s][kColumns], range[kRows].count);
+      const auto [rows, columns] = strip_ranges(*pattern_, s);
+      strips_[s][kColumns] = list(rows, columns);
+      strips_[s][kRows] = by_row(strips_[s][kColumns], rows.count);
     });
+  }
+
+  const Pattern& pattern() const override { return *pattern_; }
+  double cells_per_pass() const override { return kCostOfListing * pattern_->observed(); }
+
+  void walk(Range rows, Range columns, const VisitRun& visit) const override {
+    visit_list(by_column(rows, columns), rows, columns, visit, [](const Run&, Index) {});
+  }
+
+  std::shared_ptr<const Layout> stored(const VisitRun& change, Team& team) const override {
+    const auto changed = [&](Range rows, Range columns) {
+      CellList list = by_column(rows, columns);
+      visit_list(list, rows, columns, change, [&](const Run& run, Index cell) {
+        std::copy_n(run.values, run.count, &list.value[cell]);
+      });
+      return list;
+    };
+    return listed_layout(pattern_, changed, team);
   }
 
   void add(Side side, Range lines, Range across, const Records& table,
            const Records& sums) const override {
-    const Lines& cells = strips_[(side == longer_ ? lines : across).first / kStrip][side];
+    const CellList& cells = strips_[(side == longer_ ? lines : across).first / kStrip][side];
     const auto panel = [&](Power power, Index at) {
       at = std::min(at, table.width[power]);
       return Panel{table.part[power] + at, sums.part[power] + at, table.width[power]};
@@ -122,15 +136,20 @@ class SparseLayout : public Layout {
   }
 
  private:
+  const CellList& by_column(Range rows, Range columns) const {
+    return strips_[(longer_ == kRows ? rows : columns).first / kStrip][kColumns];
+  }
+
+  std::shared_ptr<const Pattern> pattern_;
   Side longer_;
-  std::vector<std::array<Lines, 2>> strips_;
+  std::vector<std::array<CellList, 2>> strips_;
 };
 
 }  // namespace
 
-std::unique_ptr<Layout> sparse_layout(const std::vector<Column>& columns, const Mask& mask,
-                                      Side longer, Team& team) {
-  return std::make_unique<SparseLayout>(columns, mask, longer, team);
+std::shared_ptr<const Layout> listed_layout(std::shared_ptr<const Pattern> pattern,
+                                            const ListStrip& list, Team& team) {
+  return std::make_shared<ListedLayout>(std::move(pattern), list, team);
 }
 
 }  // namespace hetpca

@@ -1,0 +1,43 @@
+# Fits saved in earlier formats. A migration keeps every field that users read, and adds the rest.
+
+# Format 1 had no prior on the loadings, so its model is what its fields say, known exactly.
+from_format_1 <- function(fit) {
+  old <- fit$details
+  active <- active_columns(fit)
+  column_unit <- root_mean_square(fit$column_sigma[active])
+  row_variance <- function(sigma) unname(sigma * column_unit / old$unit)^2
+  rotation <- unname(fit$rotation[active, , drop = FALSE])
+  theta <- fit$theta / old$unit
+  noise <- as_noise(fit$noise, !is.null(fit$groups))
+  common <- if (noise$rows == "equal") {
+    mean(fit$row_sigma, na.rm = TRUE)
+  } else {
+    old$row_prior[["sigma"]]
+  }
+  fit$spec <- new_spec(
+    noise, if (old$fitted_center) TRUE else fit$center, if (old$fitted_scale) TRUE else fit$scale
+  )
+  fit$model <- list(
+    mean = cbind(t(theta * t(rotation)), if (old$fitted_center) 0),
+    covariance = matrix(0, 0, 0), covariance_basis = matrix(0, 0, 0),
+    score_precision = diag(nrow = fit$rank),
+    column_variance = unname(fit$column_sigma[active] / column_unit)^2,
+    row_prior = c(row_variance(common), old$row_prior[["strength"]], 0),
+    rotation = rotation, theta = theta, order = seq_len(fit$rank),
+    columns = list(
+      active = active, center = fit_center(fit), scale = fit_scale(fit), unit = old$unit
+    ),
+    group_variance = if (noise$rows == "group") {
+      c(tapply(row_variance(fit$row_sigma), fit$groups, max, na.rm = TRUE))
+    }
+  )
+  fit$details <- c(
+    old[c("group_column", "observed", "log_likelihood")],
+    list(
+      row_count = rowSums(!is.na(training_matrix(fit))[, active, drop = FALSE]),
+      measured = fit$rank
+    )
+  )
+  fit$format_version <- 2L
+  fit
+}

@@ -1,0 +1,53 @@
+# A spec holds a fit's settings. Its `noise` says how the noise varies between `rows` ("equal",
+# "group" or "row"), and whether it varies between `columns`.
+
+new_spec <- function(noise, center = TRUE, scale = FALSE, converge_tol = 1e-5, max_iter = 1000) {
+  list(
+    noise = noise, center = center, scale = scale,
+    converge_tol = check_number(converge_tol, "converge_tol", 0, 1, open = TRUE),
+    max_iter = check_count(max_iter, "max_iter")
+  )
+}
+
+new_noise <- function(rows = "equal", columns = FALSE) list(rows = rows, columns = columns)
+
+as_noise <- function(noise, grouped) {
+  noise <- noise %||% if (grouped) "group" else "equal"
+  allowed <- list("equal", "group", "row", "column", c("group", "column"), c("row", "column"))
+  found <- Find(function(setting) is.character(noise) && setequal(setting, noise), allowed)
+  if (is.null(found)) {
+    fail(
+      "`noise` must be \"equal\", \"group\", \"row\" or \"column\".",
+      "\"column\" may be combined with \"group\" or \"row\", as in `c(\"row\", \"column\")`."
+    )
+  }
+  if ("group" %in% found && !grouped) {
+    fail("`noise = \"group\"` needs `groups`.", "Without labels, use `noise = \"row\"`.")
+  }
+  new_noise(if (found[1] == "column") "equal" else found[1], "column" %in% found)
+}
+
+# As the user writes it.
+noise_names <- function(noise) {
+  if (noise$columns) c(setdiff(noise$rows, "equal"), "column") else noise$rows
+}
+
+# The settings as the core takes them, for `d` columns. A scale of NA is taken from the data.
+core_spec <- function(spec, d) {
+  per_column <- function(value, arg, if_true, if_false, lower) {
+    if (rlang::is_bool(value)) {
+      return(rep(if (value) if_true else if_false, d))
+    }
+    if (!is.numeric(value) || length(value) != d) {
+      fail(sprintf("`%s` must be TRUE, FALSE or %d numbers, one per column.", arg, d))
+    }
+    as.vector(check_numbers(value, arg, lower, open = TRUE))
+  }
+  list(
+    fit_mean = isTRUE(spec$center),
+    center = per_column(spec$center, "center", 0, 0, -Inf),
+    scale = per_column(spec$scale, "scale.", NA_real_, 1, 0),
+    row_noise = spec$noise$rows, column_noise = spec$noise$columns,
+    converge_tol = spec$converge_tol, max_iter = spec$max_iter
+  )
+}

@@ -1,0 +1,122 @@
+#include <cmath>
+#include <utility>
+
+#include "core/data/dense_layout.h"
+#include "core/data/listed_layout.h"
+#include "core/data/source.h"
+
+namespace hetpca {
+namespace {
+
+/// Below this share of observed cells a list of them is faster, and smaller than the input.
+constexpr double kListedDensity = 0.25;
+constexpr Index kCellsPerItem = 1 << 16;
+
+class DenseSource : public Source {
+ public:
+  explicit DenseSource(Table table) : table_(std::move(table)) {}
+
+  Index size(Side side) const override { return side == kRows ? table_.rows() : table_.columns(); }
+
+  ColumnSummary summarise(Team& team) const override {
+    const Index n = table_.rows();
+    const Index d = table_.columns();
+    ColumnSummary out(d);
+    const Index batch = divide_up(kCellsPerItem, n);
+    team.for_each(divide_up(d, batch), [&](Index item, int /*worker*/) {
+      Vector scratch(n);
+      for (Index j = item * batch; j < std::min(d, (item + 1) * batch); ++j) {
+        summarise_column(table_.read(j, {0, n}, scratch.data()), n, j, out);
+      }
+    });
+    return out;
+  }
+
+  std::vector<double> values(Index j) const override {
+    std::vector<double> out(table_.rows());
+    const double* cells = table_.read(j, {0, table_.rows()}, out.data());
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < out.size(); ++i) {
+      const double value = cells[i];
+      out[kept] = value;
+      kept += std::isnan(value) ? 0 : 1;
+    }
+    out.resize(kept);
+    return out;
+  }
+
+  Array flat_rows(const std::vector<Index>& columns) const override {
+    return Array::NullaryExpr(table_.rows(), [&](Index i) { return is_flat(columns, i) ? 1 : 0; });
+  }
+
+  std::shared_ptr<const Pattern> pattern(const std::vector<Index>& columns,
+                                         Team& team) const override {
+    return std::make_shared<Mask>(table_, columns, team);
+  }
+
+  std::shared_ptr<const Layout> lay_out(const Standardised& standardised, bool with_gaps,
+                                        Team& team) const override {
+    const auto mask = std::make_shared<const Mask>(table_, standardised.columns, team);
+    if (with_gaps || mask->density() >= kListedDensity) {
+      return dense_layout(table_, standardised, mask);
+    }
+    return listed_layout(
+        mask, [&](Range rows, Range columns) { return list(standardised, *mask, rows, columns); },
+        team);
+  }
+
+  std::shared_ptr<const Source> subset(const Rows& rows) const override {
+    return dense_source(table_.subset(rows));
+  }
+
+ private:
+  double cell(Index i, Index j) const {
+    double scratch = 0;
+    return *table_.read(j, {i, 1}, &scratch);
+  }
+
+  bool is_flat(const std::vector<Index>& columns, Index i) const {
+    double first = kNaN;
+    Index count = 0;
+    for (const Index j : columns) {
+      const double value = cell(i, j);
+      if (std::isnan(value)) continue;
+      if (count++ == 0) first = value;
+      if (value != first) return false;
+    }
+    return count > 2;
+  }
+
+  CellList list(const Standardised& standardised, const Mask& mask, Range rows,
+                Range columns) const {
+    Index cells = 0;
+    for (Index w = rows.first / 64; w * 64 < rows.end(); ++w) {
+      for (Index j = columns.first; j < columns.end(); ++j) {
+        cells += __builtin_popcountll(mask.words(kColumns, w)[j]);
+      }
+    }
+    CellList out{{0}, std::vector<int>(cells), std::vector<double>(cells)};
+    Index at = 0;
+    for (Index j = columns.first; j < columns.end(); ++j) {
+      const Index column = standardised.columns[j];
+      const double centre = standardised.centre[column];
+      const double multiplier = standardised.multiplier(j);
+      mask.for_each_cell(kColumns, j, rows, [&](Index i) {
+        out.position[at] = static_cast<int>(i - rows.first);
+        out.value[at++] = (cell(i, column) - centre) * multiplier;
+      });
+      out.start.push_back(at);
+    }
+    return out;
+  }
+
+  Table table_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Source> dense_source(const Table& table) {
+  return std::make_shared<DenseSource>(table);
+}
+
+}  // namespace hetpca

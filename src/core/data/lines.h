@@ -1,0 +1,45 @@
+#ifndef HETPCA_CORE_DATA_LINES_H
+#define HETPCA_CORE_DATA_LINES_H
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "core/types.h"
+
+namespace hetpca {
+
+/// A line is a row or a column. Most of the fit treats the two alike.
+enum Side { kRows, kColumns };
+
+constexpr std::array<Side, 2> kSides{kRows, kColumns};
+
+constexpr Side other(Side side) { return side == kRows ? kColumns : kRows; }
+
+struct Range {
+  Index first, count;
+  Index end() const { return first + count; }
+};
+
+/// Row numbers, from 0.
+using Rows = std::vector<int>;
+
+/// The longer side is cut into strips of this many lines.
+constexpr Index kStrip = 256;
+
+inline Range strip_of(Index lines, Index strip) {
+  return {strip * kStrip, std::min(kStrip, lines - strip * kStrip)};
+}
+
+/// The entries of `all` at `rows`. An empty vector stays empty.
+template <class Value>
+std::vector<Value> pick(const std::vector<Value>& all, const Rows& rows) {
+  std::vector<Value> out(all.empty() ? 0 : rows.size());
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = all[rows[i]];
+  return out;
+}
+
+}  // namespace hetpca
+
+#endif

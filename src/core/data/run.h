@@ -1,0 +1,39 @@
+#ifndef HETPCA_CORE_DATA_RUN_H
+#define HETPCA_CORE_DATA_RUN_H
+
+#include <functional>
+
+#include "core/data/lines.h"
+
+namespace hetpca {
+
+constexpr Index kRun = 128;
+
+/// At most kRun cells of one column: what a walk over the cells hands out.
+struct Run {
+  Index column, first, count;
+  /// Scratch space that holds the cells, with NaN for gaps and up to padded().
+  double* values;
+  /// Each cell's row less `first`, or null if the rows follow each other from a multiple of 8.
+  const int* offsets = nullptr;
+  /// Each cell's share of a plain cell's precision, or null if all are plain.
+  const double* weights = nullptr;
+
+  Index padded() const { return round_up(count, 8); }
+  Index row(Index cell) const { return first + (offsets == nullptr ? cell : offsets[cell]); }
+
+  /// These cells' entries of an array with one per row, which is padded to a multiple of 8.
+  const double* gather(const double* per_row, double* scratch) const {
+    if (offsets == nullptr) return per_row + first;
+    for (Index cell = 0; cell < count; ++cell) scratch[cell] = per_row[first + offsets[cell]];
+    std::fill(scratch + count, scratch + padded(), scratch[0]);
+    return scratch;
+  }
+};
+
+/// It may run on any thread.
+using VisitRun = std::function<void(const Run&)>;
+
+}  // namespace hetpca
+
+#endif

@@ -1,0 +1,115 @@
+#include "core/data/spectrum.h"
+
+#include <cmath>
+
+#include "core/numeric/vectors.h"
+
+namespace hetpca {
+namespace {
+
+/// Up to this size a full eigendecomposition is about as fast as Lanczos.
+constexpr Index kMostDirect = 64;
+/// Reading a cell into a tile takes as long as this many multiplications.
+constexpr double kCostOfReading = 8;
+
+/// Whether forming the Gram matrix takes less time than Lanczos would on the cells.
+bool gram_pays(const Cells& cells, const SpectrumRequest& request) {
+  const auto side = static_cast<double>(cells.size(cells.shorter()));
+  const auto block = static_cast<double>(round_up(request.block, 4));
+  // In a bulk of noise, Lanczos takes about five steps for each digit.
+  const double steps = std::min<double>(request.limits.steps,
+                                        -5 * std::log10(request.limits.tolerance) +
+                                            2 * static_cast<double>(request.count) / block);
+  return side * static_cast<double>(cells.size(cells.longer())) * (side / 2 + kCostOfReading) <=
+         steps * 2 * (block + kCostOfReading) * cells.cells_per_pass();
+}
+
+/// A strip as a zero-filled matrix, with rows padded to a multiple of 8.
+void read_strip(const Cells& cells, Range rows, Range columns, Matrix& out) {
+  out.setZero(round_up(rows.count, 8), columns.count);
+  cells.walk(rows, columns, [&](const Run& run) {
+    double* column = &out(0, run.column - columns.first);
+    for (Index t = 0; run.weights != nullptr && t < run.count; ++t) run.values[t] *= run.weights[t];
+    if (run.offsets == nullptr) {
+      vectorised([&] { zero_gaps(run.values, run.padded()); });
+      std::copy_n(run.values, run.count, column + (run.first - rows.first));
+      return;
+    }
+    for (Index t = 0; t < run.count; ++t) column[run.row(t) - rows.first] = run.values[t];
+  });
+}
+
+}  // namespace
+
+LineWeights equal_weights(const Cells& cells) {
+  return {Array::Ones(cells.size(kRows)), Array::Ones(cells.size(kColumns))};
+}
+
+Matrix gram_matrix(const Cells& cells, const Array& weight) {
+  const Index size = cells.size(cells.shorter());
+  const bool tall = cells.longer() == kRows;
+  const Index room = tall ? size : round_up(size, 8);
+  std::vector<Matrix> sums(cells.pieces(size));
+  std::vector<Matrix> strips(sums.size());
+  cells.for_each_strip(cells.pieces(size), [&](Index piece, Range rows, Range columns) {
+    if (sums[piece].size() == 0) sums[piece].setZero(room, room);
+    Matrix& strip = strips[piece];
+    read_strip(cells, rows, columns, strip);
+    const Range lines = tall ? rows : columns;
+    const Array root = weight.segment(lines.first, lines.count).sqrt();
+    if (tall) {
+      strip.topRows(rows.count).array().colwise() *= root;
+      add_inner_square(strip, sums[piece]);
+    } else {
+      strip.array().rowwise() *= root.transpose();
+      add_outer_square(strip, sums[piece]);
+    }
+  });
+  for (std::size_t piece = 1; piece < sums.size(); ++piece) sums[0] += sums[piece];
+  return sums[0].topLeftCorner(size, size).selfadjointView<Eigen::Lower>();
+}
+
+Eigenpairs leading_spectrum(Cells& cells, const LineWeights& weight,
+                            const SpectrumRequest& request) {
+  const Index size = cells.size(cells.shorter());
+  const Vector root = weight[cells.shorter()].sqrt();
+  const Array& across = weight[cells.longer()];
+  const Vector diagonal =
+      request.diagonal.size() > 0 ? Vector(request.diagonal) : Vector::Zero(size);
+  const Matrix start = Matrix::Zero(size, std::min(request.block, size));
+  if (!gram_pays(cells, request)) {
+    const auto apply = [&](const MatrixRef& vectors) -> Matrix {
+      return root.asDiagonal() * cells.gram_times(root.asDiagonal() * vectors, across) -
+             diagonal.asDiagonal() * vectors;
+    };
+    return leading_eigenpairs(apply, start, request.count, request.limits);
+  }
+  Matrix gram = gram_matrix(cells, across);
+  gram.array().colwise() *= root.array();
+  gram.array().rowwise() *= root.array().transpose();
+  gram.diagonal() -= diagonal;
+  if (size <= std::max(kMostDirect, 4 * request.count)) {
+    const Eigenpairs all = symmetric_eigen(gram);
+    return {all.values.head(request.count).cwiseMax(0.0), all.vectors.leftCols(request.count)};
+  }
+  const auto apply = [&](const MatrixRef& vectors) {
+    cells.team().monitor().check();
+    return cross_product(gram, vectors);
+  };
+  return leading_eigenpairs(apply, start, request.count, request.limits);
+}
+
+Matrix scaled_axes(Cells& cells, const LineWeights& weight, const Eigenpairs& spectrum) {
+  if (cells.shorter() == kColumns) {
+    return spectrum.vectors * spectrum.values.cwiseSqrt().asDiagonal();
+  }
+  const Matrix left = spectrum.vectors.array().colwise() * weight[kRows].sqrt();
+  return cells.times(kColumns, left).array().colwise() * weight[kColumns].sqrt();
+}
+
+double energy(Cells& cells, const LineWeights& weight) {
+  const Side side = cells.shorter();
+  return (cells.times(side, weight[other(side)].matrix(), kSquares).array() * weight[side]).sum();
+}
+
+}  // namespace hetpca

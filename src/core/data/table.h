@@ -1,0 +1,53 @@
+#ifndef HETPCA_CORE_DATA_TABLE_H
+#define HETPCA_CORE_DATA_TABLE_H
+
+#include <memory>
+
+#include "core/data/lines.h"
+
+namespace hetpca {
+
+/// Some or all rows of a matrix in memory, which is never copied or changed.
+class Table {
+ public:
+  Table() = default;
+  /// The caller keeps the matrix alive.
+  explicit Table(const DataView& x) : data_(x.data()), stride_(x.rows()), columns_(x.cols()) {}
+  explicit Table(std::shared_ptr<const Matrix> owned)
+      : data_(owned->data()),
+        stride_(owned->rows()),
+        columns_(owned->cols()),
+        owned_(std::move(owned)) {}
+
+  Index rows() const { return picked_ ? static_cast<Index>(picked_->size()) : stride_; }
+  Index columns() const { return columns_; }
+  bool empty() const { return columns_ == 0; }
+
+  Table subset(const Rows& rows) const {
+    Table out = *this;
+    out.picked_ = std::make_shared<const Rows>(picked_ ? pick(*picked_, rows) : rows);
+    return out;
+  }
+
+  /// Column j where it lies, or null if the rows are a subset.
+  const double* in_place(Index j) const { return picked_ ? nullptr : data_ + j * stride_; }
+
+  /// Part of column j: in place, or gathered into `scratch`.
+  const double* read(Index j, Range rows, double* scratch) const {
+    const double* column = data_ + j * stride_;
+    if (!picked_) return column + rows.first;
+    const int* row = picked_->data() + rows.first;
+    for (Index i = 0; i < rows.count; ++i) scratch[i] = column[row[i]];
+    return scratch;
+  }
+
+ private:
+  const double* data_ = nullptr;
+  Index stride_ = 0, columns_ = 0;
+  std::shared_ptr<const Matrix> owned_;
+  std::shared_ptr<const Rows> picked_;
+};
+
+}  // namespace hetpca
+
+#endif

@@ -1,0 +1,26 @@
+#ifndef HETPCA_CORE_FIT_AXES_H
+#define HETPCA_CORE_FIT_AXES_H
+
+#include "core/fit/em.h"
+
+namespace hetpca {
+
+/// The orthogonal axes of an estimate's signal, by decreasing strength.
+struct Axes {
+  Matrix rotation;
+  Vector theta;
+  /// The leading ones that the data support. The prior has switched off the rest, whose theta is 0
+  /// and whose axes are the residual's.
+  Index live;
+  /// Loadings for those, if the residual shows that they were switched off too soon.
+  Matrix seeds = {};
+};
+
+Axes principal_axes(Problem& problem, const Estimate& estimate);
+
+/// Makes each column's largest entry positive.
+void fix_signs(Matrix& rotation);
+
+}  // namespace hetpca
+
+#endif

@@ -1,0 +1,64 @@
+#ifndef HETPCA_CORE_FIT_PROBLEM_H
+#define HETPCA_CORE_FIT_PROBLEM_H
+
+#include "core/data/cells.h"
+#include "core/fit/variances.h"
+
+namespace hetpca {
+
+/// The user's data, with all that has one entry per row.
+struct Dataset {
+  std::shared_ptr<const Source> source;
+  /// Standardised, with no column if there are none.
+  Matrix covariates = {};
+  /// Labels from 0, or empty.
+  std::vector<int> group = {}, subject = {};
+
+  /// A view of some rows, in increasing order.
+  Dataset subset(const Rows& rows) const;
+};
+
+struct Stopping {
+  /// On the root-mean-square change in the scores, which have unit variance.
+  double tolerance;
+  int iterations;
+  /// Whether iterations are the unit of progress, as they are not in a refit.
+  bool counts_progress = false;
+};
+
+/// The settings of a fit.
+struct Spec {
+  Index rank;
+  Scaling scaling;
+  NoiseSetting noise;
+  Stopping stopping;
+};
+
+/// The columns of `data` that a fit with these settings works on.
+Standardised survey_columns(const Dataset& data, const Spec& spec, Team& team);
+
+/// A data set, as the fit sees it.
+struct Problem {
+  Problem(const Dataset& data, const Standardised& standardised, const Spec& spec, Team& team);
+
+  Index size(Side side) const { return cells.size(side); }
+  const Array& counts(Side side) const { return cells.pattern().counts(side); }
+  bool has_covariates() const { return design.cols() > (fit_mean ? 1 : 0); }
+  bool has_equal_noise() const { return levels.kind() == RowNoise::equal && !column_noise; }
+  /// The same problem, on other cells of the same pattern.
+  Problem with_cells(Cells others) const;
+  /// Rows' vectors with these scores, which may have no column.
+  Matrix with_design(const MatrixRef& scores) const;
+
+  Cells cells;
+  RowLevels levels;
+  bool column_noise, fit_mean;
+  /// The known part of each row's vector: a 1 if the mean is fitted, and then the covariates.
+  Matrix design;
+  /// The prior on rows' variances counts for at least this many cells.
+  double least_row_strength = 0;
+};
+
+}  // namespace hetpca
+
+#endif

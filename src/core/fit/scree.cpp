@@ -1,0 +1,89 @@
+#include "core/fit/scree.h"
+
+#include <cmath>
+
+#include "core/data/spectrum.h"
+#include "core/fit/predictor.h"
+
+namespace hetpca {
+namespace {
+
+/// With gaps the next values are estimates, whose sampling error is larger than this.
+constexpr LanczosLimits kRough{0.05, 10};
+constexpr LanczosLimits kClose{1e-3, 40};
+/// A line is scaled up for its gaps as if it had at least this share of a typical one's cells.
+constexpr double kLeastShare = 0.25;
+
+/// What a gap adds to its column's sum of squares, beyond the scores' part: its noise, and the
+/// doubt about the column's loadings.
+Array gap_variance(const Problem& problem, const Fit& fit, const Scores& scores, const Array& own) {
+  const Index n = problem.size(kRows);
+  const Index d = problem.size(kColumns);
+  const Posterior& columns = fit.model.columns;
+  const Index size = columns.mean.cols();
+  const Matrix typical =
+      moments(scores.rows, Array::Ones(n), size, problem.cells.team()).total() / n;
+  Vector pairs(triangle(size));
+  for (Index i = 0; i < size; ++i) {
+    for (Index j = 0; j <= i; ++j) pairs[triangle(i, j)] = (i == j ? 1 : 2) * typical(i, j);
+  }
+  const Array noise = scores.row_variance.head(n).mean() * fit.model.column_variance;
+  // Rows' and columns' factors need not multiply to what a column really shows.
+  return (problem.has_equal_noise() ? noise : noise.min(own)) +
+         product(columns.covariance.entries, pairs).array().col(0).head(d);
+}
+
+// Zero-filling shrinks the Gram matrix by q^2 off its diagonal and by q on it, for q the observed
+// share. Undoing that widens the noise's semicircle by 1 / q, to a radius e. An eigenvalue x above
+// the diagonal's mean then stands for (x + sqrt(x^2 - e^2)) / 2 of signal, and the rest is noise.
+Vector next_values(Cells& residual, const Array& squares, Index count) {
+  const Side side = residual.shorter();
+  const auto across = static_cast<double>(residual.size(residual.longer()));
+  const Array counts = residual.pattern().counts(side);
+  const Array share = counts.max(kLeastShare * counts.mean()) / across;
+  LineWeights weight = equal_weights(residual);
+  weight[side] = share.square().inverse();
+  const LanczosLimits& limits = residual.complete() ? kClose : kRough;
+  const Array values =
+      leading_spectrum(residual, weight, {count, 8, limits, squares * (weight[side] - share.inverse())})
+          .values;
+  const double q = residual.pattern().density();
+  const double mean = (squares / share).mean();
+  const double radius = 2 * mean * std::sqrt(static_cast<double>(squares.size()) / across) / q;
+  const Array excess = (values - mean).max(0.0);
+  const Array signal = (excess + (excess.square() - square(radius)).max(0.0).sqrt()) / 2;
+  return values - (1 - q * q) * (excess - signal);
+}
+
+}  // namespace
+
+Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
+  const Model& model = fit.model;
+  const Index k = model.rank();
+  if (fit.closed_form) {
+    return {fit.squares.head(k), fit.remainder, fit.squares.tail(fit.squares.size() - k)};
+  }
+  const Index n = problem.size(kRows);
+  Cells& cells = problem.cells;
+  Cells residual = residual_view(
+      cells, {problem.with_design(scores.projected), model.with_loadings(model.rotation).mean});
+  const Side side = cells.shorter();
+  const Array left = residual.times(side, Vector::Ones(cells.size(other(side))), kSquares);
+  const Index count = std::min(kNextValues, cells.size(side) - k);
+  Scree out{scores.projected.colwise().squaredNorm(), left.sum(),
+            count > 0 ? next_values(residual, left, count) : Vector()};
+  if (cells.complete()) return out;
+
+  const Array& seen = problem.counts(kColumns);
+  const Array own = cells.times(kColumns, Vector::Ones(n), kSquares).array().col(0) / (seen - 1);
+  const Vector in_gaps = (static_cast<double>(n) - seen) * gap_variance(problem, fit, scores, own);
+  const Vector along_gaps = cross_product(model.rotation.cwiseAbs2(), in_gaps);
+  out.along += scores.unseen + along_gaps;
+  out.remainder += std::max(in_gaps.sum() - along_gaps.sum(), 0.0);
+  if (problem.has_covariates()) return out;
+  // The model says how the variance divides, and the observed values say how much there is.
+  const double factor = own.sum() * static_cast<double>(n - 1) / (out.along.sum() + out.remainder);
+  return {factor * out.along, factor * out.remainder, factor * out.next};
+}
+
+}  // namespace hetpca

@@ -1,0 +1,32 @@
+#ifndef HETPCA_CORE_FIT_STEP_H
+#define HETPCA_CORE_FIT_STEP_H
+
+#include "core/fit/systems.h"
+
+namespace hetpca {
+
+/// The normal prior on one side's vectors.
+struct VectorPrior {
+  /// The precision of the first k entries is `weight` times this, with one weight per line.
+  Matrix precision;
+  Array weight;
+  /// For the entries after those, each line's precision, and that times the prior mean. Empty for
+  /// a flat prior, which complete data always get.
+  Matrix ridge = {}, pull = {};
+};
+
+/// Has a step estimate each line's variance too, as the mode (squares + residual) / cells.
+struct OwnVariances {
+  int steps = 0;
+  double squares = 0;
+  Array cells, floor;
+};
+
+/// Either step of the fit: the posterior of one side's vectors, given that of the other's. `out`
+/// holds `regression.own`. `variance` has this side's factor of the noise.
+void solve_lines(Cells& cells, const Regression& regression, const VectorPrior& prior,
+                 Array& variance, Posterior& out, const OwnVariances& own = {});
+
+}  // namespace hetpca
+
+#endif

@@ -1,0 +1,80 @@
+#include "core/judge/major.h"
+
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "core/data/spectrum.h"
+#include "core/fit/predictor.h"
+#include "core/fit/start.h"
+#include "core/random/stream.h"
+
+namespace hetpca {
+namespace {
+
+/// The eigenvalues of large tables vary little, so shuffles are made until they hold this many
+/// cells in all.
+constexpr double kCellsShuffled = 5e5;
+constexpr Index kFewestShuffles = 2;
+constexpr Index kMostShuffles = 50;
+constexpr LanczosLimits kLimits{0.02, 30};
+
+/// Each column's observed values, one column after another.
+struct Pool {
+  explicit Pool(const Cells& cells) : start(cells.size(kColumns) + 1) {
+    cells.walk(1, [&](Index /*piece*/, const Run& run) {
+      for (Index t = 0; t < run.count; ++t) start[run.column + 1] += std::isnan(run.values[t]) ? 0 : 1;
+    });
+    std::partial_sum(start.begin(), start.end(), start.begin());
+    values.resize(start.back());
+    std::vector<Index> next = start;
+    cells.walk(1, [&](Index /*piece*/, const Run& run) {
+      for (Index t = 0; t < run.count; ++t) {
+        if (!std::isnan(run.values[t])) values[next[run.column]++] = static_cast<float>(run.values[t]);
+      }
+    });
+  }
+
+  std::vector<Index> start;
+  std::vector<float> values;
+};
+
+/// Deals each column's values to its observed cells at random. `cells` must be on one thread.
+Cells shuffled(const Cells& cells, Pool pool, Stream stream) {
+  std::vector<Index> next = pool.start;
+  return cells.stored([&](const Run& run) {
+    Index& at = next[run.column];
+    for (Index t = 0; t < run.count; ++t) {
+      if (std::isnan(run.values[t])) continue;
+      std::swap(pool.values[at], pool.values[at + stream.below(pool.start[run.column + 1] - at)]);
+      run.values[t] = pool.values[at++];
+    }
+  });
+}
+
+}  // namespace
+
+Index count_major(Problem& problem, Index rank, std::uint64_t key) {
+  if (rank == 0) return 0;
+  Cells cells = problem.cells;
+  if (problem.has_covariates()) {
+    const Estimate flat = start_em(problem, 0, 1).release();
+    cells = residual_view(cells, {flat.posterior[kRows].mean, flat.posterior[kColumns].mean});
+  }
+  const SpectrumRequest request{rank, 8, kLimits};
+  const LineWeights ones = equal_weights(cells);
+  const Pool pool(cells);
+  const auto wanted = static_cast<Index>(kCellsShuffled / cells.pattern().observed());
+  Matrix null(rank, std::clamp(wanted, kFewestShuffles, kMostShuffles));
+  cells.team().for_each(null.cols(), [&](Index copy, int /*worker*/) {
+    Team alone(1, cells.team().monitor());
+    Cells dealt = shuffled(cells.on(alone), pool, Stream(key, copy, 2));
+    null.col(copy) = leading_spectrum(dealt, ones, request).values;
+  });
+  const Vector excess = leading_spectrum(cells, ones, request).values - null.rowwise().mean();
+  Index major = 0;
+  while (major < rank && excess[major] > 0) ++major;
+  return major;
+}
+
+}  // namespace hetpca

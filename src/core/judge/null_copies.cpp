@@ -1,0 +1,112 @@
+#include "core/judge/null_copies.h"
+
+#include <cmath>
+#include <cstring>
+
+#include "core/data/spectrum.h"
+#include "core/numeric/vectors.h"
+#include "core/random/stream.h"
+
+namespace hetpca {
+namespace {
+
+constexpr Stopping kCopyStopping{1e-3, 3};
+/// An eigenvalue's error is about the square of this, and far below the copies' spread.
+constexpr LanczosLimits kLimits{1e-2, 60};
+/// No residual is taken to have lost more to the fit than all but this share of its variance.
+constexpr double kLeastKept = 0.05;
+
+LineWeights noise_weights(const Cells& cells, const Estimate& estimate) {
+  return {estimate.variance[kRows].head(cells.size(kRows)).inverse(),
+          estimate.variance[kColumns].head(cells.size(kColumns)).inverse()};
+}
+
+Vector relative_spectrum(Cells& cells, const LineWeights& weight, Index count) {
+  const double mean = energy(cells, weight) / static_cast<double>(cells.size(cells.shorter()));
+  if (!(mean > 0)) return Vector::Zero(count);
+  return leading_spectrum(cells, weight, {count, count > 4 ? 8 : 4, kLimits}).values / mean;
+}
+
+/// Residuals scaled up by what fitting took from them: 1 / sqrt((1 - a) (1 - b)), where a and b
+/// are the prediction's variance from the row's scores and from the column's loadings, over the
+/// noise.
+Cells restored_residuals(const Cells& cells, const Estimate& estimate, const Predictor& fitted) {
+  const auto& [rows, columns] = estimate.posterior;
+  const std::array<Predictor, 2> second{second_moments(rows, {columns.mean, {}}),
+                                        second_moments({rows.mean, {}}, columns)};
+  return cells.stored([&](const Run& run) {
+    using Values = Eigen::Array<double, Eigen::Dynamic, 1, 0, kRun>;
+    Values mean(run.padded());
+    Values moment(run.padded());
+    fitted.at(run, mean.data());
+    Values precision =
+        Eigen::Map<const Array>(run.gather(estimate.variance[kRows].data(), moment.data()), run.padded());
+    precision = (precision * estimate.variance[kColumns][run.column]).inverse();
+    if (run.weights != nullptr) precision *= Eigen::Map<const Array>(run.weights, run.padded());
+    Values kept = Values::Ones(run.padded());
+    for (const Predictor& part : second) {
+      part.at(run, moment.data());
+      kept *= (1 - (moment - mean.square()) * precision).max(kLeastKept);
+    }
+    Eigen::Map<Array> values(run.values, run.padded());
+    values = (values - mean) * kept.rsqrt();
+  });
+}
+
+}  // namespace
+
+Vector residual_spectrum(const Cells& cells, const Estimate& estimate, Index count) {
+  Cells residual =
+      residual_view(cells, {estimate.posterior[kRows].mean, estimate.posterior[kColumns].mean});
+  return relative_spectrum(residual, noise_weights(cells, estimate), count);
+}
+
+NullCopies::NullCopies(const Problem& problem, const Estimate& estimate,
+                       const std::vector<int>& subject)
+    : problem_(problem),
+      estimate_(estimate),
+      subject_(subject),
+      fitted_(estimate.posterior[kRows].mean, estimate.posterior[kColumns].mean),
+      residuals_(restored_residuals(problem.cells, estimate, fitted_)) {}
+
+// A sign depends on the key and the cell alone, so any thread can flip any run.
+VisitRun NullCopies::flipping(std::uint64_t key) const {
+  return [this, key](const Run& run) {
+    std::uint64_t signs = 0;
+    for (Index t = 0, word = -1; t < run.count; ++t) {
+      const Index unit = subject_.empty() ? run.row(t) : subject_[run.row(t)];
+      if (unit / 64 != word) signs = hashed_bits(key, run.column, word = unit / 64);
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, &run.values[t], sizeof bits);
+      bits ^= (signs >> (unit % 64)) << 63U;
+      std::memcpy(&run.values[t], &bits, sizeof bits);
+    }
+  };
+}
+
+double NullCopies::refitted(std::uint64_t key) const {
+  Team alone(1, problem_.cells.team().monitor());
+  Problem copy = problem_.with_cells(residuals_.on(alone).stored([&, flip = flipping(key)](const Run& run) {
+    alignas(64) double mean[kRun];
+    flip(run);
+    fitted_.at(run, mean);
+    vectorised([&] { add_scaled(1, mean, run.values, run.padded()); });
+  }));
+  Em em(copy, estimate_);
+  em.climb(kCopyStopping);
+  return residual_spectrum(copy.cells, em.estimate(), 1)[0];
+}
+
+// The data's residual has lost the fit's dimensions, which raises its eigenvalues over their mean.
+double NullCopies::quick(std::uint64_t key) const {
+  Team alone(1, problem_.cells.team().monitor());
+  Cells copy = residuals_.on(alone).mapped(flipping(key));
+  const auto kept = [&](Side side) {
+    const Index lost = estimate_.rank() + (side == kRows ? problem_.design.cols() : 0);
+    return 1 - static_cast<double>(lost) / static_cast<double>(copy.size(side));
+  };
+  return relative_spectrum(copy, noise_weights(copy, estimate_), 1)[0] /
+         (kept(kRows) * kept(kColumns));
+}
+
+}  // namespace hetpca

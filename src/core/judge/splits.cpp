@@ -1,0 +1,61 @@
+#include "core/judge/splits.h"
+
+#include <map>
+#include <utility>
+
+namespace hetpca {
+
+// A subject counts in the group of its first row. A group of one subject cannot be split, so all
+// such subjects are split together.
+Sample::Sample(const Dataset& data) : strata_(1) {
+  std::vector<Rows> units;
+  std::map<int, int> unit_of;
+  std::map<int, std::vector<int>> by_group;
+  for (int i = 0; i < data.source->size(kRows); ++i) {
+    const auto fresh = static_cast<int>(units.size());
+    const int unit = data.subject.empty() ? i : unit_of.emplace(data.subject[i], fresh).first->second;
+    if (unit == fresh) {
+      units.emplace_back();
+      by_group[data.group.empty() ? 0 : data.group[i]].push_back(unit);
+    }
+    units[unit].push_back(i);
+  }
+  units_ = std::make_shared<const std::vector<Rows>>(std::move(units));
+  for (auto& [label, members] : by_group) {
+    if (members.size() == 1) {
+      strata_[0].push_back(members[0]);
+    } else {
+      strata_.push_back(std::move(members));
+    }
+  }
+}
+
+// Deals each group's shuffled subjects to the halves in turn.
+std::array<Sample, 2> Sample::halves(Stream& stream) const {
+  Sample empty;
+  empty.units_ = units_;
+  empty.strata_.resize(strata_.size());
+  std::array<Sample, 2> out{empty, empty};
+  std::size_t dealt = 0;
+  for (std::size_t s = 0; s < strata_.size(); ++s) {
+    std::vector<int> members = strata_[s];
+    for (auto left = static_cast<Index>(members.size()); left > 0; --left) {
+      std::swap(members[stream.below(left)], members[left - 1]);
+      out[dealt++ % 2].strata_[s].push_back(members[left - 1]);
+    }
+  }
+  return out;
+}
+
+Rows Sample::rows() const {
+  Rows out;
+  for (const std::vector<int>& members : strata_) {
+    for (const int unit : members) {
+      out.insert(out.end(), (*units_)[unit].begin(), (*units_)[unit].end());
+    }
+  }
+  std::sort(out.begin(), out.end());
+  return out;
+}
+
+}  // namespace hetpca

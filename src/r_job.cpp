@@ -1,0 +1,68 @@
+#include "r_job.h"
+
+namespace hetpca {
+namespace {
+
+Matrix padded_rows(const DataView& x) {
+  Matrix out = Matrix::Zero(padded(x.rows()), x.cols());
+  out.topRows(x.rows()) = x;
+  return out;
+}
+
+}  // namespace
+
+Dataset to_dataset(const Rcpp::List& job) {
+  const Rcpp::List from = job["data"];
+  const Dataset all{dense_source(Table(view_in_place(from["x"]))), view(from["covariates"]),
+                    from["group"], from["subject"]};
+  const Rows rows = from["rows"];
+  return rows.empty() ? all : all.subset(rows);
+}
+
+Spec to_spec(const Rcpp::List& job) {
+  const Rcpp::List from = job["spec"];
+  return {Rcpp::as<int>(job["rank"]),
+          {from["fit_mean"], to_array(from["center"]), to_array(from["scale"])},
+          {to_enum<RowNoise>(from["row_noise"], {"equal", "group", "row"}), from["column_noise"]},
+          {from["converge_tol"], from["max_iter"], true}};
+}
+
+Standardised to_standardised(const Rcpp::List& job) {
+  const Rcpp::List from = job["columns"];
+  Standardised out{{}, to_array(from["center"]), to_array(from["scale"]), from["unit"]};
+  for (const int j : Rcpp::IntegerVector(from["active"])) out.columns.push_back(j - 1);
+  return out;
+}
+
+Problem to_problem(const Rcpp::List& job, Team& team) {
+  return {to_dataset(job), to_standardised(job), to_spec(job), team};
+}
+
+Model to_model(const Rcpp::List& job) {
+  const Rcpp::List from = job["model"];
+  const Array prior = to_array(from["row_prior"]);
+  return {{padded_rows(view(from["mean"])),
+           {padded_rows(view(from["covariance"])), view(from["covariance_basis"])}},
+          view(from["score_precision"]),
+          to_array(from["column_variance"]),
+          {prior[0], prior[1], prior[2]},
+          view(from["rotation"]),
+          to_array(from["theta"])};
+}
+
+Rcpp::List to_r(const Model& model) {
+  using Rcpp::Named;
+  const Index d = model.rotation.rows();
+  const Covariances& covariance = model.columns.covariance;
+  const RowPrior& prior = model.row_prior;
+  return Rcpp::List::create(
+      Named("mean") = to_r_matrix(model.columns.mean.topRows(d)),
+      Named("covariance") = to_r_matrix(covariance.entries.topRows(std::min(d, covariance.entries.rows()))),
+      Named("covariance_basis") = to_r_matrix(covariance.basis),
+      Named("score_precision") = to_r_matrix(model.score_precision),
+      Named("column_variance") = to_r_vector(model.column_variance),
+      Named("row_prior") = Rcpp::NumericVector{prior.centre, prior.strength, prior.least_share},
+      Named("rotation") = to_r_matrix(model.rotation), Named("theta") = to_r_vector(model.theta));
+}
+
+}  // namespace hetpca
