@@ -29,3 +29,16 @@ test_that("without noise the answer is a limit, and says so", {
   expect_output(print(plan), "any signal above 0")
   expect_output(print(hetpca_plan(100, 200, 2, 0, missing = NULL, recovery = 0.9)), "below 100%")
 })
+
+test_that("a plan by the limit says that it is a best case, and why it may mislead", {
+  printed <- function(...) paste(capture.output(print(hetpca_plan(...))), collapse = " ")
+  sound <- printed(d = 1000, theta = c(4, 2), missing = 0.2, recovery = 0.8)
+  expect_match(sound, "best case")
+  expect_false(grepl("assurance", sound))
+  expect_match(printed(d = 1000, theta = c(2, 5, 1.98), recovery = 0.8), "strength mix.*assurance")
+  expect_match(printed(1000, 200, sqrt(20), missing = 0.95), "gaps among few.*assurance")
+  expect_match(printed(1000, 1000, 1.02), "threshold.*assurance")
+  expect_match(printed(d = 25, theta = 2, recovery = 0.9), "small studies.*assurance")
+  # Separate scenarios are not neighbours.
+  expect_false(grepl("assurance", printed(d = 1000, theta = cbind(c(2, 1.98)), recovery = 0.8)))
+})
