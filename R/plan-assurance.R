@@ -13,6 +13,10 @@ most_searched_multiple <- 8
 # Beyond this factor of the noise, more or less signal changes nothing that single precision sees.
 signal_range <- 1e4
 least_observed <- 1e-4
+# However short it is, a row takes as long to draw as this many cells.
+least_row_cost <- 25
+
+drawing_cost <- function(n, d) n * max(d, least_row_cost)
 
 check_assurance <- function(assurance, trials) {
   if (is.null(assurance)) {
@@ -56,7 +60,7 @@ planned_study <- function(row, theta, unknown, trials, threads) {
     needs_matrix = needs_matrix,
     least_n = max(length(theta), ceiling(1 / setting$prop[setting$prop > 0])),
     trials_at = function(value) {
-      cells <- needs_matrix * setting_at(value)$n * row$d * length(theta)
+      cells <- needs_matrix * drawing_cost(setting_at(value)$n, row$d) * length(theta)
       affordable <- floor(clamp(cells_per_answer / cells, trial_range))
       trials %||% max(affordable, round(least_in_tail / min(row$assurance, 1 - row$assurance)))
     },
@@ -74,7 +78,8 @@ planned_study <- function(row, theta, unknown, trials, threads) {
 # Each unknown is searched on a log scale along which recovery rises. `value` leads back from it.
 search_scale <- function(row, unknown, study) {
   if (unknown == "n") {
-    largest <- max(most_searched_cells / row$d, most_searched_multiple * row$n, study$least_n)
+    affordable <- most_searched_cells / drawing_cost(1, row$d)
+    largest <- max(affordable, most_searched_multiple * row$n, study$least_n)
     if (!study$needs_matrix) largest <- max_count
     return(list(
       start = log(row$n), bounds = log(c(study$least_n, largest)),

@@ -16,7 +16,7 @@ print_plan <- function(x) {
 }
 
 plan_sentence <- function(row) {
-  studies <- if (is_assured(row)) sprintf(" in %s of studies", format_percent(row$assurance)) else ""
+  studies <- if (is_assured(row)) paste(" in", format_percent(row$assurance), "of studies") else ""
   target <- sprintf("For a recovery of %s%s, ", format_number(row$recovery, 6), studies)
   if (!is_assured(row) && at_noiseless_limit(row, row$solved)) {
     enough <- c(theta = "any signal above 0", missing = "any missing rate below 100%")
