@@ -1,4 +1,4 @@
-# `make demo`, `make test`, `make bench` and `make docs` first install what they need.
+# `make demo`, `make bench`, `make docs` and the `make test` targets first install what they need.
 
 TARBALL := hetpca_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
 CPP := $(MAKE) -s -j2 -k -f tools/cpp.mk
@@ -7,14 +7,22 @@ CURRENT_R ?= $(HOME)/.cache/hetpca/current-r
 
 export TZ := UTC
 
-.PHONY: demo test bench docs install lint-r lint-cpp warnings sanitize check check-current-r \
-  check-git-install clean
+.PHONY: demo test test-quick test-browser bench docs install lint-r lint-cpp warnings sanitize \
+  check check-current-r check-git-install clean
 
 demo: needs-demo install
 	Rscript tools/demo.R output/demo
 
 test: needs-test
 	@Rscript tools/run-stages.R lint-r lint-cpp warnings sanitize check
+
+# The tests alone. `make test-quick ONLY=plan` runs the files whose names match.
+test-quick: needs-check install
+	NOT_CRAN=true Rscript -e 'testthat::test_local(filter = "$(ONLY)", load_package = "installed")'
+
+# The explorer in Chromium. Screenshots go to output/browser.
+test-browser: needs-browser install
+	Rscript -e 'testthat::test_dir("tools/browser")'
 
 bench: needs-bench install
 	for script in bench/*.R; do Rscript $$script || exit; done

@@ -1,5 +1,6 @@
 # Installs what one make target needs: Debian's builds where they can be had, and the rest from the
-# configured CRAN repository. Usage: Rscript tools/install-needs.R [demo | test | bench | docs]
+# configured CRAN repository.
+# Usage: Rscript tools/install-needs.R [demo | test | check | browser | bench | docs]
 
 source("tools/needs.R")
 
@@ -25,7 +26,9 @@ apt_get <- function(...) {
 install_from_debian <- function() {
   apt_get("update")
   builds <- outer(c("r-cran-", "r-bioc-"), tolower(setdiff(absent_packages(), from_cran)), paste0)
-  wanted <- c(builds, absent_programs(), if (target == "bench") "libopenblas0-pthread")
+  # Every other program comes in a package of its own name.
+  tools <- sub("^chromedriver$", "chromium-driver", absent_programs())
+  wanted <- c(builds, tools, if (target == "bench") "libopenblas0-pthread")
   known <- system2("apt-cache", "pkgnames", stdout = TRUE)
   apt_get("install -y --no-install-recommends", intersect(wanted, known), "> /dev/null")
 }

@@ -9,9 +9,11 @@ needed_packages <- function(target) {
   unique(trimws(sub("\\(.*", "", listed)))
 }
 
-# Each comes in a Debian package of the same name.
 needed_programs <- function(target) {
-  c("g++", if (target == "test") c("clang-format", "clang-tidy", "git", "pandoc", "qpdf"))
+  c("g++", switch(target,
+    test = c("clang-format", "clang-tidy", "git", "pandoc", "qpdf"),
+    browser = c("chromium", "chromedriver")
+  ))
 }
 
 # For R CMD check on current R. R's own packages come with r-base.
