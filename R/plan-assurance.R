@@ -75,7 +75,8 @@ planned_study <- function(row, theta, unknown, trials, threads) {
   )
 }
 
-# Each unknown is searched on a log scale along which recovery rises. `value` leads back from it.
+# Each unknown is searched on a log scale along which recovery rises. `value` leads back from it,
+# and `least` is the answer when even the lower bound is enough.
 search_scale <- function(row, unknown, study) {
   if (unknown == "n") {
     affordable <- most_searched_cells / drawing_cost(1, row$d)
@@ -89,7 +90,7 @@ search_scale <- function(row, unknown, study) {
   if (unknown == "theta") {
     unit <- if (row$theta > 0) row$theta else max(group_matrix(row, "sigma"), 1)
     bounds <- log(unit) + c(-1, 1) * log(signal_range)
-    return(list(start = log(unit), bounds = bounds, value = exp))
+    return(list(start = log(unit), bounds = bounds, value = exp, least = 0))
   }
   list(
     start = log1p(-row$missing_1), bounds = c(log(least_observed), 0),

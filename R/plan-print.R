@@ -18,6 +18,9 @@ print_plan <- function(x) {
 plan_sentence <- function(row) {
   studies <- if (is_assured(row)) paste(" in", format_percent(row$assurance), "of studies") else ""
   target <- sprintf("For a recovery of %s%s, ", format_number(row$recovery, 6), studies)
+  if (is_assured(row) && row$solved == "theta" && row$theta == 0) {
+    return(paste0(target, "any signal above 0 will do."))
+  }
   if (!is_assured(row) && at_noiseless_limit(row, row$solved)) {
     enough <- c(theta = "any signal above 0", missing = "any missing rate below 100%")
     return(paste0(target, enough[[row$solved]], " will do in the limit, since there is no noise."))

@@ -29,7 +29,8 @@ search_assured <- function(study, scale, target, assurance) {
     return(list(value = scale$value(ends$low$x), reached = reached))
   }
   if (is.null(ends$low)) {
-    return(list(value = scale$value(ends$high$x), trials = length(ends$high$margins)))
+    value <- scale$least %||% scale$value(ends$high$x)
+    return(list(value = value, trials = length(ends$high$margins)))
   }
   root <- refine_root(probe, narrow_bracket(probe, ends), scale$bounds, assurance)
   list(value = scale$value(root$x), trials = root$trials)

@@ -41,11 +41,12 @@ test_that("a plan follows set.seed(), on any number of threads", {
   expect_identical(plan(1), plan(2))
 })
 
-test_that("the search stops at the fewest samples that can be drawn", {
+test_that("the search stops at the fewest samples that can be drawn, or at no signal", {
   set.seed(1)
   expect_equal(hetpca_plan(d = 50, theta = 2, sigma = 0, recovery = 0.9, assurance = 0.8)$n, 1)
   rare <- hetpca_plan(NULL, 50, 100, c(1, 2), c(0.95, 0.05), recovery = 0.5, assurance = 0.8)
   expect_equal(rare$n, 20)
+  expect_output(print(hetpca_plan(9, 9, sigma = 0, recovery = 0.9, assurance = 0.8)), "any signal")
 })
 
 test_that("an assurance out of reach says what can be reached", {
