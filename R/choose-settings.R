@@ -3,7 +3,7 @@
 # A plainer fit will do if its span has at least this squared cosine to the test's, on every axis.
 same_span <- 0.8
 # Spans are compared to two digits, so their fits need no more.
-rough_stopping <- list(converge_tol = 3e-3, max_iter = 30L)
+rough_stopping <- list(converge_tol = 3e-3, max_iter = 10L)
 
 choose_settings <- function(problem, noise_is_given) {
   default <- problem$spec$noise

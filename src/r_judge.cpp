@@ -16,7 +16,7 @@ Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run) {
   Rcpp::List steps;
   for (const RankStep& step : result.steps) {
     steps.push_back(
-        Rcpp::List::create(Named("statistic") = step.statistic, Named("copies") = step.copies,
+        Rcpp::List::create(Named("statistic") = step.statistic, Named("copies") = to_r_vector(step.copies),
                            Named("p_value") = step.p_value, Named("accepted") = step.accepted));
   }
   return Rcpp::List::create(Named("steps") = steps, Named("axes") = to_r_matrix(result.rotation),

@@ -18,13 +18,15 @@ Vector unshrunk_amplitudes(const Estimate& estimate, const Matrix& axes, const M
   const Index k = estimate.rank();
   const VectorPrior& prior = estimate.factors.side[kColumns];
   const Matrix squares = axes.cwiseAbs2();
-  const std::vector<Matrix> spread = estimate.posterior[kColumns].covariance.sums(
-      {0, d}, (squares.array().colwise() * prior.weight.head(d)).matrix());
+  const Covariances& covariance = estimate.posterior[kColumns].covariance;
+  const Matrix sums = cross_product(covariance.entries.topRows(d),
+                                    (squares.array().colwise() * prior.weight.head(d)).matrix());
   const Matrix allowed = solve_positive(prior.precision, turn);
   Vector theta(axes.cols());
   for (Index c = 0; c < theta.size(); ++c) {
     const double length = squares.col(c).sum();
-    const double left = turn.col(c).dot(product(spread[c].topLeftCorner(k, k), turn.col(c)).col(0)) /
+    const Matrix spread = covariance.matrix_of(sums.col(c)).topLeftCorner(k, k);
+    const double left = turn.col(c).dot(product(spread, turn.col(c)).col(0)) /
                         (length * turn.col(c).dot(allowed.col(c)));
     theta[c] = std::sqrt(length) / std::max(1 - left, kLeastDetermined);
   }

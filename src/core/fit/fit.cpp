@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "core/fit/axes.h"
 #include "core/fit/complete.h"
 #include "core/fit/predictor.h"
 #include "core/fit/start.h"
@@ -64,7 +63,7 @@ Fit fit_complete(Problem& problem, Index rank, double tolerance, Index extra) {
 
 }  // namespace
 
-Fit finish_fit(Problem& problem, Em& em, const Stopping& stopping) {
+std::pair<Trace, Axes> climb_to_axes(Problem& problem, Em& em, const Stopping& stopping) {
   Trace trace = em.climb(stopping);
   Axes axes = principal_axes(problem, em.estimate());
   for (Index before = -1; axes.seeds.size() > 0 && axes.live > before && em.noise() > kNoiseless;) {
@@ -75,9 +74,19 @@ Fit finish_fit(Problem& problem, Em& em, const Stopping& stopping) {
     trace = em.climb(stopping);
     axes = principal_axes(problem, em.estimate());
   }
-  const Estimate& found = em.estimate();
-  const Posterior& columns = found.posterior[kColumns];
-  Fit fit{{{columns.mean, columns.covariance},
+  return {std::move(trace), std::move(axes)};
+}
+
+Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index extra) {
+  rank = std::min({rank, problem.size(kRows) - 1, problem.size(kColumns)});
+  if (problem.cells.complete() && problem.has_equal_noise()) {
+    return fit_complete(problem, rank, stopping.tolerance, extra);
+  }
+  Em em = start_em(problem, rank, stopping.iterations);
+  auto [trace, axes] = climb_to_axes(problem, em, stopping);
+  Estimate found = em.release();
+  Posterior& columns = found.posterior[kColumns];
+  Fit fit{{{std::move(columns.mean), std::move(columns.covariance)},
            found.factors.side[kRows].precision,
            found.variance[kColumns].head(problem.size(kColumns)),
            found.row_prior,
@@ -90,15 +99,6 @@ Fit finish_fit(Problem& problem, Em& em, const Stopping& stopping) {
     fit.empty_components = (fit.model.theta.array().square() < kEmptyComponent).count();
   }
   return fit;
-}
-
-Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index extra) {
-  rank = std::min({rank, problem.size(kRows) - 1, problem.size(kColumns)});
-  if (problem.cells.complete() && problem.has_equal_noise()) {
-    return fit_complete(problem, rank, stopping.tolerance, extra);
-  }
-  Em em = start_em(problem, rank, stopping.iterations);
-  return finish_fit(problem, em, stopping);
 }
 
 Eigenpairs fit_axes(const Dataset& data, const Spec& spec, Team& team) {

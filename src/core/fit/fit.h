@@ -1,7 +1,7 @@
 #ifndef HETPCA_CORE_FIT_FIT_H
 #define HETPCA_CORE_FIT_FIT_H
 
-#include "core/fit/em.h"
+#include "core/fit/axes.h"
 #include "core/fit/model.h"
 
 namespace hetpca {
@@ -29,7 +29,7 @@ struct Fit {
 Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index extra = 0);
 
 /// Climbs, and climbs again if components were switched off while the noise was still too high.
-Fit finish_fit(Problem& problem, Em& em, const Stopping& stopping);
+std::pair<Trace, Axes> climb_to_axes(Problem& problem, Em& em, const Stopping& stopping);
 
 /// A fit of raw data for its axes alone, with `rank` columns and one row per column of the data.
 /// Axes that the data cannot give are zero. The values are the variances along them.

@@ -5,7 +5,7 @@
 namespace hetpca {
 namespace {
 
-constexpr Index kLinesPerItem = 2048;
+constexpr Index kLinesPerItem = 512;
 
 }  // namespace
 
@@ -39,36 +39,35 @@ MatrixRef Covariances::triangles(Range lines, Matrix& scratch) const {
   return scratch = product(some, pairs);
 }
 
-std::vector<Matrix> Covariances::sums(Range lines, const MatrixRef& weights) const {
-  std::vector<Matrix> out(weights.cols());
-  if (entries.size() == 0) return out;
-  const Matrix added = cross_product(entries.middleRows(lines.first, lines.count), weights);
-  for (Index c = 0; c < weights.cols(); ++c) {
-    out[c] = basis.size() == 0 ? unpack_triangle(added.col(c), size())
-                               : product(basis * added.col(c).asDiagonal(), basis.transpose());
-  }
-  return out;
+Matrix Covariances::matrix_of(const Vector& row) const {
+  if (basis.size() == 0) return unpack_triangle(row, size());
+  return product(basis * row.asDiagonal(), basis.transpose());
 }
 
 Moments moments(const Posterior& posterior, const Array& weight, Index size, Team& team) {
   const Matrix zero = Matrix::Zero(size, size);
   const Index uncertain = std::min(size, posterior.covariance.size());
-  std::vector<Moments> parts(divide_up(weight.size(), kLinesPerItem), {zero, zero});
+  const Matrix& entries = posterior.covariance.entries;
+  std::vector<Matrix> parts(divide_up(weight.size(), kLinesPerItem), zero);
+  Matrix spreads(entries.cols(), parts.size());
   team.for_each(static_cast<Index>(parts.size()), [&](Index item, int /*worker*/) {
     const Range lines{item * kLinesPerItem,
                       std::min(kLinesPerItem, weight.size() - item * kLinesPerItem)};
     const auto some = weight.segment(lines.first, lines.count);
-    const Array root = some.sqrt();
-    add_inner_square(
-        (posterior.mean.block(lines.first, 0, lines.count, size).array().colwise() * root).matrix(),
-        parts[item].means);
-    parts[item].spread.topLeftCorner(uncertain, uncertain) =
-        posterior.covariance.sums(lines, some.matrix())[0].topLeftCorner(uncertain, uncertain);
+    const auto means = posterior.mean.block(lines.first, 0, lines.count, size);
+    if ((some == 1).all()) {
+      add_inner_square(means, parts[item]);
+    } else {
+      const Array root = some.sqrt();
+      add_inner_square((means.array().colwise() * root).matrix(), parts[item]);
+    }
+    if (uncertain > 0) spreads.col(item) = cross_product(entries.middleRows(lines.first, lines.count), some.matrix());
   });
   Moments sum{zero, zero};
-  for (const Moments& part : parts) {
-    sum.means += part.means;
-    sum.spread += part.spread;
+  for (const Matrix& part : parts) sum.means += part;
+  if (uncertain > 0) {
+    sum.spread.topLeftCorner(uncertain, uncertain) =
+        posterior.covariance.matrix_of(spreads.rowwise().sum()).topLeftCorner(uncertain, uncertain);
   }
   sum.means = sum.means.selfadjointView<Eigen::Lower>();
   return sum;

@@ -27,8 +27,8 @@ struct Covariances {
   Index size() const;
   /// The triangles of some lines, which may be written to `scratch`.
   MatrixRef triangles(Range lines, Matrix& scratch) const;
-  /// The lines' matrices, weighted and added: one sum for each column of `weights`.
-  std::vector<Matrix> sums(Range lines, const MatrixRef& weights) const;
+  /// The matrix that a row of `entries` stands for, or a weighted sum of such rows.
+  Matrix matrix_of(const Vector& row) const;
 };
 
 /// What is known of one side's vectors: g = (z, design) for a row, and h = (f, coefficients) for a

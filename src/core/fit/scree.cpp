@@ -65,12 +65,20 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
   }
   const Index n = problem.size(kRows);
   Cells& cells = problem.cells;
-  Cells residual = residual_view(
-      cells, {problem.with_design(scores.projected), model.with_loadings(model.rotation).mean});
+  Matrix projected = scores.projected;
+  Matrix axes = model.with_loadings(model.rotation).mean;
+  if (problem.fit_mean && problem.levels.kind() != RowNoise::equal) {
+    // The fitted centre weights the rows, and a variance is about their plain mean.
+    projected.rowwise() -= projected.colwise().mean().eval();
+    Cells shifted = residual_view(cells, {problem.with_design(projected), axes});
+    axes.col(k).head(problem.size(kColumns)).array() +=
+        shifted.times(kColumns, Vector::Ones(n)).array() / problem.counts(kColumns);
+  }
+  Cells residual = residual_view(cells, {problem.with_design(projected), axes});
   const Side side = cells.shorter();
   const Array left = residual.times(side, Vector::Ones(cells.size(other(side))), kSquares);
   const Index count = std::min(kNextValues, cells.size(side) - k);
-  Scree out{scores.projected.colwise().squaredNorm(), left.sum(),
+  Scree out{projected.colwise().squaredNorm(), left.sum(),
             count > 0 ? next_values(residual, left, count) : Vector()};
   if (cells.complete()) return out;
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/numeric/elementary.h"
+#include "core/numeric/packed_solve.h"
 
 namespace hetpca {
 namespace {
@@ -56,7 +57,7 @@ HETPCA_INLINE void solve_apart(const Systems& in, Index size, const VectorPrior&
   }
   factor(factored, size, kLeastPivot);
   solve(factored, size, out.mean);
-  invert(factored, size, out.covariance);
+  invert(factored, size, Packs(factored.data(triangle(size))), out.covariance);
 
   Pack length = pack_of(0);
   Pack left = pack_of(0);
@@ -201,7 +202,7 @@ void solve_lines(Cells& cells, const Regression& regression, const VectorPrior& 
     out.covariance.entries.resize(lines, triangle(size));
     out.covariance.basis.resize(0, 0);
     for_systems(cells, regression, nullptr, [&] {
-      return [&, factored = PackStore(triangle(size)),
+      return [&, factored = PackStore(triangle(size) + 2 * size),
               spread = PackStore(triangle(size))](Index first, const Systems& in) mutable {
         Outputs to = outputs(first);
         // The inversion reads its own output many times, which is slow across a tall matrix.

@@ -66,8 +66,7 @@ NullCopies::NullCopies(const Problem& problem, const Estimate& estimate,
     : problem_(problem),
       estimate_(estimate),
       subject_(subject),
-      fitted_(estimate.posterior[kRows].mean, estimate.posterior[kColumns].mean),
-      residuals_(restored_residuals(problem.cells, estimate, fitted_)) {}
+      fitted_(estimate.posterior[kRows].mean, estimate.posterior[kColumns].mean) {}
 
 // A sign depends on the key and the cell alone, so any thread can flip any run.
 VisitRun NullCopies::flipping(std::uint64_t key) const {
@@ -84,29 +83,45 @@ VisitRun NullCopies::flipping(std::uint64_t key) const {
   };
 }
 
-double NullCopies::refitted(std::uint64_t key) const {
-  Team alone(1, problem_.cells.team().monitor());
-  Problem copy = problem_.with_cells(residuals_.on(alone).stored([&, flip = flipping(key)](const Run& run) {
-    alignas(64) double mean[kRun];
-    flip(run);
-    fitted_.at(run, mean);
-    vectorised([&] { add_scaled(1, mean, run.values, run.padded()); });
-  }));
-  Em em(copy, estimate_);
-  em.climb(kCopyStopping);
-  return residual_spectrum(copy.cells, em.estimate(), 1)[0];
+Array NullCopies::for_keys(const std::vector<std::uint64_t>& keys,
+                           const std::function<double(const VisitRun&, Team&)>& statistic) const {
+  Team& team = problem_.cells.team();
+  Array out(keys.size());
+  team.for_each(out.size(), [&](Index item, int /*worker*/) {
+    Team alone(1, team.monitor());
+    out[item] = statistic(flipping(keys[item]), alone);
+  });
+  return out;
 }
 
-// The data's residual has lost the fit's dimensions, which raises its eigenvalues over their mean.
-double NullCopies::quick(std::uint64_t key) const {
-  Team alone(1, problem_.cells.team().monitor());
-  Cells copy = residuals_.on(alone).mapped(flipping(key));
+Array NullCopies::refitted(const std::vector<std::uint64_t>& keys) {
+  if (!restored_) restored_ = restored_residuals(problem_.cells, estimate_, fitted_);
+  return for_keys(keys, [&](const VisitRun& flip, Team& alone) {
+    Problem copy = problem_.with_cells(restored_->on(alone).stored([&](const Run& run) {
+      alignas(64) double mean[kRun];
+      flip(run);
+      fitted_.at(run, mean);
+      vectorised([&] { add_scaled(1, mean, run.values, run.padded()); });
+    }));
+    Em em(copy, estimate_);
+    em.climb(kCopyStopping);
+    return residual_spectrum(copy.cells, em.estimate(), 1)[0];
+  });
+}
+
+Array NullCopies::quick(const std::vector<std::uint64_t>& keys) const {
+  return for_keys(keys, [&](const VisitRun& flip, Team& alone) {
+    Cells copy = residual_view(problem_.cells.on(alone), fitted_).mapped(flip);
+    return relative_spectrum(copy, noise_weights(copy, estimate_), 1)[0];
+  });
+}
+
+double NullCopies::crowding() const {
   const auto kept = [&](Side side) {
     const Index lost = estimate_.rank() + (side == kRows ? problem_.design.cols() : 0);
-    return 1 - static_cast<double>(lost) / static_cast<double>(copy.size(side));
+    return 1 - static_cast<double>(lost) / static_cast<double>(problem_.size(side));
   };
-  return relative_spectrum(copy, noise_weights(copy, estimate_), 1)[0] /
-         (kept(kRows) * kept(kColumns));
+  return 1 / (kept(kRows) * kept(kColumns));
 }
 
 }  // namespace hetpca

@@ -2,6 +2,7 @@
 #define HETPCA_CORE_JUDGE_NULL_COPIES_H
 
 #include <cstdint>
+#include <optional>
 
 #include "core/fit/em.h"
 #include "core/fit/predictor.h"
@@ -19,19 +20,23 @@ class NullCopies {
   /// Rows of one `subject` are flipped together. All arguments must outlive this.
   NullCopies(const Problem& problem, const Estimate& estimate, const std::vector<int>& subject);
 
-  /// A copy's top residual eigenvalue after a refit, so that it loses what the data lost.
-  double refitted(std::uint64_t key) const;
-  /// The same with no refit. It takes a fraction of the time, and errs on the high side.
-  double quick(std::uint64_t key) const;
+  /// Each key's copy's top residual eigenvalue after a refit, so that it loses what the data lost.
+  Array refitted(const std::vector<std::uint64_t>& keys);
+  /// The same for the flipped residuals alone, in a fraction of the time. They have not lost the
+  /// fit's dimensions, which raises the data's eigenvalues by a factor of at most crowding().
+  Array quick(const std::vector<std::uint64_t>& keys) const;
+  double crowding() const;
 
  private:
   VisitRun flipping(std::uint64_t key) const;
+  Array for_keys(const std::vector<std::uint64_t>& keys,
+                 const std::function<double(const VisitRun& flip, Team& alone)>& statistic) const;
 
   const Problem& problem_;
   const Estimate& estimate_;
   const std::vector<int>& subject_;
   Predictor fitted_;
-  Cells residuals_;
+  std::optional<Cells> restored_;
 };
 
 }  // namespace hetpca

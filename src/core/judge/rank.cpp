@@ -3,162 +3,157 @@
 #include <cmath>
 #include <map>
 
-#include "core/fit/axes.h"
 #include "core/fit/start.h"
 #include "core/judge/null_copies.h"
+#include "core/judge/skew.h"
 #include "core/random/stream.h"
 
 namespace hetpca {
 namespace {
 
-/// Copies are made this many at a time, and the test may stop after each batch.
+/// Copies are made up to multiples of this, and the test may stop after each batch.
 constexpr Index kBatch = 10;
 /// A statistic this many standard deviations above one batch of copies needs no others. Each
 /// further batch knows their spread better, and lowers the bar towards the second figure.
 constexpr double kDecisive = 8;
 constexpr double kDecisiveAtLength = 2;
-/// Eigenvalues are accepted together if their excess over the mean is this many times that of the
-/// largest of a few quick copies, and as many standard deviations above them as kDecisive.
+/// A first few copies, and their bar, which Student's t passes less than once in 2,000 times.
+constexpr Index kFewCopies = 4;
+constexpr double kDecisiveAtOnce = 20;
+/// An eigenvalue needs no refitted copies if its excess over the mean is this many times that of
+/// the largest of a few quick ones, and it is decisive among them too.
 constexpr double kSafeMargin = 1.5;
-constexpr Index kQuickCopies = 4;
-/// The false component that skew makes is held to this share of the least that can be detected.
-constexpr double kSkewAllowed = 0.2;
 
-double spread_of(const Eigen::Map<const Array>& values) {
-  return std::sqrt((values - values.mean()).square().mean());
+double above(const Array& copies, double deviations) {
+  return copies.mean() + deviations * std::sqrt((copies - copies.mean()).square().mean());
 }
 
-// A row's fitted variance rises with its own cells. With skewed noise that correlates the weighted
-// cells, by an eigenvalue of sum(skew^2) q / (cells + strength)^2, and flipped copies lack it.
-double strength_against_skew(const Problem& problem, const Estimate& estimate) {
-  const Cells residual = residual_view(
-      problem.cells, {estimate.posterior[kRows].mean, estimate.posterior[kColumns].mean});
-  const Index pieces = residual.pieces(4);
-  LineSums powers(residual, kColumns, pieces, 4);
-  residual.walk(pieces, [&](Index piece, const Run& run) {
-    Eigen::Array4d sums = Eigen::Array4d::Zero();
-    for (Index t = 0; t < run.count; ++t) {
-      const double weight = run.weights == nullptr ? 1 : std::sqrt(run.weights[t]);
-      const double r = run.values[t] >= -kInfinity ? weight * run.values[t] : 0;
-      sums += Eigen::Array4d(r, r * r, r * r * r, square(r * r * r));
-    }
-    powers.of(piece).row(run.column) += sums.matrix().transpose();
-  });
-  const Matrix total = powers.total();
-  const Array& count = problem.counts(kColumns);
-  const Array mean = total.col(0).array() / count;
-  const Array second = (total.col(1).array() - count * mean.square()).max(1e-100);
-  const Array third = total.col(2).array() - 3 * mean * second - count * mean.cube();
-  const double skew = (count * (third.square() - total.col(3).array()) / second.cube()).sum();
-  const auto n = static_cast<double>(problem.size(kRows));
-  const auto d = static_cast<double>(problem.size(kColumns));
-  const double q = problem.cells.pattern().density();
-  return std::sqrt(std::max(skew, 0.0) * q * std::sqrt(n / d) / kSkewAllowed) - q * d;
-}
-
+/// A component that passes shows that all before it are real. So the search looks ahead, to the
+/// last one that the residual's spectrum promises, and tests one at a time only near the end.
 class RankSearch {
  public:
-  RankSearch(Problem& problem, const RankRequest& request)
-      : problem_(problem), request_(request), team_(problem.cells.team()) {}
+  RankSearch(Problem& problem, const RankRequest& request) : problem_(problem), request_(request) {}
 
-  // A gap times a component has more than one dimension, so with gaps a leap may overshoot. The
-  // rank that it ends on then has to pass the test too.
   RankResult run() {
-    Index sure = 0;
-    Index rank = 0;
-    for (;;) {
-      const Em em = fit(rank);
-      result_.exhausted = em.noise() < kNoiseless;
-      if (rank == request_.most || result_.exhausted) break;
-      const NullCopies null(problem_, em.estimate(), request_.subject);
-      const Vector values = residual_spectrum(problem_.cells, em.estimate(), request_.most - rank);
-      const Index leap = accept_together(values, null, rank);
-      if (leap == 0 && !test(values[0], null, rank)) break;
-      rank += std::max<Index>(leap, 1);
-      if (leap <= 1 || problem_.cells.complete()) sure = rank;
+    Index doubted = request_.most + 1;
+    while (sure_ < request_.most) {
+      // If the promise lies beyond a failure, go half of the way to that.
+      const Index rank = std::max(sure_, promised_ <= doubted ? promised_ - 1 : (sure_ + doubted) / 2);
+      if (passes(rank)) {
+        sure_ = std::min(rank + 1, request_.most);
+      } else if (rank == sure_) {
+        break;
+      } else {
+        doubted = rank;
+      }
     }
-    for (; rank > sure; --rank) {
-      const Em em = fit(rank - 1);
-      if (em.noise() < kNoiseless) continue;
-      const NullCopies null(problem_, em.estimate(), request_.subject);
-      if (test(residual_spectrum(problem_.cells, em.estimate(), 1)[0], null, rank - 1)) break;
-    }
-    for (Index r = 0; r <= rank && steps_.count(r) > 0; ++r) {
-      if (r < rank || !steps_[r].accepted) result_.steps.push_back(steps_[r]);
-    }
-    result_.rotation = axes_[rank];
-    return result_;
+    if (fits_.count(sure_) == 0) fit(sure_);
+    RankResult result{{}, fits_[sure_].rotation, fits_[sure_].exhausted};
+    for (Index rank = 0; rank < sure_; ++rank) result.steps.push_back(steps_[rank]);
+    if (steps_.count(sure_) > 0 && !steps_[sure_].accepted) result.steps.push_back(steps_[sure_]);
+    return result;
   }
 
  private:
+  struct Fitted {
+    Matrix rotation;
+    Index live;
+    bool exhausted;
+  };
+
   Em fit(Index rank) {
     Em em = start_em(problem_, rank, kRankStopping.iterations);
-    em.climb(kRankStopping);
-    if (problem_.levels.kind() == RowNoise::row && em.noise() >= kNoiseless) hold_rows(em);
-    axes_[rank] = principal_axes(problem_, em.estimate()).rotation;
-    team_.monitor().advance();
+    Axes axes = climb_to_axes(problem_, em, kRankStopping).second;
+    if (problem_.levels.kind() == RowNoise::row && em.noise() >= kNoiseless) {
+      problem_.least_row_strength = strength_against_skew(problem_, em.estimate());
+    }
+    if (problem_.least_row_strength > em.estimate().row_prior.strength) {
+      em.settle_priors(kRankStopping.iterations);
+      axes = climb_to_axes(problem_, em, kRankStopping).second;
+    }
+    fits_[rank] = {std::move(axes.rotation), axes.live, em.noise() < kNoiseless};
+    problem_.cells.team().monitor().advance();
     return em;
   }
 
-  void hold_rows(Em& em) {
-    problem_.least_row_strength = strength_against_skew(problem_, em.estimate());
-    if (problem_.least_row_strength <= em.estimate().row_prior.strength) return;
-    em.settle_priors(kRankStopping.iterations);
-    em.climb(kRankStopping);
+  std::vector<std::uint64_t> keys(Index rank, Range copies) const {
+    std::vector<std::uint64_t> out(copies.count);
+    for (Index c = 0; c < copies.count; ++c) out[c] = hashed_bits(request_.key, rank, copies.first + c);
+    return out;
   }
 
-  void add_copies(Index count, Index rank, std::vector<double>& copies,
-                  const std::function<double(std::uint64_t)>& statistic) {
-    const auto done = static_cast<Index>(copies.size());
-    copies.resize(done + count);
-    team_.for_each(count, [&](Index item, int /*worker*/) {
-      copies[done + item] = statistic(hashed_bits(request_.key, rank, done + item));
-    });
-  }
-
-  /// How many of the residual's eigenvalues lie far beyond any noise.
-  Index accept_together(const Vector& values, const NullCopies& null, Index rank) {
-    std::vector<double> found;
-    add_copies(kQuickCopies, rank, found, [&](std::uint64_t key) { return null.quick(key); });
-    const Eigen::Map<const Array> copies(found.data(), kQuickCopies);
-    const double bar = std::max(1 + kSafeMargin * (copies.maxCoeff() - 1),
-                                copies.mean() + kDecisive * spread_of(copies));
-    const Index count = (values.array() > bar).count();
-    for (Index c = 0; c < count; ++c) {
-      steps_[rank + c] = {values[c], found, 1.0 / (kQuickCopies + 1), true};
+  /// Whether the residual of a fit of this rank holds another component. Ahead of the sure rank
+  /// only a decisive outcome counts, so that looking ahead adds no false component.
+  bool passes(Index rank) {
+    const Em em = fit(rank);
+    if (fits_[rank].exhausted) return false;
+    // A fit that has switched a component off would show that same one in its residual again.
+    if (fits_[rank].live < rank) {
+      promised_ = fits_[rank].live + 1;
+      return false;
     }
-    return count;
+    const Index room = problem_.size(problem_.cells.shorter()) - rank;
+    const Vector values = residual_spectrum(problem_.cells, em.estimate(),
+                                            std::min(request_.most - rank + 1, room));
+    NullCopies null(problem_, em.estimate(), request_.subject);
+    const Array quick = null.quick(keys(rank, {0, kFewCopies}));
+    const double safe = null.crowding() * std::max(1 + kSafeMargin * (quick.maxCoeff() - 1),
+                                                   above(quick, kDecisive));
+    const RankStep step = values[0] > safe
+                              ? RankStep{values[0], null.crowding() * quick, 1.0 / (kFewCopies + 1), true}
+                              : test(values[0], null, rank, rank > sure_);
+    if (step.accepted || rank == sure_) steps_[rank] = step;
+    if (step.accepted) look_ahead(values, rank, std::min(safe, above(step.copies, kDecisive)));
+    return step.accepted;
+  }
+
+  /// Each later eigenvalue is taken over the mean of those that would then be left.
+  void look_ahead(const Vector& values, Index rank, double bar) {
+    const auto size = static_cast<double>(problem_.size(problem_.cells.shorter()));
+    const double room = size - static_cast<double>(rank);
+    Index c = 1;
+    for (; c < values.size(); ++c) {
+      const double left = (size - values.head(c).sum()) / (room - static_cast<double>(c));
+      const double statistic = values[c] * (size / room) / left;
+      if (!(statistic > bar)) break;
+      steps_[rank + c] = steps_[rank];
+      steps_[rank + c].statistic = statistic;
+    }
+    promised_ = rank + c;
   }
 
   // A sequential Monte Carlo test (Besag and Clifford, 1991), which stops as soon as enough copies
   // have beaten the data, or the data are far beyond them all.
-  bool test(double statistic, const NullCopies& null, Index rank) {
+  RankStep test(double statistic, NullCopies& null, Index rank, bool only_decisive) const {
     const double level = request_.level;
     const auto most = static_cast<Index>(std::ceil(5 / level)) - 1;
-    RankStep& step = steps_[rank] = {statistic, {}, 1, false};
+    RankStep step{statistic, {}, 1, false};
     for (Index done = 0; done < most;) {
-      add_copies(std::min(kBatch, most - done), rank, step.copies,
-                 [&](std::uint64_t key) { return null.refitted(key); });
-      done = static_cast<Index>(step.copies.size());
-      const Eigen::Map<const Array> copies(step.copies.data(), done);
-      const auto beaten = static_cast<double>((copies >= statistic).count());
+      const Index batch = std::min(done == 0 ? kFewCopies : kBatch - done % kBatch, most - done);
+      step.copies.conservativeResize(done + batch);
+      step.copies.tail(batch) = null.refitted(keys(rank, {done, batch}));
+      done += batch;
+      const auto beaten = static_cast<double>((step.copies >= statistic).count());
       step.p_value = (beaten + 1) / static_cast<double>(done + 1);
-      if (beaten + 1 > level * static_cast<double>(most + 1)) return false;
+      if (beaten + 1 > level * static_cast<double>(most + 1)) return step;
       // A lower level needs more copies before their spread can be trusted that far out.
       const double batches = 2 * level * static_cast<double>(done);
+      if (level >= 0.01 && statistic > above(step.copies, kDecisiveAtOnce)) break;
+      if (batches < 1) continue;
       const double bar = kDecisiveAtLength + (kDecisive - kDecisiveAtLength) / batches;
-      const bool beyond = beaten == 0 && statistic > copies.mean() + bar * spread_of(copies);
-      if (batches >= 1 && beyond) break;
+      if (beaten == 0 && statistic > above(step.copies, bar)) break;
+      if (only_decisive) return step;
     }
-    return step.accepted = true;
+    step.accepted = true;
+    return step;
   }
 
   Problem& problem_;
   const RankRequest& request_;
-  Team& team_;
+  /// The rank is at least the first, and the spectrum promises the second.
+  Index sure_ = 0, promised_ = 0;
   std::map<Index, RankStep> steps_;
-  std::map<Index, Matrix> axes_;
-  RankResult result_;
+  std::map<Index, Fitted> fits_;
 };
 
 }  // namespace

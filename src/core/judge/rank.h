@@ -15,7 +15,7 @@ struct RankStep {
   /// An eigenvalue of the equalised residual, over its mean eigenvalue.
   double statistic;
   /// The top one of copies of the data, whose residuals had their signs flipped at random.
-  std::vector<double> copies;
+  Array copies;
   double p_value;
   bool accepted;
 };

@@ -1,6 +1,7 @@
 #ifndef HETPCA_CORE_NUMERIC_PACK_H
 #define HETPCA_CORE_NUMERIC_PACK_H
 
+#include <memory>
 #include <vector>
 
 #include "core/numeric/simd.h"
@@ -66,11 +67,15 @@ ConstPacks eight_rows(const Block& matrix, Index first) {
   return ConstPacks(matrix.data() + (matrix.cols() > 0 ? first : 0), matrix.outerStride());
 }
 
-/// Room for `count` packs, rounded up to a multiple of 4.
+/// Room for `count` packs, rounded up to a multiple of 4. Each pack fills one cache line.
 class PackStore {
  public:
-  explicit PackStore(Index count) : numbers_(round_up(count, 4) * kPackSize) {}
-  Packs packs() { return Packs(numbers_.data()); }
+  explicit PackStore(Index count) : numbers_((round_up(count, 4) + 1) * kPackSize) {}
+  Packs packs() {
+    void* start = numbers_.data();
+    std::size_t room = sizeof(Pack);
+    return Packs(static_cast<double*>(std::align(sizeof(Pack), 1, start, room)));
+  }
 
  private:
   std::vector<double> numbers_;
@@ -110,55 +115,6 @@ HETPCA_INLINE void to_records(Packs packs, Index width, double* records) {
   for (Index c = 0; c < width; c += 4) {
     transpose_four(packs.data(c), kPackSize, records + c, width);
     transpose_four(packs.data(c) + 4, kPackSize, records + 4 * width + c, width);
-  }
-}
-
-/// Factors the leading `size` rows of a triangle as L D L' in place, leaving 1 / D on the diagonal.
-/// Pivots are held above `least`, and above the rounding in their diagonal entry.
-HETPCA_INLINE void factor(Packs a, Index size, double least) {
-  for (Index i = 0; i < size; ++i) {
-    const Index row = triangle(i);
-    for (Index j = 1; j < i; ++j) {
-      Pack entry = a[row + j];
-      for (Index l = 0; l < j; ++l) entry = entry - a[row + l] * a[triangle(j, l)];
-      a.set(row + j, entry);
-    }
-    Pack pivot = a[row + i];
-    const Pack lowest = larger(1e-15 * pivot, pack_of(least));
-    for (Index j = 0; j < i; ++j) {
-      const Pack entry = a[row + j];
-      const Pack multiplier = entry * a[triangle(j, j)];
-      pivot = pivot - entry * multiplier;
-      a.set(row + j, multiplier);
-    }
-    a.set(row + i, inverse(larger(pivot, lowest)));
-  }
-}
-
-/// Solves L D L' x = b in place.
-HETPCA_INLINE void solve(Packs factored, Index size, Packs x) {
-  for (Index i = 1; i < size; ++i) {
-    Pack entry = x[i];
-    for (Index j = 0; j < i; ++j) entry = entry - factored[triangle(i, j)] * x[j];
-    x.set(i, entry);
-  }
-  for (Index i = size; i-- > 0;) {
-    Pack entry = x[i] * factored[triangle(i, i)];
-    for (Index j = i + 1; j < size; ++j) entry = entry - factored[triangle(j, i)] * x[j];
-    x.set(i, entry);
-  }
-}
-
-/// Writes the triangle of (L D L')^-1, from the last row up: S_ij = [i = j] / D_j - sum S_il L_lj.
-HETPCA_INLINE void invert(Packs factored, Index size, Packs out) {
-  for (Index j = size; j-- > 0;) {
-    for (Index i = size; i-- > j;) {
-      Pack entry = i == j ? factored[triangle(j, j)] : pack_of(0);
-      for (Index l = j + 1; l < size; ++l) {
-        entry = entry - out[l < i ? triangle(i, l) : triangle(l, i)] * factored[triangle(l, j)];
-      }
-      out.set(triangle(i, j), entry);
-    }
   }
 }
 
