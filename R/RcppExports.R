@@ -17,6 +17,22 @@ cpp_score <- function(job, run) {
     .Call(`_hetpca_cpp_score`, job, run)
 }
 
+cpp_far_cells <- function(job, run) {
+    .Call(`_hetpca_cpp_far_cells`, job, run)
+}
+
+cpp_isolation <- function(job, run) {
+    .Call(`_hetpca_cpp_isolation`, job, run)
+}
+
+cpp_outliers <- function(job, run) {
+    .Call(`_hetpca_cpp_outliers`, job, run)
+}
+
+cpp_residuals <- function(job, run) {
+    .Call(`_hetpca_cpp_residuals`, job, run)
+}
+
 cpp_choose_rank <- function(job, run) {
     .Call(`_hetpca_cpp_choose_rank`, job, run)
 }

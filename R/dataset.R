@@ -1,5 +1,10 @@
-# A data set is the user's cells `x`, with all that has one entry per row: `groups`, and `used` to
-# mark the rows that have a value. The core subsets them together.
+# A data set is the user's cells `x`, with all that has one entry per row: the `facts` below, and
+# `used` to mark the rows that have a value. The core subsets them together.
+
+facts <- c("groups", "subjects", "covariates", "se", "limit")
+
+# The facts that may be given as names of the data's own columns.
+column_facts <- c("groups", "subjects", "covariates")
 
 # Each container gives its cells as a source: something with dim() and dimnames() that the core
 # can read.
@@ -8,14 +13,47 @@ as_source <- function(x, arg) UseMethod("as_source")
 #' @export
 as_source.default <- function(x, arg) as_data_matrix(x, arg)
 
-is_column_name <- function(value, x, arg = "groups") {
-  if (!rlang::is_string(value) || (nrow(x) == 1 && !value %in% colnames(x))) {
+# Which of the `given` facts are names of columns of `x`.
+fact_columns <- function(given, x) {
+  Filter(Negate(is.null), Map(
+    function(value, arg) if (names_columns(value, x, arg)) value, given[column_facts], column_facts
+  ))
+}
+
+# Text with one entry per row is labels. Shorter text can only be names.
+names_columns <- function(value, x, arg) {
+  most <- if (arg == "covariates") Inf else 1
+  if (!is.character(value) || !is.null(dim(value)) || length(value) > most || length(value) == 0) {
     return(FALSE)
   }
-  if (!value %in% colnames(x)) {
-    fail(sprintf("`%s` names a column %s, but the data have none.", arg, backticked(value)))
+  absent <- setdiff(value, colnames(x))
+  if (length(absent) > 0 && length(value) < nrow(x) && is.null(names(value))) {
+    fail(sprintf("`%s` names a column %s, but the data have none.", arg, backticked(absent[1])))
   }
-  TRUE
+  length(absent) == 0
+}
+
+# The facts, with those that name columns replaced by the columns.
+read_fact_columns <- function(given, named, x) {
+  for (arg in names(named)) {
+    columns <- as_frame(select_columns(as_base_table(x, "x"), named[[arg]]))
+    given[[arg]] <- if (arg == "covariates") columns else columns[[1]]
+  }
+  given
+}
+
+without_columns <- function(x, named) {
+  names <- unique(unlist(named))
+  if (length(names) == 0) x else select_columns(x, -match(names, colnames(x)))
+}
+
+# Checks the facts about whole rows, once it is known which rows are used.
+with_row_facts <- function(data) {
+  for (arg in c("groups", "subjects")) {
+    data[arg] <- list(as_labels(data[[arg]], data$used, rownames(data$x), arg))
+  }
+  data["covariates"] <- list(as_covariates(data$covariates, data$used, rownames(data$x)))
+  data
 }
 
 # A factor with one label per row. Only rows that are not `used` may lack one.
@@ -41,11 +79,14 @@ as_labels <- function(labels, used, row_names, arg) {
   factor(labels, levels(droplevels(labels[used])))
 }
 
-core_data <- function(data) {
+# `design` turns the covariates into numbers.
+core_data <- function(data, design = NULL) {
+  none <- matrix(0, nrow(data$x), 0)
   list(
     x = data$x, rows = if (all(data$used)) integer() else which(data$used) - 1L,
-    covariates = matrix(0, nrow(data$x), 0),
-    group = as.integer(data$groups) - 1L, subject = integer()
+    covariates = if (is.null(design)) none else design_matrix(design, data$covariates, data$used),
+    group = as.integer(data$groups) - 1L, subject = as.integer(data$subjects) - 1L,
+    se = data[["se"]] %||% none, limit = data$limit %||% none
   )
 }
 

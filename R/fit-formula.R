@@ -5,32 +5,49 @@
 #' @param subset An expression in those variables that picks rows. As in [prcomp()], the formula's
 #'   terms are computed first, from all rows.
 #' @export
-hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NULL) { # nolint
+hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NULL, se = NULL, # nolint
+                           limit = NULL, covariates = NULL, subjects = NULL) {
   scope <- formula_scope(formula, data)
   data <- scope$data
-  group_column <- if (is_column_name(groups, data)) groups
-  if (!is.null(group_column)) groups <- data[[group_column]]
-  groups <- plain_values(match_rows(groups, row.names(data), "groups"))
-  terms <- main_terms(scope$formula, select_columns(data, !names(data) %in% group_column))
+  named <- fact_columns(mget(facts), data)
+  given <- read_fact_columns(mget(facts), named, data)
+  terms <- main_terms(scope$formula, without_columns(data, named))
   frame <- formula_columns(terms, data)
   terms <- attr(frame, "terms")
   rows <- subset_rows(rlang::enquo(subset), data)
   if (!is.null(rows)) {
-    if (length(groups) == nrow(data)) groups <- unname(groups[rows])
+    given <- Map(subset_fact, given, facts, list(data), list(rows))
     data <- take_rows(data, rows)
     frame <- structure(frame[rows, , drop = FALSE], row.names = .row_names_info(data, 0L))
   }
-  fit <- hetpca.default(frame, ..., groups = groups)
+  fit <- hetpca.default(
+    frame, ...,
+    groups = given$groups, subjects = given$subjects, covariates = given$covariates,
+    se = given$se, limit = given$limit
+  )
   keep_data <- !is.null(fit[["data"]])
   if (keep_data) fit$data <- data
   fit$terms <- terms
   fit$call <- recorded_call(match.call(), keep_data)
-  fit$details["group_column"] <- list(group_column)
+  fit$details$fact_columns <- named
   fit$details$lifted <- scope$lifted
   fit$details$inputs <- select_columns(data, term_variables(terms, data))[0, , drop = FALSE]
   # A term such as `x - mean(x)` cannot be computed again from the chosen rows alone.
   if (keep_data && !is.null(rows)) fit$details$frame <- frame
   fit
+}
+
+# A vector of errors or limits has one value per column, and so stays whole.
+subset_fact <- function(value, arg, data, rows) {
+  is_table <- length(dim(value)) == 2
+  if (!is_table && !arg %in% column_facts || NROW(value) == 1) {
+    return(value)
+  }
+  value <- match_rows(value, row.names(data), arg)
+  if (NROW(value) != nrow(data)) {
+    return(value)
+  }
+  if (is_table) take_rows(value, rows) else unname(plain_values(value)[rows])
 }
 
 formula_frame <- function(fit) {

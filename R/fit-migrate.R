@@ -23,7 +23,7 @@ from_format_1 <- function(fit) {
     score_precision = diag(nrow = fit$rank),
     column_variance = unname(fit$column_sigma[active] / column_unit)^2,
     row_prior = c(row_variance(common), old$row_prior[["strength"]], 0),
-    rotation = rotation, theta = theta, order = seq_len(fit$rank),
+    rotation = rotation, theta = theta, order = seq_len(fit$rank), cells = list(),
     columns = list(
       active = active, center = fit_center(fit), scale = fit_scale(fit), unit = old$unit
     ),
@@ -31,8 +31,11 @@ from_format_1 <- function(fit) {
       c(tapply(row_variance(fit$row_sigma), fit$groups, max, na.rm = TRUE))
     }
   )
+  fit[setdiff(facts, "groups")] <- list(NULL)
+  fit$details$fact_columns <- list(groups = old$group_column)[!is.null(old$group_column)]
   fit$details <- c(
-    old[c("group_column", "observed", "log_likelihood")],
+    fit$details["fact_columns"],
+    old[c("observed", "log_likelihood")],
     list(
       row_count = rowSums(!is.na(training_matrix(fit))[, active, drop = FALSE]),
       measured = fit$rank

@@ -16,6 +16,10 @@ new_fit <- function(solution, problem, data) {
   model$rotation <- model$rotation[, order, drop = FALSE]
   model$theta <- model$theta[order]
   model$order <- order
+  model$design <- problem$design
+  # Errors and limits that hold for whole columns hold for new rows too.
+  model$by_column <- Filter(function(fact) NROW(fact) == 1, problem$data[c("se", "limit")])
+  model$per_cell <- names(Filter(function(fact) NROW(fact) > 1, problem$data[c("se", "limit")]))
   model$columns <- columns[c("active", "center", "scale", "unit")]
   model$group_variance <- if (spec$noise$rows == "group") {
     c(tapply(solution$row_variance, problem$data$groups[used], `[`, 1))
@@ -62,12 +66,18 @@ new_fit <- function(solution, problem, data) {
       converged = solution$converged,
       data = data,
       groups = problem$data$groups,
+      subjects = problem$data$subjects,
+      covariates = if (!is.null(data)) problem$data$covariates,
+      se = if (!is.null(data)) problem$data$se,
+      limit = if (!is.null(data)) problem$data$limit,
       noise = noise_names(spec$noise),
       terms = NULL,
       spec = spec,
       model = model,
       details = list(
-        group_column = problem$group_column,
+        fact_columns = problem$fact_columns,
+        iterations = solution$iterations,
+        noiseless = solution$noiseless,
         observed = sum(columns$count),
         row_count = columns$row_count,
         measured = rank + length(solution$beyond),
@@ -135,16 +145,14 @@ training_matrix <- function(fit) {
   if (!is.null(fit$terms)) {
     return(formula_matrix(fit))
   }
-  x <- training_data(fit)
-  if (!is.null(fit$details$group_column)) {
-    x <- select_columns(x, -match(fit$details$group_column, colnames(x)))
-  }
-  as_source(x, "x")
+  as_source(without_columns(training_data(fit), fit$details$fact_columns), "x")
 }
 
-# The problem that the fit solved, to be solved again on resampled rows.
+training_set <- function(fit) with_cell_facts(c(list(x = training_matrix(fit)), unclass(fit)[facts]))
+
+# The problem that the fit solved, to be solved again.
 training_problem <- function(fit, threads) {
-  survey_data(list(x = training_matrix(fit), groups = fit$groups), fit$spec, threads)
+  c(survey_data(training_set(fit), fit$spec, threads), list(design = fit$model$design))
 }
 
 # Scores back in the data's own units.

@@ -23,19 +23,19 @@
 #' predict(fit, airquality[101:104, ], se.fit = TRUE)
 #' @export
 predict.hetpca <- function(object, newdata, groups = NULL, se.fit = FALSE, ..., # nolint
+                           se = NULL, limit = NULL, covariates = NULL,
                            threads = getOption("hetpca.threads", 2)) {
   check_dots(...)
   object <- check_fit(object, "object")
   check_flag(se.fit, "se.fit")
-  if (missing(newdata) || is.null(newdata)) {
-    if (!se.fit && is.null(groups)) {
-      return(training_scores(object))
-    }
-    rows <- training_rows(object, groups)
-  } else {
-    rows <- new_rows(object, as_table(newdata), groups)
-    warn_empty_rows(rows$used, rownames(rows$x), "newdata", "NA scores")
+  if (missing(newdata)) newdata <- NULL
+  given <- mget(setdiff(facts, "subjects"))
+  if (is.null(newdata) && !se.fit && all(lengths(given) == 0)) {
+    return(training_scores(object))
   }
+  if (rlang::is_bool(se)) fail("`se` takes the cells' standard errors.", "Did you mean `se.fit`?")
+  rows <- rows_for(object, newdata, given)
+  if (!is.null(newdata)) warn_empty_rows(rows$used, rownames(rows$x), "newdata", "NA scores")
   scores <- score_rows(object, rows, threads)
   if (se.fit) list(fit = scores, se.fit = score_rows(object, rows, threads, "errors")) else scores
 }

@@ -26,7 +26,11 @@ summary.hetpca <- function(object, ...) {
     "Cumulative Proportion" = round(cumsum(share), 5)
   )
   colnames(importance) <- colnames(object$rotation)
-  extra <- list(importance = importance, suggested_noise = suggest_noise(object))
+  findings <- summary_findings(object)
+  extra <- list(
+    importance = importance, suggested_noise = attr(findings, "suggested_noise"),
+    findings = findings[findings$found, c("check", "detail", "advice")]
+  )
   structure(c(object, extra), class = c("summary.hetpca", "summary.prcomp"))
 }
 
@@ -42,14 +46,7 @@ print.summary.hetpca <- function(x, digits = 4, ...) {
     cat("\nImportance of components:\n")
     print(x$importance, digits = digits, ...)
   }
-  if (!is.null(x$suggested_noise)) {
-    cat("\n")
-    say(
-      "The residuals suggest that the noise differs by ",
-      enumerate(setdiff(x$suggested_noise, x$noise)), ". Try noise = ",
-      deparse(x$suggested_noise), "."
-    )
-  }
+  print_findings(x$findings)
   invisible(x)
 }
 
@@ -90,7 +87,38 @@ print_fit_heading <- function(fit) {
       if ("column" %in% fit$noise) paste0(", times ", spread(fit$column_sigma), " by column")
     )
   ))
+  for (line in describe_cells(fit)) say(line)
   if (!fit$converged) say("The fit did not converge.")
+}
+
+describe_cells <- function(fit) {
+  model <- fit[["model"]]
+  known <- c(names(model$by_column), model$per_cell)
+  curve <- model$cells
+  c(
+    if ("se" %in% known) "Known errors add to that noise.",
+    if ("limit" %in% known) "Gaps lie below their detection limits.",
+    if (identical(fit[["spec"]]$gaps, "low")) describe_curve(curve),
+    if (isTRUE(fit[["spec"]]$robust)) {
+      sprintf("Wild cells lose their weight: about %s of the values.", format_percent(round(curve$wild_share, 3)))
+    },
+    if (!is.null(model$design)) paste0("Covariates: ", enumerate(as_text(names(model$design$levels))), "."),
+    if (!is.null(fit[["subjects"]])) paste0("The rows come from ", counted(nlevels(fit$subjects), "subject"), ".")
+  )
+}
+
+# Below this slope, the chance of being seen barely changes over the range of the values.
+least_slope <- 0.05
+
+describe_curve <- function(curve) {
+  if (curve$slope < least_slope) {
+    return("Low values are missing no more often than others.")
+  }
+  width <- curve$width / curve$slope
+  sprintf(
+    "Low values are missing more often: half are seen at %s, and the curve's width is %s.",
+    format_number(curve$center - curve$mean_level * width), format_number(width)
+  )
 }
 
 missing_share <- function(fit) 1 - fit$details$observed / nrow(fit$x) / nrow(fit$rotation)
@@ -103,14 +131,16 @@ typical_sigma <- function(fit) {
 #' @export
 fitted.hetpca <- function(object, ...) {
   check_dots(...)
-  reconstruct(object, training_scores(object))
+  object <- check_fit(object, "object")
+  effects <- if (is.null(object$model$design)) 0 else covariate_part(object, training_rows(object))
+  reconstruct(object, training_scores(object)) + effects
 }
 
 #' @rdname summary.hetpca
 #' @export
 residuals.hetpca <- function(object, ...) {
   check_dots(...)
-  training_matrix(object) - reconstruct(object, training_scores(object))
+  training_matrix(check_fit(object, "object")) - fitted.hetpca(object)
 }
 
 #' @rdname summary.hetpca
@@ -127,7 +157,8 @@ logLik.hetpca <- function(object, ...) {
   covariance <- min(d * k - k * (k - 1) / 2 + if (noise$columns) d else 1, d * (d + 1) / 2)
   structure(
     object$details$log_likelihood,
-    df = covariance + row_levels - 1 + isTRUE(object$spec$center) * d,
+    df = covariance + row_levels - 1 + (ncol(object$model$mean) - k) * d +
+      object$spec$robust + 3 * (object$spec$gaps == "low"),
     nobs = n, class = "logLik"
   )
 }

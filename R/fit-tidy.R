@@ -51,10 +51,11 @@ long_form <- function(values, line) {
 
 #' @rdname tidy.hetpca
 #' @export
-augment.hetpca <- function(x, data = NULL, newdata = NULL, groups = NULL, ...) {
+augment.hetpca <- function(x, data = NULL, newdata = NULL, groups = NULL, ..., se = NULL,
+                           limit = NULL, covariates = NULL) {
   check_dots(...)
   if (is.null(newdata)) training_scores(x)
-  scores <- predict.hetpca(x, newdata, groups)
+  scores <- predict.hetpca(x, newdata, groups, se = se, limit = limit, covariates = covariates)
   given <- as_table(newdata) %||% sample_sheet(x, data)
   table <- as_frame(given, nrow(scores))
   added <- rlang::set_names(as.data.frame(scores), sprintf(".fitted%s", colnames(scores)))
@@ -73,6 +74,6 @@ glance.hetpca <- function(x, ...) {
     rank = x$rank, noise = paste(x$noise, collapse = " + "), sigma = typical_sigma(x),
     explained = sum(variance_shares(x)), logLik = as.vector(likelihood),
     AIC = stats::AIC(likelihood), BIC = stats::BIC(likelihood),
-    iterations = length(x$objective), converged = x$converged
+    iterations = x$details[["iterations"]] %||% length(x$objective), converged = x$converged
   )
 }

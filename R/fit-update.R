@@ -58,7 +58,7 @@ recorded_call <- function(call, keep_data = TRUE) {
     if (!keep_data && length(dim(value)) == 2) as.name("<not kept>") else value
   })
   # What the formula method passes on is named as the default method reads it, for update().
-  own <- rlang::names2(arguments) %in% c("formula", "data", "subset", "groups")
+  own <- rlang::names2(arguments) %in% c("formula", "data", "subset", facts)
   if ("formula" %in% names(arguments)) {
     passed <- as.call(c(quote(hetpca), list(x = NULL, groups = NULL), arguments[!own]))
     passed <- as.list(match.call(hetpca.default, passed))[-1]

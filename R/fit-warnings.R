@@ -23,8 +23,8 @@ warn_about_solution <- function(solution, problem) {
   }
   if (!solution$converged) {
     caution(
-      sprintf("The fit did not converge in %s.", counted(length(solution$objective), "iteration")),
-      if (length(solution$objective) >= problem$spec$max_iter) "Raise `max_iter`.",
+      sprintf("The fit did not converge in %s.", counted(solution$iterations, "iteration")),
+      if (solution$iterations >= problem$spec$max_iter) "Raise `max_iter`.",
       "Components that are too weak to find slow the fit, so try a lower `rank.`."
     )
   }

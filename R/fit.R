@@ -71,12 +71,16 @@ hetpca <- function(x, ...) UseMethod("hetpca")
 #' @rdname hetpca
 #' @export
 hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center = TRUE, # nolint
-                           scale. = FALSE, ..., keep_data = TRUE, converge_tol = 1e-5, # nolint
-                           max_iter = 1000, threads = getOption("hetpca.threads", 2)) {
+                           scale. = FALSE, ..., se = NULL, gaps = "random", limit = NULL, # nolint
+                           robust = FALSE, covariates = NULL, subjects = NULL, keep_data = TRUE,
+                           converge_tol = 1e-5, max_iter = 1000,
+                           threads = getOption("hetpca.threads", 2)) {
   check_dots(...)
   check_flag(keep_data, "keep_data")
-  spec <- new_spec(as_noise(noise, !is.null(groups)), center, scale., converge_tol, max_iter)
-  problem <- as_problem(x, groups, spec, check_threads(threads))
+  spec <- new_spec(
+    as_noise(noise, !is.null(groups)), center, scale., gaps, robust, converge_tol, max_iter
+  )
+  problem <- as_problem(x, mget(facts), spec, check_threads(threads))
   if (is.null(rank.)) {
     chosen <- choose_settings(problem, noise_is_given = !is.null(noise))
     problem$spec$noise <- chosen$noise
@@ -87,6 +91,8 @@ hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center 
   solution <- run_core(cpp_fit, problem_job(problem, rank), problem$threads, "Fitting")
   warn_about_solution(solution, problem)
   fit <- new_fit(solution, problem, if (keep_data) x)
+  fit$details$findings <- notice(fit, problem, solution$gap_heights)
+  speak_up(fit$details$findings)
   fit$call <- recorded_call(match.call(), keep_data)
   fit
 }

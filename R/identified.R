@@ -15,9 +15,9 @@ countable_rank <- function(problem) {
   sum(values_needed(problem, seq_len(most)) <= values)
 }
 
-# The number of rows, and of columns, that have a variance of their own. Centring takes one row.
+# The number of rows, and of columns, that have a variance of their own.
 free_lines <- function(problem, noise) {
-  (problem_shape(problem) - 1:0)[c(noise$rows == "row", noise$columns)]
+  free_shape(problem)[c(noise$rows == "row", noise$columns)]
 }
 
 # What is left of p lines' covariances after `rank` components and p variances (Ledermann, 1937).
@@ -29,7 +29,7 @@ is_identified <- function(problem, noise, rank) {
 
 # A further component can be tested for as long as the fit before it leaves any freedom.
 testable_rank <- function(problem, noise) {
-  most <- min(problem_shape(problem) - 2:1, countable_rank(problem))
+  most <- min(free_shape(problem) - 1, countable_rank(problem))
   for (lines in free_lines(problem, noise)) {
     most <- sum(freedom_left(lines, seq_len(most) - 1) > 0)
   }

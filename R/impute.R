@@ -14,14 +14,12 @@
 #' fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
 #' head(hetpca_impute(fit))
 #' @export
-hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetpca.threads", 2)) {
+hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetpca.threads", 2),
+                          se = NULL, limit = NULL, covariates = NULL) {
   fit <- check_fit(fit)
-  if (missing(newdata) || is.null(newdata)) {
-    newdata <- training_data(fit)
-    rows <- training_rows(fit, groups)
-  } else {
-    rows <- new_rows(fit, as_table(newdata), groups)
-  }
+  if (missing(newdata)) newdata <- NULL
+  rows <- rows_for(fit, newdata, mget(setdiff(facts, "subjects")))
+  newdata <- newdata %||% training_data(fit)
   warn_empty_rows(rows$used, rownames(rows$x), "newdata", "the columns' means")
   means <- expected_cells(fit, rows, threads)
   gaps <- is.na(rows$x)

@@ -1,32 +1,55 @@
-# Lines up new data with a fit. The result has the matrix `x` in the fit's column order, the
-# `source` of each of those columns among the new data's variables, and the rows' `groups`.
+# Lines up new data with a fit. The result is a data set whose `x` is in the fit's column order,
+# with the `source` of each of those columns among the new data's variables.
 
-training_rows <- function(fit, groups = NULL) {
+# The rows of `newdata`, or the training rows if it is NULL. `given` holds the user's facts.
+rows_for <- function(fit, newdata, given) {
+  given <- Filter(Negate(is.null), given)
+  if (is.null(newdata)) training_rows(fit, given) else new_rows(fit, as_table(newdata), given)
+}
+
+training_rows <- function(fit, given = list()) {
   data <- training_data(fit)
   x <- training_matrix(fit)
-  if (is_column_name(groups, data)) groups <- column_of(data, groups)
+  offered <- variable_names(data)
   source <- if (is.null(fit$terms)) {
-    setdiff(seq_len(sum(column_widths(data))), match(fit$details$group_column, variable_names(data)))
+    setdiff(seq_len(sum(column_widths(data))), match(unlist(fit$details$fact_columns), offered))
   } else {
-    match(colnames(x), variable_names(data))
+    match(colnames(x), offered)
   }
-  finish_rows(list(x = x, source = source), fit, groups %||% fit$groups)
+  given <- read_fact_columns(given, fact_columns(given, data), data)
+  own <- unclass(fit)[setdiff(facts, names(given))]
+  finish_rows(c(list(x = x, source = source), given, own), fit)
 }
 
-new_rows <- function(fit, newdata, groups) {
+new_rows <- function(fit, newdata, given) {
   check_table(newdata, "newdata")
-  if (is.null(groups) && any(fit$details$group_column %in% colnames(newdata))) {
-    groups <- fit$details$group_column
-  }
-  if (is_column_name(groups, newdata)) groups <- column_of(newdata, groups)
+  known <- c(fit$details$fact_columns, fit$model$by_column)
+  known$covariates <- names(fit$model$design$levels)
+  is_there <- function(fact) !is.character(fact) || all(fact %in% colnames(newdata))
+  given <- c(given, Filter(is_there, known[setdiff(names(known), c(names(given), "subjects"))]))
+  given <- read_fact_columns(given, fact_columns(given, newdata), newdata)
   rows <- if (is.null(fit$terms)) match_columns(fit, newdata) else match_terms(fit, newdata)
   check_finite(rows$x, "newdata")
-  finish_rows(rows, fit, groups)
+  lacking <- setdiff(fit$model$per_cell, names(given))
+  if (length(lacking) > 0) {
+    caution(
+      sprintf("The fit had %s, but the new rows have none.", enumerate(backticked(lacking))),
+      "Their values are taken to have no known error, and their gaps to be random."
+    )
+  }
+  finish_rows(c(rows, given), fit)
 }
 
-finish_rows <- function(rows, fit, groups) {
+finish_rows <- function(rows, fit) {
+  design <- fit$model$design
+  if (is.null(design) && !is.null(rows$covariates)) fail("The fit had no `covariates`.")
+  if (fit$spec$gaps == "low" && !is.null(rows$limit)) {
+    fail("The fit has `gaps = \"low\"`, which cannot be combined with `limit`.")
+  }
+  rows <- with_cell_facts(rows, "newdata")
   rows$used <- rowSums(!is.na(rows$x[, active_columns(fit), drop = FALSE])) > 0
-  rows$groups <- as_labels(groups, rows$used, rownames(rows$x), "groups")
+  rows <- with_row_facts(rows)
+  if (!is.null(design)) rows$covariates <- match_covariates(rows$covariates, design, rows$used)
   rows
 }
 
@@ -44,7 +67,7 @@ match_columns <- function(fit, newdata) {
     source <- match(wanted, offered)
     report_absent(wanted, is.na(source), is.na(fit$column_sigma))
   } else {
-    source <- setdiff(seq_along(owner), match(fit$details$group_column, offered))
+    source <- setdiff(seq_along(owner), match(unlist(fit$details$fact_columns), offered))
     if (length(source) != nrow(fit$rotation)) {
       fail(
         sprintf(

@@ -1,17 +1,31 @@
 # A problem is a data set that is checked and ready for the core, with its `spec` and the core's
 # survey of its `columns`.
 
-as_problem <- function(x, groups, spec, threads) {
+# `given` holds the facts, as the user gave them.
+as_problem <- function(x, given, spec, threads) {
   check_table(x, "x")
-  group_column <- if (is_column_name(groups, x)) groups
-  if (!is.null(group_column)) {
-    groups <- column_of(x, group_column)
-    x <- select_columns(x, -match(group_column, colnames(x)))
+  if (spec$gaps == "low" && !is.null(given$limit)) {
+    fail(
+      "`gaps = \"low\"` and `limit` both say why values are missing, so they cannot be combined.",
+      "Use `limit` if the limits are known, and `gaps = \"low\"` to estimate a detection curve."
+    )
   }
+  named <- fact_columns(given, x)
+  given <- read_fact_columns(given, named, x)
+  x <- without_columns(x, named)
   check_row_numbers(x)
-  problem <- survey_data(list(x = as_source(x, "x"), groups = groups), spec, threads)
+  problem <- survey_data(with_cell_facts(c(list(x = as_source(x, "x")), given)), spec, threads)
+  problem$data <- with_row_facts(problem$data)
+  problem$design <- new_design(problem$data$covariates, problem$data$used, isTRUE(spec$center))
+  check_subjects(problem$data)
   warn_left_out(problem)
-  c(problem, list(group_column = group_column))
+  c(problem, list(fact_columns = named))
+}
+
+check_subjects <- function(data) {
+  if (nlevels(data$subjects) == 1) {
+    fail("`subjects` has one label for all rows, so none are independent.", "Give two or more.")
+  }
 }
 
 survey_data <- function(data, spec, threads) {
@@ -27,7 +41,6 @@ survey_data <- function(data, spec, threads) {
   if (any(columns$low == -Inf | columns$high == Inf)) check_finite(x)
   check_variation(columns, isTRUE(spec$scale), colnames(x))
   data$used <- columns$row_count > 0
-  data["groups"] <- list(as_labels(data$groups, data$used, rownames(x), "groups"))
   list(data = data, spec = spec, columns = columns, threads = threads)
 }
 
@@ -65,16 +78,24 @@ warn_left_out <- function(problem) {
 problem_job <- function(problem, rank, noise = problem$spec$noise, ...) {
   shape <- dim(problem$data$x)
   # With gaps, each row and each column has a covariance matrix of its own.
-  is_complete <- all(problem$columns$count[problem$columns$active] == sum(problem$data$used))
+  is_complete <- sum(problem$columns$row_count) == prod(problem_shape(problem)) &&
+    has_plain_cells(problem$spec, problem$data)
   check_cells(sum(shape), if (is_complete) rank else (rank + 1) * (rank + 2) / 2, "This `rank.`")
   spec <- replace(problem$spec, "noise", list(noise))
   list(
-    data = core_data(problem$data), spec = core_spec(spec, shape[2]), columns = problem$columns,
-    rank = rank, ...
+    data = core_data(problem$data, problem$design), spec = core_spec(spec, shape[2]),
+    columns = problem$columns, rank = rank, ...
   )
+}
+
+has_plain_cells <- function(spec, data) {
+  spec$gaps == "random" && !spec$robust && is.null(data[["se"]]) && is.null(data$limit)
 }
 
 # The rows and columns that are fitted.
 problem_shape <- function(problem) c(sum(problem$data$used), length(problem$columns$active))
 
-largest_rank <- function(problem) min(problem_shape(problem) - 1:0, ncol(problem$data$x) - 1)
+# The rows that are left after centring and the covariates, and the columns.
+free_shape <- function(problem) problem_shape(problem) - c(1 + length(problem$design$kept), 0)
+
+largest_rank <- function(problem) min(free_shape(problem), ncol(problem$data$x) - 1)

@@ -10,9 +10,9 @@ scoring_job <- function(fit, rows, ...) {
     row = NA_real_
   )
   list(
-    data = core_data(rows), spec = core_spec(spec, ncol(rows$x)), columns = fit$model$columns,
-    rank = fit$rank, model = fit$model, row_variance = rep_len(variance, nrow(rows$x))[rows$used],
-    ...
+    data = core_data(rows, fit$model$design), spec = core_spec(spec, ncol(rows$x)),
+    columns = fit$model$columns, rank = fit$rank, model = fit$model,
+    row_variance = rep_len(variance, nrow(rows$x))[rows$used], ...
   )
 }
 
@@ -38,7 +38,7 @@ axis_signs <- function(fit) {
 
 # Each cell's conditional mean, in the data's own units.
 expected_cells <- function(fit, rows, threads) {
-  means <- reconstruct(fit, matrix(0, nrow(rows$x), fit$rank))
+  means <- reconstruct(fit, matrix(0, nrow(rows$x), fit$rank)) + covariate_part(fit, rows)
   if (any(rows$used)) {
     columns <- fit$model$columns
     found <- run_core(

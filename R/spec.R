@@ -1,9 +1,11 @@
 # A spec holds a fit's settings. Its `noise` says how the noise varies between `rows` ("equal",
 # "group" or "row"), and whether it varies between `columns`.
 
-new_spec <- function(noise, center = TRUE, scale = FALSE, converge_tol = 1e-5, max_iter = 1000) {
+new_spec <- function(noise, center = TRUE, scale = FALSE, gaps = "random", robust = FALSE,
+                     converge_tol = 1e-5, max_iter = 1000) {
   list(
     noise = noise, center = center, scale = scale,
+    gaps = check_choice(gaps, "gaps", c("random", "low")), robust = check_flag(robust, "robust"),
     converge_tol = check_number(converge_tol, "converge_tol", 0, 1, open = TRUE),
     max_iter = check_count(max_iter, "max_iter")
   )
@@ -48,6 +50,7 @@ core_spec <- function(spec, d) {
     center = per_column(spec$center, "center", 0, 0, -Inf),
     scale = per_column(spec$scale, "scale.", NA_real_, 1, 0),
     row_noise = spec$noise$rows, column_noise = spec$noise$columns,
+    low_gaps = spec$gaps == "low", robust = spec$robust,
     converge_tol = spec$converge_tol, max_iter = spec$max_iter
   )
 }

@@ -2,6 +2,7 @@
 
 source("bench/shared/common.R")
 source("bench/shared/peers.R")
+source("bench/shared/release.R")
 set.seed(1)
 
 # `draw` gives x, its true rotation, and the noise level of each cell.
@@ -12,6 +13,8 @@ contest <- function(case, draw, noise = NULL, draws = 3) {
     axes <- c(
       hetpca = list(hetpca(data$x, rank, groups = data$groups, noise = noise)$rotation),
       told_the_noise = list(told_the_noise(data)),
+      release = list(in_release(function(...) hetpca(...)$rotation, data$x, rank, data$groups, noise)),
+      flashier = list(flash_fit(data$x, rank, c(noise, if (any(data$groups != data$groups[1])) "row"))$F_pm),
       lapply(peers, function(peer) peer(data$x, rank))
     )
     vapply(axes, span_recovery, 1, data$rotation)

@@ -55,6 +55,50 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_far_cells
+Rcpp::List cpp_far_cells(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_far_cells(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_far_cells(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_isolation
+Rcpp::List cpp_isolation(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_isolation(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_isolation(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_outliers
+Rcpp::List cpp_outliers(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_outliers(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_outliers(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_residuals
+Rcpp::List cpp_residuals(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_residuals(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_residuals(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_choose_rank
 Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run);
 RcppExport SEXP _hetpca_cpp_choose_rank(SEXP jobSEXP, SEXP runSEXP) {
@@ -197,6 +241,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_fit", (DL_FUNC) &_hetpca_cpp_fit, 2},
     {"_hetpca_cpp_axes", (DL_FUNC) &_hetpca_cpp_axes, 2},
     {"_hetpca_cpp_score", (DL_FUNC) &_hetpca_cpp_score, 2},
+    {"_hetpca_cpp_far_cells", (DL_FUNC) &_hetpca_cpp_far_cells, 2},
+    {"_hetpca_cpp_isolation", (DL_FUNC) &_hetpca_cpp_isolation, 2},
+    {"_hetpca_cpp_outliers", (DL_FUNC) &_hetpca_cpp_outliers, 2},
+    {"_hetpca_cpp_residuals", (DL_FUNC) &_hetpca_cpp_residuals, 2},
     {"_hetpca_cpp_choose_rank", (DL_FUNC) &_hetpca_cpp_choose_rank, 2},
     {"_hetpca_cpp_count_major", (DL_FUNC) &_hetpca_cpp_count_major, 2},
     {"_hetpca_cpp_resample", (DL_FUNC) &_hetpca_cpp_resample, 2},

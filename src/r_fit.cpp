@@ -1,5 +1,6 @@
 #include "core/fit/scree.h"
 #include "core/judge/fill.h"
+#include "core/judge/inspect.h"
 #include "r_job.h"
 
 using namespace hetpca;
@@ -10,7 +11,7 @@ using Rcpp::Named;
 Rcpp::List cpp_survey(const Rcpp::List& job, const Rcpp::List& run) {
   const auto [summary, standardised, pattern] = with_team(run, [&](Team& team) {
     const Dataset data = to_dataset(job);
-    const ColumnSummary found = data.source->summarise(team);
+    const ColumnSummary found = summarise(data, to_spec(job), team);
     const Standardised columns = standardise(found, to_spec(job).scaling);
     return std::tuple(found, columns, data.source->pattern(columns.columns, team));
   });
@@ -19,7 +20,7 @@ Rcpp::List cpp_survey(const Rcpp::List& job, const Rcpp::List& run) {
   return Rcpp::List::create(
       Named("count") = to_r_vector(summary.count), Named("low") = to_r_vector(summary.low),
       Named("high") = to_r_vector(summary.high), Named("spread") = to_r_vector(summary.spread),
-      Named("active") = active, Named("center") = to_r_vector(standardised.centre),
+      Named("mean") = to_r_vector(summary.mean), Named("kurtosis") = to_r_vector(summary.kurtosis), Named("active") = active, Named("center") = to_r_vector(standardised.centre),
       Named("scale") = to_r_vector(standardised.scale), Named("unit") = standardised.unit,
       Named("row_count") = to_r_vector(pattern->counts(kRows)),
       Named("blocks") = static_cast<double>(pattern->blocks()));
@@ -27,7 +28,7 @@ Rcpp::List cpp_survey(const Rcpp::List& job, const Rcpp::List& run) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
-  const auto [fit, scores, scree, likelihood] = with_team(run, [&](Team& team) {
+  const auto [fit, scores, scree, likelihood, heights] = with_team(run, [&](Team& team) {
     Problem problem = to_problem(job, team);
     const Spec spec = to_spec(job);
     Fit found = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
@@ -35,7 +36,8 @@ Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
     Scree shares = measure_scree(problem, found, rows);
     const double value =
         found.closed_form ? found.trace.objective[0] : log_likelihood(problem, found.model, rows);
-    return std::tuple(std::move(found), std::move(rows), std::move(shares), value);
+    const Array low = problem.seen.complete() ? Array() : gap_heights(problem, found.model, rows);
+    return std::tuple(std::move(found), std::move(rows), std::move(shares), value, low);
   });
   const Index n = scores.projected.rows();
   return Rcpp::List::create(
@@ -44,7 +46,8 @@ Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
       Named("along") = to_r_vector(scree.along), Named("beyond") = to_r_vector(scree.next),
       Named("remainder") = scree.remainder, Named("log_likelihood") = likelihood,
       Named("objective") = fit.trace.objective, Named("converged") = fit.trace.converged,
-      Named("closed_form") = fit.closed_form, Named("noiseless") = fit.noise() < kNoiseless,
+      Named("iterations") = fit.trace.iterations, Named("gap_heights") = to_r_vector(heights),
+ Named("closed_form") = fit.closed_form, Named("noiseless") = fit.noise < kNoiseless,
       Named("empty_components") = static_cast<int>(fit.empty_components));
 }
 
@@ -61,10 +64,7 @@ Rcpp::NumericMatrix cpp_axes(const Rcpp::List& job, const Rcpp::List& run) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_score(const Rcpp::List& job, const Rcpp::List& run) {
   const std::string wanted = job["wanted"];
-  return to_r_matrix(with_team(run, [&](Team& team) -> Matrix {
-    Problem problem = to_problem(job, team);
-    const Model model = to_model(job);
-    const Scores scores = score_rows(problem, model, to_array(job["row_variance"]));
+  return to_r_matrix(with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& scores) {
     if (wanted == "cells") return expected_cells(problem, model, scores);
     return wanted == "errors" ? score_errors(problem, model, scores) : scores.projected;
   }));

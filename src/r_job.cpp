@@ -9,12 +9,27 @@ Matrix padded_rows(const DataView& x) {
   return out;
 }
 
+CellParameters to_cell_parameters(const Rcpp::List& from) {
+  if (from.size() == 0) return {};
+  return {from["wild_share"], to_array(from["wild_variance"]), from["slope"], from["center"],
+          from["width"], from["mean_level"], from["level_variance"]};
+}
+
+Rcpp::List to_r(const CellParameters& cells) {
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("wild_share") = cells.wild_share, Named("wild_variance") = to_r_vector(cells.wild_variance),
+      Named("slope") = cells.slope, Named("center") = cells.centre, Named("width") = cells.width,
+      Named("mean_level") = cells.mean_level, Named("level_variance") = cells.level_variance);
+}
+
 }  // namespace
 
 Dataset to_dataset(const Rcpp::List& job) {
   const Rcpp::List from = job["data"];
   const Dataset all{dense_source(Table(view_in_place(from["x"]))), view(from["covariates"]),
-                    from["group"], from["subject"]};
+                    from["group"], from["subject"],
+ {Table(view_in_place(from["se"])), Table(view_in_place(from["limit"]))}};
   const Rows rows = from["rows"];
   return rows.empty() ? all : all.subset(rows);
 }
@@ -24,7 +39,8 @@ Spec to_spec(const Rcpp::List& job) {
   return {Rcpp::as<int>(job["rank"]),
           {from["fit_mean"], to_array(from["center"]), to_array(from["scale"])},
           {to_enum<RowNoise>(from["row_noise"], {"equal", "group", "row"}), from["column_noise"]},
-          {from["converge_tol"], from["max_iter"], true}};
+          {from["converge_tol"], from["max_iter"], true},
+ {from["low_gaps"], from["robust"]}};
 }
 
 Standardised to_standardised(const Rcpp::List& job) {
@@ -47,7 +63,7 @@ Model to_model(const Rcpp::List& job) {
           to_array(from["column_variance"]),
           {prior[0], prior[1], prior[2]},
           view(from["rotation"]),
-          to_array(from["theta"])};
+          to_array(from["theta"]), to_cell_parameters(from["cells"])};
 }
 
 Rcpp::List to_r(const Model& model) {
@@ -62,7 +78,7 @@ Rcpp::List to_r(const Model& model) {
       Named("score_precision") = to_r_matrix(model.score_precision),
       Named("column_variance") = to_r_vector(model.column_variance),
       Named("row_prior") = Rcpp::NumericVector{prior.centre, prior.strength, prior.least_share},
-      Named("rotation") = to_r_matrix(model.rotation), Named("theta") = to_r_vector(model.theta));
+      Named("rotation") = to_r_matrix(model.rotation), Named("theta") = to_r_vector(model.theta), Named("cells") = to_r(model.cells));
 }
 
 }  // namespace hetpca

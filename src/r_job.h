@@ -1,8 +1,7 @@
 #ifndef HETPCA_R_JOB_H
 #define HETPCA_R_JOB_H
 
-#include "core/fit/model.h"
-#include "core/fit/problem.h"
+#include "core/fit/scores.h"
 #include "r_convert.h"
 
 // The parts of a job that R/spec.R and R/dataset.R build, and a model as a fit stores it.
@@ -15,6 +14,16 @@ Problem to_problem(const Rcpp::List& job, Team& team);
 
 Model to_model(const Rcpp::List& job);
 Rcpp::List to_r(const Model& model);
+
+/// Scores the job's rows under its model, and calls work(problem, model, scores).
+template <class Work>
+auto with_scores(const Rcpp::List& job, const Rcpp::List& run, const Work& work) {
+  return with_team(run, [&](Team& team) {
+    Problem problem = to_problem(job, team);
+    const Model model = to_model(job);
+    return work(problem, model, score_rows(problem, model, to_array(job["row_variance"])));
+  });
+}
 
 }  // namespace hetpca
 

@@ -20,6 +20,9 @@ seconds <- function(work, repeats = 5) {
 
 # Mean squared cosine between two spans.
 span_recovery <- function(axes, truth) {
+  if (is.null(axes)) {
+    return(0)
+  }
   sum(crossprod(qr.Q(qr(axes)), truth)^2) / ncol(truth)
 }
 

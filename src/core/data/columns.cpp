@@ -42,20 +42,24 @@ HETPCA_INLINE void summarise(const double* x, Index n, Index j, ColumnSummary& o
   // Values that differ only in their last bits, as 0.1 + 0.2 and 0.3 do, are constant too.
   if (!(range > 5e-16 * std::abs(out.low[j]))) {
     out.mean[j] = values > 0 ? out.low[j] : kNaN;
-    out.spread[j] = 0;
+    out.spread[j] = out.kurtosis[j] = 0;
     return;
   }
   const double mean = total(sum) / values;
   const double shrink = 1 / range;
   Double4 first{};
   Double4 second{};
+  Double4 fourth{};
   for (Index i = 0; i < n; i += 4) {
     load_padded(x + i, n - i, value);
     const Double4 deviation = value >= -kInfinity ? (value - mean) * shrink : zero;
     first += deviation;
-    second += deviation * deviation;
+    const Double4 squared = deviation * deviation;
+    second += squared;
+    fourth += squared * squared;
   }
   const double shift = total(first) / values;
+  out.kurtosis[j] = values * total(fourth) / square(total(second));
   out.mean[j] = mean + range * shift;
   out.spread[j] = range * std::sqrt((total(second) - values * shift * shift) / (values - 1));
 }
@@ -64,6 +68,24 @@ HETPCA_INLINE void summarise(const double* x, Index n, Index j, ColumnSummary& o
 
 void summarise_column(const double* cells, Index count, Index j, ColumnSummary& out) {
   vectorised([&] { summarise(cells, count, j, out); });
+}
+
+RobustScale robust_scale(std::vector<double>& values) {
+  // The mean of the two order statistics about a quantile, so that the sign makes no difference.
+  const auto quantile = [](auto begin, auto end, double share) {
+    const double place = share * static_cast<double>(end - begin - 1);
+    const auto upper = begin + static_cast<Index>(std::ceil(place));
+    std::nth_element(begin, upper, end);
+    return place == std::ceil(place) ? *upper : (*upper + *std::max_element(begin, upper)) / 2;
+  };
+  constexpr double kNormalQuartile = 1.1503;
+  const double median = quantile(values.begin(), values.end(), 0.5);
+  std::vector<double> distance(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) distance[i] = std::abs(values[i] - median);
+  const double quartile = quantile(distance.begin(), distance.end(), 0.75);
+  if (quartile > 0) return {median, quartile / kNormalQuartile};
+  const auto end = std::remove(distance.begin(), distance.end(), 0.0);
+  return {median, end == distance.begin() ? 0 : quantile(distance.begin(), end, 0.5)};
 }
 
 Standardised standardise(const ColumnSummary& summary, const Scaling& scaling) {

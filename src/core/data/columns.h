@@ -9,15 +9,27 @@ namespace hetpca {
 
 /// Of each column's observed values. The mean and spread are meaningless beside an infinite value.
 struct ColumnSummary {
-  explicit ColumnSummary(Index d) : count(d), low(d), high(d), mean(d), spread(d) {}
+  explicit ColumnSummary(Index d) : count(d), low(d), high(d), mean(d), spread(d), kurtosis(d) {}
 
   Array count, low, high, mean;
   /// The standard deviation, with divisor count - 1. Exactly 0 for a constant column.
   Array spread;
+  Array kurtosis;
 };
 
 /// Fills entry j of `out` from a column's cells, of which NaN are gaps.
 void summarise_column(const double* cells, Index count, Index j, ColumnSummary& out);
+
+/// A column's middle and width, as wild cells leave them.
+struct RobustScale {
+  double median;
+  /// The standard deviation of a normal distribution with the same upper quartile of distances from
+  /// the median. If that is 0, the median of the distances that are not.
+  double spread;
+};
+
+/// Reorders `values`, which must not be empty.
+RobustScale robust_scale(std::vector<double>& values);
 
 /// How the user wants columns centred and scaled. A scale of NaN is taken from the data.
 struct Scaling {

@@ -96,11 +96,7 @@ class DenseLayout : public Layout {
 
   void walk(Range rows, Range columns, const VisitRun& visit) const override {
     alignas(64) double values[kRun];
-    for (Index i = rows.first; i < rows.end(); i += kRun) {
-      for (Index j = columns.first; j < columns.end(); ++j) {
-        visit(read(j, {i, std::min(kRun, rows.end() - i)}, values));
-      }
-    }
+    for_each_segment(rows, columns, [&](Index j, Range down) { visit(read(j, down, values)); });
   }
 
   std::shared_ptr<const Layout> mapped(const VisitRun& change, Team& /*team*/) const override {

@@ -19,7 +19,7 @@ inline std::array<Range, 2> strip_ranges(const Pattern& pattern, Index s) {
 
 /// A way to hold standardised cells. In each call one range is a strip of the longer side, and the
 /// other is the whole shorter side.
-class Layout {
+class Layout : public std::enable_shared_from_this<Layout> {
  public:
   virtual ~Layout() = default;
 
@@ -42,6 +42,9 @@ class Layout {
   virtual std::shared_ptr<const Layout> mapped(const VisitRun& change, Team& team) const {
     return stored(change, team);
   }
+
+  /// Plain cells that hold sqrt(w) x, and so have equal noise.
+  virtual std::shared_ptr<const Layout> whitened(Team& /*team*/) const { return shared_from_this(); }
 
   /// Walks all cells. Runs of one column may be visited on several threads at once.
   void walk_strips(Team& team, const VisitRun& visit) const {

@@ -31,6 +31,16 @@ struct Run {
   }
 };
 
+/// Calls visit(column, rows) for the runs of a block that holds every cell.
+template <class Visit>
+void for_each_segment(Range rows, Range columns, const Visit& visit) {
+  for (Index i = rows.first; i < rows.end(); i += kRun) {
+    for (Index j = columns.first; j < columns.end(); ++j) {
+      visit(j, Range{i, std::min(kRun, rows.end() - i)});
+    }
+  }
+}
+
 /// It may run on any thread.
 using VisitRun = std::function<void(const Run&)>;
 

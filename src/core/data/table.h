@@ -23,6 +23,16 @@ class Table {
   Index columns() const { return columns_; }
   bool empty() const { return columns_ == 0; }
 
+  /// Part of column j, of a table that may have one row to stand for all, padded with `filler`.
+  void read_padded(Index j, Range rows, double filler, double* out) const {
+    if (stride_ == 1) {
+      std::fill_n(out, rows.count, data_[j]);
+    } else if (const double* cells = read(j, rows, out); cells != out) {
+      std::copy_n(cells, rows.count, out);
+    }
+    std::fill(out + rows.count, out + round_up(rows.count, 8), filler);
+  }
+
   Table subset(const Rows& rows) const {
     Table out = *this;
     out.picked_ = std::make_shared<const Rows>(picked_ ? pick(*picked_, rows) : rows);

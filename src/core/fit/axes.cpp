@@ -1,6 +1,5 @@
 #include "core/fit/axes.h"
 
-#include "core/fit/predictor.h"
 #include "core/fit/start.h"
 
 namespace hetpca {
@@ -54,8 +53,7 @@ Axes principal_axes(Problem& problem, const Estimate& estimate) {
   out.theta.head(live) = unshrunk_amplitudes(estimate, out.rotation.leftCols(live), turn);
   orthonormalise(out.rotation, 0, live);
   if (live < k) {
-    Cells residual = residual_view(
-        problem.cells, {estimate.posterior[kRows].mean, estimate.posterior[kColumns].mean});
+    Cells residual = residual_of(problem.cells, estimate);
     const Sketch sketch = sketch_components(residual, problem, k);
     const auto found = out.rotation.leftCols(live);
     const Matrix rest = sketch.loadings - product(found, cross_product(found, sketch.loadings));

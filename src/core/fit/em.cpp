@@ -3,20 +3,14 @@
 #include <cmath>
 #include <utility>
 
-#include "core/numeric/anderson.h"
+#include "core/fit/predictor.h"
 #include "core/numeric/elementary.h"
 
 namespace hetpca {
 namespace {
 
-/// The priors have settled when a step moves them by less than this, on a log scale.
-constexpr double kSettled = 0.01;
 /// Keeps the effect of a covariate that a column never saw vary near 0, in units of its variance.
 constexpr double kLeastRidge = 1e-3;
-/// An extrapolation changes a log variance by at most this.
-constexpr double kLongestLeap = 2;
-
-double relative_change(double before, double after) { return std::abs(std::log(after / before)); }
 
 }  // namespace
 
@@ -33,10 +27,14 @@ Em::Em(Problem& problem, const Start& start) : Em(problem, Estimate{}) {
   for (const Side side : kSides) state_.variance[side] = pad(start.variance[side], 1);
   state_.factors.side[kRows] = {Matrix::Identity(k, k), Array::Ones(padded(size(kRows)))};
   state_.noise[kRows] = level_prior(problem.levels, {}, 0, kLeastVariance);
+  if (problem.observer) {
+    weighed_ = state_.variance;
+    // With no component yet, the columns' means are all that there is to predict by.
+    if (k == 0) weigh();
+  }
   set_column_priors();
   update_moment(kColumns);
-  state_.factors.floor = weakest_component(problem.cells.pattern(), state_.variance,
-                                           state_.factors.side[kColumns].weight);
+  set_floor(false);
   solve(kRows);
   if (problem.cells.longer() == kColumns) return;
   centre_scores();
@@ -50,23 +48,27 @@ bool Em::is_level(Side side) const {
 
 // With equal noise, the rows carry the one variance.
 bool Em::is_free(Side side) const {
+  if (problem_->noise_is_held && !is_weighing()) return false;
   return !is_level(side) || (side == kRows && is_level(kColumns));
 }
 
 double Em::noise() const {
-  return state_.variance[kRows].head(size(kRows)).mean() *
-         state_.variance[kColumns].head(size(kColumns)).mean();
+  const std::array<Array, 2>& variance = weighed_variance();
+  // Known errors add to the noise as they take from the weights.
+  const double weight = problem_->cells.pattern().observed() / problem_->seen.pattern().observed();
+  return variance[kRows].head(size(kRows)).mean() * variance[kColumns].head(size(kColumns)).mean() /
+         std::min(weight, 1.0);
 }
 
 void Em::set_column_priors() {
   Problem& problem = *problem_;
   const Index d = size(kColumns);
-  const Array& count = problem.counts(kColumns);
+  const Array& count = problem.seen.pattern().counts(kColumns);
   const Array weight = state_.variance[kRows].head(size(kRows)).inverse();
   const Array own = problem.cells.times(kColumns, (weight / weight.mean()).matrix(), kSquares);
-  if (is_level(kRows)) squares_[kColumns] = pad(own, 0);
-  const Array variance = (own / (count - 1)).max(1e-200);
-  const Array rare = rarity(problem.cells.pattern(), state_.posterior[kColumns].mean.cols());
+  if (is_level(kRows) && !is_weighing()) squares_[kColumns] = pad(own, 0);
+  const Array variance = (own / problem.counts(kColumns) * count / (count - 1)).max(1e-200);
+  const Array rare = rarity(problem.seen.pattern(), state_.posterior[kColumns].mean.cols());
   VectorPrior& prior = state_.factors.side[kColumns];
   if (problem.column_noise) {
     log_variance_ = steady_logs(variance, count);
@@ -74,7 +76,7 @@ void Em::set_column_priors() {
   } else {
     prior.weight = shared_noise_weight(variance, rare);
   }
-  if (!problem.has_covariates() || problem.cells.complete()) return;
+  if (problem.cells.complete() || !(problem.has_covariates() || means_share_a_prior())) return;
   prior.ridge = prior.pull = Matrix::Zero(padded(d), problem.design.cols());
   for (Index c = problem.fit_mean ? 1 : 0; c < problem.design.cols(); ++c) {
     prior.ridge.col(c) = pad(rare.max(kLeastRidge) / variance, 1);
@@ -103,9 +105,12 @@ void Em::centre_scores() {
 void Em::solve(Side side) {
   Cells& cells = problem_->cells;
   Posterior& own = state_.posterior[side];
-  const Array weight = state_.variance[other(side)].inverse();
+  std::array<Array, 2>& variance = is_weighing() ? weighed_ : state_.variance;
+  const Array weight = variance[other(side)].inverse();
   Array known_squares;
-  if (is_level(other(side))) {
+  if (is_weighing()) {
+    known_squares.setZero(own.mean.rows());
+  } else if (is_level(other(side))) {
     if (squares_[side].size() == 0) {
       squares_[side] = pad(cells.times(side, Vector::Ones(size(other(side))), kSquares), 0);
     }
@@ -113,27 +118,26 @@ void Em::solve(Side side) {
   }
   const Index unknowns = own.mean.cols() - (side == kRows ? problem_->design.cols() : 0);
   solve_lines(cells, {side, state_.posterior[other(side)], weight, own.mean, unknowns, known_squares},
-              state_.factors.side[side], state_.variance[side], own);
+              state_.factors.side[side], variance[side], own);
   expected_ = (own.residual + state_.variance[side] * own.absorbed).head(size(side));
   update_moment(side);
 }
 
-void Em::estimate_prior_of(Side side) {
+void Em::estimate_prior_of(Side side, const Array& squares, const Array& freedom) {
   const Posterior& own = state_.posterior[side];
-  const Array freedom = problem_->counts(side) - own.absorbed.head(size(side));
   if (side == kColumns) {
     FactorPriors& factors = state_.factors;
     factors.update_exponent(own, log_variance_);
     update_moment(kColumns);
     const double weight = state_.variance[kRows].head(size(kRows)).inverse().mean();
-    state_.noise[side] = column_prior(own.residual.head(size(side)), freedom,
+    state_.noise[side] = column_prior(squares, freedom,
                                       factors.side[side].weight.head(size(side)).inverse(),
                                       weight * exps(log_variance_));
     return;
   }
   const RowLevels& levels = problem_->levels;
   const VariancePrior found =
-      estimate_prior(levels.pool(own.residual), levels.pool(freedom) * (1 - levels.flat()));
+      estimate_prior(levels.pool(squares), levels.pool(freedom) * (1 - levels.flat()));
   state_.row_prior = {found.centre, std::max(found.strength, problem_->least_row_strength),
                       least_row_share(size(kRows), own.mean.cols())};
   // With noise by column too, each side may go half of the way down to the least variance.
@@ -142,14 +146,9 @@ void Em::estimate_prior_of(Side side) {
   state_.row_prior.strength = state_.noise[side].strength;
 }
 
-// While the priors settle, the variances go straight to the point that their updates approach.
-void Em::update_variance(Side side, bool settling) {
+void Em::update_variance(Side side, const Array& squares, const Array& count, bool settling) {
   if (!is_free(side)) return;
-  if (settling && !is_level(side)) estimate_prior_of(side);
-  const Posterior& own = state_.posterior[side];
-  const Array squares = settling ? own.residual.head(size(side)) : expected_;
-  Array count = problem_->counts(side);
-  if (settling) count -= own.absorbed.head(size(side));
+  if (settling && !is_level(side)) estimate_prior_of(side, squares, count);
   if (side == kColumns) {
     state_.variance[side].head(size(side)) = state_.noise[side].mode(squares, count);
     return;
@@ -159,13 +158,69 @@ void Em::update_variance(Side side, bool settling) {
                 state_.variance[side]);
 }
 
-// The longer side goes first, so that the shorter one's vectors hold the whole state.
+bool Em::means_share_a_prior() const {
+  return problem_->fit_mean && problem_->observer && problem_->observer->offset.size() > 0;
+}
+
+// A column that is mostly gaps would otherwise sink without bound.
+void Em::estimate_mean_prior() {
+  const Observer& observer = *problem_->observer;
+  const Index d = size(kColumns);
+  const Index k = state_.rank();
+  const Posterior& columns = state_.posterior[kColumns];
+  const Array mean = observer.offset + observer.stretch * columns.mean.col(k).head(d).array();
+  const Array doubt = columns.covariance.entries.col(triangle(k, k)).head(d);
+  const double variance = ((mean - mean.mean()).square() + observer.stretch.square() * doubt).mean();
+  VectorPrior& prior = state_.factors.side[kColumns];
+  prior.ridge.col(0) = pad(observer.stretch.square() / variance, 1);
+  prior.pull.col(0) = pad((mean.mean() - observer.offset) * observer.stretch / variance, 0);
+}
+
+Tally Em::weigh() {
+  weighed_ = state_.variance;
+  return problem_->observer->weigh(
+      predictions(state_.posterior[kRows], state_.posterior[kColumns], weighed_), weighed_);
+}
+
+// The new variances wait for the next weighing: until then the steps keep those of the weights.
+void Em::observe(bool settling) {
+  const Tally tally = weigh();
+  problem_->observer->learn(tally, false);
+  double taken = 1;
+  for (const Side side : kSides) {
+    const Array before = state_.variance[side].head(size(side));
+    const Array freedom = tally.freedom[side].max(1e-100);
+    update_variance(side, (tally.squares[side] / taken).max(kLeastKeptVariance * before * freedom), freedom,
+                    settling);
+    // The columns must not answer again to what the rows just did.
+    taken = std::exp(logs(state_.variance[side].head(size(side)) / before).mean());
+  }
+}
+
+void Em::hold_weights() {
+  state_.variance = std::move(weighed_);
+  weighed_ = {};
+  squares_ = {};
+  level_counts_ = problem_->levels.pool(problem_->counts(kRows));
+}
+
+// The longer side goes first, so that the shorter one's vectors hold the whole state. While the
+// priors settle, the variances go straight to the point that their updates approach.
 void Em::cycle(bool settling) {
   for (const Side side : {problem_->cells.longer(), problem_->cells.shorter()}) {
     if (side == kColumns) centre_scores();
     state_.factors.update(state_.moment, problem_->cells.pattern());
     solve(side);
-    update_variance(side, settling);
+    const Posterior& own = state_.posterior[side];
+    const Array& count = problem_->counts(side);
+    if (is_weighing()) {
+      if (side == kColumns && means_share_a_prior()) estimate_mean_prior();
+      if (side == problem_->cells.longer()) observe(settling);
+    } else if (settling) {
+      update_variance(side, own.residual.head(size(side)), count - own.absorbed.head(size(side)), true);
+    } else {
+      update_variance(side, expected_, count, false);
+    }
   }
 }
 
@@ -205,134 +260,10 @@ double Em::rounding() const {
   return problem_->cells.pattern().observed() * (1e-12 * (1 + signal) + ridged);
 }
 
-void Em::settle_priors(int iterations) {
-  if (problem_->has_equal_noise()) return;
-  for (int iteration = 0; iteration < iterations; ++iteration) {
-    const double before = state_.noise[kRows].centre * state_.noise[kColumns].centre;
-    const double exponent = state_.factors.exponent;
-    cycle(true);
-    state_.factors.floor = weakest_component(problem_->cells.pattern(), state_.variance,
-                                             state_.factors.side[kColumns].weight);
-    const double moved =
-        relative_change(before, state_.noise[kRows].centre * state_.noise[kColumns].centre) +
-        std::abs(state_.factors.exponent - exponent);
-    if (iteration >= 2 && moved < kSettled) break;
-  }
-}
-
-// What is extrapolated: the shorter side's means and the free variances' logarithms, each scaled
-// by about what it matters to the objective. Loadings are those for scores of unit variance.
-Matrix Em::pack(const Array& scale) const {
-  const Side side = problem_->cells.shorter();
-  const Index k = state_.rank();
-  const Matrix& mean = state_.posterior[side].mean;
-  Matrix means = mean.topLeftCorner(size(side), side == kRows ? k : mean.cols());
-  if (side == kColumns) {
-    const Matrix root = cholesky(state_.moment[kRows].total() / static_cast<double>(size(kRows)));
-    means.leftCols(k) = product(means.leftCols(k), root);
-  }
-  const Array rows = logs(problem_->levels.of(state_.variance[kRows]));
-  const Array columns = logs(state_.variance[kColumns].head(is_free(kColumns) ? size(kColumns) : 0));
-  Array point(scale.size());
-  point.head(means.size()) = Eigen::Map<Array>(means.data(), means.size());
-  point.segment(means.size(), rows.size()) = rows;
-  point.tail(columns.size()) = columns;
-  return point * scale;
-}
-
-void Em::unpack(const Matrix& point, const Array& scale) {
-  const Side side = problem_->cells.shorter();
-  const Index k = state_.rank();
-  const Array numbers = point.array() / scale;
-  Matrix& mean = state_.posterior[side].mean;
-  const DataView means(numbers.data(), size(side), side == kRows ? k : mean.cols());
-  mean.topLeftCorner(means.rows(), means.cols()) = means;
-  if (side == kColumns) {
-    const Matrix root = cholesky(state_.moment[kRows].total() / static_cast<double>(size(kRows)));
-    mean.topLeftCorner(size(side), k) = product(means.leftCols(k), lower_inverse(root));
-  }
-  update_moment(side);
-  const auto leap = [&](const Array& from, Index first, Side of) -> Array {
-    const Array step = numbers.segment(first, from.size()) - logs(from);
-    return (from * exps(step.max(-kLongestLeap).min(kLongestLeap))).max(state_.noise[of].floor);
-  };
-  const RowLevels& levels = problem_->levels;
-  if (is_free(kRows)) {
-    levels.spread(leap(levels.of(state_.variance[kRows]), means.size(), kRows),
-                  state_.variance[kRows]);
-  }
-  if (is_free(kColumns)) {
-    auto variance = state_.variance[kColumns].head(size(kColumns));
-    variance = leap(variance, numbers.size() - size(kColumns), kColumns);
-  }
-}
-
-// An extrapolated step counts only if it raises the objective.
-Trace Em::climb(const Stopping& stopping) {
-  const Problem& problem = *problem_;
-  const Side side = problem.cells.shorter();
-  const Index n = size(kRows);
-  const Index k = state_.rank();
-  const double mean_row = state_.variance[kRows].head(n).mean();
-  const Index width = side == kRows ? k : state_.posterior[side].mean.cols();
-  const Array by_line = side == kRows
-                            ? Array(Array::Ones(n))
-                            : (mean_row * state_.variance[side].head(size(side))).rsqrt();
-  const auto share = [&](Side of) {
-    return static_cast<double>(size(side)) / static_cast<double>(size(of));
-  };
-  const Index free_columns = is_free(kColumns) ? size(kColumns) : 0;
-  Array scale(by_line.size() * width + level_counts_.size() + free_columns);
-  for (Index c = 0; c < width; ++c) scale.segment(c * by_line.size(), by_line.size()) = by_line;
-  scale.segment(by_line.size() * width, level_counts_.size()) =
-      (share(kRows) * problem.levels.sizes().max(1.0)).sqrt();
-  scale.tail(free_columns) = std::sqrt(share(kColumns));
-
-  Trace trace;
-  Anderson accelerator(scale.size());
-  Matrix point = pack(scale);
-  bool extrapolated = false;
-  Posterior kept;
-  std::array<Array, 2> kept_variance;
-  std::array<Moments, 2> kept_moment;
-  while (static_cast<int>(trace.objective.size()) < stopping.iterations) {
-    const Matrix scores = state_.posterior[kRows].mean.topLeftCorner(n, k);
-    const double noise_before = noise();
-    cycle(false);
-    const double reached = objective();
-    const double gain = trace.objective.empty() ? 0 : reached - trace.objective.back();
-    if (!(gain >= 0) && !extrapolated) {
-      trace.converged = -gain <= rounding();
-      break;
-    }
-    if (!(gain >= 0)) {
-      state_.posterior[side] = kept;
-      state_.variance = kept_variance;
-      state_.moment = kept_moment;
-      accelerator.forget();
-      point = pack(scale);
-      extrapolated = false;
-      continue;
-    }
-    trace.objective.push_back(reached);
-    if (stopping.counts_progress) problem.cells.team().monitor().advance();
-    const Matrix moved = state_.posterior[kRows].mean.topLeftCorner(n, k) - scores;
-    const double change = solve_positive(state_.moment[kRows].total(), cross_product(moved, moved)).trace();
-    trace.converged = change <= square(stopping.tolerance) * static_cast<double>(k) &&
-                      relative_change(noise_before, noise()) <= 10 * stopping.tolerance;
-    if (trace.converged || static_cast<int>(trace.objective.size()) == stopping.iterations) break;
-    // A lower floor only frees the objective, so the floor may follow the noise down.
-    state_.factors.floor = std::min(
-        state_.factors.floor, weakest_component(problem.cells.pattern(), state_.variance,
-                                                state_.factors.side[kColumns].weight));
-    extrapolated = accelerator.advance(point, pack(scale));
-    if (!extrapolated) continue;
-    kept = state_.posterior[side];
-    kept_variance = state_.variance;
-    kept_moment = state_.moment;
-    unpack(point, scale);
-  }
-  return trace;
+void Em::set_floor(bool only_lower) {
+  const double floor = weakest_component(problem_->cells.pattern(), weighed_variance(),
+                                         state_.factors.side[kColumns].weight);
+  state_.factors.floor = only_lower ? std::min(floor, state_.factors.floor) : floor;
 }
 
 }  // namespace hetpca

@@ -8,8 +8,6 @@
 // vectors and that of the columns' are taken as independent (variational Bayes).
 namespace hetpca {
 
-constexpr double kLogTwoPi = 1.8378770664093453;
-
 /// Where a fit begins.
 struct Start {
   /// d x (k + p): the loadings, for scores of unit variance, and then the coefficients.
@@ -31,48 +29,58 @@ struct Estimate {
   Index rank() const { return moment[kRows].means.rows(); }
 };
 
-struct Trace {
-  /// The lower bound on the log-likelihood, plus the variances' prior, at each iteration.
-  std::vector<double> objective;
-  bool converged = false;
-};
-
-/// Accelerated coordinate ascent on one problem.
+/// Coordinate ascent on one problem. climb.h drives it.
 class Em {
  public:
   Em(Problem& problem, const Start& start);
   /// Goes on from an estimate for cells of the same pattern, with its priors.
   Em(Problem& problem, Estimate estimate);
 
-  /// Iterates while estimating the priors on the variances, until they stop moving. They are then
-  /// held fixed, so that climb() has one objective.
-  void settle_priors(int iterations);
-  Trace climb(const Stopping& stopping);
-
-  const Estimate& estimate() const { return state_; }
-  Estimate release() { return std::move(state_); }
+  /// Both steps. With `settling`, the priors on the variances are estimated too.
+  void cycle(bool settling);
+  /// The lower bound on the log-likelihood, plus the variances' prior, after a cycle.
+  double objective() const;
+  /// How far the objective can fall for reasons other than a bad step.
+  double rounding() const;
   /// The average variance of a cell's noise.
   double noise() const;
+  /// Sets the floor of the loadings' prior by the noise.
+  void set_floor(bool only_lower);
+
+  /// Whether each cycle weighs the cells anew. It does until hold_weights().
+  bool is_weighing() const { return weighed_[kRows].size() > 0; }
+  void hold_weights();
+  void resume_weighing() { weighed_ = state_.variance; }
+
+  Problem& problem() const { return *problem_; }
+  const Estimate& estimate() const { return state_; }
+  Estimate& estimate() { return state_; }
+  /// Whether this side's factor of the noise is estimated.
+  bool is_free(Side side) const;
+  /// To be called when a side's means were changed.
+  void update_moment(Side side);
 
  private:
   Index size(Side side) const { return problem_->size(side); }
+  const std::array<Array, 2>& weighed_variance() const {
+    return is_weighing() ? weighed_ : state_.variance;
+  }
   /// Whether the lines of `side` all have the same factor of the noise.
   bool is_level(Side side) const;
-  bool is_free(Side side) const;
+  bool means_share_a_prior() const;
   void set_column_priors();
-  void update_moment(Side side);
+  void estimate_mean_prior();
   void centre_scores();
   void solve(Side side);
-  void estimate_prior_of(Side side);
-  void update_variance(Side side, bool settling);
-  void cycle(bool settling);
-  double objective() const;
-  double rounding() const;
-  Matrix pack(const Array& scale) const;
-  void unpack(const Matrix& point, const Array& scale);
+  void estimate_prior_of(Side side, const Array& squares, const Array& freedom);
+  void update_variance(Side side, const Array& squares, const Array& count, bool settling);
+  Tally weigh();
+  void observe(bool settling);
 
   Problem* problem_;
   Estimate state_;
+  /// The variances that the cells' weights were made for.
+  std::array<Array, 2> weighed_;
   /// Each line's sum of x^2, where that is all that a step needs.
   std::array<Array, 2> squares_;
   Array level_counts_, log_variance_;

@@ -5,6 +5,7 @@
 #include "core/fit/complete.h"
 #include "core/fit/predictor.h"
 #include "core/fit/start.h"
+#include "core/numeric/elementary.h"
 
 namespace hetpca {
 namespace {
@@ -51,11 +52,11 @@ Fit fit_complete(Problem& problem, Index rank, double tolerance, Index extra) {
            std::move(svd.axes.vectors),
            theta},
           Array::Constant(cells.size(kRows), noise),
-          {{-0.5 * n * deviance}, svd.axes.converged},
+          {{-0.5 * n * deviance}, 1, svd.axes.converged},
           (variance < kEmptyComponent * kLeastVariance).count(),
           true,
           Vector(rank + svd.next.size()),
-          svd.remainder};
+          svd.remainder, noise};
   fit.squares.head(rank) = svd.axes.values;
   fit.squares.tail(svd.next.size()) = svd.next;
   return fit;
@@ -64,14 +65,14 @@ Fit fit_complete(Problem& problem, Index rank, double tolerance, Index extra) {
 }  // namespace
 
 std::pair<Trace, Axes> climb_to_axes(Problem& problem, Em& em, const Stopping& stopping) {
-  Trace trace = em.climb(stopping);
+  Trace trace = climb(em, stopping);
   Axes axes = principal_axes(problem, em.estimate());
   for (Index before = -1; axes.seeds.size() > 0 && axes.live > before && em.noise() > kNoiseless;) {
     before = axes.live;
     Start start = leading_part(problem, em.estimate(), em.estimate().rank());
     start.columns.middleCols(axes.live, axes.seeds.cols()) = axes.seeds;
     em = settled_em(problem, start, stopping.iterations);
-    trace = em.climb(stopping);
+    trace = climb(em, stopping);
     axes = principal_axes(problem, em.estimate());
   }
   return {std::move(trace), std::move(axes)};
@@ -84,7 +85,8 @@ Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index ex
   }
   Em em = start_em(problem, rank, stopping.iterations);
   auto [trace, axes] = climb_to_axes(problem, em, stopping);
-  Estimate found = em.release();
+  const double noise = em.noise();
+  Estimate& found = em.estimate();
   Posterior& columns = found.posterior[kColumns];
   Fit fit{{{std::move(columns.mean), std::move(columns.covariance)},
            found.factors.side[kRows].precision,
@@ -95,7 +97,9 @@ Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index ex
           found.variance[kRows].head(problem.size(kRows)),
           std::move(trace)};
   if (problem.levels.kind() == RowNoise::equal) fit.model.row_prior.centre = fit.row_variance[0];
-  if (fit.noise() < kNoiseless) {
+  if (problem.observer) fit.model.cells = problem.observer->parameters;
+  fit.noise = noise;
+  if (noise < kNoiseless) {
     fit.empty_components = (fit.model.theta.array().square() < kEmptyComponent).count();
   }
   return fit;
@@ -114,7 +118,7 @@ Eigenpairs fit_axes(const Dataset& data, const Spec& spec, Team& team) {
     }
   }
   out.values.head(model.rank()) =
-      (model.theta.array().square() + fit.noise()) * square(standardised.unit);
+      (model.theta.array().square() + fit.noise) * square(standardised.unit);
   return out;
 }
 

@@ -2,6 +2,7 @@
 #define HETPCA_CORE_FIT_FIT_H
 
 #include "core/fit/axes.h"
+#include "core/fit/climb.h"
 #include "core/fit/model.h"
 
 namespace hetpca {
@@ -20,8 +21,8 @@ struct Fit {
   bool closed_form = false;
   Vector squares = {};
   double remainder = 0;
-
-  double noise() const { return row_variance.mean() * model.column_variance.mean(); }
+  /// The average variance of a cell's noise, known errors included.
+  double noise = 0;
 };
 
 /// Probabilistic PCA on the observed cells. The rank is cut to what the shape allows. The closed

@@ -3,6 +3,7 @@
 
 #include "core/fit/posterior.h"
 #include "core/fit/variances.h"
+#include "core/observe/observation.h"
 
 namespace hetpca {
 
@@ -16,6 +17,7 @@ struct Model {
   /// The orthonormal axes, whose span holds the loadings, and the signal's amplitude along each.
   Matrix rotation;
   Vector theta;
+  CellParameters cells = {};
 
   Index rank() const { return rotation.cols(); }
   MatrixRef loadings() const { return columns.mean.topLeftCorner(rotation.rows(), rank()); }

@@ -78,6 +78,23 @@ Predictor second_moments(const Posterior& rows, const Posterior& columns) {
   return {moment_table(rows, 1), moment_table(columns, 2)};
 }
 
+Predict predictions(const Posterior& rows, const Posterior& columns,
+                    const std::array<Array, 2>& variance) {
+  return [mean = Predictor(rows.mean, columns.mean), second = second_moments(rows, columns),
+          &variance](Reading& cells) {
+    const Run& run = cells.run;
+    mean.at(run, cells.mean);
+    second.at(run, cells.doubt);
+    vectorised([&] {
+      for (Index i = 0; i < run.padded(); i += kPackSize) {
+        const Pack m = load(cells.mean + i);
+        store(larger(load(cells.doubt + i) - m * m, pack_of(0)), cells.doubt + i);
+        store(variance[kColumns][run.column] * load(&variance[kRows][run.first + i]), cells.noise + i);
+      }
+    });
+  };
+}
+
 Cells residual_view(const Cells& cells, const Predictor& mean) {
   return cells.mapped([mean](const Run& run) {
     alignas(64) double predicted[kRun];

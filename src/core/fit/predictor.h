@@ -5,6 +5,7 @@
 
 #include "core/data/cells.h"
 #include "core/fit/posterior.h"
+#include "core/observe/observer.h"
 
 namespace hetpca {
 
@@ -23,6 +24,10 @@ class Predictor {
 
 /// E[(g'h)^2]. Less the square of the mean, it is the variance of a cell's prediction.
 Predictor second_moments(const Posterior& rows, const Posterior& columns);
+
+/// A cell's mean, the variance of that, and its noise. `variance` must outlive the result.
+Predict predictions(const Posterior& rows, const Posterior& columns,
+                    const std::array<Array, 2>& variance);
 
 /// The cells less their predictions.
 Cells residual_view(const Cells& cells, const Predictor& mean);

@@ -6,23 +6,28 @@ namespace hetpca {
 
 Dataset Dataset::subset(const Rows& rows) const {
   Dataset out{source->subset(rows), Matrix(rows.size(), covariates.cols()), pick(group, rows),
-              pick(subject, rows)};
+              pick(subject, rows), {facts.error.subset(rows), facts.limit.subset(rows)}};
   for (Index c = 0; c < covariates.cols(); ++c) {
     for (Index i = 0; i < out.covariates.rows(); ++i) out.covariates(i, c) = covariates(rows[i], c);
   }
   return out;
 }
 
-Standardised survey_columns(const Dataset& data, const Spec& spec, Team& team) {
-  return standardise(data.source->summarise(team), spec.scaling);
+ColumnSummary summarise(const Dataset& data, const Spec& spec, Team& team) {
+  const ColumnSummary summary = data.source->summarise(team);
+  return spec.cells.robust ? trimmed_summary(*data.source, summary, team) : summary;
 }
 
 Problem::Problem(const Dataset& data, const Standardised& standardised, const Spec& spec,
                  Team& team)
-    : cells(data.source->lay_out(standardised, false, team), team),
+    : seen(data.source->lay_out(standardised, Observer::is_needed(data.facts, spec.cells), team), team),
+      observer(Observer::make(*data.source, seen, standardised, data.facts, spec.cells)),
+      cells(observer ? observer->working_cells() : seen),
+      noise_is_held(observer != nullptr),
       levels(*data.source, standardised.columns, spec.noise.rows, data.group),
       column_noise(spec.noise.columns),
       fit_mean(spec.scaling.fit_mean),
+      gaps_are_low(spec.cells.low_gaps || !data.facts.limit.empty()),
       design(Matrix::Ones(size(kRows), (fit_mean ? 1 : 0) + data.covariates.cols())) {
   if (has_covariates()) design.rightCols(data.covariates.cols()) = data.covariates;
 }
@@ -30,6 +35,7 @@ Problem::Problem(const Dataset& data, const Standardised& standardised, const Sp
 Problem Problem::with_cells(Cells others) const {
   Problem out = *this;
   out.cells = std::move(others);
+  out.observer = nullptr;
   return out;
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/data/cells.h"
 #include "core/fit/variances.h"
+#include "core/observe/observer.h"
 
 namespace hetpca {
 
@@ -13,6 +14,7 @@ struct Dataset {
   Matrix covariates = {};
   /// Labels from 0, or empty.
   std::vector<int> group = {}, subject = {};
+  CellFacts facts = {};
 
   /// A view of some rows, in increasing order.
   Dataset subset(const Rows& rows) const;
@@ -32,10 +34,15 @@ struct Spec {
   Scaling scaling;
   NoiseSetting noise;
   Stopping stopping;
+  CellSetting cells = {};
 };
 
-/// The columns of `data` that a fit with these settings works on.
-Standardised survey_columns(const Dataset& data, const Spec& spec, Team& team);
+/// The summary that a fit with these settings standardises its columns by.
+ColumnSummary summarise(const Dataset& data, const Spec& spec, Team& team);
+
+inline Standardised survey_columns(const Dataset& data, const Spec& spec, Team& team) {
+  return standardise(summarise(data, spec, team), spec.scaling);
+}
 
 /// A data set, as the fit sees it.
 struct Problem {
@@ -45,14 +52,22 @@ struct Problem {
   const Array& counts(Side side) const { return cells.pattern().counts(side); }
   bool has_covariates() const { return design.cols() > (fit_mean ? 1 : 0); }
   bool has_equal_noise() const { return levels.kind() == RowNoise::equal && !column_noise; }
-  /// The same problem, on other cells of the same pattern.
+  /// The same problem, on other cells of the same pattern and weights.
   Problem with_cells(Cells others) const;
   /// Rows' vectors with these scores, which may have no column.
   Matrix with_design(const MatrixRef& scores) const;
 
+  /// The data, and what turns them into the working cells; null if they are plain.
+  Cells seen;
+  std::shared_ptr<Observer> observer;
+  /// What the steps fit: the working cells, or else the data.
   Cells cells;
+  /// Whether the cells have weights that were made for one level of noise, which must then stay.
+  bool noise_is_held = false;
   RowLevels levels;
   bool column_noise, fit_mean;
+  /// Whether the observed values leave out the low ones.
+  bool gaps_are_low;
   /// The known part of each row's vector: a 1 if the mean is fitted, and then the covariates.
   Matrix design;
   /// The prior on rows' variances counts for at least this many cells.

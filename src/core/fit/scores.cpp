@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/fit/predictor.h"
 #include "core/numeric/elementary.h"
 
 namespace hetpca {
@@ -9,6 +10,9 @@ namespace {
 
 /// Steps for an unknown variance. A fixed number makes a row's result independent of the others.
 constexpr int kVarianceSteps = 25;
+/// Rows are weighed and solved in turn, until no score moves by more than this.
+constexpr double kWeighingTolerance = 1e-6;
+constexpr int kMostWeighings = 100;
 
 void solve_rows(Problem& problem, const Model& model, const Posterior& columns,
                 const Matrix& precision, Scores& scores, const OwnVariances& own = {}) {
@@ -16,6 +20,32 @@ void solve_rows(Problem& problem, const Model& model, const Posterior& columns,
   solve_lines(problem.cells, {kRows, columns, weight, scores.rows.mean, model.rank(), {}},
               {precision, Array::Ones(scores.rows.mean.rows())}, scores.row_variance, scores.rows,
               own);
+}
+
+// It starts from the prior, so that a cell is first judged against its column's whole spread.
+void infer_with_weights(Problem& problem, const Model& model, const Array& given,
+                        const VariancePrior& prior, Scores& scores) {
+  const Index n = problem.size(kRows);
+  const RowLevels& levels = problem.levels;
+  Observer& observer = *problem.observer;
+  observer.adopt(model.cells);
+  scores.rows.covariance = {Matrix::Ones(padded(n), model.rank()),
+                            lower_inverse(cholesky(model.score_precision)).transpose()};
+  for (int step = 1;; ++step) {
+    const Matrix before = scores.rows.mean;
+    const std::array<Array, 2> variance = noise_factors(model, scores);
+    const Tally tally = observer.weigh(predictions(scores.rows, model.columns, variance), variance);
+    solve_rows(problem, model, model.columns, model.score_precision, scores);
+    const double moved = before.size() == 0 ? 0 : (scores.rows.mean - before).topRows(n).cwiseAbs().maxCoeff();
+    if (step == kMostWeighings || (step > 2 && moved < kWeighingTolerance)) return;
+    // The first tally's residuals hold the signal too.
+    if (step == 1) continue;
+    observer.learn(tally, true);
+    const Array least = kLeastKeptVariance * variance[kRows].head(n) * tally.freedom[kRows];
+    levels.spread(prior.mode(levels.pool(tally.squares[kRows].max(least)), levels.pool(tally.freedom[kRows])),
+                  scores.row_variance);
+    scores.row_variance.head(n) = given.isNaN().select(scores.row_variance.head(n), given);
+  }
 }
 
 Scores infer(Problem& problem, const Model& model, const Array& given) {
@@ -29,6 +59,10 @@ Scores infer(Problem& problem, const Model& model, const Array& given) {
   };
   const VariancePrior prior =
       level_prior(levels, model.row_prior, model.columns.mean.cols(), square(kLeastVariance));
+  if (problem.observer) {
+    infer_with_weights(problem, model, given, prior, scores);
+    return scores;
+  }
   const Array counts = levels.pool(problem.counts(kRows));
   if (levels.kind() == RowNoise::row && unknown.all()) {
     solve({kVarianceSteps, prior.squares[0], pad(counts + prior.strength, 1), pad(prior.floor, 1)});
@@ -124,6 +158,10 @@ Matrix axis_grams(Problem& problem, const Model& model, const Scores& scores, co
 
 }  // namespace
 
+std::array<Array, 2> noise_factors(const Model& model, const Scores& scores) {
+  return {scores.row_variance, pad(model.column_variance, 1)};
+}
+
 Scores score_rows(Problem& problem, const Model& model, const Array& row_variance) {
   Scores scores = infer(problem, model, row_variance);
   project(problem, model, scores);
@@ -142,14 +180,24 @@ double log_likelihood(Problem& problem, const Model& model, const Scores& scores
   const Index n = problem.size(kRows);
   const Index k = model.rank();
   Scores exact{{scores.rows.mean, {}}, scores.row_variance};
-  solve_rows(problem, model, model.with_loadings(model.rotation * model.theta.asDiagonal()),
-             Matrix::Identity(k, k), exact);
-  const Array variance = scores.row_variance.head(n);
-  return -0.5 * (problem.cells.pattern().observed() * kLogTwoPi + exact.rows.penalty +
-                 (exact.rows.residual.head(n) / variance).sum() +
-                 exact.rows.mean.topLeftCorner(n, k).squaredNorm() +
-                 (problem.counts(kRows) * logs(variance)).sum() +
-                 (problem.counts(kColumns) * logs(model.column_variance)).sum());
+  const Posterior columns = model.with_loadings(model.rotation * model.theta.asDiagonal());
+  solve_rows(problem, model, columns, Matrix::Identity(k, k), exact);
+  const double deviance = exact.rows.penalty + exact.rows.mean.topLeftCorner(n, k).squaredNorm();
+  if (!problem.observer) {
+    const Array variance = scores.row_variance.head(n);
+    return -0.5 * (deviance + problem.cells.pattern().observed() * kLogTwoPi +
+                   (exact.rows.residual.head(n) / variance).sum() +
+                   (problem.counts(kRows) * logs(variance)).sum() +
+                   (problem.counts(kColumns) * logs(model.column_variance)).sum());
+  }
+  // The cells' expected log densities, less the scores' divergence from their prior.
+  const std::array<Array, 2> variance = noise_factors(model, scores);
+  Array sums = Array::Zero(problem.seen.pieces(1));
+  problem.observer->read(predictions(exact.rows, columns, variance), sums.size(), true,
+                         [&](Index piece, const Reading& cells) {
+                           sums[piece] += Eigen::Map<const Array>(cells.log_density, cells.run.count).sum();
+                         });
+  return sums.sum() - 0.5 * (deviance - exact.rows.absorbed.head(n).sum());
 }
 
 // The error is U' (residual) plus the error of the signal, which are uncorrelated. With S the

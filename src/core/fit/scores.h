@@ -15,13 +15,17 @@ struct Scores {
   Vector unseen = {};
 };
 
+/// The rows' and the columns' factors of the noise.
+std::array<Array, 2> noise_factors(const Model& model, const Scores& scores);
+
 /// `row_variance` has one entry per row, and the levels that are NaN there are estimated.
 Scores score_rows(Problem& problem, const Model& model, const Array& row_variance);
 
 /// Scores the rows that `fit` came from just as score_rows() would score them if they were new.
 Scores score_training_rows(Problem& problem, const Fit& fit);
 
-/// Of the observed cells, with the loadings taken as the model's rotation times its theta.
+/// Of the observed cells, with the loadings taken as the model's rotation times its theta. For
+/// wild cells and low gaps it is a lower bound.
 double log_likelihood(Problem& problem, const Model& model, const Scores& scores);
 
 /// The standard errors of `scores.projected` about the rows' true signals.

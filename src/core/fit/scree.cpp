@@ -33,6 +33,23 @@ Array gap_variance(const Problem& problem, const Fit& fit, const Scores& scores,
          product(columns.covariance.entries, pairs).array().col(0).head(d);
 }
 
+/// The data, with each wild cell drawn back to its prediction.
+Cells sound_cells(const Problem& problem, const Model& model, const Scores& scores) {
+  if (model.cells.wild_share == 0) return problem.seen;
+  const auto values = std::make_shared<Eigen::MatrixXf>(problem.size(kRows), problem.size(kColumns));
+  const std::array<Array, 2> variance = noise_factors(model, scores);
+  problem.observer->read(predictions(scores.rows, model.columns, variance), problem.seen.pieces(0), false,
+      [&](Index /*piece*/, const Reading& cells) {
+        for (Index t = 0; t < cells.run.count; ++t) {
+          const double kept = cells.sound[t] * (cells.run.values[t] - cells.mean[t]);
+          (*values)(cells.run.first + t, cells.run.column) = static_cast<float>(cells.mean[t] + kept);
+        }
+      });
+  return problem.seen.mapped([values](const Run& run) {
+    std::copy_n(&(*values)(run.first, run.column), run.count, run.values);
+  });
+}
+
 // Zero-filling shrinks the Gram matrix by q^2 off its diagonal and by q on it, for q the observed
 // share. Undoing that widens the noise's semicircle by 1 / q, to a radius e. An eigenvalue x above
 // the diagonal's mean then stands for (x + sqrt(x^2 - e^2)) / 2 of signal, and the rest is noise.
@@ -64,7 +81,7 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
     return {fit.squares.head(k), fit.remainder, fit.squares.tail(fit.squares.size() - k)};
   }
   const Index n = problem.size(kRows);
-  Cells& cells = problem.cells;
+  Cells cells = sound_cells(problem, model, scores);
   Matrix projected = scores.projected;
   Matrix axes = model.with_loadings(model.rotation).mean;
   if (problem.fit_mean && problem.levels.kind() != RowNoise::equal) {
@@ -72,7 +89,7 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
     projected.rowwise() -= projected.colwise().mean().eval();
     Cells shifted = residual_view(cells, {problem.with_design(projected), axes});
     axes.col(k).head(problem.size(kColumns)).array() +=
-        shifted.times(kColumns, Vector::Ones(n)).array() / problem.counts(kColumns);
+        shifted.times(kColumns, Vector::Ones(n)).array() / cells.pattern().counts(kColumns);
   }
   Cells residual = residual_view(cells, {problem.with_design(projected), axes});
   const Side side = cells.shorter();
@@ -80,15 +97,15 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
   const Index count = std::min(kNextValues, cells.size(side) - k);
   Scree out{projected.colwise().squaredNorm(), left.sum(),
             count > 0 ? next_values(residual, left, count) : Vector()};
-  if (cells.complete()) return out;
+  if (problem.cells.complete()) return out;
 
-  const Array& seen = problem.counts(kColumns);
+  const Array& seen = cells.pattern().counts(kColumns);
   const Array own = cells.times(kColumns, Vector::Ones(n), kSquares).array().col(0) / (seen - 1);
   const Vector in_gaps = (static_cast<double>(n) - seen) * gap_variance(problem, fit, scores, own);
   const Vector along_gaps = cross_product(model.rotation.cwiseAbs2(), in_gaps);
   out.along += scores.unseen + along_gaps;
   out.remainder += std::max(in_gaps.sum() - along_gaps.sum(), 0.0);
-  if (problem.has_covariates()) return out;
+  if (problem.has_covariates() || problem.gaps_are_low) return out;
   // The model says how the variance divides, and the observed values say how much there is.
   const double factor = own.sum() * static_cast<double>(n - 1) / (out.along.sum() + out.remainder);
   return {factor * out.along, factor * out.remainder, factor * out.next};

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/data/spectrum.h"
+#include "core/fit/climb.h"
 #include "core/fit/predictor.h"
 
 namespace hetpca {
@@ -19,6 +20,8 @@ constexpr double kLeastStartingNoise = 1e-6;
 /// Components beyond the rank that planned gaps are first fitted with, and how closely.
 constexpr Index kSpareComponents = 2;
 constexpr Stopping kSpareStopping{1e-3, 200};
+/// A fit with no component only prepares the start.
+constexpr Stopping kDesignStopping{1e-3, 6};
 
 /// Mean squares, each shrunk by two cells' worth towards `typical`.
 Array shrunk_mean(const Array& squares, const Array& count, double typical) {
@@ -45,19 +48,42 @@ std::array<Array, 2> line_variances(Cells& cells, const RowLevels& levels, bool 
   return variance;
 }
 
-/// The coefficients come first, so that a covariate's effect is not taken for a component.
+/// The sum of (w x)^2, where energy() has that of w x^2.
+double weighted_energy(const Cells& cells, const LineWeights& weight) {
+  Cells scaled = cells.mapped([](const Run& run) {
+    if (run.weights == nullptr) return;
+    Eigen::Map<Array>(run.values, run.count) *= Eigen::Map<const Array>(run.weights, run.count).sqrt();
+  });
+  return energy(scaled, weight);
+}
+
+Cells clipped(const Cells& cells, const Problem& problem) {
+  if (!problem.observer || problem.observer->clip.size() == 0) return cells;
+  return cells.mapped([&clip = problem.observer->clip](const Run& run) {
+    const double most = clip[run.column];
+    for (Index t = 0; t < run.count; ++t) run.values[t] = std::clamp(run.values[t], -most, most);
+  });
+}
+
+/// Where the columns' means need fitting, they come first. So neither a covariate's effect nor a
+/// wild cell is taken for a component, and low gaps count from the outset.
 Start plain_start(Problem& problem, Index rank, int iterations) {
   const Index p = problem.design.cols();
-  Start start{Matrix::Zero(problem.size(kColumns), rank + p), {}};
-  Cells cells = problem.cells;
-  if (rank > 0 && problem.has_covariates()) {
-    const Estimate flat = start_em(problem, 0, iterations).release();
-    start.columns.rightCols(p) = flat.posterior[kColumns].mean.topRows(problem.size(kColumns));
-    cells = residual_view(cells, {flat.posterior[kRows].mean, flat.posterior[kColumns].mean});
+  const Index d = problem.size(kColumns);
+  Start start{Matrix::Zero(d, rank + p), {}};
+  if (rank == 0 || !(problem.has_covariates() || problem.observer)) {
+    Cells cells = clipped(problem.seen, problem);
+    Sketch sketch = sketch_components(cells, problem, rank);
+    start.columns.leftCols(rank) = sketch.loadings;
+    start.variance = std::move(sketch.variance);
+    return start;
   }
-  Sketch sketch = sketch_components(cells, problem, rank);
+  const Estimate flat = fit_design(problem, iterations);
+  start.columns.rightCols(p) = flat.posterior[kColumns].mean.topRows(d);
+  Cells residual = clipped(residual_of(problem.cells, flat), problem);
+  Sketch sketch = sketch_components(residual, problem, rank);
   start.columns.leftCols(rank) = sketch.loadings;
-  start.variance = std::move(sketch.variance);
+  start.variance = problem.observer ? leading_part(problem, flat, 0).variance : sketch.variance;
   return start;
 }
 
@@ -79,7 +105,7 @@ Sketch sketch_components(Cells& cells, const Problem& problem, Index rank) {
   if (rank > 0) {
     const Eigenpairs pairs = leading_spectrum(cells, weight, {rank, round_up(rank + 1, 4), kRough});
     left -= pairs.values.sum();
-    out.prominence = pairs.values[0] / total /
+    out.prominence = pairs.values[0] / (problem.observer ? weighted_energy(cells, weight) : total) /
                      square(1 / std::sqrt(cells.size(kRows)) + 1 / std::sqrt(cells.size(kColumns)));
     // Zero-filling scales a line's signal by its share of the cells.
     const double reach = pattern.density() * std::sqrt((share[kRows] / out.variance[kRows]).sum());
@@ -93,7 +119,7 @@ Sketch sketch_components(Cells& cells, const Problem& problem, Index rank) {
 
 Em settled_em(Problem& problem, const Start& start, int iterations) {
   Em em(problem, start);
-  em.settle_priors(std::min(kMostSettlingSteps, iterations));
+  settle_priors(em, std::min(kMostSettlingSteps, iterations));
   return em;
 }
 
@@ -102,14 +128,22 @@ Em settled_em(Problem& problem, const Start& start, int iterations) {
 Em start_em(Problem& problem, Index rank, int iterations) {
   const Index roomy =
       std::min({rank + kSpareComponents, problem.size(kRows) - 1, problem.size(kColumns)});
-  if (rank == 0 || roomy <= rank || !problem.cells.pattern().has_planned_gaps()) {
-    Em em = settled_em(problem, plain_start(problem, rank, iterations), iterations);
-    if (rank == 0 && problem.has_covariates()) em.climb({kSpareStopping.tolerance, 1});
-    return em;
+  if (rank == 0 || roomy <= rank || !problem.seen.pattern().has_planned_gaps()) {
+    return settled_em(problem, plain_start(problem, rank, iterations), iterations);
   }
   Em spare = settled_em(problem, plain_start(problem, roomy, iterations), iterations);
-  spare.climb(kSpareStopping);
+  climb(spare, kSpareStopping);
   return settled_em(problem, leading_part(problem, spare.estimate(), rank), iterations);
+}
+
+Estimate fit_design(Problem& problem, int iterations) {
+  Em em = start_em(problem, 0, iterations);
+  climb(em, kDesignStopping);
+  return std::move(em.estimate());
+}
+
+Cells residual_of(const Cells& cells, const Estimate& estimate) {
+  return residual_view(cells, {estimate.posterior[kRows].mean, estimate.posterior[kColumns].mean});
 }
 
 Start leading_part(const Problem& problem, const Estimate& estimate, Index rank) {

@@ -23,6 +23,12 @@ Em start_em(Problem& problem, Index rank, int iterations);
 /// The iteration at `start`, with the priors settled.
 Em settled_em(Problem& problem, const Start& start, int iterations);
 
+/// A rough fit with no component: the columns' means and coefficients alone.
+Estimate fit_design(Problem& problem, int iterations = 10);
+
+/// The cells less the estimate's predictions.
+Cells residual_of(const Cells& cells, const Estimate& estimate);
+
 /// The estimate as a start, with its leading `rank` components alone.
 Start leading_part(const Problem& problem, const Estimate& estimate, Index rank);
 

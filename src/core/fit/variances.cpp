@@ -71,7 +71,8 @@ VariancePrior estimate_prior(const Array& residual, const Array& freedom) {
   VariancePrior prior;
   prior.strength = kStrengthCap;
   if (variances.empty()) {
-    prior.centre = std::max(residual.mean(), kLeastVariance);
+    const double cells = freedom.sum() > 0 ? freedom.sum() : static_cast<double>(freedom.size());
+    prior.centre = std::max(residual.sum() / cells, kLeastVariance);
     return prior;
   }
   const auto count = static_cast<Index>(variances.size());

@@ -9,6 +9,8 @@ namespace hetpca {
 constexpr double kLeastVariance = 1e-12;
 /// Data with less noise than this count as having none.
 constexpr double kNoiseless = 1e3 * kLeastVariance;
+/// A scoring step can overshoot, so a variance keeps at least this share of itself.
+constexpr double kLeastKeptVariance = 0.1;
 
 enum class RowNoise { equal, group, row };
 

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/data/spectrum.h"
-#include "core/fit/predictor.h"
 #include "core/fit/start.h"
 #include "core/random/stream.h"
 
@@ -57,9 +56,8 @@ Cells shuffled(const Cells& cells, Pool pool, Stream stream) {
 Index count_major(Problem& problem, Index rank, std::uint64_t key) {
   if (rank == 0) return 0;
   Cells cells = problem.cells;
-  if (problem.has_covariates()) {
-    const Estimate flat = start_em(problem, 0, 1).release();
-    cells = residual_view(cells, {flat.posterior[kRows].mean, flat.posterior[kColumns].mean});
+  if (problem.has_covariates() || problem.observer) {
+    cells = residual_of(cells, fit_design(problem)).whitened();
   }
   const SpectrumRequest request{rank, 8, kLimits};
   const LineWeights ones = equal_weights(cells);

@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "core/data/spectrum.h"
+#include "core/fit/climb.h"
+#include "core/fit/start.h"
 #include "core/numeric/vectors.h"
 #include "core/random/stream.h"
 
@@ -12,7 +14,7 @@ namespace {
 
 constexpr Stopping kCopyStopping{1e-3, 3};
 /// An eigenvalue's error is about the square of this, and far below the copies' spread.
-constexpr LanczosLimits kLimits{1e-2, 60};
+constexpr LanczosLimits kLimits{4e-3, 60};
 /// No residual is taken to have lost more to the fit than all but this share of its variance.
 constexpr double kLeastKept = 0.05;
 
@@ -53,11 +55,22 @@ Cells restored_residuals(const Cells& cells, const Estimate& estimate, const Pre
   });
 }
 
+/// Posterior means are shrunk, and a copy with weaker components than the data's would leave too
+/// small a residual. These have the posterior's whole second moment.
+Matrix at_full_strength(const Estimate& estimate, Side side) {
+  const Moments& moment = estimate.moment[side];
+  const Eigenpairs share = relative_eigen(moment.means, moment.total());
+  const Vector stretch = share.values.array().max(kLeastKept).rsqrt();
+  const Matrix turn = product(share.vectors * stretch.asDiagonal(), cross_product(share.vectors, moment.total()));
+  Matrix mean = estimate.posterior[side].mean;
+  mean.leftCols(turn.rows()) = product(mean.leftCols(turn.rows()), turn);
+  return mean;
+}
+
 }  // namespace
 
 Vector residual_spectrum(const Cells& cells, const Estimate& estimate, Index count) {
-  Cells residual =
-      residual_view(cells, {estimate.posterior[kRows].mean, estimate.posterior[kColumns].mean});
+  Cells residual = residual_of(cells, estimate).whitened();
   return relative_spectrum(residual, noise_weights(cells, estimate), count);
 }
 
@@ -96,22 +109,23 @@ Array NullCopies::for_keys(const std::vector<std::uint64_t>& keys,
 
 Array NullCopies::refitted(const std::vector<std::uint64_t>& keys) {
   if (!restored_) restored_ = restored_residuals(problem_.cells, estimate_, fitted_);
+  const Predictor signal(at_full_strength(estimate_, kRows), at_full_strength(estimate_, kColumns));
   return for_keys(keys, [&](const VisitRun& flip, Team& alone) {
     Problem copy = problem_.with_cells(restored_->on(alone).stored([&](const Run& run) {
       alignas(64) double mean[kRun];
       flip(run);
-      fitted_.at(run, mean);
+      signal.at(run, mean);
       vectorised([&] { add_scaled(1, mean, run.values, run.padded()); });
     }));
     Em em(copy, estimate_);
-    em.climb(kCopyStopping);
+    climb(em, kCopyStopping);
     return residual_spectrum(copy.cells, em.estimate(), 1)[0];
   });
 }
 
 Array NullCopies::quick(const std::vector<std::uint64_t>& keys) const {
   return for_keys(keys, [&](const VisitRun& flip, Team& alone) {
-    Cells copy = residual_view(problem_.cells.on(alone), fitted_).mapped(flip);
+    Cells copy = residual_view(problem_.cells.on(alone), fitted_).mapped(flip).whitened();
     return relative_spectrum(copy, noise_weights(copy, estimate_), 1)[0];
   });
 }

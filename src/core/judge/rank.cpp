@@ -68,7 +68,7 @@ class RankSearch {
       problem_.least_row_strength = strength_against_skew(problem_, em.estimate());
     }
     if (problem_.least_row_strength > em.estimate().row_prior.strength) {
-      em.settle_priors(kRankStopping.iterations);
+      settle_priors(em, kRankStopping.iterations);
       axes = climb_to_axes(problem_, em, kRankStopping).second;
     }
     fits_[rank] = {std::move(axes.rotation), axes.live, em.noise() < kNoiseless};

@@ -18,6 +18,7 @@ constexpr double kResolved = 1e-11;
 void reduce_wide(Refitting& job, Team& team) {
   const Index n = job.data.source->size(kRows);
   if (n > kMostRowsReduced || job.spec.scaling.scale.isNaN().any()) return;
+  if (Observer::is_needed(job.data.facts, job.spec.cells)) return;
   const Standardised standardised = survey_columns(job.data, job.spec, team);
   if (static_cast<Index>(standardised.columns.size()) < 2 * n) return;
   Problem problem(job.data, standardised, job.spec, team);

@@ -3,10 +3,11 @@
 
 #include "core/numeric/pack.h"
 
-// Logarithms and exponentials of eight numbers at a time, to within a few units in the last place.
-// The standard library's take one at a time.
+// Logarithms, exponentials and roots of several numbers at a time, to ten digits or more. The
+// standard library's take one at a time.
 namespace hetpca {
 
+constexpr double kLogTwoPi = 1.8378770664093453;
 constexpr double kLogTwo = 0.6931471805599453;
 /// Added to a whole number, this leaves it in the low bits of the double.
 constexpr double kRounder = 0x1.8p52;
@@ -36,6 +37,14 @@ HETPCA_INLINE void take_exp(Double4& x) {
   for (int term = 8; term > 0; --term) series = 1 + series * (half * (1.0 / term));
   x = series * series *
       reinterpret_cast<Double4>((reinterpret_cast<Word4>(shifted) + 1023U) << 52U);
+}
+
+/// 1 / sqrt(x) for a positive, normal x, by Newton's method from a guess that halves its exponent.
+HETPCA_INLINE void take_inverse_root(Double4& x) {
+  auto root = reinterpret_cast<Double4>(0x5fe6eb50c7b537a9U - (reinterpret_cast<Word4>(x) >> 1U));
+  HETPCA_UNROLL
+  for (int step = 0; step < 3; ++step) root *= 1.5 - (0.5 * x * root) * root;
+  x = root;
 }
 
 HETPCA_INLINE Pack log_of(const Pack& x) {

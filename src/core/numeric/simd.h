@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #define HETPCA_INLINE inline __attribute__((always_inline))
-#define HETPCA_UNROLL _Pragma("GCC unroll 8")
+#define HETPCA_UNROLL _Pragma("GCC unroll 16")
 
 // MinGW misaligns AVX spills, so Windows takes the plain path.
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)

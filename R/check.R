@@ -1,0 +1,127 @@
+#' Does the model suit the data?
+#'
+#' Every refit shares a fit's blind spots, so [hetpca_reliability()] cannot see them. This looks for
+#' the common ones, and says what to do about each. [hetpca()] runs the cheap ones itself.
+#'
+#' * `"wild_cells"`: a few cells decide a component, or a robust fit finds some.
+#' * `"missing_code"`: a value such as -999 repeats far from the others, or 0 seems to stand for
+#'   "not detected".
+#' * `"outlying_rows"`: rows far from the components, or far out along them.
+#' * `"low_gaps"`: values seem to be missing because they are low.
+#' * `"unequal_noise"`: the residuals call for another `noise` setting.
+#' * `"group_offsets"`: the fit's `groups` differ in their means.
+#' * `"repeated_rows"`: many rows have a near copy.
+#' * `"units"`: a few columns have nearly all the variance, the values look like raw intensities, or
+#'   the samples seem to be in the columns.
+#'
+#' These are hints from rules of thumb. A check that finds nothing does not prove the model right.
+#'
+#' @param fit A result of [hetpca()].
+#' @inheritParams hetpca_sim
+#' @return A data frame with one row per `check`, and `found`, `detail` and `advice`.
+#' @seealso `vignette("messy-data")`
+#' @examples
+#' crabs <- MASS::crabs[4:8]
+#' crabs$RW[7] <- -999
+#' hetpca_check(hetpca(crabs, rank. = 2, scale. = TRUE))
+#' @export
+hetpca_check <- function(fit, threads = getOption("hetpca.threads", 2)) {
+  fit <- check_fit(fit)
+  problem <- training_problem(fit, check_threads(threads))
+  residuals <- summarise_residuals(fit, problem$threads)
+  outliers <- hetpca_outliers(fit, threads = threads)
+  findings <- c(
+    notice(fit, problem, residuals$gap_heights),
+    list(
+      zeros_for_undetected(problem), check_listed_cells(fit, outliers),
+      check_outlying_rows(fit, outliers), check_unequal_noise(fit, residuals),
+      check_group_offsets(fit, residuals), check_repeated_rows(fit, residuals)
+    )
+  )
+  # Where two findings answer one check, the first that found something stands.
+  table <- as_findings(findings)
+  table <- table[order(match(table$check, checks), !table$found), ]
+  new_result(as.list(table[!duplicated(table$check), ]), "hetpca_check")
+}
+
+checks <- c(
+  "wild_cells", "missing_code", "outlying_rows", "low_gaps", "unequal_noise", "group_offsets",
+  "repeated_rows", "units"
+)
+
+as_findings <- function(findings) {
+  field <- function(name, type) vapply(findings, `[[`, type, name)
+  data.frame(
+    check = field("check", ""), found = field("found", NA), detail = field("detail", ""),
+    advice = field("advice", "")
+  )
+}
+
+# Wild cells that decide no component are worth a word once they hold this share of all that the
+# residuals would have without them.
+least_wild_burden <- 0.05
+
+check_listed_cells <- function(fit, outliers) {
+  cells <- outliers$cells
+  if (fit$spec$robust || sum(cells$z^2) < least_wild_burden * fit$details$observed) {
+    return(finding("wild_cells"))
+  }
+  finding(
+    "wild_cells",
+    sprintf(
+      "%s %s far from what the rest of the row predicts.", counted(nrow(cells), "cell"),
+      by_count(cells$z, "lies", "lie")
+    ),
+    "`hetpca_outliers(fit)$cells` lists them. Correct any mistakes, or fit with `robust = TRUE`."
+  )
+}
+
+check_outlying_rows <- function(fit, outliers) {
+  rows <- outliers$rows
+  limits <- distance_limits(outliers, alarm_level / nrow(rows))
+  noisy <- fit$spec$noise$rows != "row" & rows$residual_distance > limits$residual
+  far <- which(noisy | rows$score_distance > limits$score)
+  if (length(far) == 0) {
+    return(finding("outlying_rows"))
+  }
+  finding(
+    "outlying_rows",
+    sprintf("%s %s unlike the others.", name_lines("Row", far, rownames(fit$x)), by_count(far, "is", "are")),
+    c(
+      "See `autoplot(hetpca_outliers(fit))`, and leave out rows that do not belong.",
+      if (any(noisy, na.rm = TRUE)) "Noise by row would give them less weight."
+    )
+  )
+}
+
+# What the fit noticed. One that was saved before fits did so is looked at now.
+fit_findings <- function(fit) {
+  fit$details[["findings"]] %||% notice(
+    fit, training_problem(fit, 1L), summarise_residuals(fit, 1L)$gap_heights
+  )
+}
+
+summary_findings <- function(fit) {
+  if (is.null(fit[["data"]])) {
+    return(as_findings(fit_findings(fit)))
+  }
+  residuals <- summarise_residuals(fit, check_threads(getOption("hetpca.threads", 2)))
+  more <- list(check_unequal_noise(fit, residuals), check_group_offsets(fit, residuals))
+  structure(as_findings(c(fit_findings(fit), more)), suggested_noise = suggest_noise(fit, residuals))
+}
+
+print_check <- function(x) {
+  if (!any(x$found)) {
+    say("No sign of trouble in ", counted(nrow(x), "check"), ".")
+    return()
+  }
+  say(sprintf("%d of %s found something.", sum(x$found), counted(nrow(x), "check")))
+  print_findings(as.data.frame(x)[x$found, ])
+}
+
+print_findings <- function(findings) {
+  for (row in seq_len(NROW(findings))) {
+    cat("\n")
+    say(findings$check[row], ": ", findings$detail[row], " ", findings$advice[row])
+  }
+}

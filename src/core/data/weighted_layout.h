@@ -1,0 +1,35 @@
+#ifndef HETPCA_CORE_DATA_WEIGHTED_LAYOUT_H
+#define HETPCA_CORE_DATA_WEIGHTED_LAYOUT_H
+
+#include "core/data/layout.h"
+
+namespace hetpca {
+
+/// A weight and a working value for every cell, in single precision. A gap has weight 0.
+class WorkingCells : public Pattern {
+ public:
+  /// `seen` is the pattern of the data themselves.
+  explicit WorkingCells(const Pattern& seen);
+
+  /// Runs that start on different cells may be written at the same time.
+  void write(const Run& run, const double* weights, const double* values);
+  /// Each line's sum of weights, which stands for its count of cells.
+  using Pattern::set_counts;
+
+  const float* weights(Index j) const { return &weights_(0, j); }
+  const std::shared_ptr<Eigen::MatrixXf>& values() const { return values_; }
+  Index blocks() const override { return 1; }
+
+ private:
+  Matrix overlaps(const std::vector<Index>& lines) const override;
+
+  Eigen::MatrixXf weights_;
+  std::shared_ptr<Eigen::MatrixXf> values_;
+};
+
+/// Reads them as they are at the time of each pass.
+std::shared_ptr<const Layout> weighted_layout(std::shared_ptr<const WorkingCells> cells);
+
+}  // namespace hetpca
+
+#endif

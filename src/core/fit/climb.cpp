@@ -1,0 +1,110 @@
+#include "core/fit/climb.h"
+
+#include <cmath>
+
+#include "core/fit/extrapolation.h"
+
+namespace hetpca {
+namespace {
+
+/// The priors have settled when a cycle moves them by less than this, on a log scale.
+constexpr double kSettled = 0.01;
+constexpr int kFewestSettlingCycles = 3;
+/// The noise may move this many times the tolerance. It matters far less than the scores.
+constexpr double kNoiseSlack = 10;
+/// Working cells are kept in single precision, so their fit settles no closer than this.
+constexpr double kLeastWeighingTolerance = 1e-6;
+/// An extrapolation has gone astray when the next cycle's squared step is this many times the last.
+constexpr double kAstray = 4;
+
+double relative_change(double before, double after) { return std::abs(std::log(after / before)); }
+
+/// Runs a cycle, and says whether it left the fit where it was.
+bool cycle_settles(Em& em, double tolerance) {
+  const Estimate& state = em.estimate();
+  const auto scores = [&] {
+    return state.posterior[kRows].mean.topLeftCorner(em.problem().size(kRows), state.rank());
+  };
+  Matrix moved = scores();
+  const double noise = em.noise();
+  em.cycle(false);
+  moved -= scores();
+  const double change = solve_positive(state.moment[kRows].total(), cross_product(moved, moved)).trace();
+  return change <= square(tolerance) * static_cast<double>(state.rank()) &&
+         relative_change(noise, em.noise()) <= kNoiseSlack * tolerance;
+}
+
+void count_iteration(const Em& em, const Stopping& stopping, Trace& trace) {
+  ++trace.iterations;
+  if (stopping.counts_progress) em.problem().cells.team().monitor().advance();
+}
+
+// The weights follow the fit, so there is no one objective, and a fixed point is sought instead.
+Trace settle_weights(Em& em, const Stopping& stopping) {
+  Trace trace;
+  Extrapolation extrapolation(em);
+  for (double last = kInfinity;;) {
+    trace.converged = cycle_settles(em, std::max(stopping.tolerance, kLeastWeighingTolerance));
+    count_iteration(em, stopping, trace);
+    if (trace.converged || trace.iterations >= stopping.iterations) return trace;
+    const double length = extrapolation.step_length();
+    if (length > kAstray * last) extrapolation.forget();
+    last = length;
+    em.set_floor(false);
+    extrapolation.advance();
+  }
+}
+
+// An extrapolated step counts only if it raises the objective.
+Trace ascend(Em& em, const Stopping& stopping) {
+  Trace trace;
+  Extrapolation extrapolation(em);
+  for (bool extrapolated = false;;) {
+    const bool settled = cycle_settles(em, stopping.tolerance);
+    const double reached = em.objective();
+    const double gain = trace.objective.empty() ? 0 : reached - trace.objective.back();
+    if (gain >= 0) {
+      trace.objective.push_back(reached);
+      trace.converged = settled;
+      count_iteration(em, stopping, trace);
+      if (settled || trace.iterations >= stopping.iterations) return trace;
+      // A lower floor only frees the objective, so the floor may follow the noise down.
+      em.set_floor(true);
+      extrapolated = extrapolation.advance();
+    } else if (extrapolated) {
+      extrapolation.undo();
+      extrapolated = false;
+    } else {
+      trace.converged = -gain <= em.rounding();
+      return trace;
+    }
+  }
+}
+
+}  // namespace
+
+void settle_priors(Em& em, int iterations) {
+  if (em.problem().observer && !em.is_weighing()) em.resume_weighing();
+  if (em.problem().has_equal_noise()) return;
+  const Estimate& state = em.estimate();
+  const auto centre = [&] { return state.noise[kRows].centre * state.noise[kColumns].centre; };
+  for (int done = 1; done <= iterations; ++done) {
+    const double before = centre();
+    const double exponent = state.factors.exponent;
+    em.cycle(true);
+    em.set_floor(false);
+    const double moved = relative_change(before, centre()) + std::abs(state.factors.exponent - exponent);
+    if (done >= kFewestSettlingCycles && moved < kSettled) break;
+  }
+}
+
+Trace climb(Em& em, const Stopping& stopping) {
+  if (!em.is_weighing()) return ascend(em, stopping);
+  Trace trace = settle_weights(em, stopping);
+  em.hold_weights();
+  em.cycle(false);
+  trace.objective = {em.objective()};
+  return trace;
+}
+
+}  // namespace hetpca

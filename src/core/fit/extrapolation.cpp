@@ -1,0 +1,136 @@
+#include "core/fit/extrapolation.h"
+
+#include <cmath>
+#include <utility>
+
+#include "core/numeric/elementary.h"
+
+namespace hetpca {
+namespace {
+
+/// A move changes a log variance by at most this.
+constexpr double kLongestLeap = 2;
+
+enum Part { kMeans, kRowLogs, kColumnLogs, kLevels, kSlope };
+
+Array joined(const std::vector<Array>& parts) {
+  Index size = 0;
+  for (const Array& part : parts) size += part.size();
+  Array out(size);
+  size = 0;
+  for (const Array& part : parts) out.segment(std::exchange(size, size + part.size()), part.size()) = part;
+  return out;
+}
+
+Array leap(const Array& from, const Array& to, const Array& floor) {
+  return exps(from + (to - from).max(-kLongestLeap).min(kLongestLeap)).max(floor);
+}
+
+}  // namespace
+
+Extrapolation::Extrapolation(Em& em)
+    : em_(em),
+      side_(em.problem().cells.shorter()),
+      scale_(scale()),
+      point_(pack()),
+      accelerator_(scale_.size()) {}
+
+Matrix Extrapolation::score_root() const {
+  return cholesky(em_.estimate().moment[kRows].total() / static_cast<double>(em_.problem().size(kRows)));
+}
+
+// Loadings are taken for scores of unit variance.
+std::vector<Array> Extrapolation::parts() const {
+  const Problem& problem = em_.problem();
+  const Estimate& state = em_.estimate();
+  const Index k = state.rank();
+  const Matrix& mean = state.posterior[side_].mean;
+  Matrix means = mean.topLeftCorner(problem.size(side_), side_ == kRows ? k : mean.cols());
+  if (side_ == kColumns) means.leftCols(k) = product(means.leftCols(k), score_root());
+  std::vector<Array> out(kSlope + 1);
+  out[kMeans] = Eigen::Map<Array>(means.data(), means.size());
+  if (em_.is_free(kRows)) out[kRowLogs] = logs(problem.levels.of(state.variance[kRows]));
+  if (em_.is_free(kColumns)) out[kColumnLogs] = logs(state.variance[kColumns].head(problem.size(kColumns)));
+  if (em_.is_weighing() && problem.observer->parameters.level.size() > 0) {
+    const CellParameters& curve = problem.observer->parameters;
+    out[kLevels] = curve.level;
+    out[kSlope] = Eigen::Array2d(curve.slope, curve.mean_level);
+  }
+  return out;
+}
+
+Array Extrapolation::scale() const {
+  const Problem& problem = em_.problem();
+  const std::array<Array, 2>& variance = em_.estimate().variance;
+  const Index lines = problem.size(side_);
+  const auto share = [&](Side of) {
+    return std::sqrt(static_cast<double>(lines) / static_cast<double>(problem.size(of)));
+  };
+  std::vector<Array> out = parts();
+  Array by_line = Array::Ones(lines);
+  if (side_ == kColumns) {
+    const Array noise = variance[kColumns].head(lines);
+    by_line = (em_.noise() / noise.mean() * noise).rsqrt();
+  }
+  for (Index at = 0; at < out[kMeans].size(); at += lines) out[kMeans].segment(at, lines) = by_line;
+  if (em_.is_free(kRows)) out[kRowLogs] = share(kRows) * problem.levels.sizes().max(1.0).sqrt();
+  out[kColumnLogs].setConstant(share(kColumns));
+  out[kLevels].setConstant(share(kRows) / 2);
+  out[kSlope].setConstant(std::sqrt(lines) / 2);
+  return joined(out);
+}
+
+Matrix Extrapolation::pack() const { return joined(parts()) * scale_; }
+
+void Extrapolation::unpack() {
+  const Problem& problem = em_.problem();
+  Estimate& state = em_.estimate();
+  const std::vector<Array> from = parts();
+  std::vector<Array> to;
+  Index at = 0;
+  for (const Array& part : from) {
+    to.emplace_back(point_.col(0).segment(at, part.size()).array() / scale_.segment(at, part.size()));
+    at += part.size();
+  }
+  const Index lines = problem.size(side_);
+  const Index k = state.rank();
+  const DataView means(to[kMeans].data(), lines, to[kMeans].size() / lines);
+  Matrix& mean = state.posterior[side_].mean;
+  mean.topLeftCorner(lines, means.cols()) = means;
+  if (side_ == kColumns) mean.topLeftCorner(lines, k) = product(means.leftCols(k), lower_inverse(score_root()));
+  em_.update_moment(side_);
+  if (em_.is_free(kRows)) {
+    problem.levels.spread(leap(from[kRowLogs], to[kRowLogs], state.noise[kRows].floor),
+                          state.variance[kRows]);
+  }
+  if (em_.is_free(kColumns)) {
+    state.variance[kColumns].head(problem.size(kColumns)) =
+        leap(from[kColumnLogs], to[kColumnLogs], state.noise[kColumns].floor);
+  }
+  if (to[kSlope].size() == 0) return;
+  CellParameters& curve = problem.observer->parameters;
+  curve.level = to[kLevels];
+  curve.slope = to[kSlope][0];
+  curve.mean_level = to[kSlope][1];
+}
+
+bool Extrapolation::advance() {
+  if (!accelerator_.advance(point_, pack())) return false;
+  const Estimate& state = em_.estimate();
+  kept_ = state.posterior[side_];
+  kept_variance_ = state.variance;
+  kept_moment_ = state.moment;
+  unpack();
+  return true;
+}
+
+void Extrapolation::undo() {
+  Estimate& state = em_.estimate();
+  state.posterior[side_] = kept_;
+  state.variance = kept_variance_;
+  state.moment = kept_moment_;
+  forget();
+  point_ = pack();
+}
+
+}  // namespace hetpca

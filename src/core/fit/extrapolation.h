@@ -1,0 +1,43 @@
+#ifndef HETPCA_CORE_FIT_EXTRAPOLATION_H
+#define HETPCA_CORE_FIT_EXTRAPOLATION_H
+
+#include "core/fit/em.h"
+#include "core/numeric/anderson.h"
+
+namespace hetpca {
+
+/// Speeds the iteration up by moving its state to where the last cycles point. That state is the
+/// shorter side's means, the variances' logarithms and the detection curve, each scaled by about
+/// what it matters to the objective.
+class Extrapolation {
+ public:
+  explicit Extrapolation(Em& em);
+
+  /// After a cycle. Returns whether the state was moved.
+  bool advance();
+  /// Takes the last move back, and forgets the cycles before it.
+  void undo();
+  /// After a cycle: its squared change of the state.
+  double step_length() const { return (pack() - point_).squaredNorm(); }
+  void forget() { accelerator_.forget(); }
+
+ private:
+  std::vector<Array> parts() const;
+  Array scale() const;
+  Matrix pack() const;
+  void unpack();
+  Matrix score_root() const;
+
+  Em& em_;
+  Side side_;
+  Array scale_;
+  Matrix point_;
+  Anderson accelerator_;
+  Posterior kept_;
+  std::array<Array, 2> kept_variance_;
+  std::array<Moments, 2> kept_moment_;
+};
+
+}  // namespace hetpca
+
+#endif

@@ -1,0 +1,52 @@
+#include "core/judge/extremes.h"
+
+#include <cmath>
+
+namespace hetpca {
+namespace {
+
+/// A cell is far out beyond this many robust standard deviations, and further when these rest on
+/// few values.
+constexpr double kFar = 5;
+constexpr double kFewValues = 8;
+
+}  // namespace
+
+FarCells far_cells(const Source& source, const std::vector<Index>& columns, Team& team) {
+  const Array zero = Array::Zero(static_cast<Index>(columns.size()));
+  FarCells out{zero, zero, zero};
+  team.for_each(zero.size(), [&](Index c, int /*worker*/) {
+    std::vector<double> values = source.values(columns[c]);
+    const RobustScale scale = robust_scale(values);
+    const Array z = (Eigen::Map<Array>(values.data(), static_cast<Index>(values.size())) - scale.median) / scale.spread;
+    const auto is_far = z.abs() > kFar * (1 + kFewValues / static_cast<double>(z.size()));
+    Index farthest = 0;
+    z.abs().maxCoeff(&farthest);
+    out.count[c] = static_cast<double>(is_far.count());
+    out.share[c] = is_far.select(z.square(), 0).sum() / z.square().sum();
+    out.farthest[c] = values[farthest];
+  });
+  return out;
+}
+
+Isolation isolation_of(double value, const Source& source, const std::vector<Index>& columns) {
+  const Array zero = Array::Zero(static_cast<Index>(columns.size()));
+  Isolation out{zero, zero + kInfinity, zero};
+  for (Index c = 0; c < zero.size(); ++c) {
+    for (const double cell : source.values(columns[c])) {
+      const double distance = std::abs(cell - value);
+      out.count[c] += distance == 0 ? 1 : 0;
+      out.nearest[c] = std::min(out.nearest[c], distance == 0 ? kInfinity : distance);
+      out.farthest[c] = std::max(out.farthest[c], distance);
+    }
+  }
+  const double near = 2 * out.nearest.minCoeff();
+  for (const Index j : columns) {
+    for (const double cell : source.values(j)) {
+      out.neighbours += cell != value && std::abs(cell - value) < near ? 1 : 0;
+    }
+  }
+  return out;
+}
+
+}  // namespace hetpca

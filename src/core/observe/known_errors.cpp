@@ -1,0 +1,60 @@
+#include <utility>
+
+#include "core/numeric/elementary.h"
+#include "core/observe/observation.h"
+
+namespace hetpca {
+namespace {
+
+/// An infinite error marks a gap that says nothing, and this does the same without overflow.
+constexpr double kLargestVariance = 1e60;
+
+// With t = noise + error, the likelihood is flat in the noise where sum (r^2 - kept t) / t^2 = 0,
+// for kept = 1 - doubt / t. Solving that for the noise is a step of Fisher scoring.
+HETPCA_INLINE void add_errors(Reading& cells, double multiplier) {
+  const Double4 zero{};
+  for (Index i = 0; i < cells.run.padded(); i += 4) {
+    Double4 error = *lanes(cells.error + i) * multiplier;
+    error = error > 0 ? error * error : zero;
+    error = error < kLargestVariance ? error : zero + kLargestVariance;
+    *lanes(cells.error + i) = error;
+    const Double4 precision = 1 / (*lanes(cells.noise + i) + error);
+    const Double4 weight = *lanes(cells.weight + i) * *lanes(cells.noise + i) * precision;
+    Double4 kept = 1 - *lanes(cells.doubt + i) * precision;
+    kept = kept > 0 ? kept : zero;
+    const Double4 squares = *lanes(cells.squares + i);
+    if (cells.log_density != nullptr) {
+      Double4 log = precision;
+      take_log(log);
+      const Double4 density = log - kLogTwoPi - (squares + *lanes(cells.doubt + i)) * precision;
+      *lanes(cells.log_density + i) = weight > 0 ? 0.5 * density : zero;
+    }
+    *lanes(cells.weight + i) = weight;
+    *lanes(cells.squares + i) = weight * weight * (squares - kept * error);
+    *lanes(cells.freedom + i) = weight * weight * kept;
+  }
+}
+
+class KnownErrors : public Observation {
+ public:
+  KnownErrors(Table error, Standardised standardised)
+      : error_(std::move(error)), standardised_(std::move(standardised)) {}
+
+  void read(Reading& cells, const CellParameters& /*parameters*/, Terms /*terms*/) const override {
+    const Run& run = cells.run;
+    error_.read_padded(standardised_.columns[run.column], {run.first, run.count}, 0, cells.error);
+    vectorised([&] { add_errors(cells, standardised_.multiplier(run.column)); });
+  }
+
+ private:
+  Table error_;
+  Standardised standardised_;
+};
+
+}  // namespace
+
+std::unique_ptr<Observation> known_errors(const Table& error, const Standardised& standardised) {
+  return std::make_unique<KnownErrors>(error, standardised);
+}
+
+}  // namespace hetpca
