@@ -23,14 +23,13 @@ double relative_change(double before, double after) { return std::abs(std::log(a
 bool cycle_settles(Em& em, double tolerance) {
   const Estimate& state = em.estimate();
   const auto scores = [&] {
-    return state.posterior[kRows].mean.topLeftCorner(em.problem().size(kRows), state.rank());
+    return product(state.posterior[kRows].mean.topLeftCorner(em.problem().size(kRows), state.rank()), em.to_unit_scores(kRows));
   };
   Matrix moved = scores();
   const double noise = em.noise();
   em.cycle(false);
   moved -= scores();
-  const double change = solve_positive(state.moment[kRows].total(), cross_product(moved, moved)).trace();
-  return change <= square(tolerance) * static_cast<double>(state.rank()) &&
+  return moved.squaredNorm() <= square(tolerance) * static_cast<double>(moved.size()) &&
          relative_change(noise, em.noise()) <= kNoiseSlack * tolerance;
 }
 

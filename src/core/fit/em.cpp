@@ -83,6 +83,11 @@ void Em::set_column_priors() {
   }
 }
 
+Matrix Em::to_unit_scores(Side side) const {
+  const Matrix root = cholesky(state_.moment[kRows].total() / static_cast<double>(size(kRows)));
+  return side == kColumns ? root : lower_inverse(root).transpose();
+}
+
 void Em::update_moment(Side side) {
   const Index k = state_.posterior[side].mean.cols() - problem_->design.cols();
   state_.moment[side] =
@@ -192,8 +197,11 @@ void Em::observe(bool settling) {
     const Array freedom = tally.freedom[side].max(1e-100);
     update_variance(side, (tally.squares[side] / taken).max(kLeastKeptVariance * before * freedom), freedom,
                     settling);
+    // A variance answers to residuals that are a cycle old, and a whole step would overshoot.
+    auto variance = state_.variance[side].head(size(side));
+    if (!is_level(side)) variance = (variance * before).sqrt();
     // The columns must not answer again to what the rows just did.
-    taken = std::exp(logs(state_.variance[side].head(size(side)) / before).mean());
+    taken = std::exp(logs(variance / before).mean());
   }
 }
 

@@ -57,6 +57,8 @@ class Em {
   Estimate& estimate() { return state_; }
   /// Whether this side's factor of the noise is estimated.
   bool is_free(Side side) const;
+  /// What takes this side's vectors to those that go with scores of unit variance.
+  Matrix to_unit_scores(Side side) const;
   /// To be called when a side's means were changed.
   void update_moment(Side side);
 

@@ -11,6 +11,9 @@ namespace {
 /// A move changes a log variance by at most this.
 constexpr double kLongestLeap = 2;
 
+/// With no objective to reject a bad move, momentum needs steps that keep their direction.
+constexpr double kSteadyCosine = 0.9;
+
 enum Part { kMeans, kRowLogs, kColumnLogs, kLevels, kSlope };
 
 Array joined(const std::vector<Array>& parts) {
@@ -33,20 +36,16 @@ Extrapolation::Extrapolation(Em& em)
       side_(em.problem().cells.shorter()),
       scale_(scale()),
       point_(pack()),
-      accelerator_(scale_.size()) {}
+      accelerator_(scale_.size(), em.is_weighing() ? kSteadyCosine : -1) {}
 
-Matrix Extrapolation::score_root() const {
-  return cholesky(em_.estimate().moment[kRows].total() / static_cast<double>(em_.problem().size(kRows)));
-}
-
-// Loadings are taken for scores of unit variance.
+// Scores and loadings are taken with the scores at unit variance, since their own scale is free.
 std::vector<Array> Extrapolation::parts() const {
   const Problem& problem = em_.problem();
   const Estimate& state = em_.estimate();
   const Index k = state.rank();
   const Matrix& mean = state.posterior[side_].mean;
   Matrix means = mean.topLeftCorner(problem.size(side_), side_ == kRows ? k : mean.cols());
-  if (side_ == kColumns) means.leftCols(k) = product(means.leftCols(k), score_root());
+  means.leftCols(k) = product(means.leftCols(k), em_.to_unit_scores(side_));
   std::vector<Array> out(kSlope + 1);
   out[kMeans] = Eigen::Map<Array>(means.data(), means.size());
   if (em_.is_free(kRows)) out[kRowLogs] = logs(problem.levels.of(state.variance[kRows]));
@@ -97,7 +96,7 @@ void Extrapolation::unpack() {
   const DataView means(to[kMeans].data(), lines, to[kMeans].size() / lines);
   Matrix& mean = state.posterior[side_].mean;
   mean.topLeftCorner(lines, means.cols()) = means;
-  if (side_ == kColumns) mean.topLeftCorner(lines, k) = product(means.leftCols(k), lower_inverse(score_root()));
+  mean.topLeftCorner(lines, k) = product(means.leftCols(k), em_.to_unit_scores(other(side_)).transpose());
   em_.update_moment(side_);
   if (em_.is_free(kRows)) {
     problem.levels.spread(leap(from[kRowLogs], to[kRowLogs], state.noise[kRows].floor),

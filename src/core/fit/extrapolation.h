@@ -26,7 +26,6 @@ class Extrapolation {
   Array scale() const;
   Matrix pack() const;
   void unpack();
-  Matrix score_root() const;
 
   Em& em_;
   Side side_;

@@ -1,12 +1,14 @@
 #include "core/numeric/anderson.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/numeric/dense.h"
 
 namespace hetpca {
 
-Anderson::Anderson(Index size) : images_(size, kDepth), residuals_(size, kDepth) {}
+Anderson::Anderson(Index size, double least_cosine)
+    : images_(size, kDepth), residuals_(size, kDepth), least_cosine_(least_cosine) {}
 
 bool Anderson::advance(Matrix& point, const Matrix& image) {
   const Index slot = steps_++ % kDepth;
@@ -31,7 +33,9 @@ bool Anderson::advance(Matrix& point, const Matrix& image) {
   // Then momentum gets away faster.
   const Vector blended = product(images_.leftCols(held), blend);
   const auto stride = images_.col(slot) - images_.col((steps_ - 2) % kDepth);
-  if ((blended - flat).dot(stride) < 0) {
+  const Index before = (steps_ - 2) % kDepth;
+  const bool is_steady = gram_(slot, before) >= least_cosine_ * std::sqrt(gram_(slot, slot) * gram_(before, before));
+  if (is_steady && (blended - flat).dot(stride) < 0) {
     flat = images_.col(slot) + stride;
   } else {
     flat = blended;

@@ -8,7 +8,8 @@ namespace hetpca {
 /// Anderson acceleration of a fixed-point iteration (Walker and Ni, 2011).
 class Anderson {
  public:
-  explicit Anderson(Index size);
+  /// Momentum is used only while one step has at least `least_cosine` with the one before.
+  Anderson(Index size, double least_cosine);
 
   /// Given that the iteration took `point` to `image`, replaces `point` by the blend of recent
   /// images whose residuals cancel best. Returns false if that is just `image`.
@@ -19,6 +20,7 @@ class Anderson {
   static constexpr Index kDepth = 6;
 
   Matrix images_, residuals_;
+  double least_cosine_;
   Matrix gram_ = Matrix::Zero(kDepth, kDepth);
   Index steps_ = 0;
 };

@@ -10,7 +10,8 @@ namespace {
 constexpr double kLargestVariance = 1e60;
 
 // With t = noise + error, the likelihood is flat in the noise where sum (r^2 - kept t) / t^2 = 0,
-// for kept = 1 - doubt / t. Solving that for the noise is a step of Fisher scoring.
+// for kept = 1 - doubt / t. Solving that for the noise is a step of Fisher scoring. A
+// surprising cell bends the likelihood more than scoring expects, and so damps the step.
 HETPCA_INLINE void add_errors(Reading& cells, double multiplier) {
   const Double4 zero{};
   for (Index i = 0; i < cells.run.padded(); i += 4) {
@@ -30,8 +31,10 @@ HETPCA_INLINE void add_errors(Reading& cells, double multiplier) {
       *lanes(cells.log_density + i) = weight > 0 ? 0.5 * density : zero;
     }
     *lanes(cells.weight + i) = weight;
-    *lanes(cells.squares + i) = weight * weight * (squares - kept * error);
-    *lanes(cells.freedom + i) = weight * weight * kept;
+    Double4 surprise = 2 * (squares * precision - 1);
+    surprise = surprise > 0 ? surprise : zero;
+    *lanes(cells.squares + i) = weight * weight * (squares - kept * error + surprise * *lanes(cells.noise + i));
+    *lanes(cells.freedom + i) = weight * weight * (kept + surprise);
   }
 }
 

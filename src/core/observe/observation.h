@@ -70,8 +70,8 @@ class Observation {
 };
 
 std::unique_ptr<Observation> known_errors(const Table& error, const Standardised& standardised);
-/// `cells` is the number of values.
-std::unique_ptr<Observation> wild_cells(Array least_variance, double cells);
+/// `spread` is each column's robust one, and `cells` is the number of values.
+std::unique_ptr<Observation> wild_cells(const Array& spread, double cells);
 std::unique_ptr<Observation> below_limits(const Table& limit, const Standardised& standardised);
 std::unique_ptr<Observation> low_gaps(const Standardised& standardised);
 

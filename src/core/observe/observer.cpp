@@ -9,9 +9,8 @@
 namespace hetpca {
 namespace {
 
-/// In units of a column's robust spread: a cell is judged on no finer a scale than the first, is
-/// cut to the second in the start, and counts towards the column's scale within the third.
-constexpr double kFinestScale = 0.5;
+/// In units of a column's robust spread: a cell is cut to the first in the start, and counts
+/// towards the column's scale within the second.
 constexpr double kClip = 2.5;
 constexpr double kTrim = 4.5;
 /// A first guess at the share of wild cells.
@@ -88,7 +87,7 @@ std::shared_ptr<Observer> Observer::make(const Source& source, const Cells& seen
   if (!facts.error.empty()) add(known_errors(facts.error, standardised));
   if (setting.robust) {
     const Array spread = robust_spreads(source, standardised, seen.team());
-    add(wild_cells((kFinestScale * spread).square(), seen.pattern().observed()));
+    add(wild_cells(spread, seen.pattern().observed()));
     parameters.wild_share = kFirstWildShare;
     parameters.wild_variance = spread.square();
     out->clip = kClip * spread;

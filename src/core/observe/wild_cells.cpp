@@ -1,5 +1,3 @@
-#include <utility>
-
 #include "core/numeric/elementary.h"
 #include "core/observe/observation.h"
 
@@ -13,6 +11,9 @@ constexpr double kWildPeak = 0.03183098861838;
 /// Some cell can always be wild, and most never are.
 constexpr double kLeastShare = 1e-4;
 constexpr double kMostShare = 0.3;
+
+/// A cell is judged on no finer a scale than this share of its column's spread.
+constexpr double kFinestScale = 0.5;
 
 enum Sum { kSoundSquares, kSoundCount, kWildCount };
 
@@ -57,7 +58,8 @@ HETPCA_INLINE void judge(Reading& cells, double least, double share, Observation
 
 class WildCells : public Observation {
  public:
-  WildCells(Array least_variance, double cells) : least_(std::move(least_variance)), cells_(cells) {}
+  WildCells(const Array& spread, double cells)
+      : least_((kFinestScale * spread).square()), most_(spread.square()), cells_(cells) {}
 
   std::vector<Side> sums() const override { return {kColumns, kColumns, kColumns}; }
 
@@ -69,19 +71,19 @@ class WildCells : public Observation {
   // Even under equal noise, a column is judged by no less than its own sound residuals.
   void learn(const Array* sums, bool rows_only, CellParameters& out) const override {
     if (rows_only) return;
-    out.wild_variance = (sums[kSoundSquares] / sums[kSoundCount].max(1e-100)).max(least_);
+    out.wild_variance = (sums[kSoundSquares] / sums[kSoundCount].max(1e-100)).max(least_).min(most_);
     out.wild_share = std::clamp(sums[kWildCount].sum() / cells_, kLeastShare, kMostShare);
   }
 
  private:
-  Array least_;
+  Array least_, most_;
   double cells_;
 };
 
 }  // namespace
 
-std::unique_ptr<Observation> wild_cells(Array least_variance, double cells) {
-  return std::make_unique<WildCells>(std::move(least_variance), cells);
+std::unique_ptr<Observation> wild_cells(const Array& spread, double cells) {
+  return std::make_unique<WildCells>(spread, cells);
 }
 
 }  // namespace hetpca
