@@ -13,10 +13,6 @@ cpp_axes <- function(job, run) {
     .Call(`_hetpca_cpp_axes`, job, run)
 }
 
-cpp_score <- function(job, run) {
-    .Call(`_hetpca_cpp_score`, job, run)
-}
-
 cpp_far_cells <- function(job, run) {
     .Call(`_hetpca_cpp_far_cells`, job, run)
 }
@@ -43,6 +39,26 @@ cpp_count_major <- function(job, run) {
 
 cpp_resample <- function(job, run) {
     .Call(`_hetpca_cpp_resample`, job, run)
+}
+
+cpp_loadings <- function(job, run) {
+    .Call(`_hetpca_cpp_loadings`, job, run)
+}
+
+cpp_rotate <- function(loadings, method) {
+    .Call(`_hetpca_cpp_rotate`, loadings, method)
+}
+
+cpp_score <- function(job, run) {
+    .Call(`_hetpca_cpp_score`, job, run)
+}
+
+cpp_fill <- function(job, run) {
+    .Call(`_hetpca_cpp_fill`, job, run)
+}
+
+cpp_draw_gaps <- function(job, run) {
+    .Call(`_hetpca_cpp_draw_gaps`, job, run)
 }
 
 cpp_simulate <- function(job, run) {

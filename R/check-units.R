@@ -57,6 +57,7 @@ transposed_ratio <- 10
 level_share <- 0.6
 
 samples_in_columns <- function(fit) {
+  fit <- unrotated(fit)
   first <- if (fit$rank > 0) fit$rotation[active_columns(fit), 1]
   is_long <- nrow(fit$x) >= max(200, transposed_ratio * length(first))
   is_level <- length(first) > 3 && min(first) > max(first) / 3 && variance_shares(fit)[1] > level_share

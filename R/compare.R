@@ -8,6 +8,7 @@
 #' `hetpca_compare_groups()` takes the groups' sizes, noise and gaps from a fit. It corrects the
 #' fitted `theta` for the upward bias of sample eigenvalues, and treats columns as scaled to equal
 #' noise. Like all predictions its figures are best cases, so read their order more than their size.
+#' They know nothing of a group's offset, so the printout says when the fit shows one.
 #'
 #' @inheritSection hetpca_predict Scenarios
 #' @inheritParams hetpca_sim
@@ -39,7 +40,10 @@ hetpca_compare_groups <- function(fit) {
     )
   }
   check_has_components(fit)
-  compare_strategies(deflate(fit_scenario(fit, fit$groups)), as_text(levels(fit$groups)))
+  found <- compare_strategies(deflate(fit_scenario(fit, fit$groups)), as_text(levels(fit$groups)))
+  findings <- summary_findings(fit)
+  offsets <- findings[findings$found & findings$check == "group_offsets", ]
+  new_result(as.list(found), "hetpca_comparison", list(findings = offsets))
 }
 
 compare_strategies <- function(scenarios, labels) {
@@ -78,7 +82,10 @@ compare_strategies <- function(scenarios, labels) {
 print_comparison <- function(x) {
   print_heading(x, "Recovery by strategy")
   print_scenarios(x, c("strategy", "dropped", "kept", "recovery"))
-  if (is_constant(x$scenario)) {
+  offsets <- result_context(x)$findings
+  if (NROW(offsets) > 0) {
+    say(offsets$detail, " These figures ignore that, and so promise too much. ", offsets$advice)
+  } else if (is_constant(x$scenario)) {
     for (rows in split(as.data.frame(x), x$component)) {
       label <- if (!is_constant(x$component)) sprintf("Component %d: ", rows$component[1])
       if (all(c("pool", "optimal") %in% rows$strategy)) say(label, strategy_advice(rows))

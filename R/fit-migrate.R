@@ -33,14 +33,16 @@ from_format_1 <- function(fit) {
   )
   fit[setdiff(facts, "groups")] <- list(NULL)
   fit$details$fact_columns <- list(groups = old$group_column)[!is.null(old$group_column)]
+  columns <- survey_data(list(x = training_matrix(fit)), fit$spec, 1L)$columns
   fit$details <- c(
     fit$details["fact_columns"],
     old[c("observed", "log_likelihood")],
     list(
-      row_count = rowSums(!is.na(training_matrix(fit))[, active, drop = FALSE]),
-      measured = fit$rank
+      row_count = columns$row_count, columns = columns[c("count", "low", "high")],
+      measured = fit$rank, migrated = TRUE
     )
   )
+  fit$model$pull <- score_pull(fit)
   fit$format_version <- 2L
   fit
 }

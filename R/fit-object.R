@@ -46,7 +46,7 @@ new_fit <- function(solution, problem, data) {
   jacobian <- sum(columns$row_count) * log(unit)
   places <- min(sum(used), sum(columns$count >= 2))
   squares <- whole_scree(solution$along[order], solution$beyond, solution$remainder, places)
-  structure(
+  fit <- structure(
     list(
       sdev = unit * sqrt(squares / (sum(used) - 1)),
       rotation = rotation,
@@ -80,6 +80,7 @@ new_fit <- function(solution, problem, data) {
         noiseless = solution$noiseless,
         observed = sum(columns$count),
         row_count = columns$row_count,
+        columns = columns[c("count", "low", "high")],
         measured = rank + length(solution$beyond),
         log_likelihood = solution$log_likelihood - jacobian
       ),
@@ -87,6 +88,8 @@ new_fit <- function(solution, problem, data) {
     ),
     class = c("hetpca", "prcomp")
   )
+  fit$model$pull <- score_pull(fit)
+  fit
 }
 
 # A matrix of `count` rows, with `values` at some of them.

@@ -8,34 +8,56 @@
 #' new group, or of a new row under `noise = "row"`, is estimated from its own values. So is that of
 #' each row when a grouped fit is given no `groups`.
 #'
+#' @section Placing new rows among the training rows:
+#' Two things pull a new row towards the centre, where it can pass for a mixture of populations.
+#' With many columns, the training rows' noise helped to make the axes, so those rows lie further
+#' out than any new one. And a row with few values is completed with what is typical.
+#' `adjust = TRUE` undoes both: it takes least squares on the row's own values, and scales them by
+#' the correction of Lee, Zou and Wright (2010). The price is a larger error. The correction is
+#' asymptotic, and rough for a component that barely stands above the noise.
+#'
 #' @param object A result of [hetpca()].
 #' @param newdata A matrix or data frame, or a vector for one sample. If omitted, the training data.
 #' @param groups One label per row of `newdata`, or the name of its column that holds them. If the
 #'   fit took its groups from a column, that column is used.
 #' @param se.fit Whether to give standard errors too.
 #' @param ... Must be empty.
+#' @param adjust Whether to put the rows on the training rows' scale. See below.
+#' @param se,limit,covariates As in [hetpca()], for these rows. Errors or limits that the fit had
+#'   for whole columns hold here too, and covariates are looked for among the columns of `newdata`.
 #' @inheritParams hetpca_sim
 #' @return A matrix of scores, with `NA` for a row that has no value. With `se.fit = TRUE`, a list
 #'   of two such matrices, `fit` and `se.fit`. The errors measure the distance to the row's
-#'   noise-free score, and cover its noise and its gaps. They take the fitted axes as known.
+#'   noise-free score on the fitted axes. They cover its gaps and its noise, and grow for a row that
+#'   is noisier than the training rows. A training row's error also covers its pull on the axes.
+#' @references Lee, S., Zou, F. and Wright, F. A. (2010). Convergence and prediction of principal
+#'   component scores in high-dimensional settings. *Annals of Statistics*, 38, 3605-3629.
 #' @examples
 #' fit <- hetpca(airquality[1:100, 1:4], rank. = 2, scale. = TRUE)
 #' predict(fit, airquality[101:104, ], se.fit = TRUE)
+#' predict(fit, airquality[101:104, ], adjust = TRUE)
 #' @export
 predict.hetpca <- function(object, newdata, groups = NULL, se.fit = FALSE, ..., # nolint
-                           se = NULL, limit = NULL, covariates = NULL,
+                           adjust = FALSE, se = NULL, limit = NULL, covariates = NULL,
                            threads = getOption("hetpca.threads", 2)) {
   check_dots(...)
   object <- check_fit(object, "object")
+  # Programs may give `se = TRUE`, which R would take for `se.fit` if that stood alone.
+  if (rlang::is_bool(se)) {
+    se.fit <- se # nolint: object_name_linter.
+    se <- NULL
+  }
   check_flag(se.fit, "se.fit")
+  check_flag(adjust, "adjust")
   if (missing(newdata)) newdata <- NULL
   given <- mget(setdiff(facts, "subjects"))
-  if (is.null(newdata) && !se.fit && all(lengths(given) == 0)) {
+  if (is.null(newdata) && !any(se.fit, adjust, lengths(given) > 0)) {
     return(training_scores(object))
   }
-  if (rlang::is_bool(se)) fail("`se` takes the cells' standard errors.", "Did you mean `se.fit`?")
-  rows <- rows_for(object, newdata, given)
+  # The training data bring their own errors, limits and covariates.
+  is_training <- is.null(newdata) || identical(newdata, object[["data"]])
+  rows <- rows_for(object, if (!is_training) newdata, given)
   if (!is.null(newdata)) warn_empty_rows(rows$used, rownames(rows$x), "newdata", "NA scores")
-  scores <- score_rows(object, rows, threads)
-  if (se.fit) list(fit = scores, se.fit = score_rows(object, rows, threads, "errors")) else scores
+  found <- score_rows(object, rows, threads, se.fit, adjust, is_training)
+  if (se.fit) found else found$fit
 }

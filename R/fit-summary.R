@@ -56,7 +56,7 @@ print.hetpca <- function(x, ...) {
   if (x$rank == 0) {
     return(invisible(x))
   }
-  shown <- utils::head(x$rotation, if (nrow(x$rotation) > 12) 6 else 12)
+  shown <- utils::head(x$loadings, if (nrow(x$rotation) > 12) 6 else 12)
   cat("\n")
   print(
     rbind(
@@ -96,6 +96,7 @@ describe_cells <- function(fit) {
   known <- c(names(model$by_column), model$per_cell)
   curve <- model$cells
   c(
+    if (!is.null(fit[["rotated"]])) sprintf("The components are rotated by %s.", fit$rotated$method),
     if ("se" %in% known) "Known errors add to that noise.",
     if ("limit" %in% known) "Gaps lie below their detection limits.",
     if (identical(fit[["spec"]]$gaps, "low")) describe_curve(curve),

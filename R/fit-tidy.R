@@ -9,6 +9,8 @@
 #'   Where it and the fit both have row names, rows are matched by name and come in the fit's order,
 #'   and rows that the fit does not have are left out. A table with no row names may hold them in a
 #'   column. Otherwise rows are matched by position.
+#' @param conf.int,conf.level Whether to add the intervals of [hetpca_loadings()] to the loadings,
+#'   under its names and under broom's, and their level. `...` then goes to that function.
 #' @inheritParams predict.hetpca
 #' @return A tibble. `tidy()` gives `row`, `PC` and `value` for scores; `column`, `PC` and `value`
 #'   for loadings; and `PC`, `std.dev`, `percent` and `cumulative` for the fitted components.
@@ -19,14 +21,18 @@
 #' augment(fit, data = airquality)
 #' glance(fit)
 #' @export
-tidy.hetpca <- function(x, matrix = "u", ...) {
-  check_dots(...)
+tidy.hetpca <- function(x, matrix = "u", ..., conf.int = FALSE, conf.level = 0.9) { # nolint
+  if (!check_flag(conf.int, "conf.int")) check_dots(...)
   names <- list(
     scores = c("u", "samples", "scores", "x"),
     loadings = c("v", "rotation", "loadings", "variables"),
     eigenvalues = c("d", "pcs", "eigenvalues")
   )
   check_choice(matrix, "matrix", unlist(names))
+  if (conf.int) {
+    if (!matrix %in% names$loadings) fail("`conf.int` is for `matrix = \"rotation\"`.")
+    return(tidy_intervals(x, conf.level, ...))
+  }
   if (matrix %in% names$scores) {
     return(long_form(training_scores(x), "row"))
   }
@@ -38,6 +44,17 @@ tidy.hetpca <- function(x, matrix = "u", ...) {
     PC = as.double(seq_along(share)), std.dev = x$sdev[seq_along(share)],
     percent = share, cumulative = cumsum(share)
   )
+}
+
+tidy_intervals <- function(fit, level, ...) {
+  do.call(check_dots, list(...)[!rlang::names2(list(...)) %in% c("replicates", "seed", "threads")])
+  found <- as.data.frame(hetpca_loadings(fit, level, ...))
+  found <- found[order(rep(seq_len(nrow(fit$rotation)), fit$rank)), ]
+  broom_names <- list(
+    std.error = found$se, conf.low = found$lower, conf.high = found$upper, q.value = found$q_value
+  )
+  own_names <- as.list(found[c("se", "lower", "upper", "q_value", "note")])
+  tibble::as_tibble(c(long_form(fit$rotation, "column"), broom_names, own_names))
 }
 
 long_form <- function(values, line) {

@@ -5,8 +5,9 @@
 #'
 #' By the theory, the odds of error, `(1 - recovery) / recovery`, fall as `1 / (n - threshold_n)`.
 #' The threshold comes from the fit, and the curve is drawn through the measured recovery. A
-#' forecast is no surer than that measurement, so read its interval too. Components of exactly equal
-#' strength never come apart, however many samples there are.
+#' forecast is no surer than that measurement, and its interval is the same curve drawn through the
+#' ends of the measurement's. Components of exactly equal strength never come apart, however many
+#' samples there are. With `subjects`, `n` counts rows, at the pilot's number of rows per subject.
 #'
 #' @param fit A result of [hetpca()] on the pilot's data.
 #' @param n Numbers of samples, for which to find the recovery.
@@ -14,7 +15,8 @@
 #' @param ... Passed to [hetpca_reliability()]: `replicates`, `seed` and `threads`.
 #' @return A data frame with one row per component and value asked for, which
 #'   [autoplot()][plot_plans] draws: `component`, `n` and `recovery`, then `pilot_n`,
-#'   `pilot_recovery` and the pilot's `verdict`, and `threshold_n`. A noise component keeps its row,
+#'   `pilot_recovery` and the pilot's `verdict`, `threshold_n`, `pilot_lower` and `pilot_upper`.
+#'   `lower` and `upper` are a 90% interval for what was solved for. A noise component keeps its row,
 #'   with a message, and a recovery of 0 or an `n` of `NA`.
 #' @examples
 #' set.seed(1)
@@ -34,12 +36,19 @@ hetpca_forecast <- function(fit, n = NULL, recovery = NULL, ...) {
   asked <- rep(asked, fit$rank)
   table$n <- if (unknown == "n") samples_for(table, asked) else asked
   table$recovery <- if (unknown == "n") asked else recovery_at(table, asked)
-  tell_no_forecast(pilot)
+  at_pilot <- function(recovery) {
+    table$pilot_recovery <- recovery
+    if (unknown == "n") samples_for(table, asked, Inf) else recovery_at(table, asked)
+  }
+  ends <- lapply(table[c("pilot_lower", "pilot_upper")], at_pilot)
+  table[c("lower", "upper")] <- if (unknown == "n") rev(ends) else ends
+  table[is.na(table$n), c("lower", "upper")] <- NA
+  tell_no_forecast(pilot, fit$spec$noise)
   columns <- union(c("component", "n", "recovery"), names(table))
   new_result(as.list(table[columns]), "hetpca_forecast")
 }
 
-tell_no_forecast <- function(pilot) {
+tell_no_forecast <- function(pilot, setting) {
   tell_about <- function(rows, cause, advice) {
     if (!any(rows)) {
       return()
@@ -54,7 +63,7 @@ tell_no_forecast <- function(pilot) {
   )
   tell_about(
     !noise & pilot$pilot_recovery == 0, "came behind a noise component",
-    "Fit again with `noise = \"row\"`."
+    if (setting$rows == "row") "Lower `rank.`." else "Fit again with `noise = \"row\"`."
   )
 }
 
@@ -66,7 +75,8 @@ measure_pilot <- function(fit, ...) {
     component = judged$component, pilot_n = scenario$n, pilot_recovery = judged$recovery,
     verdict = judged$verdict,
     # The halves agreed, so each of them was above the threshold.
-    threshold_n = pmin(threshold, scenario$n / 2, na.rm = TRUE)
+    threshold_n = pmin(threshold, scenario$n / 2, na.rm = TRUE),
+    pilot_lower = judged$lower, pilot_upper = judged$upper
   )
 }
 
@@ -80,21 +90,35 @@ recovery_at <- function(table, n) {
   ifelse(beyond > 0, beyond / (beyond + error_scale(table)), 0)
 }
 
-samples_for <- function(table, recovery) {
+samples_for <- function(table, recovery, if_never = NA_real_) {
   n <- table$threshold_n + error_scale(table) * recovery / (1 - recovery)
-  ifelse(is.finite(n), pmax(ceiling(n * (1 - 1e-12)), floor(table$threshold_n) + 1, 2), NA_real_)
+  ifelse(is.finite(n), pmax(ceiling(n * (1 - 1e-12)), floor(table$threshold_n) + 1, 2), if_never)
+}
+
+describe_interval <- function(x) {
+  if (is.null(x[["lower"]])) {
+    return("")
+  }
+  ends <- if (any(x$upper > 1, na.rm = TRUE)) {
+    lapply(x[c("lower", "upper")], function(n) format_number(signif(n, 2)))
+  } else {
+    lapply(x[c("lower", "upper")], format_recovery)
+  }
+  sprintf(" (90%%: %s %s)", ends$lower, ifelse(x$upper == Inf, "or more", paste("to", ends$upper)))
 }
 
 print_forecast <- function(x) {
   say("From a pilot of ", counted(x$pilot_n[1], "sample"), ":")
   if (nrow(x) > 12) {
-    print_rows(as.data.frame(x)[c("component", "n", "recovery", "pilot_recovery", "verdict")])
+    print_rows(as.data.frame(x)[intersect(
+      c("component", "n", "recovery", "lower", "upper", "pilot_recovery", "verdict"), names(x)
+    )])
     return()
   }
   is_target <- x$recovery == round(x$recovery, 6)
   outlook <- sprintf(
-    "recovery %s now, and %s with %s samples.", format_recovery(x$pilot_recovery),
-    ifelse(is_target, x$recovery, format_recovery(x$recovery)), format_number(x$n)
+    "recovery %s now, and %s with %s samples%s.", format_recovery(x$pilot_recovery),
+    ifelse(is_target, x$recovery, format_recovery(x$recovery)), format_number(x$n), describe_interval(x)
   )
   outlook[x$pilot_recovery == 0] <- "pushed out of order by noise, so no forecast."
   outlook[x$verdict == "noise"] <- "noise, so no forecast."

@@ -3,35 +3,101 @@
 #' Replaces each missing value by its conditional mean under a fit, and changes nothing else.
 #'
 #' Filled values vary less than real ones, so an analysis that treats them as observed will be too
-#' confident. A row with no value gets the columns' means. Gaps stay, with a warning, in a column
-#' that the fit left out, or that a formula transformed.
+#' confident. For an analysis, ask for `draws`, run it on each table, and combine the results with
+#' `mice::pool()`. Each table draws the fit's parameters, then the scores, and then the noise. The
+#' draws are only as right as the model, so fit enough components to hold the relations of interest.
+#'
+#' A row with no value gets the columns' means. Gaps stay, with a warning, in a column that the fit
+#' left out, or that a formula transformed.
 #'
 #' @param fit A result of [hetpca()].
 #' @inheritParams predict.hetpca
+#' @param draws The number of tables for multiple imputation, such as 20.
+#' @param bounds Filled values are moved into these: a range such as `c(0, Inf)`; one range per
+#'   column, as a list or as a matrix with a row or a column for each, which may name only some; or
+#'   `"observed"`, for each column's range in the training data. Without it, negative fills in a
+#'   column that has no negative value get a message.
+#' @param seed Sets the draws. R's own random stream is left alone.
 #' @return `newdata`, or the training data, in its own units and container. Integer and logical
-#'   columns that had gaps become double.
+#'   columns that had gaps become double. With `draws`, a list of such tables.
 #' @examples
 #' fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
-#' head(hetpca_impute(fit))
+#' head(hetpca_impute(fit, bounds = c(0, Inf)))
+#'
+#' tables <- hetpca_impute(fit, draws = 5, bounds = "observed")
+#' sapply(tables, function(table) coef(lm(Ozone ~ Temp, table)))
 #' @export
 hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetpca.threads", 2),
-                          se = NULL, limit = NULL, covariates = NULL) {
+                          draws = NULL, bounds = NULL, seed = 1, se = NULL, limit = NULL,
+                          covariates = NULL) {
   fit <- check_fit(fit)
-  if (missing(newdata)) newdata <- NULL
+  threads <- check_threads(threads)
+  if (!is.null(draws)) draws <- check_count(draws, "draws")
+  ranges <- as_bounds(bounds, fit)
+  if (missing(newdata) || identical(newdata, fit[["data"]])) newdata <- NULL
   rows <- rows_for(fit, newdata, mget(setdiff(facts, "subjects")))
   newdata <- newdata %||% training_data(fit)
-  warn_empty_rows(rows$used, rownames(rows$x), "newdata", "the columns' means")
-  means <- expected_cells(fit, rows, threads)
-  gaps <- is.na(rows$x)
-  transformed <- if (!is.null(fit$terms)) {
-    !colnames(gaps) %in% variable_names(formula_inputs(fit))
+  outcome <- if (is.null(draws)) "the columns' means" else "draws from the whole population"
+  warn_empty_rows(rows$used, rownames(rows$x), "newdata", outcome)
+  at <- fillable_gaps(fit, rows)
+  values <- if (is.null(draws)) {
+    cbind(expected_gaps(fit, rows, at, threads))
+  } else {
+    drawn_gaps(fit, rows, at, draws, check_seed(seed), threads)
   }
+  if (is.null(bounds)) tell_negative_fills(values, at[, 2], fit, rows$x)
+  values <- pmin(pmax(values, ranges[1, at[, 2]]), ranges[2, at[, 2]])
+  tables <- lapply(seq_len(ncol(values)), function(draw) {
+    fill_cells(newdata, at[, 1], rows$source[at[, 2]], values[, draw])
+  })
+  if (is.null(draws)) tables[[1]] else tables
+}
+
+# The rows and columns of the gaps that can be filled.
+fillable_gaps <- function(fit, rows) {
+  gaps <- is.na(rows$x)
   stuck <- is.na(fit$column_sigma) & !is.na(rows$source)
-  if (any(transformed)) stuck <- stuck | transformed
+  if (!is.null(fit$terms)) stuck <- stuck | !colnames(gaps) %in% variable_names(formula_inputs(fit))
   warn_unfilled(which(stuck & colSums(gaps) > 0), colnames(gaps))
   gaps[, stuck | is.na(rows$source)] <- FALSE
-  at <- which(gaps, arr.ind = TRUE, useNames = FALSE)
-  fill_cells(newdata, at[, 1], rows$source[at[, 2]], means[at])
+  which(gaps, arr.ind = TRUE, useNames = FALSE)
+}
+
+expected_gaps <- function(fit, rows, at, threads) {
+  values <- unname(fit_center(fit)[at[, 2]])
+  column <- match(at[, 2], fit$model$columns$active)
+  modelled <- rows$used[at[, 1]] & !is.na(column)
+  if (!is.null(fit$model$design)) values <- values + covariate_part(fit, rows)[at]
+  if (any(modelled)) {
+    means <- run_core(cpp_fill, scoring_job(fit, rows), threads, "Filling")
+    cells <- cbind(cumsum(rows$used)[at[modelled, 1]], column[modelled])
+    values[modelled] <- to_data_units(means[cells], fit, cells[, 2])
+  }
+  values
+}
+
+# One column per draw. Empty rows are drawn too.
+drawn_gaps <- function(fit, rows, at, draws, seed, threads) {
+  check_cells(length(rows$x), draws, "This many `draws`")
+  values <- matrix(fit_center(fit)[at[, 2]], nrow(at), draws)
+  active <- fit$model$columns$active
+  column <- match(at[, 2], active)
+  modelled <- which(!is.na(column))
+  if (length(modelled) == 0) {
+    return(values)
+  }
+  covariates <- core_data(rows, fit$model$design)$covariates
+  if (!is.null(rows$groups)) rows$groups <- addNA(rows$groups, ifany = TRUE)
+  rows$used[] <- TRUE
+  job <- scoring_job(
+    fit, rows,
+    key = seed, gaps = at[modelled, 1] - 1 + (column[modelled] - 1) * as.double(nrow(rows$x)),
+    freedom = pmax(fit$details$columns$count[active] - ncol(fit$model$mean), least_freedom)
+  )
+  job$data$covariates <- covariates
+  drawn <- run_repeats(cpp_draw_gaps, job, draws, threads, "Drawing")$values
+  values[modelled, ] <- to_data_units(t(drawn), fit, column[modelled])
+  values
 }
 
 warn_unfilled <- function(columns, names) {

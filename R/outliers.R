@@ -84,8 +84,8 @@ judge_rows <- function(fit, rows, threads) {
 # squares, which are nearly normal (Wilson and Hilferty, 1931). Without the data, the model's.
 usual_distances <- function(fit, found, threads) {
   if (is.null(found) && !is.null(fit[["data"]])) found <- judge_rows(fit, training_rows(fit), threads)
-  sdev <- fit$sdev[seq_len(fit$rank)] / fit$model$columns$unit
   if (is.null(found)) {
+    sdev <- sqrt(fit$model$theta^2 + fit$model$row_prior[1] * mean(fit$model$column_variance))
     return(list(center = 0, spread = sdev, root = 1, root_spread = 0))
   }
   summarise <- function(summary) vapply(seq_len(fit$rank), function(j) summary(found$scores[, j]), 1)
@@ -109,13 +109,12 @@ distance_limits <- function(outliers, level) {
 
 wild_cells <- function(fit, rows, found) {
   found <- found[order(-abs(found[, 4]), found[, 1], found[, 2]), , drop = FALSE]
-  columns <- fit$model$columns
   row <- which(rows$used)[found[, 1] + 1]
-  column <- columns$active[found[, 2] + 1]
+  column <- fit$model$columns$active[found[, 2] + 1]
   cells <- list(
     row = unname(row), column = column, row_name = rownames(rows$x)[row],
     column_name = colnames(rows$x)[column], value = rows$x[cbind(row, column)],
-    expected = unname(columns$center[column] + found[, 3] * columns$scale[column] * columns$unit),
+    expected = to_data_units(found[, 3], fit, found[, 2] + 1),
     z = found[, 4]
   )
   list2DF(Filter(Negate(is.null), cells))

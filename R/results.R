@@ -1,12 +1,15 @@
 # Results are data frames whose columns hold everything, so they survive subsetting and rbind().
 
-new_result <- function(columns, class) {
+# `context` is what only the printout needs.
+new_result <- function(columns, class, context = NULL) {
   structure(
     list2DF(columns),
-    made = list(names = names(columns), rows = length(columns[[1]])),
+    made = c(list(names = names(columns), rows = length(columns[[1]])), context),
     class = c(class, "hetpca_result", "data.frame")
   )
 }
+
+result_context <- function(x) attr(x, "made")
 
 # Whether it still has what its methods need. A budget's rows mean something only together.
 is_whole <- function(x) {

@@ -16,36 +16,51 @@ scoring_job <- function(fit, rows, ...) {
   )
 }
 
-# "scores" or their "errors", in the units of the fit's own.
-score_rows <- function(fit, rows, threads, wanted = "scores") {
-  found <- matrix(
+# A list of the rows' scores, `fit`, and their errors, `se.fit`, in the units of the fit's own.
+score_rows <- function(fit, rows, threads, errors = FALSE, adjust = FALSE, is_training = FALSE) {
+  blank <- matrix(
     NA_real_, nrow(rows$x), fit$rank,
     dimnames = list(rownames(rows$x), colnames(fit$rotation))
   )
-  if (any(rows$used) && fit$rank > 0) {
-    job <- scoring_job(fit, rows, wanted = wanted)
-    scored <- run_core(cpp_score, job, check_threads(threads), "Scoring")
-    if (wanted == "scores") scored <- t(axis_signs(fit) * t(scored))
-    found[rows$used, ] <- scored * fit$model$columns$unit
+  found <- list(fit = blank, se.fit = blank)
+  if (!any(rows$used) || fit$rank == 0) {
+    return(found)
+  }
+  pull <- fit$model$pull
+  stretch <- if (adjust) pull$shrinkage * (if (is_training) 1 else pull$inward) else 1
+  turn <- score_turn(fit)
+  job <- scoring_job(
+    fit, rows,
+    turn = stretch * turn, least_squares = adjust, errors = errors,
+    # A fit of format 1 gives the errors that it gave.
+    own_noise = adjust || !isTRUE(fit$details$migrated)
+  )
+  scored <- run_core(cpp_score, job, check_threads(threads), "Scoring")
+  unit <- fit$model$columns$unit
+  found$fit[rows$used, ] <- scored$fit * unit
+  if (errors) {
+    # A training row's noise helped to make the axes, and so leans along its own score.
+    lean <- pmax(1 - 1 / (pull$inward * if (adjust) 1 else pull$shrinkage), 0)
+    if (!is_training) lean <- lean * adjust * adjustment_error
+    bias <- scored$fit %*% solve(turn, lean * turn)
+    found$se.fit[rows$used, ] <- sqrt(scored$se.fit^2 + bias^2) * unit
   }
   found
 }
 
-# Users turn an axis round by changing its sign in `rotation`.
-axis_signs <- function(fit) {
-  sign(colSums(fit$model$rotation * fit$rotation[active_columns(fit), , drop = FALSE]))
+# The correction for new rows is asymptotic, and is taken to be off by this share of itself.
+adjustment_error <- 0.15
+
+# Takes scores along the model's axes to those of `rotation`, which may be rotated, or have had a
+# sign changed by the user.
+score_turn <- function(fit) {
+  axes <- fit$rotation[active_columns(fit), , drop = FALSE]
+  unname(t(solve(crossprod(fit$model$rotation, axes))))
 }
 
-# Each cell's conditional mean, in the data's own units.
-expected_cells <- function(fit, rows, threads) {
-  means <- reconstruct(fit, matrix(0, nrow(rows$x), fit$rank)) + covariate_part(fit, rows)
-  if (any(rows$used)) {
-    columns <- fit$model$columns
-    found <- run_core(
-      cpp_score, scoring_job(fit, rows, wanted = "cells"), check_threads(threads), "Filling"
-    )
-    size <- columns$scale[columns$active] * columns$unit
-    means[rows$used, columns$active] <- t(t(found) * size + columns$center[columns$active])
-  }
-  means
+# From the core's units to the data's, for cells in these of the fitted columns.
+to_data_units <- function(values, fit, column) {
+  columns <- fit$model$columns
+  at <- columns$active[column]
+  unname(columns$center[at] + values * columns$scale[at] * columns$unit)
 }

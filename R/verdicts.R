@@ -3,45 +3,77 @@
 verdicts <- c("reliable", "mixed", "weak", "noise")
 good_recovery <- 0.8
 
-give_verdicts <- function(table, real, in_place, refits) {
+least_lower <- 0.6
+# A refit has turned when this share of a pair's plane is crossed: 30 degrees.
+turned_share <- 0.25
+# A noise component below this does not repeat, and so is absent from unlimited data.
+repeating_recovery <- 0.5
+# A verdict is borderline within this many standard errors of the resampling.
+borderline_errors <- 1.645
+
+judge_components <- function(fit, refits, real) {
+  table <- estimate_recovery(refits)
+  has_order <- rotation_method(fit) == "none"
+  # Later components move up when such noise is gone.
+  in_place <- real & !(has_order & cumsum(!real & table$recovery < repeating_recovery) > 0)
+  table[!in_place, c("recovery", "lower")] <- 0
+  up_to <- function(j) sum(real[1:j]) / j * span_recovery(refits, which(real[1:j]))
+  table$subspace <- vapply(table$component, up_to, 1)
+  sound <- in_place & !table$component %in% wild_components(fit)
+  grade <- function(slack) give_verdicts(refits, real, sound, has_order, slack)
+  found <- grade(0)
+  others <- lapply(c(-1, 1) * borderline_errors, function(slack) grade(slack)$verdict)
+  cbind(table, found, borderline = others[[1]] != found$verdict | others[[2]] != found$verdict)
+}
+
+# `slack` moves every estimate in the component's favour, by so many of its standard errors.
+give_verdicts <- function(refits, real, sound, may_mix, slack) {
+  replicates <- nrow(refits$whole$own)
+  tail <- tail_share + slack * sqrt(tail_share * (1 - tail_share) / replicates)
+  tail <- min(max(tail, 0), 0.5)
+  table <- estimate_recovery(refits, tail)
+  margin <- slack * apply(refits$whole$own, 2, stats::sd) / sqrt(replicates)
   chain <- cumsum(!vapply(table$component, function(j) {
-    j > 1 && all(in_place[j - 0:1]) && turn_together(refits$whole, j - 0:1)
+    may_mix && j > 1 && all(sound[j - 0:1]) && share_turned(refits$whole$spans, j - 0:1) > tail
   }, NA))
-  spans <- lapply(table$component, function(j) best_span(j, which(chain == chain[j]), refits))
+  spans <- unlist(lapply(split(table$component, chain), best_spans, refits), FALSE, FALSE)
   recovered <- vapply(spans, span_recovery, 1, refits = refits)
   mixed <- lengths(spans) > 1 & recovered >= good_recovery
   verdict <- rep("weak", nrow(table))
-  verdict[table$recovery >= good_recovery & table$lower >= 0.6] <- "reliable"
+  verdict[sound & table$recovery + margin >= good_recovery & table$lower >= least_lower] <- "reliable"
   verdict[mixed] <- "mixed"
   verdict[!real] <- "noise"
   span_names <- vapply(spans, function(span) paste(range(span), collapse = "-"), "")
-  list(
+  data.frame(
     verdict = verdict,
     span = replace(span_names, !mixed, NA),
     span_recovery = replace(recovered, !mixed, NA)
   )
 }
 
-# Whether more than 1 refit in 20 turns by over 30 degrees within the pair's plane.
-turn_together <- function(whole, pair) {
+# The share of refits that turn within the pair's plane.
+share_turned <- function(whole, pair) {
   within <- matrix(whole[, pair, pair], ncol = 4)
-  mean(within[, 2] + within[, 3] > 0.25 * rowSums(within)) > 0.05
+  mean(within[, 2] + within[, 3] > turned_share * rowSums(within))
 }
 
-# The best recovered run of two or more components in `chain` that holds component j.
-best_span <- function(j, chain, refits) {
-  ends <- expand.grid(first = chain[chain <= j], last = chain[chain >= j])
-  spans <- Filter(function(span) length(span) > 1, Map(seq, ends$first, ends$last))
-  if (length(spans) == 0) {
-    return(j)
+# For each component of `chain`, the best recovered run of two or more that holds it.
+best_spans <- function(chain, refits) {
+  if (length(chain) == 1) {
+    return(list(chain))
   }
-  spans[[which.max(vapply(spans, span_recovery, 1, refits = refits))]]
+  ends <- utils::combn(chain, 2)
+  recovered <- apply(ends, 2, function(end) span_recovery(refits, end[1]:end[2]))
+  lapply(chain, function(j) {
+    best <- which.max(ifelse(ends[1, ] <= j & j <= ends[2, ], recovered, -1))
+    ends[1, best]:ends[2, best]
+  })
 }
 
 print_reliability <- function(x) {
   if (nrow(x) == 0) {
     say("The fit has no component to judge.")
-  } else if (all(x$verdict == "reliable")) {
+  } else if (all(x$verdict == "reliable") && !any(x[["borderline"]])) {
     cat(sprintf(
       "%s %s reliable: recovery %s.\n", name_components(x$component),
       by_count(x$component, "is", "are"), enumerate(format_recovery(x$recovery))
@@ -50,10 +82,12 @@ print_reliability <- function(x) {
     shown <- c("recovery", "lower", "upper", "subspace", "model_recovery")
     table <- as.data.frame(x)[c("component", shown, "verdict")]
     table[shown] <- lapply(table[shown], format_recovery)
+    if (any(x[["borderline"]])) table$verdict <- paste0(table$verdict, ifelse(x$borderline, "?", " "))
     print(table, row.names = FALSE)
     cat("\n")
     for (advice in verdict_advice(x)) say(advice)
   }
+  print_findings(result_context(x)$findings)
 }
 
 name_components <- function(components) name_lines("Component", components)
@@ -71,20 +105,25 @@ verdict_advice <- function(x) {
       span, format_recovery(x$span_recovery[rows[1]])
     ))
   })
-  weak <- x$verdict == "weak"
-  good <- x$recovery >= good_recovery
+  context <- result_context(x)
+  wild <- x$component %in% context$wild
+  weak <- x$verdict == "weak" & !wild
+  unsure <- x$recovery >= good_recovery
+  by_row <- identical(context$noise$rows, "row")
+  can_free <- !by_row || !context$noise$columns
   c(
     unlist(spans),
-    about(weak & good, "weak: probably well recovered, but the interval is too wide to be sure."),
-    about(weak & !good & x$recovery > 0, "weak: hetpca_forecast() says how many samples would do."),
-    about(
-      weak & x$recovery == 0,
-      "real, but pushed out of order by noise. Fit again with `noise = \"row\"`."
-    ),
-    about(
-      x$verdict == "noise",
-      "noise: lower `rank.`, or set `noise` if some rows or columns are noisier."
-    ),
+    about(wild, "decided by a few wild cells."),
+    about(weak & unsure, "weak: the interval reaches below 0.6, so the axis may be well off."),
+    about(weak & !unsure & x$recovery > 0, "weak: hetpca_forecast() says how many samples would do."),
+    about(weak & x$recovery == 0, paste(
+      "real, but pushed out of order by noise.",
+      if (by_row) "Lower `rank.`, or see hetpca_check()." else "Fit again with `noise = \"row\"`."
+    )),
+    about(x$verdict == "noise" & !wild, paste0(
+      "noise: lower `rank.`", if (can_free) ", or see whether hetpca_check() finds unequal noise", "."
+    )),
+    about(x[["borderline"]] %||% FALSE, "borderline (?): another `seed` may give another verdict."),
     "See ?hetpca_reliability."
   )
 }

@@ -36,7 +36,7 @@
 \code{"lines"}.}
 
 \item{data}{A table with one row per score, that holds \code{colour} and \code{shape}. The default is the
-training data.}
+training data. Rows are matched by name, as in \link[=tidy.hetpca]{augment()}.}
 
 \item{colour, color, shape}{Names of columns of \code{data}, or one fixed colour or shape. By default,
 scores are coloured by the fit's groups.}

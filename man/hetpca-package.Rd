@@ -37,9 +37,11 @@ Errors have class \code{hetpca_error}, and warnings \code{hetpca_warning}.
 \section{Many machines}{
 
 Once you set a \code{\link[future:plan]{future::plan()}}, simulation trials and reliability refits are spread over its
-workers, one thread each, with the same results as a local run. This needs the future.apply
-package, and hetpca installed on every worker. There is no progress bar then. Inside a forked
-process, such as one of \code{\link[parallel:mclapply]{parallel::mclapply()}}, the work stays in that process.
+workers, with the same results as a local run. Each uses one thread, or \code{threads} if it is the
+only one. This needs the future.apply package, and hetpca installed on every worker. Each worker
+is sent the data, whatever their size unless you set the option \code{future.globals.maxSize}. The
+progress bar moves under plans that pass on reports at once, as \code{"multisession"} does. Inside a
+forked process, such as one of \code{\link[parallel:mclapply]{parallel::mclapply()}}, the work stays in that process.
 
 \if{html}{\out{<div class="sourceCode r">}}\preformatted{future::plan("multisession", workers = 8)
 }\if{html}{\out{</div>}}

@@ -6,7 +6,17 @@
 \alias{hetpca.default}
 \title{PCA for data with missing entries and unequal noise}
 \usage{
-\method{hetpca}{formula}(formula, data = NULL, ..., groups = NULL, subset = NULL)
+\method{hetpca}{formula}(
+  formula,
+  data = NULL,
+  ...,
+  groups = NULL,
+  subset = NULL,
+  se = NULL,
+  limit = NULL,
+  covariates = NULL,
+  subjects = NULL
+)
 
 hetpca(x, ...)
 
@@ -18,6 +28,13 @@ hetpca(x, ...)
   center = TRUE,
   scale. = FALSE,
   ...,
+  se = NULL,
+  gaps = "random",
+  limit = NULL,
+  robust = FALSE,
+  covariates = NULL,
+  subjects = NULL,
+  keep_data = TRUE,
   converge_tol = 1e-05,
   max_iter = 1000,
   threads = getOption("hetpca.threads", 2)
@@ -27,13 +44,14 @@ hetpca(x, ...)
 \item{formula}{A formula with no response, such as \code{~ a + log(b)} or \code{~ . - id}. Rows with gaps
 are kept.}
 
-\item{data}{A data frame that holds the formula's variables.}
+\item{data}{A data frame, list or environment that holds the formula's variables.}
 
 \item{...}{For a formula, arguments of the default method. Otherwise it must be empty.}
 
 \item{groups}{One label per row, such as a batch, or the name of a column that holds them.}
 
-\item{subset}{An expression in those variables that picks rows.}
+\item{subset}{An expression in those variables that picks rows. As in \code{\link[=prcomp]{prcomp()}}, the formula's
+terms are computed first, from all rows.}
 
 \item{x}{A numeric matrix or data frame, with samples in rows and \code{NA} in the gaps.}
 

@@ -40,6 +40,7 @@ Groups are ordered by \code{sigma^2 / (1 - missing)}, since gaps act as noise.
 \code{hetpca_compare_groups()} takes the groups' sizes, noise and gaps from a fit. It corrects the
 fitted \code{theta} for the upward bias of sample eigenvalues, and treats columns as scaled to equal
 noise. Like all predictions its figures are best cases, so read their order more than their size.
+They know nothing of a group's offset, so the printout says when the fit shows one.
 }
 \section{Scenarios}{
 

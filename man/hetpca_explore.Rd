@@ -2,7 +2,7 @@
 % Please edit documentation in R/explore.R
 \name{hetpca_explore}
 \alias{hetpca_explore}
-\title{Explore the predictions with sliders}
+\title{Plan a study in the browser}
 \usage{
 hetpca_explore()
 }
@@ -10,9 +10,14 @@ hetpca_explore()
 A Shiny app, which runs when it is printed.
 }
 \description{
-A Shiny app with one page for missing data and one for unequal noise. Simulated points overlay
-the curves on request, and each page shows the R call that gives its plot. It needs the shiny
-package.
+A Shiny app that needs no R of its user. One page gives the number of samples for a target, one
+shows what missing data cost, and one what weights win back from unequal noise. Each states its
+answer, explains its curves, checks them by simulation on request, and shows the R code that
+gives its plot. The page's address holds every setting, so a view can be reloaded or sent on.
+}
+\details{
+It needs the shiny package. To hand it to a colleague, put the line \code{hetpca::hetpca_explore()} in
+a file \code{app.R} on any Shiny server.
 }
 \examples{
 \dontshow{if (requireNamespace("shiny", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

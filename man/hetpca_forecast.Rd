@@ -18,7 +18,8 @@ hetpca_forecast(fit, n = NULL, recovery = NULL, ...)
 \value{
 A data frame with one row per component and value asked for, which
 \link[=plot_plans]{autoplot()} draws: \code{component}, \code{n} and \code{recovery}, then \code{pilot_n},
-\code{pilot_recovery} and the pilot's \code{verdict}, and \code{threshold_n}. A noise component keeps its row,
+\code{pilot_recovery} and the pilot's \code{verdict}, \code{threshold_n}, \code{pilot_lower} and \code{pilot_upper}.
+\code{lower} and \code{upper} are a 90\% interval for what was solved for. A noise component keeps its row,
 with a message, and a recovery of 0 or an \code{n} of \code{NA}.
 }
 \description{
@@ -28,8 +29,9 @@ the pilot's were and with the same share of gaps. Give either \code{n} or \code{
 \details{
 By the theory, the odds of error, \code{(1 - recovery) / recovery}, fall as \code{1 / (n - threshold_n)}.
 The threshold comes from the fit, and the curve is drawn through the measured recovery. A
-forecast is no surer than that measurement, so read its interval too. Components of exactly equal
-strength never come apart, however many samples there are.
+forecast is no surer than that measurement, and its interval is the same curve drawn through the
+ends of the measurement's. Components of exactly equal strength never come apart, however many
+samples there are. With \code{subjects}, \code{n} counts rows, at the pilot's number of rows per subject.
 }
 \examples{
 set.seed(1)

@@ -8,7 +8,13 @@ hetpca_impute(
   fit,
   newdata,
   groups = NULL,
-  threads = getOption("hetpca.threads", 2)
+  threads = getOption("hetpca.threads", 2),
+  draws = NULL,
+  bounds = NULL,
+  seed = 1,
+  se = NULL,
+  limit = NULL,
+  covariates = NULL
 )
 }
 \arguments{
@@ -20,20 +26,39 @@ hetpca_impute(
 fit took its groups from a column, that column is used.}
 
 \item{threads}{Number of threads. The default is the option \code{hetpca.threads}, or else 2.}
+
+\item{draws}{The number of tables for multiple imputation, such as 20.}
+
+\item{bounds}{Filled values are moved into these: a range such as \code{c(0, Inf)}; one range per
+column, as a list or as a matrix with a row or a column for each, which may name only some; or
+\code{"observed"}, for each column's range in the training data. Without it, negative fills in a
+column that has no negative value get a message.}
+
+\item{seed}{Sets the draws. R's own random stream is left alone.}
+
+\item{se, limit, covariates}{As in \code{\link[=hetpca]{hetpca()}}, for these rows. Errors or limits that the fit had
+for whole columns hold here too, and covariates are looked for among the columns of \code{newdata}.}
 }
 \value{
 \code{newdata}, or the training data, in its own units and container. Integer and logical
-columns that had gaps become double.
+columns that had gaps become double. With \code{draws}, a list of such tables.
 }
 \description{
 Replaces each missing value by its conditional mean under a fit, and changes nothing else.
 }
 \details{
 Filled values vary less than real ones, so an analysis that treats them as observed will be too
-confident. A row with no value gets the columns' means. Gaps stay, with a warning, in a column
-that the fit left out, or that a formula transformed.
+confident. For an analysis, ask for \code{draws}, run it on each table, and combine the results with
+\code{mice::pool()}. Each table draws the fit's parameters, then the scores, and then the noise. The
+draws are only as right as the model, so fit enough components to hold the relations of interest.
+
+A row with no value gets the columns' means. Gaps stay, with a warning, in a column that the fit
+left out, or that a formula transformed.
 }
 \examples{
 fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
-head(hetpca_impute(fit))
+head(hetpca_impute(fit, bounds = c(0, Inf)))
+
+tables <- hetpca_impute(fit, draws = 5, bounds = "observed")
+sapply(tables, function(table) coef(lm(Ozone ~ Temp, table)))
 }

@@ -12,7 +12,10 @@ hetpca_plan(
   prop = NULL,
   missing = 0,
   recovery = NULL,
-  weights = "uniform"
+  weights = "uniform",
+  assurance = NULL,
+  trials = NULL,
+  threads = getOption("hetpca.threads", 2)
 )
 }
 \arguments{
@@ -33,18 +36,39 @@ an error that says what can.}
 
 \item{weights}{How PCA weights each group's samples: \code{"uniform"}, \code{"inverse"} (inverse noise
 variance), \code{"optimal"} (the best for each component), or one number per group.}
+
+\item{assurance}{The share of studies that must reach \code{recovery}, from 0.001 to 0.999, one per
+scenario. \code{NULL} plans by the limit.}
+
+\item{trials}{Studies simulated near each answer, with \code{assurance}. By default from 100, for
+large studies, to 4,000. The share that succeeds has a standard error of about
+\code{sqrt(assurance * (1 - assurance) / trials)}.}
+
+\item{threads}{Number of threads. The default is the option \code{hetpca.threads}, or else 2.}
 }
 \value{
 A data frame with one row per scenario and component, which
 \link[=plot_plans]{autoplot()} draws. It holds the inputs, \code{n} (rounded up), \code{theta}, \code{missing}
-(averaged over groups) and \code{recovery}. \code{achieved} is the recovery after rounding, and \code{solved}
-names the column that was solved for.
+(averaged over groups) and \code{recovery}. \code{achieved} is the limit's recovery at that setting, and
+\code{solved} names the column that was solved for. \code{assurance} adds its own column and \code{trials}.
 }
 \description{
 Works like \code{\link[=power.t.test]{power.t.test()}}: leave exactly one of \code{n}, \code{theta}, \code{missing} and \code{recovery} as
-\code{NULL}, and it is solved for. It rests on \code{\link[=hetpca_predict]{hetpca_predict()}}, so it is a best case. If you have
-pilot data, \code{\link[=hetpca_forecast]{hetpca_forecast()}} is closer to what real data give.
+\code{NULL}, and it is solved for. Without \code{assurance} it rests on the limit of \code{\link[=hetpca_predict]{hetpca_predict()}}, so
+it is a best case, and the printout says where that misleads. If you have pilot data,
+\code{\link[=hetpca_forecast]{hetpca_forecast()}} is closer to what real data give.
 }
+\section{Assurance}{
+
+\code{assurance} is to \code{recovery} what power is to a test: with 0.8, the plan is the setting at which
+80\% of studies reach the target. It is found with \code{\link[=hetpca_sim]{hetpca_sim()}} and follows \code{\link[=set.seed]{set.seed()}}. So it
+allows for chance, for few variables, and for components of similar strength, which mix. The
+studies have Gaussian noise, and are analysed by PCA with zeros in the gaps.
+
+One component without gaps takes under a second at any size. Otherwise each row of the plan takes
+a few seconds up to \code{n * d} of ten million, and beyond that its time grows in proportion.
+}
+
 \section{Scenarios}{
 
 A scenario is one setting of the model. \code{ratio}, \code{n} and \code{d} take one value per scenario.
@@ -59,4 +83,9 @@ Only length 1 is recycled.
 hetpca_plan(d = 200, theta = 2, missing = 0.3, recovery = 0.8)
 hetpca_plan(n = 1000, d = 200, theta = 2, missing = NULL, recovery = 0.8)
 autoplot(hetpca_plan(d = 200, theta = 2, missing = cbind(0:8 / 10), recovery = 0.8))
+
+# A close neighbour, which the limit knows nothing of.
+hetpca_plan(d = 25, theta = c(2, 1.6), recovery = 0.9)
+set.seed(1)
+hetpca_plan(d = 25, theta = c(2, 1.6), recovery = 0.9, assurance = 0.8, trials = 500)
 }

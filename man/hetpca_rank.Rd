@@ -13,7 +13,13 @@ hetpca_rank(
   level = 0.05,
   seed = 1,
   threads = getOption("hetpca.threads", 2),
-  max_rank = 20
+  max_rank = 20,
+  se = NULL,
+  gaps = "random",
+  limit = NULL,
+  robust = FALSE,
+  covariates = NULL,
+  subjects = NULL
 )
 }
 \arguments{

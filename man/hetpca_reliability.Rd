@@ -6,15 +6,16 @@
 \usage{
 hetpca_reliability(
   fit,
-  replicates = 50,
+  replicates = NULL,
   seed = 1,
   threads = getOption("hetpca.threads", 2)
 )
 }
 \arguments{
-\item{fit}{A result of \code{\link[=hetpca]{hetpca()}}.}
+\item{fit}{A result of \code{\link[=hetpca]{hetpca()}} or \code{\link[=hetpca_rotate]{hetpca_rotate()}}.}
 
-\item{replicates}{The number of replicates, each of four refits.}
+\item{replicates}{The number of replicates, each of four refits. The default is 50, and up to 800
+when a verdict is borderline and the table is small.}
 
 \item{seed}{Sets the resampling. R's own random stream is left alone.}
 
@@ -27,10 +28,12 @@ A data frame with one row per \code{component}, which \link[=plot_judgements]{au
 are 0.
 \item \code{subspace}: the recovery of the span of this component and those before it, averaged over its
 dimensions.
-\item \code{model_recovery}: \code{\link[=hetpca_predict]{hetpca_predict()}} at the fitted values, which is the best case.
+\item \code{model_recovery}: \code{\link[=hetpca_predict]{hetpca_predict()}} at the fitted values, which is the best case. It is
+raised to \code{recovery} where the formula gives less.
 \item \code{verdict}: see above.
 \item \code{span}, \code{span_recovery}: for a mixed component, those that it mixes among, such as \code{"2-3"},
 and the recovery of their span. Otherwise \code{NA}.
+\item \code{borderline}: see above.
 }
 }
 \description{
@@ -44,8 +47,9 @@ groups. Groups of one row are split together. The agreement of the quarters and 
 extended to the whole sample, and the agreement of a half with the fit gives a second estimate.
 The recovery is the mean of the two, and the interval covers the middle 90\% of each.
 
-Rows must be independent samples: repeated measurements of one subject make the halves agree too
-well. \code{vignette("methods")} has the details, and the limits.
+Rows must be independent samples, or be labelled by \code{subjects} in \code{\link[=hetpca]{hetpca()}}, which keeps each
+subject's rows together. Every refit shares the fit's model, so run \code{\link[=hetpca_check]{hetpca_check()}} too.
+\code{vignette("methods")} has the details, and the limits.
 }
 \section{Verdicts}{
 
@@ -57,11 +61,14 @@ tend to be too high when their strengths are almost equal.
 \item \code{"weak"}: real, but poorly recovered, or with a lower bound below 0.6. \code{\link[=hetpca_forecast]{hetpca_forecast()}} says
 how many samples would do. A real component that a noise one has pushed down the order is weak
 too, with a recovery of 0: unlimited data would put another in its place. Fit again with
-\code{noise = "row"}.
+\code{noise = "row"}. A component that wild cells decide is weak at best.
 \item \code{"noise"}: outside the span of the components that \code{\link[=hetpca_rank]{hetpca_rank()}} accepts, as a component made
 by a few noisy rows or columns is. That test can see little in 20 columns or fewer, so there a
 later component also counts as real if its lower bound is at least 0.8.
 }
+
+A verdict is \emph{borderline} when the chance error of the resampling, or of the rank test, could
+change it. Another \code{seed} may then give a neighbouring one. Rotated factors are never mixed.
 }
 
 \examples{

@@ -80,6 +80,9 @@ after 400 Lanczos steps, which matters only near or below the threshold with mor
 variables. The \emph{direct} sampler draws the matrix, in single precision. Scenarios that differ only
 in their missing rates share each trial's data, so a sweep is smooth and its points are
 correlated. Trials are independent.
+
+Single precision cannot hold a component that is, with its noise, over a million times smaller
+than the strongest (1e12 times in variance). Such a scenario is refused.
 }
 \section{Scenarios}{
 

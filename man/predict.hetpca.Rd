@@ -10,6 +10,10 @@
   groups = NULL,
   se.fit = FALSE,
   ...,
+  adjust = FALSE,
+  se = NULL,
+  limit = NULL,
+  covariates = NULL,
   threads = getOption("hetpca.threads", 2)
 )
 }
@@ -25,12 +29,18 @@ fit took its groups from a column, that column is used.}
 
 \item{...}{Must be empty.}
 
+\item{adjust}{Whether to put the rows on the training rows' scale. See below.}
+
+\item{se, limit, covariates}{As in \code{\link[=hetpca]{hetpca()}}, for these rows. Errors or limits that the fit had
+for whole columns hold here too, and covariates are looked for among the columns of \code{newdata}.}
+
 \item{threads}{Number of threads. The default is the option \code{hetpca.threads}, or else 2.}
 }
 \value{
 A matrix of scores, with \code{NA} for a row that has no value. With \code{se.fit = TRUE}, a list
 of two such matrices, \code{fit} and \code{se.fit}. The errors measure the distance to the row's
-noise-free score, and cover its noise and its gaps. They take the fitted axes as known.
+noise-free score on the fitted axes. They cover its gaps and its noise, and grow for a row that
+is noisier than the training rows. A training row's error also covers its pull on the axes.
 }
 \description{
 Each row is completed by its conditional mean under the fit, and then projected. So a row with
@@ -42,7 +52,22 @@ is absent counts as missing, with a warning, and extra columns are not read. The
 new group, or of a new row under \code{noise = "row"}, is estimated from its own values. So is that of
 each row when a grouped fit is given no \code{groups}.
 }
+\section{Placing new rows among the training rows}{
+
+Two things pull a new row towards the centre, where it can pass for a mixture of populations.
+With many columns, the training rows' noise helped to make the axes, so those rows lie further
+out than any new one. And a row with few values is completed with what is typical.
+\code{adjust = TRUE} undoes both: it takes least squares on the row's own values, and scales them by
+the correction of Lee, Zou and Wright (2010). The price is a larger error. The correction is
+asymptotic, and rough for a component that barely stands above the noise.
+}
+
 \examples{
 fit <- hetpca(airquality[1:100, 1:4], rank. = 2, scale. = TRUE)
 predict(fit, airquality[101:104, ], se.fit = TRUE)
+predict(fit, airquality[101:104, ], adjust = TRUE)
+}
+\references{
+Lee, S., Zou, F. and Wright, F. A. (2010). Convergence and prediction of principal
+component scores in high-dimensional settings. \emph{Annals of Statistics}, 38, 3605-3629.
 }

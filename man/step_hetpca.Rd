@@ -30,10 +30,11 @@ step_hetpca(
 
 \item{role}{The role of the new columns.}
 
-\item{trained, res, columns}{Set by \code{\link[recipes:prep]{recipes::prep()}}. \code{res} is the fit.}
+\item{trained, res, columns}{Set by \code{\link[recipes:prep]{recipes::prep()}}. \code{res} is the fit, without the data and
+scores of the training rows unless \code{options} has \code{keep_data = TRUE}.}
 
 \item{num_comp}{The number of components. It is cut to one less than the number of variables or
-rows, and 0 leaves the data as they are.}
+rows, and to the number of variables that vary. 0 leaves the data as they are.}
 
 \item{threshold}{A share of the variance to cover, which overrides \code{num_comp}.}
 

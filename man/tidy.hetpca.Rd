@@ -6,9 +6,18 @@
 \alias{glance.hetpca}
 \title{Tidy a fit}
 \usage{
-\method{tidy}{hetpca}(x, matrix = "u", ...)
+\method{tidy}{hetpca}(x, matrix = "u", ..., conf.int = FALSE, conf.level = 0.9)
 
-\method{augment}{hetpca}(x, data = NULL, newdata = NULL, groups = NULL, ...)
+\method{augment}{hetpca}(
+  x,
+  data = NULL,
+  newdata = NULL,
+  groups = NULL,
+  ...,
+  se = NULL,
+  limit = NULL,
+  covariates = NULL
+)
 
 \method{glance}{hetpca}(x, ...)
 }
@@ -20,12 +29,21 @@
 
 \item{...}{Must be empty.}
 
-\item{data}{The table to add the training scores to. The default is the training data.}
+\item{conf.int, conf.level}{Whether to add the intervals of \code{\link[=hetpca_loadings]{hetpca_loadings()}} to the loadings,
+under its names and under broom's, and their level. \code{...} then goes to that function.}
+
+\item{data}{The table to add the training scores to. The default is the training data.
+Where it and the fit both have row names, rows are matched by name and come in the fit's order,
+and rows that the fit does not have are left out. A table with no row names may hold them in a
+column. Otherwise rows are matched by position.}
 
 \item{newdata}{A matrix or data frame, or a vector for one sample. If omitted, the training data.}
 
 \item{groups}{One label per row of \code{newdata}, or the name of its column that holds them. If the
 fit took its groups from a column, that column is used.}
+
+\item{se, limit, covariates}{As in \code{\link[=hetpca]{hetpca()}}, for these rows. Errors or limits that the fit had
+for whole columns hold here too, and covariates are looked for among the columns of \code{newdata}.}
 }
 \value{
 A tibble. \code{tidy()} gives \code{row}, \code{PC} and \code{value} for scores; \code{column}, \code{PC} and \code{value}

@@ -44,17 +44,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_score
-Rcpp::NumericMatrix cpp_score(const Rcpp::List& job, const Rcpp::List& run);
-RcppExport SEXP _hetpca_cpp_score(SEXP jobSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_score(job, run));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_far_cells
 Rcpp::List cpp_far_cells(const Rcpp::List& job, const Rcpp::List& run);
 RcppExport SEXP _hetpca_cpp_far_cells(SEXP jobSEXP, SEXP runSEXP) {
@@ -129,6 +118,61 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_resample(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_loadings
+Rcpp::List cpp_loadings(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_loadings(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_loadings(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rotate
+Rcpp::NumericMatrix cpp_rotate(const Rcpp::NumericMatrix& loadings, const std::string& method);
+RcppExport SEXP _hetpca_cpp_rotate(SEXP loadingsSEXP, SEXP methodSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type loadings(loadingsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rotate(loadings, method));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_score
+Rcpp::List cpp_score(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_score(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_score(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fill
+Rcpp::NumericMatrix cpp_fill(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_fill(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fill(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_draw_gaps
+Rcpp::List cpp_draw_gaps(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_draw_gaps(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draw_gaps(job, run));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -240,7 +284,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_survey", (DL_FUNC) &_hetpca_cpp_survey, 2},
     {"_hetpca_cpp_fit", (DL_FUNC) &_hetpca_cpp_fit, 2},
     {"_hetpca_cpp_axes", (DL_FUNC) &_hetpca_cpp_axes, 2},
-    {"_hetpca_cpp_score", (DL_FUNC) &_hetpca_cpp_score, 2},
     {"_hetpca_cpp_far_cells", (DL_FUNC) &_hetpca_cpp_far_cells, 2},
     {"_hetpca_cpp_isolation", (DL_FUNC) &_hetpca_cpp_isolation, 2},
     {"_hetpca_cpp_outliers", (DL_FUNC) &_hetpca_cpp_outliers, 2},
@@ -248,6 +291,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_choose_rank", (DL_FUNC) &_hetpca_cpp_choose_rank, 2},
     {"_hetpca_cpp_count_major", (DL_FUNC) &_hetpca_cpp_count_major, 2},
     {"_hetpca_cpp_resample", (DL_FUNC) &_hetpca_cpp_resample, 2},
+    {"_hetpca_cpp_loadings", (DL_FUNC) &_hetpca_cpp_loadings, 2},
+    {"_hetpca_cpp_rotate", (DL_FUNC) &_hetpca_cpp_rotate, 2},
+    {"_hetpca_cpp_score", (DL_FUNC) &_hetpca_cpp_score, 2},
+    {"_hetpca_cpp_fill", (DL_FUNC) &_hetpca_cpp_fill, 2},
+    {"_hetpca_cpp_draw_gaps", (DL_FUNC) &_hetpca_cpp_draw_gaps, 2},
     {"_hetpca_cpp_simulate", (DL_FUNC) &_hetpca_cpp_simulate, 2},
     {"_hetpca_cpp_degrade", (DL_FUNC) &_hetpca_cpp_degrade, 2},
     {"_hetpca_cpp_draw_data", (DL_FUNC) &_hetpca_cpp_draw_data, 2},

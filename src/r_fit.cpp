@@ -1,5 +1,4 @@
 #include "core/fit/scree.h"
-#include "core/judge/fill.h"
 #include "core/judge/inspect.h"
 #include "r_job.h"
 
@@ -61,11 +60,3 @@ Rcpp::NumericMatrix cpp_axes(const Rcpp::List& job, const Rcpp::List& run) {
   }));
 }
 
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_score(const Rcpp::List& job, const Rcpp::List& run) {
-  const std::string wanted = job["wanted"];
-  return to_r_matrix(with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& scores) {
-    if (wanted == "cells") return expected_cells(problem, model, scores);
-    return wanted == "errors" ? score_errors(problem, model, scores) : scores.projected;
-  }));
-}

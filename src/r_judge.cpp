@@ -1,10 +1,25 @@
+#include "core/judge/collectors.h"
 #include "core/judge/major.h"
 #include "core/judge/rank.h"
-#include "core/judge/resample.h"
 #include "r_job.h"
 
 using namespace hetpca;
 using Rcpp::Named;
+
+namespace {
+
+Rotation to_rotation(const std::string& name) {
+  return to_enum<Rotation>(name, {"none", "varimax", "promax"});
+}
+
+Refitting to_refitting(const Rcpp::List& job) {
+  Spec spec = to_spec(job);
+  spec.stopping = kRefitStopping;
+  return {to_dataset(job), spec, view(job["axes"]), job["order"], to_rotation(job["rotation"]),
+          to_key(job["key"])};
+}
+
+}  // namespace
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run) {
@@ -33,13 +48,25 @@ double cpp_count_major(const Rcpp::List& job, const Rcpp::List& run) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_resample(const Rcpp::List& job, const Rcpp::List& run) {
-  Refitting refitting{to_dataset(job), to_spec(job), view(job["axes"]), job["order"],
-                      to_key(job["key"])};
-  refitting.spec.stopping = kRefitStopping;
-  const Agreements found = with_team(run, [&](Team& team) {
-    return resample(refitting, {Rcpp::as<int>(run["first"]), Rcpp::as<int>(run["count"])}, team);
-  });
+  const Agreements found = with_team(
+      run, [&](Team& team) { return collect_agreements(to_refitting(job), to_range(run), team); });
   return Rcpp::List::create(Named("whole") = to_r_matrix(found.whole),
                             Named("halves") = to_r_matrix(found.halves),
                             Named("quarters") = to_r_matrix(found.quarters));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_loadings(const Rcpp::List& job, const Rcpp::List& run) {
+  const LoadingSums found = with_team(run, [&](Team& team) {
+    return collect_loadings(to_refitting(job), Rcpp::as<int>(job["replicates"]),
+                            Rcpp::as<int>(job["shares"]), to_range(run), job["turned"], team);
+  });
+  return Rcpp::List::create(Named("first") = to_r_matrix(found.first),
+                            Named("second") = to_r_matrix(found.second),
+                            Named("turns") = to_r_matrix(found.turns));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_rotate(const Rcpp::NumericMatrix& loadings, const std::string& method) {
+  return to_r_matrix(simple_structure(view(loadings), to_rotation(method)));
 }

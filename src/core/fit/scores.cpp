@@ -110,16 +110,6 @@ Matrix project_complete(Problem& problem, const Model& model) {
          product(problem.design, cross_product(model.coefficients(), model.rotation));
 }
 
-/// The rows' systems for the axes, with one weight per column.
-void for_axis_systems(Problem& problem, const Model& model, const Scores& scores,
-                      const Array& weight, const std::function<UseSystems()>& make_use) {
-  const Array no_squares = Array::Zero(scores.rows.mean.rows());
-  for_systems(problem.cells,
-              {kRows, model.with_loadings(model.rotation), pad(weight, 1), scores.rows.mean,
-               model.rank(), no_squares},
-              nullptr, make_use);
-}
-
 void project(Problem& problem, const Model& model, Scores& scores) {
   const Index n = problem.size(kRows);
   const Index k = model.rank();
@@ -145,18 +135,16 @@ void project(Problem& problem, const Model& model, Scores& scores) {
   scores.unseen = unseen.topRows(n).colwise().sum();
 }
 
-/// Each row's triangle of U' diag(weight) U, over its observed columns.
-Matrix axis_grams(Problem& problem, const Model& model, const Scores& scores, const Array& weight) {
-  Matrix grams(scores.rows.mean.rows(), triangle(model.rank()));
-  for_axis_systems(problem, model, scores, weight, [&] {
-    return [&](Index first, const Systems& systems) {
-      for (Index t = 0; t < grams.cols(); ++t) eight_rows(grams, first).set(t, systems.gram[t]);
-    };
-  });
-  return grams;
-}
-
 }  // namespace
+
+void for_axis_systems(Problem& problem, const Model& model, const Scores& scores,
+                      const Array& weight, const std::function<UseSystems()>& make_use) {
+  const Array no_squares = Array::Zero(scores.rows.mean.rows());
+  for_systems(problem.cells,
+              {kRows, model.with_loadings(model.rotation), pad(weight, 1), scores.rows.mean,
+               model.rank(), no_squares},
+              nullptr, make_use);
+}
 
 std::array<Array, 2> noise_factors(const Model& model, const Scores& scores) {
   return {scores.row_variance, pad(model.column_variance, 1)};
@@ -198,31 +186,6 @@ double log_likelihood(Problem& problem, const Model& model, const Scores& scores
                            sums[piece] += Eigen::Map<const Array>(cells.log_density, cells.run.count).sum();
                          });
   return sums.sum() - 0.5 * (deviance - exact.rows.absorbed.head(n).sum());
-}
-
-// The error is U' (residual) plus the error of the signal, which are uncorrelated. With S the
-// signal's posterior covariance, its variance is v U' psi U - B S B + S.
-Matrix score_errors(Problem& problem, const Model& model, const Scores& scores) {
-  const Index n = problem.size(kRows);
-  const Index k = model.rank();
-  const Matrix seen = axis_grams(problem, model, scores, Array::Ones(problem.size(kColumns)));
-  const Matrix noise = axis_grams(problem, model, scores, model.column_variance);
-  const Matrix turn = cross_product(model.rotation, model.loadings());
-  Matrix error(n, k);
-  problem.cells.team().for_each(divide_up(n, kStrip), [&](Index s, int /*worker*/) {
-    const Range rows = strip_of(n, s);
-    Matrix scratch;
-    const MatrixRef covariance = scores.rows.covariance.triangles(rows, scratch);
-    for (Index i = rows.first; i < rows.end(); ++i) {
-      const Matrix spread =
-          product(product(turn, unpack_triangle(covariance.row(i - rows.first), k)), turn.transpose());
-      const Matrix b = unpack_triangle(seen.row(i), k);
-      const Vector variance = scores.row_variance[i] * unpack_triangle(noise.row(i), k).diagonal() +
-                              spread.diagonal() - product(b, spread).cwiseProduct(b).rowwise().sum();
-      error.row(i) = variance.cwiseMax(0.0).cwiseSqrt();
-    }
-  });
-  return error;
 }
 
 }  // namespace hetpca

@@ -2,6 +2,7 @@
 #define HETPCA_CORE_FIT_SCORES_H
 
 #include "core/fit/fit.h"
+#include "core/fit/systems.h"
 
 namespace hetpca {
 
@@ -28,8 +29,9 @@ Scores score_training_rows(Problem& problem, const Fit& fit);
 /// wild cells and low gaps it is a lower bound.
 double log_likelihood(Problem& problem, const Model& model, const Scores& scores);
 
-/// The standard errors of `scores.projected` about the rows' true signals.
-Matrix score_errors(Problem& problem, const Model& model, const Scores& scores);
+/// The rows' systems for the axes, with one weight per column. They lack the squares.
+void for_axis_systems(Problem& problem, const Model& model, const Scores& scores,
+                      const Array& weight, const std::function<UseSystems()>& make_use);
 
 }  // namespace hetpca
 

@@ -86,6 +86,19 @@ class BelowLimits : public Observation {
     });
   }
 
+  void draw(Reading& cells, const CellParameters& /*parameters*/, Stream& stream) const override {
+    const Run& run = cells.run;
+    const Index column = standardised_.columns[run.column];
+    alignas(64) double limits[kRun];
+    limit_.read_padded(column, {run.first, run.count}, kNaN, limits);
+    for (Index t = 0; t < run.count; ++t) {
+      if (!std::isnan(run.values[t]) || !(limits[t] < kInfinity)) continue;
+      const double limit = (limits[t] - standardised_.centre[column]) * standardised_.multiplier(run.column);
+      const double spread = std::sqrt(cells.noise[t]);
+      cells.expected[t] = cells.mean[t] + spread * stream.normal_below((limit - cells.mean[t]) / spread);
+    }
+  }
+
  private:
   Table limit_;
   Standardised standardised_;
@@ -146,12 +159,21 @@ class LowGaps : public Observation {
   std::vector<Side> sums() const override { return {kRows, kRows, kRows, kRows, kRows}; }
 
   void read(Reading& cells, const CellParameters& parameters, Terms terms) const override {
-    const Run& run = cells.run;
-    const double centre = standardised_.centre[standardised_.columns[run.column]];
-    const Curve curve{&parameters.level[run.first], std::clamp(parameters.slope, kLeastSlope, kMostSlope),
-                      (centre - parameters.centre) / parameters.width,
-                      1 / (standardised_.multiplier(run.column) * parameters.width)};
+    const Curve curve = curve_of(cells.run, parameters);
     vectorised([&] { read_curve(cells, normal_, curve, terms); });
+  }
+
+  // A value is lost when a + b x plus a standard normal is negative. Draw that sum, and then x.
+  void draw(Reading& cells, const CellParameters& parameters, Stream& stream) const override {
+    const Curve curve = curve_of(cells.run, parameters);
+    for (Index t = 0; t < cells.run.count; ++t) {
+      if (!std::isnan(cells.run.values[t])) continue;
+      const double spread = std::sqrt(cells.noise[t]);
+      const double steep = curve.slope * curve.stretch * spread;
+      const double total = std::sqrt(1 + steep * steep);
+      const double height = curve.level[t] + curve.slope * (curve.offset + curve.stretch * cells.mean[t]);
+      cells.expected[t] = cells.mean[t] + spread * (steep * stream.normal_below(-height / total) + stream.normal()) / total;
+    }
   }
 
   // One Newton step in the slope, the mean level and the rows' levels together. The rows' are
@@ -184,6 +206,13 @@ class LowGaps : public Observation {
   }
 
  private:
+  Curve curve_of(const Run& run, const CellParameters& parameters) const {
+    const double centre = standardised_.centre[standardised_.columns[run.column]];
+    return {&parameters.level[run.first], std::clamp(parameters.slope, kLeastSlope, kMostSlope),
+            (centre - parameters.centre) / parameters.width,
+            1 / (standardised_.multiplier(run.column) * parameters.width)};
+  }
+
   Standardised standardised_;
   NormalTail normal_;
 };

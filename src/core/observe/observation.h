@@ -6,6 +6,7 @@
 #include "core/data/columns.h"
 #include "core/data/run.h"
 #include "core/data/table.h"
+#include "core/random/stream.h"
 
 namespace hetpca {
 
@@ -65,6 +66,8 @@ class Observation {
   /// For each of the terms that read() writes, the side whose lines it is summed for.
   virtual std::vector<Side> sums() const { return {}; }
   virtual void read(Reading& cells, const CellParameters& parameters, Terms terms) const = 0;
+  /// Replaces gaps that it speaks of, in `expected`, by draws.
+  virtual void draw(Reading& /*cells*/, const CellParameters& /*parameters*/, Stream& /*stream*/) const {}
   /// Improves the parameters, or only those of the rows, from those sums.
   virtual void learn(const Array* /*sums*/, bool /*rows_only*/, CellParameters& /*out*/) const {}
 };

@@ -123,7 +123,7 @@ void Observer::read_run(Reading& cells, const Predict& predict, Observation::Ter
 }
 
 void Observer::read(const Predict& predict, Index pieces, bool with_density,
-                    const std::function<void(Index, const Reading&)>& visit) const {
+                    const std::function<void(Index, Reading&)>& visit) const {
   seen_.walk(pieces, [&](Index piece, const Run& run) {
     alignas(64) double terms[kMostSums][kRun];
     alignas(64) double density[kRun];

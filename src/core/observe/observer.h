@@ -37,7 +37,11 @@ class Observer {
   void learn(const Tally& tally, bool rows_only);
   /// Hands out every reading with its piece, of `pieces`, and changes nothing.
   void read(const Predict& predict, Index pieces, bool with_density,
-            const std::function<void(Index piece, const Reading&)>& visit) const;
+            const std::function<void(Index piece, Reading&)>& visit) const;
+  /// Draws the gaps that are not random.
+  void draw(Reading& cells, Stream& stream) const {
+    for (const auto& kind : kinds_) kind->draw(cells, parameters, stream);
+  }
 
   /// Takes a fitted model's parameters, for new rows.
   void adopt(const CellParameters& fitted);

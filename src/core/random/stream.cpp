@@ -178,6 +178,18 @@ std::uint64_t Stream::bits() {
 
 // Marsaglia and Tsang (2000) for a gamma variable of shape freedom / 2. With log1p the acceptance
 // test stays accurate for the 1e15 degrees of freedom that the reduced sampler allows.
+// In the tail, an exponential proposal is accepted most of the time (Robert, 1995).
+double Stream::normal_below(double limit) {
+  while (limit > -0.5) {
+    if (const double value = normal(); value < limit) return value;
+  }
+  const double rate = (std::sqrt(limit * limit + 4) - limit) / 2;
+  for (;;) {
+    const double value = -std::log(uniform()) / rate - limit;
+    if (!(-2 * std::log(uniform()) < (value - rate) * (value - rate))) return -value;
+  }
+}
+
 double Stream::chi(double freedom) {
   if (freedom < 1) return 0;
   if (freedom < 2) return std::abs(normal());

@@ -1,0 +1,52 @@
+# The ranges that filled values are held to.
+
+# A matrix of a lower and an upper row, and the fit's columns.
+as_bounds <- function(bounds, fit) {
+  names <- rownames(fit$rotation)
+  ranges <- matrix(c(-Inf, Inf), 2, nrow(fit$rotation))
+  if (is.null(bounds)) {
+    return(ranges)
+  }
+  if (is.character(bounds)) {
+    check_choice(bounds, "bounds", "observed")
+    return(rbind(fit$details$columns$low, fit$details$columns$high))
+  }
+  given <- range_columns(bounds, names)
+  at <- if (is.null(colnames(given)) || is.null(names)) NULL else match(colnames(given), names)
+  if (anyNA(at)) {
+    fail(sprintf("`bounds` names %s, which the fit lacks.", enumerate(backticked(colnames(given)[is.na(at)]))))
+  }
+  if (is.null(at) && !ncol(given) %in% c(1, ncol(ranges))) {
+    fail(sprintf("`bounds` has %d ranges, but the fit has %d columns.", ncol(given), ncol(ranges)))
+  }
+  ranges[, at %||% TRUE] <- given
+  if (any(ranges[1, ] > ranges[2, ])) fail("`bounds` must give each lower end before its upper end.")
+  ranges
+}
+
+# One column per range. A square matrix has them in its columns, as sapply(x, range) gives.
+range_columns <- function(bounds, names) {
+  if (rlang::is_bare_list(bounds) && all(lengths(bounds) == 2)) bounds <- do.call(cbind, bounds)
+  bounds <- as.matrix(check_numbers(bounds, "bounds", -Inf, finite = FALSE))
+  if (nrow(bounds) != 2 || (ncol(bounds) == 2 && any(rownames(bounds) %in% names))) bounds <- t(bounds)
+  if (nrow(bounds) != 2) {
+    fail("`bounds` must be a range such as `c(0, Inf)`, one range per column, or \"observed\".")
+  }
+  bounds
+}
+
+tell_negative_fills <- function(values, column, fit, x) {
+  negative <- rowSums(values < 0) > 0
+  suspects <- intersect(column[negative], which(fit$details$columns$low >= 0))
+  suspects <- sort(Filter(function(j) !any(x[, j] < 0, na.rm = TRUE), suspects))
+  if (length(suspects) > 0) {
+    tell(
+      sprintf(
+        "%s %s no negative value, but %s a negative fill.", name_lines("Column", suspects, colnames(x)),
+        by_count(suspects, "has", "have"),
+        paste(counted(sum(negative & column %in% suspects), "gap"), "got")
+      ),
+      "If that is impossible, set `bounds = c(0, Inf)`, or fit the logarithms."
+    )
+  }
+}

@@ -1,0 +1,38 @@
+# What the functions that refit parts of the rows have in common.
+
+refit_job <- function(fit, problem, seed, ...) {
+  problem_job(
+    problem, fit$rank,
+    axes = judged_axes(fit), order = fit$model$order - 1L, rotation = rotation_method(fit),
+    key = seed, ...
+  )
+}
+
+judged_axes <- function(fit) unname(replace(fit$rotation, is.na(fit$rotation), 0))
+
+# Rows, or subjects where there are any.
+independent_units <- function(fit) if (is.null(fit$subjects)) nobs.hetpca(fit) else nlevels(fit$subjects)
+
+# A component is real if this much of it lies in the span that the rank test accepts.
+least_inside <- 0.25
+# That test allows for unequal noise, and so may order components differently. It goes this far on.
+further_tested <- 2
+# It can see little in this many columns or fewer.
+few_columns <- 20
+
+# Whether each component stands above the noise, and whether the test's word on that was close.
+# `repeats` says which components the refits agree on closely.
+stands_above_noise <- function(fit, problem, repeats, seed) {
+  if (fit$rank == 0) {
+    return(list(real = logical(), close = logical()))
+  }
+  found <- test_rank(problem, max_rank = fit$rank + further_tested, seed = seed)
+  active <- problem$columns$active
+  inside <- unname(colSums(crossprod(found$axes, judged_axes(fit)[active, , drop = FALSE])^2))
+  vouched <- found$rank > 0 & length(active) <= few_columns & repeats
+  # A test that ran to nearly all of its copies could have gone either way.
+  long <- found$evidence$component[found$evidence$copies >= 2.5 / found$level]
+  list(real = inside >= least_inside | vouched, close = seq_len(fit$rank) %in% long & !vouched)
+}
+
+wild_components <- function(fit) unlist(lapply(fit_findings(fit), `[[`, "components"))

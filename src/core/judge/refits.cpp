@@ -1,0 +1,78 @@
+#include "core/judge/refits.h"
+
+#include "core/data/spectrum.h"
+#include "core/fit/fit.h"
+
+namespace hetpca {
+namespace {
+
+/// Beyond this many rows, the eigenvectors of their Gram matrix cost more than they save.
+constexpr Index kMostRowsReduced = 1000;
+/// The Gram matrix resolves eigenvalues down to this share of its largest, to four digits.
+constexpr double kResolved = 1e-11;
+
+}  // namespace
+
+Replicate::Replicate(const Refitting& job, const Sample& sample, Index index, Monitor& monitor)
+    : job_(job), index_(index), monitor_(monitor), stream_(job.key, index, 1), halves_(sample.halves(stream_)) {}
+
+std::array<Matrix, 2> Replicate::quarters() {
+  const std::array<Sample, 2> parts = halves_[0].halves(stream_);
+  return {refit(parts[0]), refit(parts[1])};
+}
+
+Matrix Replicate::refit(const Sample& part) const {
+  const Rows rows = part.rows();
+  Matrix axes = Matrix::Zero(job_.axes.rows(), job_.axes.cols());
+  if (rows.empty()) return axes;
+  Team alone(1, monitor_);
+  Eigenpairs found = fit_axes(job_.data.subset(rows), job_.spec, alone);
+  std::vector<Index> order(job_.order.begin(), job_.order.end());
+  if (job_.rotation != Rotation::none && found.values[0] > 0) {
+    const Matrix loadings = found.vectors * (found.values / found.values[0]).cwiseSqrt().asDiagonal();
+    found.vectors = product(loadings, simple_structure(loadings, job_.rotation));
+    found.vectors.array().rowwise() /= found.vectors.colwise().norm().array().max(1e-300);
+    order = match_axes(job_.axes, found.vectors);
+  }
+  for (Index c = 0; c < axes.cols(); ++c) {
+    const auto axis = found.vectors.col(order[c]);
+    axes.col(c) = (axis.dot(job_.axes.col(c)) < 0 ? -1.0 : 1.0) * axis;
+  }
+  return axes;
+}
+
+void for_replicates(const Refitting& job, Index replicates, Index shares, Range wanted, Team& team,
+                    const std::function<void(Index, Replicate&)>& collect) {
+  const Sample sample(job.data);
+  team.for_each(wanted.count, [&](Index item, int /*worker*/) {
+    const Index share = wanted.first + item;
+    for (Index r = replicates * share / shares; r < replicates * (share + 1) / shares; ++r) {
+      Replicate replicate(job, sample, r, team.monitor());
+      collect(item, replicate);
+      team.monitor().advance();
+    }
+  });
+}
+
+void reduce_wide(Refitting& job, Team& team) {
+  const Index n = job.data.source->size(kRows);
+  if (n > kMostRowsReduced || job.spec.scaling.scale.isNaN().any()) return;
+  if (job.rotation != Rotation::none || Observer::is_needed(job.data.facts, job.spec.cells)) return;
+  const Standardised standardised = survey_columns(job.data, job.spec, team);
+  if (static_cast<Index>(standardised.columns.size()) < 2 * n) return;
+  Problem problem(job.data, standardised, job.spec, team);
+  if (!problem.cells.complete() || !problem.has_equal_noise()) return;
+  const Index d = problem.size(kColumns);
+  const Eigenpairs pairs = symmetric_eigen(gram_matrix(problem.cells, Array::Ones(d)));
+  const Index kept = (pairs.values.array() > kResolved * pairs.values[0]).count();
+  if (kept < job.spec.rank) return;
+  Matrix axes(d, job.axes.cols());
+  for (Index j = 0; j < d; ++j) axes.row(j) = job.axes.row(standardised.columns[j]);
+  const Array root = pairs.values.head(kept).cwiseSqrt();
+  const auto left = pairs.vectors.leftCols(kept);
+  job.axes = cross_product(left, problem.cells.times(kRows, axes)).array().colwise() / root;
+  job.data.source = dense_source(Table(std::make_shared<const Matrix>(left * root.matrix().asDiagonal())));
+  job.spec.scaling = {job.spec.scaling.fit_mean, Array::Zero(kept), Array::Ones(kept)};
+}
+
+}  // namespace hetpca

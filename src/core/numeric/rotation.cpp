@@ -1,0 +1,70 @@
+#include "core/numeric/rotation.h"
+
+#include <cmath>
+
+namespace hetpca {
+namespace {
+
+/// Those of stats::varimax(), so that the two stop at the same place.
+constexpr double kTolerance = 1e-5;
+constexpr int kMostSteps = 1000;
+/// Keeps a column of zeros from making a system singular.
+constexpr double kJitter = 1e-14;
+
+Matrix square_with_jitter(const Matrix& x) {
+  Matrix gram = cross_product(x, x);
+  gram.diagonal().array() += kJitter * gram.trace() + 1e-300;
+  return gram;
+}
+
+// Each step takes the orthogonal matrix nearest to the criterion's gradient.
+Matrix varimax(const Matrix& loadings) {
+  const Matrix unit = loadings.array().colwise() / loadings.rowwise().norm().array().max(1e-300);
+  Matrix turn = Matrix::Identity(unit.cols(), unit.cols());
+  double reached = 0;
+  for (int step = 0; step < kMostSteps; ++step) {
+    const Eigen::ArrayXXd turned = product(unit, turn);
+    const Eigen::Array<double, 1, Eigen::Dynamic> level = turned.square().colwise().mean();
+    const Matrix gradient = cross_product(unit, (turned * (turned.square().rowwise() - level)).matrix());
+    const Eigenpairs pairs = symmetric_eigen(square_with_jitter(gradient));
+    const Vector sizes = pairs.values.cwiseMax(1e-300).cwiseSqrt();
+    if (sizes.sum() < 1e-100) break;
+    turn = product(gradient, product(pairs.vectors * sizes.cwiseInverse().asDiagonal(), pairs.vectors.transpose()));
+    if (sizes.sum() < reached * (1 + kTolerance)) break;
+    reached = sizes.sum();
+  }
+  return turn;
+}
+
+}  // namespace
+
+Matrix simple_structure(const Matrix& loadings, Rotation method) {
+  const Index k = loadings.cols();
+  const double size = loadings.cwiseAbs().maxCoeff();
+  if (method == Rotation::none || k < 2 || size == 0) return Matrix::Identity(k, k);
+  Matrix turn = varimax(loadings / size);
+  if (method == Rotation::varimax) return turn;
+  const Matrix turned = product(loadings / size, turn);
+  const Matrix target = turned.array() * turned.array().abs().cube();
+  Matrix oblique = solve_positive(square_with_jitter(turned), cross_product(turned, target));
+  oblique.array().rowwise() /= oblique.colwise().norm().array().max(1e-300);
+  // Scaled so that the factors have unit variance.
+  const Vector variance = solve_positive(square_with_jitter(oblique), Matrix::Identity(k, k)).diagonal();
+  return product(turn, oblique * variance.cwiseSqrt().asDiagonal());
+}
+
+std::vector<Index> match_axes(const Matrix& reference, const Matrix& axes) {
+  Matrix closeness = cross_product(reference, axes).cwiseAbs();
+  std::vector<Index> partner(reference.cols());
+  for (Index done = 0; done < reference.cols(); ++done) {
+    Index own = 0;
+    Index found = 0;
+    closeness.maxCoeff(&own, &found);
+    partner[own] = found;
+    closeness.row(own).setConstant(-1);
+    closeness.col(found).setConstant(-1);
+  }
+  return partner;
+}
+
+}  // namespace hetpca

@@ -1,0 +1,47 @@
+#include "core/judge/fill.h"
+#include "core/judge/placing.h"
+#include "r_job.h"
+
+using namespace hetpca;
+using Rcpp::Named;
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_score(const Rcpp::List& job, const Rcpp::List& run) {
+  const PlacingRequest request{view(job["turn"]), job["least_squares"], job["own_noise"]};
+  const bool want_errors = job["errors"];
+  const Placing found = with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& scores) {
+    if (want_errors || request.least_squares) return place_rows(problem, model, scores, request);
+    return Placing{product(scores.projected, request.turn), {}};
+  });
+  return Rcpp::List::create(Named("fit") = to_r_matrix(found.scores), Named("se.fit") = to_r_matrix(found.errors));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_fill(const Rcpp::List& job, const Rcpp::List& run) {
+  return to_r_matrix(with_scores(job, run, expected_cells));
+}
+
+// One row per draw, of the cells whose places in the fitted columns are `gaps`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_draw_gaps(const Rcpp::List& job, const Rcpp::List& run) {
+  const Range draws = to_range(run);
+  const Dataset data = to_dataset(job);
+  const Standardised columns = to_standardised(job);
+  const Spec spec = to_spec(job);
+  const Model model = to_model(job);
+  const Array variance = to_array(job["row_variance"]);
+  const Array freedom = to_array(job["freedom"]);
+  const Array gaps = to_array(job["gaps"]);
+  const std::uint64_t key = to_key(job["key"]);
+  Matrix out(draws.count, gaps.size());
+  with_team(run, [&](Team& team) {
+    team.for_each(draws.count, [&](Index item, int /*worker*/) {
+      Team alone(1, team.monitor());
+      Problem problem(data, columns, spec, alone);
+      const Matrix cells = draw_cells(problem, model, variance, freedom, Stream(key, draws.first + item));
+      for (Index g = 0; g < gaps.size(); ++g) out(item, g) = cells(static_cast<Index>(gaps[g]));
+      team.monitor().advance();
+    });
+  });
+  return Rcpp::List::create(Named("values") = to_r_matrix(out));
+}
