@@ -1,171 +1,125 @@
 #' Plot a fit
 #'
-#' `autoplot()` gives a ggplot. [biplot()], [screeplot()] and `plot()` draw as they do for
+#' `autoplot()` gives a ggplot. It hides ggfortify's method for `prcomp`, so it takes that method's
+#' common arguments. [biplot()], [screeplot()] and `plot()` draw in base graphics as they do for
 #' [prcomp()], and `plot()` also takes `autoplot()`'s types.
 #'
-#' factoextra's plots work too. As for `prcomp(rank. = )`, ask them only for components that were
-#' fitted. They do not expect `NA` loadings or scores, so remove empty columns and rows first.
+#' | `type` | What is drawn |
+#' |---|---|
+#' | `"scores"` | The rows on two components. A single component is drawn against the row number. |
+#' | `"biplot"` | The same, with an arrow for each column, or for the 20 longest. |
+#' | `"loadings"` | Bars for up to 40 columns, and beyond that for each component's leading ones. |
+#' | `"scree"` | The variance of the fitted components and of the next ones, and the noise level. |
+#' | `"noise"` | The noise level by row and column. |
+#' | `"detection"` | How often each column is seen, and the curve fitted under `gaps = "low"`. |
+#' | `"outliers"`, `"cells"` | The [outlier map and the wild cells][plot_outliers]. |
+#' | `"convergence"` | The objective at each iteration. |
 #'
-#' @param object A result of [hetpca()].
-#' @param type `"scores"`, `"loadings"`, `"scree"` (the fitted components and the noise level),
-#'   `"noise"` (its level by row and column) or `"convergence"`. For `screeplot()`, `"barplot"` or
-#'   `"lines"`.
-#' @param data A table with one row per score, that holds `colour` and `shape`. The default is the
-#'   training data. Rows are matched by name, as in [augment()][tidy.hetpca].
-#' @param colour,color,shape Names of columns of `data`, or one fixed colour or shape. By default,
-#'   scores are coloured by the fit's groups.
+#' The loadings of more than 40 columns are drawn as curves if the columns have no names, or if the
+#' names are a grid of numbers such as wavelengths: `900`, `900 nm` or `X900`.
+#'
+#' @param object A result of [hetpca()] or [hetpca_rotate()].
+#' @param type See below. For `screeplot()`, `"barplot"` or `"lines"`.
+#' @param data A table with one row per score, that holds `colour`, `shape` and `size`. The default
+#'   is the training data. Rows are matched by name, as in [augment()][tidy.hetpca].
+#' @param colour,color,shape,size Each is the name of a column of `data`, a vector with one value
+#'   per row, or one fixed colour, shape or size. By default, scores are coloured by the fit's
+#'   groups.
 #' @param x,y The components on the axes of a score plot. For the other methods, `x` is the fit.
 #' @param label Whether to write the rows' names in place of points.
-#' @param loadings Whether to add an arrow for each variable, or for the 20 longest.
+#' @param label.repel Whether to write those names beside the points, clear of each other.
+#' @param loadings Whether to add a biplot's arrows. They share one scale, chosen to fill the plot.
 #' @param loadings.label Whether to name the arrows.
-#' @param choices The two components of a biplot.
-#' @param npcs The number of components to show.
+#' @param label.size,loadings.label.size,loadings.colour,alpha The size of the rows' and the arrows'
+#'   names, the arrows' colour, and the points' opacity.
+#' @param frame Whether to outline each colour's rows. An ellipse needs 4 rows.
+#' @param frame.type `"convex"` for hulls, or a type of [ggplot2::stat_ellipse()]: `"norm"`, `"t"`
+#'   or `"euclid"`. Giving it turns `frame` on.
+#' @param frame.level The share of a group's rows that its ellipse should hold.
+#' @param scale From 0 to 1. Scores are divided by `(sdev * sqrt(n))^scale`, as in
+#'   [biplot.prcomp()]. ggfortify's default is 1.
+#' @param se Whether to draw 90% intervals: of the scores, from [predict.hetpca()], or of the
+#'   loadings, from [hetpca_loadings()].
+#' @param reliability The fit's [hetpca_reliability()], to add each component's recovery and
+#'   verdict to its title.
+#' @param top How many leading columns to draw, as bars or arrows.
+#' @param choices The two components of a biplot. A fit with one gets `autoplot()`'s biplot.
+#' @param npcs The number of components to show. The default goes up to 10 beyond the fit.
 #' @param main A title.
 #' @param ... For `autoplot()` it must be empty. Otherwise, passed on to base graphics.
 #' @return For `autoplot()`, a ggplot.
+#' @seealso [as_factoextra()] for factoextra's plots.
 #' @examples
-#' fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
-#' autoplot(fit, data = airquality, colour = "Month", loadings = TRUE)
-#' autoplot(fit, type = "loadings")
+#' fit <- hetpca(iris[1:4], rank. = 2, scale. = TRUE)
+#' autoplot(fit, colour = iris$Species, frame.type = "norm", reliability = hetpca_reliability(fit))
+#' autoplot(fit, "biplot", data = iris, colour = "Species")
+#' autoplot(fit, "loadings", se = TRUE)
 #' screeplot(fit)
 #' @export
+# nolint start: object_name_linter.
 autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color, shape = NULL,
                             x = 1, y = 2, label = FALSE, loadings = FALSE, ..., color = NULL,
-                            loadings.label = TRUE) { # nolint: object_name_linter.
+                            size = NULL, alpha = NULL, frame = !is.null(frame.type),
+                            frame.type = NULL, frame.level = 0.95, scale = 0, se = FALSE,
+                            reliability = NULL, top = NULL, label.size = 3, label.repel = FALSE,
+                            loadings.label = TRUE, loadings.label.size = 3.2,
+                            loadings.colour = "grey15", main = NULL) {
+  # nolint end
   check_dots(...)
+  fit <- check_fit(object, "object")
   # ggfortify takes the data in second place.
   if (length(dim(type)) == 2 && is.null(data)) {
     data <- type
     type <- "scores"
   }
   check_choice(type, "type", fit_plot_types)
-  if (check_flag(loadings, "loadings")) check_flag(loadings.label, "loadings.label")
-  if (type %in% c("scores", "loadings")) check_has_components(object)
-  switch(type,
-    scores = plot_scores(object, data, colour, shape, x, y, label, loadings, loadings.label),
-    loadings = plot_loadings(object),
-    scree = plot_scree(object),
-    noise = plot_noise(object),
-    convergence = plot_convergence(object)
+  if (type %in% c("scores", "biplot", "loadings")) check_has_components(fit)
+  check_flag(se, "se")
+  titles <- component_labels(fit, reliability)
+  arrows <- if (check_flag(loadings, "loadings") || type == "biplot") {
+    arrow_style(top, loadings.label, loadings.label.size, loadings.colour)
+  }
+  plot <- switch(type,
+    scores = ,
+    biplot = plot_scores(
+      fit, score_view(fit, x, y, scale, titles), se,
+      row_styles(fit, data, list(colour = colour, shape = shape, size = size), alpha),
+      name_style(check_flag(label, "label") || isFALSE(shape), label.size, label.repel),
+      frame_style(frame, frame.type, frame.level), arrows
+    ),
+    loadings = plot_fit_loadings(fit, titles, top, se),
+    scree = plot_scree(fit),
+    noise = plot_noise(fit),
+    detection = plot_detection(fit),
+    outliers = autoplot(hetpca_outliers(fit), "rows"),
+    cells = autoplot(hetpca_outliers(fit), "cells"),
+    convergence = plot_convergence(fit)
   )
+  plot + if (!is.null(main)) ggplot2::labs(title = main)
 }
 
-fit_plot_types <- c("scores", "loadings", "scree", "noise", "convergence")
+fit_plot_types <- c(
+  "scores", "biplot", "loadings", "scree", "noise", "detection", "outliers", "cells", "convergence"
+)
 
 # As ggfortify writes them.
-component_labels <- function(fit) {
-  sprintf("%s (%s%%)", colnames(fit$rotation), round(100 * variance_shares(fit), 2))
+component_labels <- function(fit, reliability = NULL) {
+  labels <- sprintf(
+    "%s%s (%s%%)", if (rotation_method(fit) == "none") "" else "Rotated ", colnames(fit$rotation),
+    round(100 * variance_shares(fit), 2)
+  )
+  if (is.null(reliability)) {
+    return(labels)
+  }
+  is_fits <- inherits(reliability, "hetpca_reliability") && is_whole(reliability) &&
+    identical(as.integer(reliability$component), seq_len(fit$rank))
+  if (!is_fits) {
+    fail("`reliability` must be the whole result of `hetpca_reliability()` on this fit.")
+  }
+  sprintf(
+    "%s\nrecovery %s, %s%s", labels, format_recovery(reliability$recovery), reliability$verdict,
+    ifelse(reliability[["borderline"]] %||% FALSE, " (borderline)", "")
+  )
 }
 
 line_names <- function(values) as_text(rownames(values) %||% seq_len(nrow(values)))
-
-plot_loadings <- function(fit) {
-  d <- nrow(fit$rotation)
-  table <- stats::na.omit(data.frame(
-    position = seq_len(d), loading = as.vector(fit$rotation),
-    component = in_order(rep(component_labels(fit), each = d))
-  ))
-  plot <- base_plot(table, aes(.data$position, .data$loading)) +
-    ggplot2::geom_hline(yintercept = 0, colour = "grey60") +
-    ggplot2::labs(y = "Loading")
-  panels <- ggplot2::vars(.data$component)
-  if (d > 40) {
-    return(plot + list(
-      ggplot2::facet_wrap(panels, ncol = ceiling(fit$rank / 5)),
-      ggplot2::geom_linerange(aes(ymin = 0, ymax = .data$loading), colour = safe_colours[["blue"]]),
-      ggplot2::labs(x = "Column")
-    ))
-  }
-  plot + ggplot2::geom_col(fill = safe_colours[["blue"]], orientation = "x") +
-    ggplot2::scale_x_reverse(breaks = seq_len(d), labels = line_names(fit$rotation)) +
-    ggplot2::scale_y_continuous(n.breaks = 4) +
-    ggplot2::labs(x = NULL) +
-    ggplot2::facet_wrap(panels, ncol = min(fit$rank, 5)) +
-    ggplot2::coord_flip()
-}
-
-plot_scree <- function(fit) {
-  table <- data.frame(
-    component = seq_len(fit$rank), variance = fit$sdev[seq_len(fit$rank)]^2,
-    share = format_percent(variance_shares(fit))[seq_len(fit$rank)]
-  )
-  base_plot(table, aes(.data$component, .data$variance)) +
-    ggplot2::geom_col(fill = safe_colours[["blue"]], width = 0.7) +
-    (if (fit$rank <= 12) ggplot2::geom_text(aes(label = .data$share), vjust = -0.4, size = 3.5)) +
-    ggplot2::geom_hline(
-      yintercept = typical_sigma(fit)^2, colour = safe_colours[["red"]], linetype = "dashed"
-    ) +
-    component_axis(max(1, fit$rank)) +
-    ggplot2::scale_y_continuous(expand = ggplot2::expansion(c(0, 0.1))) +
-    ggplot2::expand_limits(y = 0) +
-    ggplot2::labs(y = "Variance", caption = "Dashed line: the average variance of the noise.")
-}
-
-# Each line's noise is shown at the typical level of the lines that cross it.
-plot_noise <- function(fit) {
-  side <- function(name, sigma) {
-    sigma <- unname(replace(sigma, sigma == 0, NA))
-    level <- sigma / root_mean_square(sigma) * typical_sigma(fit)
-    data.frame(side = name, position = seq_along(level), level = level)
-  }
-  rows <- side("Rows", fit$row_sigma)
-  rows$group <- factor(as_text(fit$groups %||% "All"), as_text(levels(fit$groups) %||% "All"))
-  columns <- if ("column" %in% fit$noise) side("Columns", fit$column_sigma)
-  if (identical(fit$noise, "column")) rows <- rows[0, ]
-  base_plot(stats::na.omit(rows), aes(.data$position, .data$level)) +
-    ggplot2::geom_point(aes(colour = .data$group), size = 1.2) +
-    (if (!is.null(columns)) ggplot2::geom_point(data = stats::na.omit(columns), size = 1.2)) +
-    ggplot2::facet_wrap(ggplot2::vars(.data$side), scales = "free_x") +
-    colour_scale(rows$group, "Group") +
-    ggplot2::expand_limits(y = 0) +
-    ggplot2::labs(x = "Position in the data", y = "Noise standard deviation")
-}
-
-plot_convergence <- function(fit) {
-  table <- data.frame(iteration = seq_along(fit$objective), objective = fit$objective)
-  base_plot(table, aes(.data$iteration, .data$objective)) +
-    (if (nrow(table) > 1) ggplot2::geom_line(colour = safe_colours[["blue"]])) +
-    ggplot2::geom_point(colour = safe_colours[["blue"]]) +
-    ggplot2::scale_x_continuous(breaks = unique(round(pretty(table$iteration)))) +
-    ggplot2::labs(
-      x = "Iteration", y = "Log-likelihood, plus any prior",
-      caption = if (fit$converged) "The fit converged." else "The fit did not converge."
-    )
-}
-
-#' @rdname autoplot.hetpca
-#' @export
-plot.hetpca <- function(x, type = "barplot", ...) {
-  if (isTRUE(type %in% fit_plot_types)) {
-    draw(x, type, ...)
-  } else {
-    screeplot.hetpca(x, type = type, ...)
-  }
-}
-
-#' @rdname autoplot.hetpca
-#' @importFrom stats screeplot
-#' @export
-screeplot.hetpca <- function(x, npcs = x$rank, type = "barplot", main = NULL, ...) {
-  check_has_components(x)
-  variances <- list(sdev = x$sdev[seq_len(min(check_count(npcs, "npcs"), x$rank))])
-  names(variances$sdev) <- component_names(length(variances$sdev))
-  settings <- utils::modifyList(list(ylim = c(0, x$sdev[1]^2)), list(...))
-  do.call(screeplot, c(list(variances, type = type, main = main), settings))
-  graphics::abline(h = typical_sigma(x)^2, lty = "dashed")
-  graphics::legend("topright", "Noise", lty = "dashed", bty = "n")
-  invisible()
-}
-
-#' @rdname autoplot.hetpca
-#' @importFrom stats biplot
-#' @export
-biplot.hetpca <- function(x, choices = 1:2, ...) {
-  if (x$rank < 2) fail(sprintf("A biplot needs 2 components, but the fit has %d.", x$rank))
-  choices <- check_numbers(choices, "choices", 1, x$rank, whole = TRUE)
-  # Columns with no loading have no arrow.
-  rownames(x$rotation) <- line_names(x$rotation)
-  plain <- list(sdev = x$sdev, x = training_scores(x))
-  plain$rotation <- x$rotation[active_columns(x), , drop = FALSE]
-  biplot(structure(plain, class = "prcomp"), choices = choices, ...)
-}

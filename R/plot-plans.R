@@ -2,7 +2,8 @@
 #'
 #' One plan is drawn as the recovery along the quantity that was solved for, and several as that
 #' quantity along the input that varies. A comparison and a budget are drawn as bars, and a forecast
-#' as each component's recovery along the number of samples. `plot()` draws the same plot.
+#' as each component's recovery along the number of samples, with its 90% band. `plot()` draws the
+#' same plot.
 #'
 #' @param object A result of [hetpca_plan()], [hetpca_compare()], [hetpca_budget()] or
 #'   [hetpca_forecast()].
@@ -126,7 +127,9 @@ autoplot.hetpca_forecast <- function(object, ...) {
   curves <- pilots[rep(seq_len(nrow(pilots)), each = length(sizes)), ]
   curves$n <- sizes
   curves$recovery <- recovery_at(curves, curves$n)
+  band <- forecast_band(curves)
   base_plot(table[!is.na(table$n), ], aes(.data$n, .data$recovery, colour = .data$.series)) +
+    band +
     ggplot2::geom_line(data = curves, linewidth = 0.8) +
     ggplot2::geom_point(size = 2.5) +
     ggplot2::geom_point(
@@ -135,8 +138,23 @@ autoplot.hetpca_forecast <- function(object, ...) {
     ) +
     ggplot2::scale_x_log10(labels = format_number) +
     recovery_axis() +
-    colour_scale(table$.series) +
-    ggplot2::labs(
-      x = "Samples", caption = "Open points: measured in the pilot. Filled points: forecast."
-    )
+    colour_scale(table$.series, aesthetics = c("colour", if (!is.null(band)) "fill")) +
+    ggplot2::labs(x = "Samples", caption = caption(
+      "Open points: measured in the pilot. Filled points: forecast.",
+      if (!is.null(band)) "Bands: 90% intervals."
+    ))
+}
+
+# The curves through the ends of the pilot's interval. Noise has no forecast, and so no band.
+forecast_band <- function(curves) {
+  curves <- curves[curves$pilot_recovery > 0, ]
+  if (is.null(curves[["pilot_lower"]]) || nrow(curves) == 0) {
+    return(NULL)
+  }
+  through <- function(end) recovery_at(replace(curves, "pilot_recovery", curves[end]), curves$n)
+  curves[c("lower", "upper")] <- lapply(c("pilot_lower", "pilot_upper"), through)
+  ggplot2::geom_ribbon(
+    aes(ymin = .data$lower, ymax = .data$upper, fill = .data$.series), curves,
+    colour = NA, alpha = 0.15, show.legend = FALSE
+  )
 }

@@ -88,3 +88,28 @@ component_axis <- function(count) {
     ggplot2::labs(x = "Component")
   )
 }
+
+# Characters of a caption that fit a figure 6 inches wide.
+caption_width <- 80
+
+caption <- function(...) {
+  sentences <- c(...)
+  if (length(sentences) == 0) {
+    return(NULL)
+  }
+  paste(strwrap(paste(sentences, collapse = " "), caption_width), collapse = "\n")
+}
+
+# Writes `name` near each `x` and `y`, clear of the others and inside the panel.
+repelled_names <- function(table, size = 3.2, ...) {
+  ggrepel::geom_text_repel(
+    aes(.data$x, .data$y, label = .data$name), table,
+    size = size, inherit.aes = FALSE, seed = 1, max.overlaps = Inf, segment.colour = "grey55",
+    segment.size = 0.25, bg.colour = "white", bg.r = 0.1, ...
+  )
+}
+
+# Beyond this many, points are faint so that their density shows.
+crowd <- 1000
+
+point_alpha <- function(count) if (count > crowd) 0.4 else 0.8
