@@ -99,7 +99,8 @@ refit_agreements <- function(fit, problem, replicates, seed) {
   }
   lapply(found, function(squares) {
     spans <- array(squares[, seq_len(k^2)], c(replicates, k, k))
-    list(spans = spans, mean = colMeans(spans), own = squares[, k^2 + seq_len(k), drop = FALSE])
+    own <- squares[, k^2 + seq_len(k), drop = FALSE]
+    list(spans = spans, mean = colMeans(spans), own = own, rotated = rotation_method(fit) != "none")
   })
 }
 
@@ -115,14 +116,16 @@ from_halves <- function(agreement, halves, quarters) {
 
 # The mean of two estimates. The other is the jackknife's: a half strays from the whole as far as
 # the whole strays from the truth.
-blend_estimates <- function(means) {
-  pmin((from_halves(means$halves, means$halves, means$quarters) + means$whole) / 2, 1)
+# A rotated factor can fail in a half altogether, and then only the first allows for that.
+blend_estimates <- function(means, refits) {
+  extended <- from_halves(means$halves, means$halves, means$quarters)
+  pmin(if (isTRUE(refits$whole$rotated)) extended else (extended + means$whole) / 2, 1)
 }
 
 # The squared cosine between two spans is averaged over their dimensions.
 span_recovery <- function(refits, components) {
   size <- max(1, length(components))
-  blend_estimates(lapply(refits, function(kind) sum(kind$mean[components, components]) / size))
+  blend_estimates(lapply(refits, function(kind) sum(kind$mean[components, components]) / size), refits)
 }
 
 # The interval leaves out this share of the replicates at each end.
@@ -130,7 +133,7 @@ tail_share <- 0.05
 
 estimate_recovery <- function(refits, tail = tail_share) {
   means <- lapply(refits, function(kind) colMeans(kind$own))
-  recovery <- blend_estimates(means)
+  recovery <- blend_estimates(means, refits)
   bound <- function(level, outermost) {
     quantile <- function(kind) {
       vapply(seq_along(recovery), function(j) stats::quantile(kind$own[, j], level, names = FALSE), 1)

@@ -19,7 +19,8 @@ Rcpp::List cpp_survey(const Rcpp::List& job, const Rcpp::List& run) {
   return Rcpp::List::create(
       Named("count") = to_r_vector(summary.count), Named("low") = to_r_vector(summary.low),
       Named("high") = to_r_vector(summary.high), Named("spread") = to_r_vector(summary.spread),
-      Named("mean") = to_r_vector(summary.mean), Named("kurtosis") = to_r_vector(summary.kurtosis), Named("active") = active, Named("center") = to_r_vector(standardised.centre),
+      Named("mean") = to_r_vector(summary.mean), Named("kurtosis") = to_r_vector(summary.kurtosis),
+      Named("active") = active, Named("center") = to_r_vector(standardised.centre),
       Named("scale") = to_r_vector(standardised.scale), Named("unit") = standardised.unit,
       Named("row_count") = to_r_vector(pattern->counts(kRows)),
       Named("blocks") = static_cast<double>(pattern->blocks()));
@@ -46,7 +47,7 @@ Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
       Named("remainder") = scree.remainder, Named("log_likelihood") = likelihood,
       Named("objective") = fit.trace.objective, Named("converged") = fit.trace.converged,
       Named("iterations") = fit.trace.iterations, Named("gap_heights") = to_r_vector(heights),
- Named("closed_form") = fit.closed_form, Named("noiseless") = fit.noise < kNoiseless,
+      Named("closed_form") = fit.closed_form, Named("noiseless") = fit.noise < kNoiseless,
       Named("empty_components") = static_cast<int>(fit.empty_components));
 }
 
@@ -59,4 +60,3 @@ Rcpp::NumericMatrix cpp_axes(const Rcpp::List& job, const Rcpp::List& run) {
     return fit_problem(problem, spec.rank, spec.stopping).model.rotation;
   }));
 }
-

@@ -36,26 +36,30 @@ Rcpp::List cpp_isolation(const Rcpp::List& job, const Rcpp::List& run) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_outliers(const Rcpp::List& job, const Rcpp::List& run) {
-  const auto [found, scores] = with_scores(job, run, [](Problem& problem, const Model& model, const Scores& rows) {
-    return std::pair(find_outliers(problem, model, rows), rows.projected);
-  });
+  const auto [found, scores] =
+      with_scores(job, run, [](Problem& problem, const Model& model, const Scores& rows) {
+        return std::pair(find_outliers(problem, model, rows), rows.projected);
+      });
   return Rcpp::List::create(Named("mean_square") = to_r_vector(found.mean_square),
-                            Named("count") = to_r_vector(found.count), Named("cells") = to_r_matrix(found.cells),
+                            Named("count") = to_r_vector(found.count),
+                            Named("cells") = to_r_matrix(found.cells),
                             Named("scores") = to_r_matrix(scores));
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_residuals(const Rcpp::List& job, const Rcpp::List& run) {
-  const auto [found, heights] = with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& rows) {
-    return std::pair(summarise_residuals(problem, model, rows, to_dataset(job).group),
-                     gap_heights(problem, model, rows));
-  });
-  return Rcpp::List::create(
-      Named("row_squares") = to_r_vector(found.squares[kRows]),
-      Named("column_squares") = to_r_vector(found.squares[kColumns]),
-      Named("row_count") = to_r_vector(found.counts[kRows]), Named("column_count") = to_r_vector(found.counts[kColumns]),
-      Named("offsets") = to_r_vector(found.offsets), Named("chance") = to_r_vector(found.chance),
-      Named("twins") = to_r_vector(found.twins),
-      Named("mean_square_cosine") = found.mean_square_cosine,
-      Named("gap_heights") = to_r_vector(heights));
+  const auto [found, heights] =
+      with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& rows) {
+        return std::pair(summarise_residuals(problem, model, rows, to_dataset(job).group),
+                         gap_heights(problem, model, rows));
+      });
+  return Rcpp::List::create(Named("row_squares") = to_r_vector(found.squares[kRows]),
+                            Named("column_squares") = to_r_vector(found.squares[kColumns]),
+                            Named("row_count") = to_r_vector(found.counts[kRows]),
+                            Named("column_count") = to_r_vector(found.counts[kColumns]),
+                            Named("offsets") = to_r_vector(found.offsets),
+                            Named("chance") = to_r_vector(found.chance),
+                            Named("twins") = to_r_vector(found.twins),
+                            Named("mean_square_cosine") = found.mean_square_cosine,
+                            Named("gap_heights") = to_r_vector(heights));
 }

@@ -11,25 +11,30 @@ Matrix padded_rows(const DataView& x) {
 
 CellParameters to_cell_parameters(const Rcpp::List& from) {
   if (from.size() == 0) return {};
-  return {from["wild_share"], to_array(from["wild_variance"]), from["slope"], from["center"],
-          from["width"], from["mean_level"], from["level_variance"]};
+  return {from["wild_share"],    to_array(from["wild_variance"]),
+          from["slope"],         from["center"],
+          from["width"],         from["mean_level"],
+          from["level_variance"]};
 }
 
 Rcpp::List to_r(const CellParameters& cells) {
   using Rcpp::Named;
-  return Rcpp::List::create(
-      Named("wild_share") = cells.wild_share, Named("wild_variance") = to_r_vector(cells.wild_variance),
-      Named("slope") = cells.slope, Named("center") = cells.centre, Named("width") = cells.width,
-      Named("mean_level") = cells.mean_level, Named("level_variance") = cells.level_variance);
+  return Rcpp::List::create(Named("wild_share") = cells.wild_share,
+                            Named("wild_variance") = to_r_vector(cells.wild_variance),
+                            Named("slope") = cells.slope, Named("center") = cells.centre,
+                            Named("width") = cells.width, Named("mean_level") = cells.mean_level,
+                            Named("level_variance") = cells.level_variance);
 }
 
 }  // namespace
 
 Dataset to_dataset(const Rcpp::List& job) {
   const Rcpp::List from = job["data"];
-  const Dataset all{dense_source(Table(view_in_place(from["x"]))), view(from["covariates"]),
-                    from["group"], from["subject"],
- {Table(view_in_place(from["se"])), Table(view_in_place(from["limit"]))}};
+  const Dataset all{dense_source(Table(view_in_place(from["x"]))),
+                    view(from["covariates"]),
+                    from["group"],
+                    from["subject"],
+                    {Table(view_in_place(from["se"])), Table(view_in_place(from["limit"]))}};
   const Rows rows = from["rows"];
   return rows.empty() ? all : all.subset(rows);
 }
@@ -40,7 +45,7 @@ Spec to_spec(const Rcpp::List& job) {
           {from["fit_mean"], to_array(from["center"]), to_array(from["scale"])},
           {to_enum<RowNoise>(from["row_noise"], {"equal", "group", "row"}), from["column_noise"]},
           {from["converge_tol"], from["max_iter"], true},
- {from["low_gaps"], from["robust"]}};
+          {from["low_gaps"], from["robust"]}};
 }
 
 Standardised to_standardised(const Rcpp::List& job) {
@@ -63,7 +68,8 @@ Model to_model(const Rcpp::List& job) {
           to_array(from["column_variance"]),
           {prior[0], prior[1], prior[2]},
           view(from["rotation"]),
-          to_array(from["theta"]), to_cell_parameters(from["cells"])};
+          to_array(from["theta"]),
+          to_cell_parameters(from["cells"])};
 }
 
 Rcpp::List to_r(const Model& model) {
@@ -73,12 +79,14 @@ Rcpp::List to_r(const Model& model) {
   const RowPrior& prior = model.row_prior;
   return Rcpp::List::create(
       Named("mean") = to_r_matrix(model.columns.mean.topRows(d)),
-      Named("covariance") = to_r_matrix(covariance.entries.topRows(std::min(d, covariance.entries.rows()))),
+      Named("covariance") =
+          to_r_matrix(covariance.entries.topRows(std::min(d, covariance.entries.rows()))),
       Named("covariance_basis") = to_r_matrix(covariance.basis),
       Named("score_precision") = to_r_matrix(model.score_precision),
       Named("column_variance") = to_r_vector(model.column_variance),
       Named("row_prior") = Rcpp::NumericVector{prior.centre, prior.strength, prior.least_share},
-      Named("rotation") = to_r_matrix(model.rotation), Named("theta") = to_r_vector(model.theta), Named("cells") = to_r(model.cells));
+      Named("rotation") = to_r_matrix(model.rotation), Named("theta") = to_r_vector(model.theta),
+      Named("cells") = to_r(model.cells));
 }
 
 }  // namespace hetpca

@@ -15,7 +15,7 @@ Rotation to_rotation(const std::string& name) {
 Refitting to_refitting(const Rcpp::List& job) {
   Spec spec = to_spec(job);
   spec.stopping = kRefitStopping;
-  return {to_dataset(job), spec, view(job["axes"]), job["order"], to_rotation(job["rotation"]),
+  return {to_dataset(job),   spec, view(job["axes"]), job["order"], to_rotation(job["rotation"]),
           to_key(job["key"])};
 }
 
@@ -30,9 +30,9 @@ Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run) {
   });
   Rcpp::List steps;
   for (const RankStep& step : result.steps) {
-    steps.push_back(
-        Rcpp::List::create(Named("statistic") = step.statistic, Named("copies") = to_r_vector(step.copies),
-                           Named("p_value") = step.p_value, Named("accepted") = step.accepted));
+    steps.push_back(Rcpp::List::create(
+        Named("statistic") = step.statistic, Named("copies") = to_r_vector(step.copies),
+        Named("p_value") = step.p_value, Named("accepted") = step.accepted));
   }
   return Rcpp::List::create(Named("steps") = steps, Named("axes") = to_r_matrix(result.rotation),
                             Named("exhausted") = result.exhausted);

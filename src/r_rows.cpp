@@ -9,11 +9,14 @@ using Rcpp::Named;
 Rcpp::List cpp_score(const Rcpp::List& job, const Rcpp::List& run) {
   const PlacingRequest request{view(job["turn"]), job["least_squares"], job["own_noise"]};
   const bool want_errors = job["errors"];
-  const Placing found = with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& scores) {
-    if (want_errors || request.least_squares) return place_rows(problem, model, scores, request);
-    return Placing{product(scores.projected, request.turn), {}};
-  });
-  return Rcpp::List::create(Named("fit") = to_r_matrix(found.scores), Named("se.fit") = to_r_matrix(found.errors));
+  const Placing found =
+      with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& scores) {
+        if (want_errors || request.least_squares)
+          return place_rows(problem, model, scores, request);
+        return Placing{product(scores.projected, request.turn), {}};
+      });
+  return Rcpp::List::create(Named("fit") = to_r_matrix(found.scores),
+                            Named("se.fit") = to_r_matrix(found.errors));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -38,7 +41,8 @@ Rcpp::List cpp_draw_gaps(const Rcpp::List& job, const Rcpp::List& run) {
     team.for_each(draws.count, [&](Index item, int /*worker*/) {
       Team alone(1, team.monitor());
       Problem problem(data, columns, spec, alone);
-      const Matrix cells = draw_cells(problem, model, variance, freedom, Stream(key, draws.first + item));
+      const Matrix cells =
+          draw_cells(problem, model, variance, freedom, Stream(key, draws.first + item));
       for (Index g = 0; g < gaps.size(); ++g) out(item, g) = cells(static_cast<Index>(gaps[g]));
       team.monitor().advance();
     });

@@ -3,13 +3,19 @@
 
 #include <iostream>
 #include <new>
+#include <numeric>
 #include <stdexcept>
 #include <string>
 
-#include "core/fit/scores.h"
+#include "core/fit/scree.h"
+#include "core/judge/collectors.h"
 #include "core/judge/em_estimator.h"
+#include "core/judge/extremes.h"
+#include "core/judge/fill.h"
+#include "core/judge/inspect.h"
+#include "core/judge/major.h"
+#include "core/judge/placing.h"
 #include "core/judge/rank.h"
-#include "core/judge/resample.h"
 #include "core/simulate/trials.h"
 #include "core/theory/plan.h"
 #include "core/theory/recovery.h"
@@ -26,6 +32,7 @@ class Results {
     if (!values.allFinite()) throw std::runtime_error("a result is not finite");
     numbers_.insert(numbers_.end(), values.data(), values.data() + values.size());
   }
+  void add(double value) { add(Matrix::Constant(1, 1, value)); }
   bool operator==(const Results& other) const { return numbers_ == other.numbers_; }
 
  private:
@@ -58,29 +65,81 @@ Matrix draw_data(Stream& stream) {
   return x;
 }
 
-Results fit_case(Stream stream, Team& team) {
-  const Matrix data = draw_data(stream);
-  const DataView x(data.data(), data.rows(), data.cols());
-  const Index rank = 1 + stream.below(std::min<Index>(std::min(x.rows(), x.cols()) - 1, 14));
-  FitOptions options{rank,
-                     {stream.below(4) > 0, Array::Zero(x.cols()), Array::Ones(x.cols())},
-                     {static_cast<RowNoise>(stream.below(3)), stream.below(3) == 0, {}},
-                     {1e-4, 8}};
-  for (Index i = 0; i < x.rows(); ++i) options.noise.group.push_back(static_cast<int>(i % 3));
-  const Standardised columns = standardise(summarise_columns(x, team), options.scaling);
-  Cells cells(x, columns, team);
-  const RowLevels levels(x, columns, options.noise);
-  const Fit fit = fit_cells(cells, levels, options);
-  Results out;
-  out.add(fit.components.rotation);
-  out.add(score_training_rows(cells, levels, fit).projected);
-  out.add(score_rows(cells, levels, fit.components, true).error);
-  out.add(Matrix::Constant(1, 1, static_cast<double>(cells.mask().blocks())));
-  if (x.size() > 3000) return out;
-  const Agreements refits = resample(x, fit.components.rotation, options, 1, {0, 2}, team);
+Table draw_table(Stream& stream, Index rows, Index columns) {
+  return Table(std::make_shared<const Matrix>(
+      Matrix::NullaryExpr(rows, columns, [&] { return stream.uniform(); })));
+}
+
+/// Half of the cases have plain cells, and the others any mix of kinds.
+Dataset draw_dataset(Stream& stream, Spec& spec) {
+  const Table x(std::make_shared<const Matrix>(draw_data(stream)));
+  const Index n = x.rows();
+  const Index d = x.columns();
+  spec = {1 + stream.below(std::min<Index>(std::min(n, d) - 1, 14)),
+          {stream.below(4) > 0, Array::Zero(d), Array::Ones(d)},
+          {static_cast<RowNoise>(stream.below(3)), stream.below(3) == 0},
+          {1e-4, 8}};
+  Dataset data{dense_source(x), Matrix::NullaryExpr(n, n > 40 ? stream.below(3) : 0,
+                                                    [&] { return stream.normal(); })};
+  const bool has_subjects = stream.below(3) == 0;
+  for (int i = 0; i < n; ++i) {
+    data.group.push_back(i % 3);
+    if (has_subjects) data.subject.push_back(i / 2);
+  }
+  if (stream.below(2) == 0) return data;
+  spec.cells = {stream.below(3) == 0, stream.below(2) == 0};
+  if (stream.below(2) == 0) data.facts.error = draw_table(stream, n, d);
+  if (!spec.cells.low_gaps && stream.below(2) == 0) data.facts.limit = draw_table(stream, 1, d);
+  return data;
+}
+
+void judge_case(const Dataset& data, const Spec& spec, Problem& problem, const Model& model,
+                Results& out) {
+  Team& team = problem.cells.team();
+  const Index k = model.rank();
+  Refitting job{data,
+                spec,
+                Matrix::Identity(data.source->size(kColumns), k),
+                std::vector<int>(k),
+                static_cast<Rotation>(k % 3),
+                1};
+  job.spec.rank = k;
+  std::iota(job.order.begin(), job.order.end(), 0);
+  const Agreements refits = collect_agreements(job, {0, 2}, team);
   out.add(refits.whole + refits.halves + refits.quarters);
-  options.rank = std::min<Index>(rank, 2);
-  out.add(choose_rank(cells, levels, options, 0.5, 1).components.rotation);
+  out.add(collect_loadings(job, 3, 2, {0, 2}, 0.25, team).second);
+  out.add(choose_rank(problem, {std::min<Index>(k, 2), 0.5, 1, data.subject}).rotation);
+  out.add(static_cast<double>(count_major(problem, 1, 1)));
+}
+
+Results fit_case(Stream stream, Team& team) {
+  Spec spec{};
+  const Dataset data = draw_dataset(stream, spec);
+  const Standardised columns = survey_columns(data, spec, team);
+  Problem problem(data, columns, spec, team);
+  const Fit fit = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
+  const Model& model = fit.model;
+  Results out;
+  out.add(model.rotation);
+  const Scree scree = measure_scree(problem, fit, score_training_rows(problem, fit));
+  out.add(scree.along);
+  out.add(scree.next);
+  const Scores scores = score_rows(problem, model, fit.row_variance);
+  out.add(log_likelihood(problem, model, scores));
+  const Matrix same = Matrix::Identity(model.rank(), model.rank());
+  out.add(place_rows(problem, model, scores, {same, stream.below(2) == 0, true}).errors);
+  out.add(expected_cells(problem, model, scores));
+  out.add(gap_heights(problem, model, scores));
+  out.add(summarise_residuals(problem, model, scores, data.group).twins);
+  out.add(far_cells(*data.source, columns.columns, team).share);
+  if (spec.cells.robust) out.add(find_outliers(problem, model, scores).cells);
+  out.add(static_cast<double>(problem.seen.pattern().blocks()));
+  if (problem.size(kRows) * problem.size(kColumns) > 3000) return out;
+  Team alone(1, team.monitor());
+  Problem drawn(data, columns, spec, alone);
+  out.add(draw_cells(drawn, model, fit.row_variance, Array::Constant(model.rotation.rows(), 9),
+                     stream));
+  judge_case(data, spec, problem, model, out);
   return out;
 }
 
@@ -117,7 +176,7 @@ Results theory_case(Stream stream, Team& /*team*/) {
                         groups.missing};
   Results out;
   out.add(predict_recovery(10 * stream.uniform(), 1, groups).weight);
-  out.add(Matrix::Constant(1, 1, solve_for(Unknown::ratio, 0.8, 1, 1, groups)));
+  out.add(solve_for(Unknown::ratio, 0.8, 1, 1, groups));
   out.add(best_purchase(sources, 100, 20, 1));
   return out;
 }

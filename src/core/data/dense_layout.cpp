@@ -122,6 +122,7 @@ class DenseLayout : public Layout {
   }
 
   Run read(Index j, Range rows, double* values) const {
+    table_.prefetch_after(columns_[j], rows);
     vectorised([&] { pack(j, rows, kNaN, values); });
     const Run run{j, rows.first, rows.count, values};
     for (const VisitRun& change : changes_) change(run);

@@ -44,7 +44,9 @@ class Layout : public std::enable_shared_from_this<Layout> {
   }
 
   /// Plain cells that hold sqrt(w) x, and so have equal noise.
-  virtual std::shared_ptr<const Layout> whitened(Team& /*team*/) const { return shared_from_this(); }
+  virtual std::shared_ptr<const Layout> whitened(Team& /*team*/) const {
+    return shared_from_this();
+  }
 
   /// Walks all cells. Runs of one column may be visited on several threads at once.
   void walk_strips(Team& team, const VisitRun& visit) const {

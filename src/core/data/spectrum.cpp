@@ -17,9 +17,9 @@ bool gram_pays(const Cells& cells, const SpectrumRequest& request) {
   const auto side = static_cast<double>(cells.size(cells.shorter()));
   const auto block = static_cast<double>(round_up(request.block, 4));
   // In a bulk of noise, Lanczos takes about five steps for each digit.
-  const double steps = std::min<double>(request.limits.steps,
-                                        -5 * std::log10(request.limits.tolerance) +
-                                            2 * static_cast<double>(request.count) / block);
+  const double steps =
+      std::min<double>(request.limits.steps, -5 * std::log10(request.limits.tolerance) +
+                                                 2 * static_cast<double>(request.count) / block);
   return side * static_cast<double>(cells.size(cells.longer())) * (side / 2 + kCostOfReading) <=
          steps * 2 * (block + kCostOfReading) * cells.cells_per_pass();
 }

@@ -25,7 +25,8 @@ struct SpectrumRequest {
 
 /// The leading squared singular values of the zero-filled cells, each multiplied by the roots of
 /// its two lines' weights. The vectors are those of the shorter side.
-Eigenpairs leading_spectrum(Cells& cells, const LineWeights& weight, const SpectrumRequest& request);
+Eigenpairs leading_spectrum(Cells& cells, const LineWeights& weight,
+                            const SpectrumRequest& request);
 
 /// The same matrix's right singular vectors, times their singular values.
 Matrix scaled_axes(Cells& cells, const LineWeights& weight, const Eigenpairs& spectrum);

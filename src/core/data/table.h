@@ -25,6 +25,7 @@ class Table {
 
   /// Part of column j, of a table that may have one row to stand for all, padded with `filler`.
   void read_padded(Index j, Range rows, double filler, double* out) const {
+    prefetch_after(j, rows);
     if (stride_ == 1) {
       std::fill_n(out, rows.count, data_[j]);
     } else if (const double* cells = read(j, rows, out); cells != out) {
@@ -41,6 +42,13 @@ class Table {
 
   /// Column j where it lies, or null if the rows are a subset.
   const double* in_place(Index j) const { return picked_ ? nullptr : data_ + j * stride_; }
+
+  /// Starts to load the part of a later column that a walk will come to, if there is one.
+  void prefetch_after(Index j, Range rows) const {
+    if (picked_ || j + 2 >= columns_ || stride_ == 1) return;
+    for (Index i = rows.first; i < rows.end(); i += 8)
+      __builtin_prefetch(data_ + (j + 2) * stride_ + i);
+  }
 
   /// Part of column j: in place, or gathered into `scratch`.
   const double* read(Index j, Range rows, double* scratch) const {

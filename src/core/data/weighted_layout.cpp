@@ -47,7 +47,8 @@ class WeightedLayout : public Layout {
     for_each_tile(rows.count, columns.count, [&](Tile& tile) {
       const Range down{rows.first + tile.rows.first, tile.rows.count};
       for (Index j = 0; j < tile.columns.count; ++j) {
-        read(columns.first + tile.columns.first + j, down, values + j * tile.stride, tile.column(j));
+        read(columns.first + tile.columns.first + j, down, values + j * tile.stride,
+             tile.column(j));
       }
       Upcoming none;
       for (const Power power : kPowers) {
@@ -77,7 +78,9 @@ class WeightedLayout : public Layout {
     auto values = std::make_shared<Eigen::MatrixXf>(values_->rows(), values_->cols());
     walk_strips(team, [&](const Run& run) {
       change(run);
-      vectorised([&] { narrow(run.values, run.padded(), &(*values)(run.first, run.column)); });
+      vectorised([&] {
+        narrow(run.values, run.padded(), values->data() + cells_->place(run.first, run.column));
+      });
     });
     auto copy = std::make_shared<WeightedLayout>(cells_);
     copy->values_ = values;
@@ -100,8 +103,8 @@ class WeightedLayout : public Layout {
   Run read(Index j, Range rows, double* values, double* weights) const {
     const Run run{j, rows.first, rows.count, values, nullptr, weights};
     vectorised([&] {
-      widen(cells_->weights(j) + rows.first, run.padded(), weights);
-      widen(&(*values_)(rows.first, j), run.padded(), values);
+      widen(cells_->weights() + cells_->place(rows.first, j), run.padded(), weights);
+      widen(values_->data() + cells_->place(rows.first, j), run.padded(), values);
     });
     for (const VisitRun& change : changes_) change(run);
     return run;
@@ -115,15 +118,16 @@ class WeightedLayout : public Layout {
 }  // namespace
 
 WorkingCells::WorkingCells(const Pattern& seen)
-    : weights_(round_up(seen.size(kRows), 8), seen.size(kColumns)),
+    : weights_(std::min(kRun, round_up(seen.size(kRows), 8)),
+               divide_up(seen.size(kRows), kRun) * seen.size(kColumns)),
       values_(std::make_shared<Eigen::MatrixXf>(weights_.rows(), weights_.cols())) {
   set_counts({seen.counts(kRows), seen.counts(kColumns)});
 }
 
 void WorkingCells::write(const Run& run, const double* weights, const double* values) {
   vectorised([&] {
-    narrow(weights, run.padded(), &weights_(run.first, run.column));
-    narrow(values, run.padded(), &(*values_)(run.first, run.column));
+    narrow(weights, run.padded(), weights_.data() + place(run.first, run.column));
+    narrow(values, run.padded(), values_->data() + place(run.first, run.column));
   });
 }
 

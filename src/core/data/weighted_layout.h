@@ -16,7 +16,11 @@ class WorkingCells : public Pattern {
   /// Each line's sum of weights, which stands for its count of cells.
   using Pattern::set_counts;
 
-  const float* weights(Index j) const { return &weights_(0, j); }
+  /// Where a run starts in the weights and the values. Runs lie in the order that they are walked.
+  Index place(Index row, Index column) const {
+    return (row / kRun * size(kColumns) + column) * weights_.rows();
+  }
+  const float* weights() const { return weights_.data(); }
   const std::shared_ptr<Eigen::MatrixXf>& values() const { return values_; }
   Index blocks() const override { return 1; }
 

@@ -23,7 +23,9 @@ double relative_change(double before, double after) { return std::abs(std::log(a
 bool cycle_settles(Em& em, double tolerance) {
   const Estimate& state = em.estimate();
   const auto scores = [&] {
-    return product(state.posterior[kRows].mean.topLeftCorner(em.problem().size(kRows), state.rank()), em.to_unit_scores(kRows));
+    return product(
+        state.posterior[kRows].mean.topLeftCorner(em.problem().size(kRows), state.rank()),
+        em.to_unit_scores(kRows));
   };
   Matrix moved = scores();
   const double noise = em.noise();
@@ -92,7 +94,8 @@ void settle_priors(Em& em, int iterations) {
     const double exponent = state.factors.exponent;
     em.cycle(true);
     em.set_floor(false);
-    const double moved = relative_change(before, centre()) + std::abs(state.factors.exponent - exponent);
+    const double moved =
+        relative_change(before, centre()) + std::abs(state.factors.exponent - exponent);
     if (done >= kFewestSettlingCycles && moved < kSettled) break;
   }
 }

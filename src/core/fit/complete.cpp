@@ -18,7 +18,8 @@ constexpr int kMostSteps = 5000;
 /// Whether some value occurs kBlock times, so that Lanczos may have missed more copies of it.
 bool fills_a_block(const Vector& values) {
   const Index runs = values.size() - (kBlock - 1);
-  return runs > 0 && (values.tail(runs).array() > (1 - kResolved) * values.head(runs).array()).any();
+  return runs > 0 &&
+         (values.tail(runs).array() > (1 - kResolved) * values.head(runs).array()).any();
 }
 
 Decomposition leading_axes(Cells& cells, Index rank, Index extra, double tolerance) {

@@ -122,7 +122,8 @@ void Em::solve(Side side) {
     known_squares = weight[0] * squares_[side];
   }
   const Index unknowns = own.mean.cols() - (side == kRows ? problem_->design.cols() : 0);
-  solve_lines(cells, {side, state_.posterior[other(side)], weight, own.mean, unknowns, known_squares},
+  solve_lines(cells,
+              {side, state_.posterior[other(side)], weight, own.mean, unknowns, known_squares},
               state_.factors.side[side], variance[side], own);
   expected_ = (own.residual + state_.variance[side] * own.absorbed).head(size(side));
   update_moment(side);
@@ -135,9 +136,9 @@ void Em::estimate_prior_of(Side side, const Array& squares, const Array& freedom
     factors.update_exponent(own, log_variance_);
     update_moment(kColumns);
     const double weight = state_.variance[kRows].head(size(kRows)).inverse().mean();
-    state_.noise[side] = column_prior(squares, freedom,
-                                      factors.side[side].weight.head(size(side)).inverse(),
-                                      weight * exps(log_variance_));
+    state_.noise[side] =
+        column_prior(squares, freedom, factors.side[side].weight.head(size(side)).inverse(),
+                     weight * exps(log_variance_));
     return;
   }
   const RowLevels& levels = problem_->levels;
@@ -175,7 +176,8 @@ void Em::estimate_mean_prior() {
   const Posterior& columns = state_.posterior[kColumns];
   const Array mean = observer.offset + observer.stretch * columns.mean.col(k).head(d).array();
   const Array doubt = columns.covariance.entries.col(triangle(k, k)).head(d);
-  const double variance = ((mean - mean.mean()).square() + observer.stretch.square() * doubt).mean();
+  const double variance =
+      ((mean - mean.mean()).square() + observer.stretch.square() * doubt).mean();
   VectorPrior& prior = state_.factors.side[kColumns];
   prior.ridge.col(0) = pad(observer.stretch.square() / variance, 1);
   prior.pull.col(0) = pad((mean.mean() - observer.offset) * observer.stretch / variance, 0);
@@ -195,8 +197,8 @@ void Em::observe(bool settling) {
   for (const Side side : kSides) {
     const Array before = state_.variance[side].head(size(side));
     const Array freedom = tally.freedom[side].max(1e-100);
-    update_variance(side, (tally.squares[side] / taken).max(kLeastKeptVariance * before * freedom), freedom,
-                    settling);
+    update_variance(side, (tally.squares[side] / taken).max(kLeastKeptVariance * before * freedom),
+                    freedom, settling);
     // A variance answers to residuals that are a cycle old, and a whole step would overshoot.
     auto variance = state_.variance[side].head(size(side));
     if (!is_level(side)) variance = (variance * before).sqrt();
@@ -225,7 +227,8 @@ void Em::cycle(bool settling) {
       if (side == kColumns && means_share_a_prior()) estimate_mean_prior();
       if (side == problem_->cells.longer()) observe(settling);
     } else if (settling) {
-      update_variance(side, own.residual.head(size(side)), count - own.absorbed.head(size(side)), true);
+      update_variance(side, own.residual.head(size(side)), count - own.absorbed.head(size(side)),
+                      true);
     } else {
       update_variance(side, expected_, count, false);
     }

@@ -21,7 +21,8 @@ Array joined(const std::vector<Array>& parts) {
   for (const Array& part : parts) size += part.size();
   Array out(size);
   size = 0;
-  for (const Array& part : parts) out.segment(std::exchange(size, size + part.size()), part.size()) = part;
+  for (const Array& part : parts)
+    out.segment(std::exchange(size, size + part.size()), part.size()) = part;
   return out;
 }
 
@@ -49,7 +50,8 @@ std::vector<Array> Extrapolation::parts() const {
   std::vector<Array> out(kSlope + 1);
   out[kMeans] = Eigen::Map<Array>(means.data(), means.size());
   if (em_.is_free(kRows)) out[kRowLogs] = logs(problem.levels.of(state.variance[kRows]));
-  if (em_.is_free(kColumns)) out[kColumnLogs] = logs(state.variance[kColumns].head(problem.size(kColumns)));
+  if (em_.is_free(kColumns))
+    out[kColumnLogs] = logs(state.variance[kColumns].head(problem.size(kColumns)));
   if (em_.is_weighing() && problem.observer->parameters.level.size() > 0) {
     const CellParameters& curve = problem.observer->parameters;
     out[kLevels] = curve.level;
@@ -88,7 +90,8 @@ void Extrapolation::unpack() {
   std::vector<Array> to;
   Index at = 0;
   for (const Array& part : from) {
-    to.emplace_back(point_.col(0).segment(at, part.size()).array() / scale_.segment(at, part.size()));
+    to.emplace_back(point_.col(0).segment(at, part.size()).array() /
+                    scale_.segment(at, part.size()));
     at += part.size();
   }
   const Index lines = problem.size(side_);
@@ -96,7 +99,8 @@ void Extrapolation::unpack() {
   const DataView means(to[kMeans].data(), lines, to[kMeans].size() / lines);
   Matrix& mean = state.posterior[side_].mean;
   mean.topLeftCorner(lines, means.cols()) = means;
-  mean.topLeftCorner(lines, k) = product(means.leftCols(k), em_.to_unit_scores(other(side_)).transpose());
+  mean.topLeftCorner(lines, k) =
+      product(means.leftCols(k), em_.to_unit_scores(other(side_)).transpose());
   em_.update_moment(side_);
   if (em_.is_free(kRows)) {
     problem.levels.spread(leap(from[kRowLogs], to[kRowLogs], state.noise[kRows].floor),

@@ -56,7 +56,8 @@ Fit fit_complete(Problem& problem, Index rank, double tolerance, Index extra) {
           (variance < kEmptyComponent * kLeastVariance).count(),
           true,
           Vector(rank + svd.next.size()),
-          svd.remainder, noise};
+          svd.remainder,
+          noise};
   fit.squares.head(rank) = svd.axes.values;
   fit.squares.tail(svd.next.size()) = svd.next;
   return fit;

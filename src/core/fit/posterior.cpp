@@ -34,7 +34,8 @@ MatrixRef Covariances::triangles(Range lines, Matrix& scratch) const {
   if (basis.size() == 0) return some;
   Matrix pairs(size(), triangle(size()));
   for (Index i = 0; i < size(); ++i) {
-    for (Index j = 0; j <= i; ++j) pairs.col(triangle(i, j)) = basis.row(i).cwiseProduct(basis.row(j));
+    for (Index j = 0; j <= i; ++j)
+      pairs.col(triangle(i, j)) = basis.row(i).cwiseProduct(basis.row(j));
   }
   return scratch = product(some, pairs);
 }
@@ -61,7 +62,9 @@ Moments moments(const Posterior& posterior, const Array& weight, Index size, Tea
       const Array root = some.sqrt();
       add_inner_square((means.array().colwise() * root).matrix(), parts[item]);
     }
-    if (uncertain > 0) spreads.col(item) = cross_product(entries.middleRows(lines.first, lines.count), some.matrix());
+    if (uncertain > 0)
+      spreads.col(item) =
+          cross_product(entries.middleRows(lines.first, lines.count), some.matrix());
   });
   Moments sum{zero, zero};
   for (const Matrix& part : parts) sum.means += part;

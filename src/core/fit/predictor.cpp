@@ -89,7 +89,8 @@ Predict predictions(const Posterior& rows, const Posterior& columns,
       for (Index i = 0; i < run.padded(); i += kPackSize) {
         const Pack m = load(cells.mean + i);
         store(larger(load(cells.doubt + i) - m * m, pack_of(0)), cells.doubt + i);
-        store(variance[kColumns][run.column] * load(&variance[kRows][run.first + i]), cells.noise + i);
+        store(variance[kColumns][run.column] * load(&variance[kRows][run.first + i]),
+              cells.noise + i);
       }
     });
   };

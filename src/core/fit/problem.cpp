@@ -5,8 +5,11 @@
 namespace hetpca {
 
 Dataset Dataset::subset(const Rows& rows) const {
-  Dataset out{source->subset(rows), Matrix(rows.size(), covariates.cols()), pick(group, rows),
-              pick(subject, rows), {facts.error.subset(rows), facts.limit.subset(rows)}};
+  Dataset out{source->subset(rows),
+              Matrix(rows.size(), covariates.cols()),
+              pick(group, rows),
+              pick(subject, rows),
+              {facts.error.subset(rows), facts.limit.subset(rows)}};
   for (Index c = 0; c < covariates.cols(); ++c) {
     for (Index i = 0; i < out.covariates.rows(); ++i) out.covariates(i, c) = covariates(rows[i], c);
   }
@@ -20,7 +23,8 @@ ColumnSummary summarise(const Dataset& data, const Spec& spec, Team& team) {
 
 Problem::Problem(const Dataset& data, const Standardised& standardised, const Spec& spec,
                  Team& team)
-    : seen(data.source->lay_out(standardised, Observer::is_needed(data.facts, spec.cells), team), team),
+    : seen(data.source->lay_out(standardised, Observer::is_needed(data.facts, spec.cells), team),
+           team),
       observer(Observer::make(*data.source, seen, standardised, data.facts, spec.cells)),
       cells(observer ? observer->working_cells() : seen),
       noise_is_held(observer != nullptr),

@@ -11,7 +11,7 @@ namespace {
 /// Steps for an unknown variance. A fixed number makes a row's result independent of the others.
 constexpr int kVarianceSteps = 25;
 /// Rows are weighed and solved in turn, until no score moves by more than this.
-constexpr double kWeighingTolerance = 1e-6;
+constexpr double kWeighingTolerance = 1e-5;
 constexpr int kMostWeighings = 100;
 
 void solve_rows(Problem& problem, const Model& model, const Posterior& columns,
@@ -36,14 +36,16 @@ void infer_with_weights(Problem& problem, const Model& model, const Array& given
     const std::array<Array, 2> variance = noise_factors(model, scores);
     const Tally tally = observer.weigh(predictions(scores.rows, model.columns, variance), variance);
     solve_rows(problem, model, model.columns, model.score_precision, scores);
-    const double moved = before.size() == 0 ? 0 : (scores.rows.mean - before).topRows(n).cwiseAbs().maxCoeff();
+    const double moved =
+        before.size() == 0 ? 0 : (scores.rows.mean - before).topRows(n).cwiseAbs().maxCoeff();
     if (step == kMostWeighings || (step > 2 && moved < kWeighingTolerance)) return;
     // The first tally's residuals hold the signal too.
     if (step == 1) continue;
     observer.learn(tally, true);
     const Array least = kLeastKeptVariance * variance[kRows].head(n) * tally.freedom[kRows];
-    levels.spread(prior.mode(levels.pool(tally.squares[kRows].max(least)), levels.pool(tally.freedom[kRows])),
-                  scores.row_variance);
+    levels.spread(
+        prior.mode(levels.pool(tally.squares[kRows].max(least)), levels.pool(tally.freedom[kRows])),
+        scores.row_variance);
     scores.row_variance.head(n) = given.isNaN().select(scores.row_variance.head(n), given);
   }
 }
@@ -183,7 +185,8 @@ double log_likelihood(Problem& problem, const Model& model, const Scores& scores
   Array sums = Array::Zero(problem.seen.pieces(1));
   problem.observer->read(predictions(exact.rows, columns, variance), sums.size(), true,
                          [&](Index piece, const Reading& cells) {
-                           sums[piece] += Eigen::Map<const Array>(cells.log_density, cells.run.count).sum();
+                           sums[piece] +=
+                               Eigen::Map<const Array>(cells.log_density, cells.run.count).sum();
                          });
   return sums.sum() - 0.5 * (deviance - exact.rows.absorbed.head(n).sum());
 }

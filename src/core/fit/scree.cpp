@@ -36,15 +36,18 @@ Array gap_variance(const Problem& problem, const Fit& fit, const Scores& scores,
 /// The data, with each wild cell drawn back to its prediction.
 Cells sound_cells(const Problem& problem, const Model& model, const Scores& scores) {
   if (model.cells.wild_share == 0) return problem.seen;
-  const auto values = std::make_shared<Eigen::MatrixXf>(problem.size(kRows), problem.size(kColumns));
+  const auto values =
+      std::make_shared<Eigen::MatrixXf>(problem.size(kRows), problem.size(kColumns));
   const std::array<Array, 2> variance = noise_factors(model, scores);
-  problem.observer->read(predictions(scores.rows, model.columns, variance), problem.seen.pieces(0), false,
-      [&](Index /*piece*/, const Reading& cells) {
-        for (Index t = 0; t < cells.run.count; ++t) {
-          const double kept = cells.sound[t] * (cells.run.values[t] - cells.mean[t]);
-          (*values)(cells.run.first + t, cells.run.column) = static_cast<float>(cells.mean[t] + kept);
-        }
-      });
+  problem.observer->read(predictions(scores.rows, model.columns, variance), problem.seen.pieces(0),
+                         false, [&](Index /*piece*/, const Reading& cells) {
+                           for (Index t = 0; t < cells.run.count; ++t) {
+                             const double kept =
+                                 cells.sound[t] * (cells.run.values[t] - cells.mean[t]);
+                             (*values)(cells.run.first + t, cells.run.column) =
+                                 static_cast<float>(cells.mean[t] + kept);
+                           }
+                         });
   return problem.seen.mapped([values](const Run& run) {
     std::copy_n(&(*values)(run.first, run.column), run.count, run.values);
   });
@@ -62,7 +65,8 @@ Vector next_values(Cells& residual, const Array& squares, Index count) {
   weight[side] = share.square().inverse();
   const LanczosLimits& limits = residual.complete() ? kClose : kRough;
   const Array values =
-      leading_spectrum(residual, weight, {count, 8, limits, squares * (weight[side] - share.inverse())})
+      leading_spectrum(residual, weight,
+                       {count, 8, limits, squares * (weight[side] - share.inverse())})
           .values;
   const double q = residual.pattern().density();
   const double mean = (squares / share).mean();

@@ -21,7 +21,7 @@ constexpr double kLeastStartingNoise = 1e-6;
 constexpr Index kSpareComponents = 2;
 constexpr Stopping kSpareStopping{1e-3, 200};
 /// A fit with no component only prepares the start.
-constexpr Stopping kDesignStopping{1e-3, 6};
+constexpr Stopping kDesignStopping{1e-3, 4};
 
 /// Mean squares, each shrunk by two cells' worth towards `typical`.
 Array shrunk_mean(const Array& squares, const Array& count, double typical) {
@@ -36,13 +36,15 @@ std::array<Array, 2> line_variances(Cells& cells, const RowLevels& levels, bool 
     return Array(cells.times(side, variance[other(side)].inverse().matrix(), kSquares));
   };
   const auto update_columns = [&] {
-    if (column_noise) variance[kColumns] = (squares(kColumns) / pattern.counts(kColumns)).max(1e-200);
+    if (column_noise)
+      variance[kColumns] = (squares(kColumns) / pattern.counts(kColumns)).max(1e-200);
   };
   update_columns();
   if (levels.kind() == RowNoise::equal) return variance;
   const Array by_row = squares(kRows);
   const double typical = std::max(by_row.sum() / pattern.observed(), 1e-200);
-  const Array pooled = shrunk_mean(levels.pool(by_row), levels.pool(pattern.counts(kRows)), typical);
+  const Array pooled =
+      shrunk_mean(levels.pool(by_row), levels.pool(pattern.counts(kRows)), typical);
   levels.spread((pooled / typical).max(levels.flat()), variance[kRows]);
   update_columns();
   return variance;
@@ -52,7 +54,8 @@ std::array<Array, 2> line_variances(Cells& cells, const RowLevels& levels, bool 
 double weighted_energy(const Cells& cells, const LineWeights& weight) {
   Cells scaled = cells.mapped([](const Run& run) {
     if (run.weights == nullptr) return;
-    Eigen::Map<Array>(run.values, run.count) *= Eigen::Map<const Array>(run.weights, run.count).sqrt();
+    Eigen::Map<Array>(run.values, run.count) *=
+        Eigen::Map<const Array>(run.weights, run.count).sqrt();
   });
   return energy(scaled, weight);
 }
@@ -153,8 +156,9 @@ Start leading_part(const Problem& problem, const Estimate& estimate, Index rank)
   const Matrix& columns = estimate.posterior[kColumns].mean;
   Start start{Matrix(d, rank + p),
               {estimate.variance[kRows].head(n), estimate.variance[kColumns].head(d)}};
-  const Matrix loadings = product(columns.topLeftCorner(d, estimate.rank()),
-                                  cholesky(estimate.moment[kRows].total() / static_cast<double>(n)));
+  const Matrix loadings =
+      product(columns.topLeftCorner(d, estimate.rank()),
+              cholesky(estimate.moment[kRows].total() / static_cast<double>(n)));
   const Matrix evened = loadings.array().colwise() * start.variance[kColumns].rsqrt();
   start.columns.leftCols(rank) =
       product(loadings, symmetric_eigen(cross_product(evened, evened)).vectors.leftCols(rank));

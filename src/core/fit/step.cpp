@@ -186,7 +186,7 @@ void solve_lines(Cells& cells, const Regression& regression, const VectorPrior& 
     out.covariance.basis = basis.vectors;
     for_systems(cells, regression, &gram, [&] {
       return [&, right = PackStore(size), solution = PackStore(size)](Index first,
-                                                                     const Systems& in) mutable {
+                                                                      const Systems& in) mutable {
         const Outputs to = outputs(first);
         vectorised([&] {
           change_basis(basis.vectors, in.right, right.packs());

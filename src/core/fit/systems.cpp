@@ -54,7 +54,8 @@ void for_systems(Cells& cells, const Regression& regression, const Matrix* share
         PackStore marks(shared ? 0 : triangle(size));
         PackStore values(size);
         Matrix scratch;
-        const MatrixRef spread = shared ? MatrixRef(scratch) : across.covariance.triangles(lines, scratch);
+        const MatrixRef spread =
+            shared ? MatrixRef(scratch) : across.covariance.triangles(lines, scratch);
         const Index uncertain = across.covariance.size();
         vectorised([&] {
           for (Index i = 0; i < lines.count; i += kPackSize) {

@@ -79,7 +79,8 @@ VariancePrior estimate_prior(const Array& residual, const Array& freedom) {
   const Array half = Eigen::Map<Array>(halves.data(), count);
   Array value = logs(Eigen::Map<Array>(variances.data(), count));
   std::nth_element(variances.begin(), variances.begin() + count / 2, variances.end());
-  // The series are those of log(a) - digamma(a) and trigamma(a): the bias and variance of a log variance.
+  // The series are those of log(a) - digamma(a) and trigamma(a): the bias and variance of a log
+  // variance.
   value = value.max(std::log(variances[count / 2]) - kDeepestLog) + (0.5 + 1 / (12 * half)) / half;
   const Array error = (1 + (0.5 + 1 / (6 * half)) / half) / half;
   const Array weight = (error + kUsualSpread).inverse();

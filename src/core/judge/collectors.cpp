@@ -16,7 +16,8 @@ Matrix made_orthogonal(Matrix axes) {
 
 Eigen::RowVectorXd squared_cosines(const Matrix& a, const Matrix& b, Rotation rotation) {
   const Matrix own = cross_product(a, b);
-  const Matrix spans = rotation == Rotation::none ? own : cross_product(made_orthogonal(a), made_orthogonal(b));
+  const Matrix spans =
+      rotation == Rotation::none ? own : cross_product(made_orthogonal(a), made_orthogonal(b));
   Eigen::RowVectorXd out(own.size() + own.cols());
   out << as_row(spans), own.diagonal().transpose();
   return out.cwiseAbs2().cwiseMin(1.0);

@@ -18,7 +18,9 @@ FarCells far_cells(const Source& source, const std::vector<Index>& columns, Team
   team.for_each(zero.size(), [&](Index c, int /*worker*/) {
     std::vector<double> values = source.values(columns[c]);
     const RobustScale scale = robust_scale(values);
-    const Array z = (Eigen::Map<Array>(values.data(), static_cast<Index>(values.size())) - scale.median) / scale.spread;
+    const Array z =
+        (Eigen::Map<Array>(values.data(), static_cast<Index>(values.size())) - scale.median) /
+        scale.spread;
     const auto is_far = z.abs() > kFar * (1 + kFewValues / static_cast<double>(z.size()));
     Index farthest = 0;
     z.abs().maxCoeff(&farthest);

@@ -47,7 +47,8 @@ Matrix draw_cells(Problem& problem, Model model, const Array& row_variance, cons
   draw_parameters(problem, model, freedom, stream);
   Scores scores = score_rows(problem, model, row_variance);
   draw_vectors(scores.rows, n, stream);
-  Matrix out = product(scores.rows.mean.topRows(n), model.columns.mean.topRows(problem.size(kColumns)).transpose());
+  Matrix out = product(scores.rows.mean.topRows(n),
+                       model.columns.mean.topRows(problem.size(kColumns)).transpose());
   const Array row_spread = scores.row_variance.head(n).sqrt();
   Eigen::ArrayXf normal(n);
   for (Index j = 0; j < out.cols(); ++j) {
@@ -57,12 +58,12 @@ Matrix draw_cells(Problem& problem, Model model, const Array& row_variance, cons
   if (!problem.gaps_are_low) return out;
   const std::array<Array, 2> variance = noise_factors(model, scores);
   problem.observer->read(predictions(scores.rows, model.columns, variance), 1, false,
-      [&](Index /*piece*/, Reading& cells) {
-        double* drawn = &out(cells.run.first, cells.run.column);
-        std::copy_n(drawn, cells.run.count, cells.expected);
-        problem.observer->draw(cells, stream);
-        std::copy_n(cells.expected, cells.run.count, drawn);
-      });
+                         [&](Index /*piece*/, Reading& cells) {
+                           double* drawn = &out(cells.run.first, cells.run.column);
+                           std::copy_n(drawn, cells.run.count, cells.expected);
+                           problem.observer->draw(cells, stream);
+                           std::copy_n(cells.expected, cells.run.count, drawn);
+                         });
   return out;
 }
 
@@ -71,10 +72,11 @@ Matrix expected_cells(const Problem& problem, const Model& model, const Scores& 
                        model.columns.mean.topRows(problem.size(kColumns)).transpose());
   if (!problem.gaps_are_low) return out;
   const std::array<Array, 2> variance = noise_factors(model, scores);
-  problem.observer->read(predictions(scores.rows, model.columns, variance), problem.seen.pieces(0), false,
-      [&](Index /*piece*/, const Reading& cells) {
-        std::copy_n(cells.expected, cells.run.count, &out(cells.run.first, cells.run.column));
-      });
+  problem.observer->read(predictions(scores.rows, model.columns, variance), problem.seen.pieces(0),
+                         false, [&](Index /*piece*/, const Reading& cells) {
+                           std::copy_n(cells.expected, cells.run.count,
+                                       &out(cells.run.first, cells.run.column));
+                         });
   return out;
 }
 

@@ -27,8 +27,10 @@ void add_offsets(Cells& residual, const LineWeights& weight, const std::vector<i
     const auto over_columns = [&](const Eigen::ArrayXXd& sums) -> Array {
       return ((sums / count).colwise() * weight[kColumns]).colwise().sum();
     };
-    out.offsets.segment(first, member.cols()) = over_columns(residual.times(kColumns, member).array().square());
-    out.chance.segment(first, member.cols()) = over_columns(residual.times(kColumns, member, kSquares));
+    out.offsets.segment(first, member.cols()) =
+        over_columns(residual.times(kColumns, member).array().square());
+    out.chance.segment(first, member.cols()) =
+        over_columns(residual.times(kColumns, member, kSquares));
   }
 }
 
@@ -37,7 +39,8 @@ void add_twins(Cells& residual, const Array& column_weight, ResidualSummary& out
   Matrix probes = Matrix::Zero(n, std::min(kProbes, n));
   const auto row_of = [&](Index probe) { return probe * n / probes.cols(); };
   for (Index p = 0; p < probes.cols(); ++p) probes(row_of(p), p) = 1;
-  const Array length = residual.times(kRows, column_weight.matrix(), kSquares).cwiseSqrt().cwiseMax(1e-100);
+  const Array length =
+      residual.times(kRows, column_weight.matrix(), kSquares).cwiseSqrt().cwiseMax(1e-100);
   const Matrix picked = residual.times(kColumns, probes).array().colwise() * column_weight;
   Matrix cosines = residual.times(kRows, picked).array().colwise() / length;
   for (Index p = 0; p < probes.cols(); ++p) {
@@ -55,8 +58,10 @@ Array gap_heights(Problem& problem, const Model& model, const Scores& scores) {
   Matrix z = scores.rows.mean.topLeftCorner(n, model.rank());
   z.rowwise() -= z.colwise().mean().eval();
   const MatrixRef loadings = model.loadings();
-  const Array in_gaps = -problem.seen.times(kColumns, z, kMarks).cwiseProduct(loadings).rowwise().sum();
-  const Array variance = product(loadings, cross_product(z, z) / n).cwiseProduct(loadings).rowwise().sum();
+  const Array in_gaps =
+      -problem.seen.times(kColumns, z, kMarks).cwiseProduct(loadings).rowwise().sum();
+  const Array variance =
+      product(loadings, cross_product(z, z) / n).cwiseProduct(loadings).rowwise().sum();
   const Array gaps = static_cast<double>(n) - problem.seen.pattern().counts(kColumns);
   return in_gaps / (gaps.max(1.0) * variance.max(1e-200).sqrt());
 }
@@ -67,23 +72,27 @@ Outliers find_outliers(const Problem& problem, const Model& model, const Scores&
   const bool by_row = problem.levels.kind() == RowNoise::row;
   LineSums squares(problem.seen, kRows, pieces);
   std::vector<std::vector<std::array<double, 4>>> wild(pieces);
-  problem.observer->read(predictions(scores.rows, model.columns, variance), pieces, false,
+  problem.observer->read(
+      predictions(scores.rows, model.columns, variance), pieces, false,
       [&](Index piece, const Reading& cells) {
         const Run& run = cells.run;
         const double typical = model.row_prior.centre * variance[kColumns][run.column];
         for (Index t = 0; t < run.count; ++t) {
           if (std::isnan(run.values[t])) continue;
           const double noise = (by_row ? typical : cells.noise[t]) + cells.error[t];
-          squares.of(piece)(run.row(t), 0) += std::min(square(run.values[t] - cells.mean[t]) / noise, kMostSquare);
+          squares.of(piece)(run.row(t), 0) +=
+              std::min(square(run.values[t] - cells.mean[t]) / noise, kMostSquare);
           if (cells.sound[t] >= 0.5) continue;
           wild[piece].push_back({static_cast<double>(run.row(t)), static_cast<double>(run.column),
                                  cells.mean[t], cells.z[t]});
         }
       });
-  for (Index piece = 1; piece < pieces; ++piece) wild[0].insert(wild[0].end(), wild[piece].begin(), wild[piece].end());
+  for (Index piece = 1; piece < pieces; ++piece)
+    wild[0].insert(wild[0].end(), wild[piece].begin(), wild[piece].end());
   const Array& count = problem.seen.pattern().counts(kRows);
   Outliers out{squares.total().array() / count, count, Matrix(wild[0].size(), 4)};
-  for (Index c = 0; c < out.cells.rows(); ++c) out.cells.row(c) = Eigen::Map<Eigen::RowVector4d>(wild[0][c].data());
+  for (Index c = 0; c < out.cells.rows(); ++c)
+    out.cells.row(c) = Eigen::Map<Eigen::RowVector4d>(wild[0][c].data());
   return out;
 }
 
@@ -104,7 +113,11 @@ ResidualSummary summarise_residuals(Problem& problem, const Model& model, const 
   }
   Cells plain = residual.whitened();
   add_offsets(plain, weight, group, out);
-  add_twins(plain, plain.times(kColumns, Vector::Ones(plain.size(kRows)), kSquares).cwiseMax(1e-200).cwiseInverse(), out);
+  add_twins(plain,
+            plain.times(kColumns, Vector::Ones(plain.size(kRows)), kSquares)
+                .cwiseMax(1e-200)
+                .cwiseInverse(),
+            out);
   return out;
 }
 

@@ -6,7 +6,8 @@
 // What the residuals of scored rows show, in the units of Cells.
 namespace hetpca {
 
-/// By column, the mean over its gaps of the predicted signal, in standard deviations of that signal.
+/// By column, the mean over its gaps of the predicted signal, in standard deviations of that
+/// signal.
 Array gap_heights(Problem& problem, const Model& model, const Scores& scores);
 
 struct Outliers {

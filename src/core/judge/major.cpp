@@ -22,14 +22,16 @@ constexpr LanczosLimits kLimits{0.02, 30};
 struct Pool {
   explicit Pool(const Cells& cells) : start(cells.size(kColumns) + 1) {
     cells.walk(1, [&](Index /*piece*/, const Run& run) {
-      for (Index t = 0; t < run.count; ++t) start[run.column + 1] += std::isnan(run.values[t]) ? 0 : 1;
+      for (Index t = 0; t < run.count; ++t)
+        start[run.column + 1] += std::isnan(run.values[t]) ? 0 : 1;
     });
     std::partial_sum(start.begin(), start.end(), start.begin());
     values.resize(start.back());
     std::vector<Index> next = start;
     cells.walk(1, [&](Index /*piece*/, const Run& run) {
       for (Index t = 0; t < run.count; ++t) {
-        if (!std::isnan(run.values[t])) values[next[run.column]++] = static_cast<float>(run.values[t]);
+        if (!std::isnan(run.values[t]))
+          values[next[run.column]++] = static_cast<float>(run.values[t]);
       }
     });
   }

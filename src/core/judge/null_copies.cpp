@@ -41,8 +41,8 @@ Cells restored_residuals(const Cells& cells, const Estimate& estimate, const Pre
     Values mean(run.padded());
     Values moment(run.padded());
     fitted.at(run, mean.data());
-    Values precision =
-        Eigen::Map<const Array>(run.gather(estimate.variance[kRows].data(), moment.data()), run.padded());
+    Values precision = Eigen::Map<const Array>(
+        run.gather(estimate.variance[kRows].data(), moment.data()), run.padded());
     precision = (precision * estimate.variance[kColumns][run.column]).inverse();
     if (run.weights != nullptr) precision *= Eigen::Map<const Array>(run.weights, run.padded());
     Values kept = Values::Ones(run.padded());
@@ -61,7 +61,8 @@ Matrix at_full_strength(const Estimate& estimate, Side side) {
   const Moments& moment = estimate.moment[side];
   const Eigenpairs share = relative_eigen(moment.means, moment.total());
   const Vector stretch = share.values.array().max(kLeastKept).rsqrt();
-  const Matrix turn = product(share.vectors * stretch.asDiagonal(), cross_product(share.vectors, moment.total()));
+  const Matrix turn =
+      product(share.vectors * stretch.asDiagonal(), cross_product(share.vectors, moment.total()));
   Matrix mean = estimate.posterior[side].mean;
   mean.leftCols(turn.rows()) = product(mean.leftCols(turn.rows()), turn);
   return mean;

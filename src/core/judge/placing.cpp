@@ -10,7 +10,8 @@ constexpr double kModelCells = 4;
 constexpr double kLeastSeen = 1e-10;
 
 /// Each row's triangle of U' diag(weight) U over its cells, and then U' diag(weight) r.
-Matrix axis_systems(Problem& problem, const Model& model, const Scores& scores, const Array& weight) {
+Matrix axis_systems(Problem& problem, const Model& model, const Scores& scores,
+                    const Array& weight) {
   const Index k = model.rank();
   Matrix out(scores.rows.mean.rows(), triangle(k) + k);
   for_axis_systems(problem, model, scores, weight, [&] {
@@ -26,7 +27,8 @@ Matrix axis_systems(Problem& problem, const Model& model, const Scores& scores, 
 /// How many times the model's noise each row shows, and at least once.
 Array excess_noise(const Problem& problem, const Scores& scores) {
   const Index n = problem.size(kRows);
-  const Array freedom = (problem.seen.pattern().counts(kRows) - scores.rows.absorbed.head(n)).max(0.0);
+  const Array freedom =
+      (problem.seen.pattern().counts(kRows) - scores.rows.absorbed.head(n)).max(0.0);
   const Array squares = (scores.rows.residual / scores.row_variance).head(n);
   return ((squares + kModelCells) / (freedom + kModelCells)).max(1.0);
 }
@@ -47,8 +49,11 @@ Placing place_rows(Problem& problem, const Model& model, const Scores& scores,
   const bool grows = request.own_noise && problem.levels.kind() != RowNoise::row;
   const Array excess = grows ? excess_noise(problem, scores) : Array::Ones(n);
   const Array& psi = model.column_variance;
-  const Matrix noise = axis_systems(problem, model, scores, request.least_squares ? Array(psi.inverse()) : psi);
-  const Matrix seen = request.least_squares ? Matrix() : axis_systems(problem, model, scores, Array::Ones(psi.size()));
+  const Matrix noise =
+      axis_systems(problem, model, scores, request.least_squares ? Array(psi.inverse()) : psi);
+  const Matrix seen = request.least_squares
+                          ? Matrix()
+                          : axis_systems(problem, model, scores, Array::Ones(psi.size()));
   const Matrix to_signal = cross_product(model.loadings(), model.rotation);
   Placing out{scores.projected, Matrix(n, k)};
   problem.cells.team().for_each(divide_up(n, kStrip), [&](Index s, int /*worker*/) {
@@ -63,10 +68,13 @@ Placing place_rows(Problem& problem, const Model& model, const Scores& scores,
         out.scores.row(i) = product(noise.row(i).tail(k), covariance);
         covariance *= scores.row_variance[i];
       } else {
-        const Matrix signal = sandwich(to_signal, unpack_triangle(posterior.row(i - rows.first), k));
-        covariance = scores.row_variance[i] * covariance + signal - sandwich(unpack_triangle(seen.row(i), k), signal);
+        const Matrix signal =
+            sandwich(to_signal, unpack_triangle(posterior.row(i - rows.first), k));
+        covariance = scores.row_variance[i] * covariance + signal -
+                     sandwich(unpack_triangle(seen.row(i), k), signal);
       }
-      out.errors.row(i) = (excess[i] * sandwich(request.turn, covariance).diagonal()).cwiseMax(0.0).cwiseSqrt();
+      out.errors.row(i) =
+          (excess[i] * sandwich(request.turn, covariance).diagonal()).cwiseMax(0.0).cwiseSqrt();
     }
   });
   out.scores = product(out.scores, request.turn);

@@ -38,7 +38,8 @@ class RankSearch {
     Index doubted = request_.most + 1;
     while (sure_ < request_.most) {
       // If the promise lies beyond a failure, go half of the way to that.
-      const Index rank = std::max(sure_, promised_ <= doubted ? promised_ - 1 : (sure_ + doubted) / 2);
+      const Index rank =
+          std::max(sure_, promised_ <= doubted ? promised_ - 1 : (sure_ + doubted) / 2);
       if (passes(rank)) {
         sure_ = std::min(rank + 1, request_.most);
       } else if (rank == sure_) {
@@ -78,7 +79,8 @@ class RankSearch {
 
   std::vector<std::uint64_t> keys(Index rank, Range copies) const {
     std::vector<std::uint64_t> out(copies.count);
-    for (Index c = 0; c < copies.count; ++c) out[c] = hashed_bits(request_.key, rank, copies.first + c);
+    for (Index c = 0; c < copies.count; ++c)
+      out[c] = hashed_bits(request_.key, rank, copies.first + c);
     return out;
   }
 
@@ -93,15 +95,15 @@ class RankSearch {
       return false;
     }
     const Index room = problem_.size(problem_.cells.shorter()) - rank;
-    const Vector values = residual_spectrum(problem_.cells, em.estimate(),
-                                            std::min(request_.most - rank + 1, room));
+    const Vector values =
+        residual_spectrum(problem_.cells, em.estimate(), std::min(request_.most - rank + 1, room));
     NullCopies null(problem_, em.estimate(), request_.subject);
     const Array quick = null.quick(keys(rank, {0, kFewCopies}));
-    const double safe = null.crowding() * std::max(1 + kSafeMargin * (quick.maxCoeff() - 1),
-                                                   above(quick, kDecisive));
-    const RankStep step = values[0] > safe
-                              ? RankStep{values[0], null.crowding() * quick, 1.0 / (kFewCopies + 1), true}
-                              : test(values[0], null, rank, rank > sure_);
+    const double safe = null.crowding() *
+                        std::max(1 + kSafeMargin * (quick.maxCoeff() - 1), above(quick, kDecisive));
+    const RankStep step = values[0] > safe ? RankStep{values[0], null.crowding() * quick,
+                                                      1.0 / (kFewCopies + 1), true}
+                                           : test(values[0], null, rank, rank > sure_);
     if (step.accepted || rank == sure_) steps_[rank] = step;
     if (step.accepted) look_ahead(values, rank, std::min(safe, above(step.copies, kDecisive)));
     return step.accepted;

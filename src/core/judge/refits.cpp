@@ -14,7 +14,11 @@ constexpr double kResolved = 1e-11;
 }  // namespace
 
 Replicate::Replicate(const Refitting& job, const Sample& sample, Index index, Monitor& monitor)
-    : job_(job), index_(index), monitor_(monitor), stream_(job.key, index, 1), halves_(sample.halves(stream_)) {}
+    : job_(job),
+      index_(index),
+      monitor_(monitor),
+      stream_(job.key, index, 1),
+      halves_(sample.halves(stream_)) {}
 
 std::array<Matrix, 2> Replicate::quarters() {
   const std::array<Sample, 2> parts = halves_[0].halves(stream_);
@@ -29,7 +33,8 @@ Matrix Replicate::refit(const Sample& part) const {
   Eigenpairs found = fit_axes(job_.data.subset(rows), job_.spec, alone);
   std::vector<Index> order(job_.order.begin(), job_.order.end());
   if (job_.rotation != Rotation::none && found.values[0] > 0) {
-    const Matrix loadings = found.vectors * (found.values / found.values[0]).cwiseSqrt().asDiagonal();
+    const Matrix loadings =
+        found.vectors * (found.values / found.values[0]).cwiseSqrt().asDiagonal();
     found.vectors = product(loadings, simple_structure(loadings, job_.rotation));
     found.vectors.array().rowwise() /= found.vectors.colwise().norm().array().max(1e-300);
     order = match_axes(job_.axes, found.vectors);
@@ -71,7 +76,8 @@ void reduce_wide(Refitting& job, Team& team) {
   const Array root = pairs.values.head(kept).cwiseSqrt();
   const auto left = pairs.vectors.leftCols(kept);
   job.axes = cross_product(left, problem.cells.times(kRows, axes)).array().colwise() / root;
-  job.data.source = dense_source(Table(std::make_shared<const Matrix>(left * root.matrix().asDiagonal())));
+  job.data.source =
+      dense_source(Table(std::make_shared<const Matrix>(left * root.matrix().asDiagonal())));
   job.spec.scaling = {job.spec.scaling.fit_mean, Array::Zero(kept), Array::Ones(kept)};
 }
 

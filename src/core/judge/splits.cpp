@@ -13,7 +13,8 @@ Sample::Sample(const Dataset& data) : strata_(1) {
   std::map<int, std::vector<int>> by_group;
   for (int i = 0; i < data.source->size(kRows); ++i) {
     const auto fresh = static_cast<int>(units.size());
-    const int unit = data.subject.empty() ? i : unit_of.emplace(data.subject[i], fresh).first->second;
+    const int unit =
+        data.subject.empty() ? i : unit_of.emplace(data.subject[i], fresh).first->second;
     if (unit == fresh) {
       units.emplace_back();
       by_group[data.group.empty() ? 0 : data.group[i]].push_back(unit);

@@ -34,7 +34,8 @@ bool Anderson::advance(Matrix& point, const Matrix& image) {
   const Vector blended = product(images_.leftCols(held), blend);
   const auto stride = images_.col(slot) - images_.col((steps_ - 2) % kDepth);
   const Index before = (steps_ - 2) % kDepth;
-  const bool is_steady = gram_(slot, before) >= least_cosine_ * std::sqrt(gram_(slot, slot) * gram_(before, before));
+  const bool is_steady =
+      gram_(slot, before) >= least_cosine_ * std::sqrt(gram_(slot, slot) * gram_(before, before));
   if (is_steady && (blended - flat).dot(stride) < 0) {
     flat = images_.col(slot) + stride;
   } else {

@@ -8,7 +8,7 @@
 
 namespace hetpca {
 
-/// The normal distribution's lower tail, for four values of t at a time.
+/// The normal distribution's lower tail.
 class NormalTail {
  public:
   /// Further out than this, t is taken to be here.
@@ -27,25 +27,37 @@ class NormalTail {
     }
   }
 
-  /// Clamps t, and gives Phi(t) and lambda = phi(t) / Phi(t).
-  HETPCA_INLINE void at(Double4& t, Double4& chance, Double4& lambda) const {
-    Double4 x = t < 0 ? -t : t;
-    x = x < kFarthest ? x : Double4{} + kFarthest;
-    t = t < 0 ? -x : x;
-    const Double4 twice = 2 * kSlope / (x + kBend) - 2 * kShift;
-    Double4 next{};
-    Double4 after{};
-    HETPCA_UNROLL
-    for (int term = kTerms - 1; term > 0; --term) {
-      const Double4 current = twice * next + (chebyshev_[term] - after);
-      after = next;
-      next = current;
+  /// Clamps each t, and gives Phi(t) and lambda = phi(t) / Phi(t), for a multiple of 8 of them.
+  /// Each stage is a loop of its own, short enough for the processor to overlap its turns.
+  HETPCA_INLINE void at(double* t, Index count, double* chance, double* lambda) const {
+    for (Index i = 0; i < count; i += 4) {
+      Double4 x = *lanes(t + i);
+      x = x < kFarthest ? x : Double4{} + kFarthest;
+      x = x > -kFarthest ? x : Double4{} - kFarthest;
+      *lanes(t + i) = x;
+      *lanes(chance + i) = 2 * kSlope / ((x < 0 ? -x : x) + kBend) - 2 * kShift;
     }
-    Double4 density = -0.5 * (x * x + kLogTwoPi);
-    take_exp(density);
-    const Double4 tail = density * (0.5 * twice * next + (chebyshev_[0] - after));
-    chance = t < 0 ? tail : 1 - tail;
-    lambda = density / chance;
+    for (Index i = 0; i < count; i += kPackSize) {
+      const Pack twice = load(chance + i);
+      Pack next = pack_of(0);
+      Pack after = pack_of(0);
+      HETPCA_UNROLL
+      for (int term = kTerms - 1; term > 0; --term) {
+        const Pack current = twice * next + (pack_of(chebyshev_[term]) - after);
+        after = next;
+        next = current;
+      }
+      store(0.5 * twice * next + (pack_of(chebyshev_[0]) - after), chance + i);
+    }
+    for (Index i = 0; i < count; i += kPackSize) {
+      store(exp_of(-0.5 * (load(t + i) * load(t + i) + pack_of(kLogTwoPi))), lambda + i);
+    }
+    for (Index i = 0; i < count; i += 4) {
+      const Double4 tail = *lanes(lambda + i) * *lanes(chance + i);
+      const Double4 below = *lanes(t + i) < 0 ? tail : 1 - tail;
+      *lanes(chance + i) = below;
+      *lanes(lambda + i) /= below;
+    }
   }
 
  private:

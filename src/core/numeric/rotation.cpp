@@ -25,11 +25,13 @@ Matrix varimax(const Matrix& loadings) {
   for (int step = 0; step < kMostSteps; ++step) {
     const Eigen::ArrayXXd turned = product(unit, turn);
     const Eigen::Array<double, 1, Eigen::Dynamic> level = turned.square().colwise().mean();
-    const Matrix gradient = cross_product(unit, (turned * (turned.square().rowwise() - level)).matrix());
+    const Matrix gradient =
+        cross_product(unit, (turned * (turned.square().rowwise() - level)).matrix());
     const Eigenpairs pairs = symmetric_eigen(square_with_jitter(gradient));
     const Vector sizes = pairs.values.cwiseMax(1e-300).cwiseSqrt();
     if (sizes.sum() < 1e-100) break;
-    turn = product(gradient, product(pairs.vectors * sizes.cwiseInverse().asDiagonal(), pairs.vectors.transpose()));
+    turn = product(gradient, product(pairs.vectors * sizes.cwiseInverse().asDiagonal(),
+                                     pairs.vectors.transpose()));
     if (sizes.sum() < reached * (1 + kTolerance)) break;
     reached = sizes.sum();
   }
@@ -49,7 +51,8 @@ Matrix simple_structure(const Matrix& loadings, Rotation method) {
   Matrix oblique = solve_positive(square_with_jitter(turned), cross_product(turned, target));
   oblique.array().rowwise() /= oblique.colwise().norm().array().max(1e-300);
   // Scaled so that the factors have unit variance.
-  const Vector variance = solve_positive(square_with_jitter(oblique), Matrix::Identity(k, k)).diagonal();
+  const Vector variance =
+      solve_positive(square_with_jitter(oblique), Matrix::Identity(k, k)).diagonal();
   return product(turn, oblique * variance.cwiseSqrt().asDiagonal());
 }
 

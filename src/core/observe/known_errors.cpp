@@ -33,7 +33,8 @@ HETPCA_INLINE void add_errors(Reading& cells, double multiplier) {
     *lanes(cells.weight + i) = weight;
     Double4 surprise = 2 * (squares * precision - 1);
     surprise = surprise > 0 ? surprise : zero;
-    *lanes(cells.squares + i) = weight * weight * (squares - kept * error + surprise * *lanes(cells.noise + i));
+    *lanes(cells.squares + i) =
+        weight * weight * (squares - kept * error + surprise * *lanes(cells.noise + i));
     *lanes(cells.freedom + i) = weight * weight * (kept + surprise);
   }
 }

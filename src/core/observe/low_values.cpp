@@ -17,10 +17,11 @@ constexpr double kMostSlope = 20;
 constexpr double kLongestStep = 0.5;
 constexpr double kLeastLevelVariance = 1e-3;
 
-/// Four cells' tail. Only those that are `low` are rewritten.
-struct Tail {
-  Double4 t, steepness, chance = {}, lambda = {};
+/// A run's tails.
+struct Tails {
+  alignas(64) double t[kRun], steepness[kRun], chance[kRun], lambda[kRun];
 
+  /// Rewrites those of four cells that are `low`.
   template <class Flags>
   HETPCA_INLINE void rewrite(Reading& cells, Index i, const Flags& low) const {
     const auto set = [&](double* field, const Double4& value) {
@@ -28,45 +29,54 @@ struct Tail {
     };
     const Double4 noise = *lanes(cells.noise + i);
     const Double4 mean = *lanes(cells.mean + i);
-    const Double4 doubt = *lanes(cells.doubt + i);
-    const Double4 pull = lambda * steepness * steepness * noise;
-    const Double4 weight = pull * (lambda + t);
+    const Double4 slope = *lanes(lambda + i) * *lanes(steepness + i);
+    const Double4 reach = *lanes(steepness + i) * (*lanes(lambda + i) + *lanes(t + i));
+    const Double4 weight = slope * reach * noise;
     set(cells.weight, weight);
-    set(cells.value, mean - 1 / (steepness * (lambda + t)));
-    set(cells.expected, mean - (noise + doubt) * lambda * steepness);
-    set(cells.squares, noise * (weight * weight - pull * t));
+    set(cells.value, mean - 1 / reach);
+    set(cells.expected, mean - (noise + *lanes(cells.doubt + i)) * slope);
+    set(cells.squares,
+        noise * (weight * weight - slope * *lanes(steepness + i) * noise * *lanes(t + i)));
     set(cells.freedom, weight * weight);
+  }
+
+  /// log Phi bends by less than 1, which bounds what the doubt about a prediction can cost. A gap
+  /// with no steepness is a random one.
+  void add_log_chances(Reading& cells, const NormalTail& normal, bool seen_too) {
+    normal.at(t, cells.run.padded(), chance, lambda);
+    for (Index i = 0; i < cells.run.count; ++i) {
+      const bool seen = !std::isnan(cells.run.values[i]);
+      if (seen ? !seen_too : steepness[i] == 0) continue;
+      cells.log_density[i] +=
+          std::log(chance[i]) - (seen ? 0 : cells.doubt[i] * square(steepness[i]) / 2);
+    }
   }
 };
 
-/// log Phi bends by less than 1, which bounds what the doubt about the prediction can cost. `t` and
-/// `steepness` are those of a prediction that is known.
-HETPCA_INLINE void log_chance(const NormalTail& normal, Tail tail, const Double4& doubt,
-                              Double4& out) {
-  normal.at(tail.t, out, tail.lambda);
-  take_log(out);
-  out -= 0.5 * doubt * tail.steepness * tail.steepness;
+/// `limits` are in the cells' units. `doubted` is 1 to count the prediction's variance, or 0.
+HETPCA_INLINE void limit_tails(const Reading& cells, const double* limits, double doubted,
+                               Tails& out) {
+  for (Index i = 0; i < cells.run.padded(); i += 4) {
+    const auto known = *lanes(limits + i) < kInfinity;
+    Double4 steepness =
+        *lanes(cells.noise + i) + *lanes(cells.error + i) + doubted * *lanes(cells.doubt + i);
+    take_inverse_root(steepness);
+    *lanes(out.steepness + i) = known ? steepness : Double4{};
+    *lanes(out.t + i) =
+        known ? (*lanes(limits + i) - *lanes(cells.mean + i)) * steepness : Double4{};
+  }
 }
 
-HETPCA_INLINE void read_limits(Reading& cells, const NormalTail& normal, const double* limits,
-                               double centre, double multiplier) {
+HETPCA_INLINE void read_limits(Reading& cells, const NormalTail& normal, const double* limits) {
+  Tails tails;
+  limit_tails(cells, limits, 1, tails);
+  normal.at(tails.t, cells.run.padded(), tails.chance, tails.lambda);
   for (Index i = 0; i < cells.run.padded(); i += 4) {
-    const Double4 limit = (*lanes(limits + i) - centre) * multiplier;
+    const Double4 limit = *lanes(limits + i);
     const auto low = (limit < kInfinity) & ~(*lanes(cells.run.values + i) >= -kInfinity);
-    const Double4 room = low ? limit - *lanes(cells.mean + i) : Double4{};
-    Double4 certain = *lanes(cells.noise + i) + *lanes(cells.error + i);
-    Double4 steepness = certain + *lanes(cells.doubt + i);
-    take_inverse_root(steepness);
-    Tail tail{room * steepness, steepness};
-    normal.at(tail.t, tail.chance, tail.lambda);
-    tail.rewrite(cells, i, low);
+    tails.rewrite(cells, i, low);
     const Double4 expected = *lanes(cells.expected + i);
     *lanes(cells.expected + i) = (low & (expected > limit)) ? limit : expected;
-    if (cells.log_density == nullptr) continue;
-    take_inverse_root(certain);
-    Double4 log{};
-    log_chance(normal, {room * certain, certain}, *lanes(cells.doubt + i), log);
-    *lanes(cells.log_density + i) += low ? log : Double4{};
   }
 }
 
@@ -76,30 +86,34 @@ class BelowLimits : public Observation {
       : limit_(std::move(limit)), standardised_(std::move(standardised)) {}
 
   void read(Reading& cells, const CellParameters& /*parameters*/, Terms /*terms*/) const override {
-    const Run& run = cells.run;
-    const Index column = standardised_.columns[run.column];
     alignas(64) double limits[kRun];
-    limit_.read_padded(column, {run.first, run.count}, kNaN, limits);
-    vectorised([&] {
-      read_limits(cells, normal_, limits, standardised_.centre[column],
-                  standardised_.multiplier(run.column));
-    });
+    find_limits(cells.run, limits);
+    vectorised([&] { read_limits(cells, normal_, limits); });
+    if (cells.log_density == nullptr) return;
+    Tails tails;
+    limit_tails(cells, limits, 0, tails);
+    tails.add_log_chances(cells, normal_, false);
   }
 
   void draw(Reading& cells, const CellParameters& /*parameters*/, Stream& stream) const override {
-    const Run& run = cells.run;
-    const Index column = standardised_.columns[run.column];
     alignas(64) double limits[kRun];
-    limit_.read_padded(column, {run.first, run.count}, kNaN, limits);
-    for (Index t = 0; t < run.count; ++t) {
-      if (!std::isnan(run.values[t]) || !(limits[t] < kInfinity)) continue;
-      const double limit = (limits[t] - standardised_.centre[column]) * standardised_.multiplier(run.column);
+    find_limits(cells.run, limits);
+    for (Index t = 0; t < cells.run.count; ++t) {
+      if (!std::isnan(cells.run.values[t]) || !(limits[t] < kInfinity)) continue;
       const double spread = std::sqrt(cells.noise[t]);
-      cells.expected[t] = cells.mean[t] + spread * stream.normal_below((limit - cells.mean[t]) / spread);
+      cells.expected[t] =
+          cells.mean[t] + spread * stream.normal_below((limits[t] - cells.mean[t]) / spread);
     }
   }
 
  private:
+  void find_limits(const Run& run, double* out) const {
+    const Index column = standardised_.columns[run.column];
+    limit_.read_padded(column, {run.first, run.count}, kNaN, out);
+    Eigen::Map<Array> limits(out, run.count);
+    limits = (limits - standardised_.centre[column]) * standardised_.multiplier(run.column);
+  }
+
   Table limit_;
   Standardised standardised_;
   NormalTail normal_;
@@ -114,41 +128,47 @@ struct Curve {
   double slope, offset, stretch;
 };
 
-// A value has t = a + b x. A gap has t = -(a + b m) / s, with s^2 = 1 + b^2 Var(x).
-HETPCA_INLINE void read_curve(Reading& cells, const NormalTail& normal, const Curve& curve,
-                              Observation::Terms terms) {
-  const Double4 zero{};
+/// A value has t = a + b x. A gap has t = -(a + b m) / s, with s^2 = 1 + b^2 Var(x). `along` gets
+/// the derivatives of t in a and in b. `doubted` is 1 to count the prediction's variance, or 0.
+HETPCA_INLINE void curve_tails(const Reading& cells, const Curve& curve, double doubted, Tails& out,
+                               Observation::Terms along) {
   const double steep = curve.slope * curve.stretch;
   for (Index i = 0; i < cells.run.padded(); i += 4) {
     const auto seen = *lanes(cells.run.values + i) >= -kInfinity;
-    const auto inside = Double4{0, 1, 2, 3} < static_cast<double>(cells.run.count - i);
-    const Double4 sound = *lanes(cells.sound + i);
     const Double4 mean = *lanes(cells.mean + i);
-    const Double4 x = curve.offset + curve.stretch * (mean + sound * (*lanes(cells.value + i) - mean));
-    const Double4 certain = *lanes(cells.noise + i) + *lanes(cells.error + i);
-    const Double4 variance = seen ? zero : certain + *lanes(cells.doubt + i);
+    const Double4 x = curve.offset + curve.stretch * (mean + *lanes(cells.sound + i) *
+                                                                 (*lanes(cells.value + i) - mean));
+    Double4 variance =
+        *lanes(cells.noise + i) + *lanes(cells.error + i) + doubted * *lanes(cells.doubt + i);
+    variance = seen ? Double4{} : variance;
     Double4 shrink = 1 + steep * steep * variance;
     take_inverse_root(shrink);
     const Double4 along_a = seen ? shrink : -shrink;
-    const Double4 height = *lanes(curve.level + i) + curve.slope * x;
-    Tail tail{along_a * height, steep * shrink};
-    normal.at(tail.t, tail.chance, tail.lambda);
-    tail.rewrite(cells, i, inside & ~seen);
-    const Double4 along_b = along_a * x - tail.t * steep * curve.stretch * variance * shrink * shrink;
-    const Double4 lambda = inside ? tail.lambda : zero;
-    const Double4 bend = lambda * (lambda + tail.t);
+    const Double4 t = along_a * (*lanes(curve.level + i) + curve.slope * x);
+    *lanes(out.t + i) = t;
+    *lanes(out.steepness + i) = steep * shrink;
+    *lanes(along[kA] + i) = along_a;
+    *lanes(along[kB] + i) = along_a * x - t * steep * curve.stretch * variance * shrink * shrink;
+  }
+}
+
+HETPCA_INLINE void read_curve(Reading& cells, const NormalTail& normal, const Curve& curve,
+                              Observation::Terms terms) {
+  Tails tails;
+  curve_tails(cells, curve, 1, tails, terms);
+  normal.at(tails.t, cells.run.padded(), tails.chance, tails.lambda);
+  for (Index i = 0; i < cells.run.padded(); i += 4) {
+    const auto inside = Double4{0, 1, 2, 3} < static_cast<double>(cells.run.count - i);
+    tails.rewrite(cells, i, inside & ~(*lanes(cells.run.values + i) >= -kInfinity));
+    const Double4 along_a = *lanes(terms[kA] + i);
+    const Double4 along_b = *lanes(terms[kB] + i);
+    const Double4 lambda = inside ? *lanes(tails.lambda + i) : Double4{};
+    const Double4 bend = lambda * (lambda + *lanes(tails.t + i));
     *lanes(terms[kA] + i) = lambda * along_a;
     *lanes(terms[kAA] + i) = bend * along_a * along_a;
     *lanes(terms[kAB] + i) = bend * along_a * along_b;
     *lanes(terms[kB] + i) = lambda * along_b;
     *lanes(terms[kBB] + i) = bend * along_b * along_b;
-    if (cells.log_density == nullptr) continue;
-    shrink = seen ? zero + 1 : 1 + steep * steep * certain;
-    take_inverse_root(shrink);
-    Double4 log{};
-    log_chance(normal, {(seen ? shrink : -shrink) * height, steep * shrink},
-               seen ? zero : *lanes(cells.doubt + i), log);
-    *lanes(cells.log_density + i) += inside ? log : zero;
   }
 }
 
@@ -160,6 +180,11 @@ class LowGaps : public Observation {
 
   void read(Reading& cells, const CellParameters& parameters, Terms terms) const override {
     const Curve curve = curve_of(cells.run, parameters);
+    if (cells.log_density != nullptr) {
+      Tails tails;
+      curve_tails(cells, curve, 0, tails, terms);
+      tails.add_log_chances(cells, normal_, true);
+    }
     vectorised([&] { read_curve(cells, normal_, curve, terms); });
   }
 
@@ -171,8 +196,11 @@ class LowGaps : public Observation {
       const double spread = std::sqrt(cells.noise[t]);
       const double steep = curve.slope * curve.stretch * spread;
       const double total = std::sqrt(1 + steep * steep);
-      const double height = curve.level[t] + curve.slope * (curve.offset + curve.stretch * cells.mean[t]);
-      cells.expected[t] = cells.mean[t] + spread * (steep * stream.normal_below(-height / total) + stream.normal()) / total;
+      const double height =
+          curve.level[t] + curve.slope * (curve.offset + curve.stretch * cells.mean[t]);
+      cells.expected[t] =
+          cells.mean[t] +
+          spread * (steep * stream.normal_below(-height / total) + stream.normal()) / total;
     }
   }
 

@@ -67,7 +67,8 @@ class Observation {
   virtual std::vector<Side> sums() const { return {}; }
   virtual void read(Reading& cells, const CellParameters& parameters, Terms terms) const = 0;
   /// Replaces gaps that it speaks of, in `expected`, by draws.
-  virtual void draw(Reading& /*cells*/, const CellParameters& /*parameters*/, Stream& /*stream*/) const {}
+  virtual void draw(Reading& /*cells*/, const CellParameters& /*parameters*/,
+                    Stream& /*stream*/) const {}
   /// Improves the parameters, or only those of the rows, from those sums.
   virtual void learn(const Array* /*sums*/, bool /*rows_only*/, CellParameters& /*out*/) const {}
 };

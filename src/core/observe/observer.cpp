@@ -96,11 +96,14 @@ std::shared_ptr<Observer> Observer::make(const Source& source, const Cells& seen
   if (setting.low_gaps) {
     add(low_gaps(standardised));
     const Index d = seen.size(kColumns);
-    out->offset = Array::NullaryExpr(d, [&](Index j) { return standardised.centre[standardised.columns[j]]; });
+    out->offset = Array::NullaryExpr(
+        d, [&](Index j) { return standardised.centre[standardised.columns[j]]; });
     out->stretch = Array::NullaryExpr(d, [&](Index j) { return 1 / standardised.multiplier(j); });
     parameters.centre = out->offset.mean();
     out->offset -= parameters.centre;
-    parameters.width = std::hypot(out->offset.matrix().stableNorm(), out->stretch.matrix().stableNorm()) / std::sqrt(d);
+    parameters.width =
+        std::hypot(out->offset.matrix().stableNorm(), out->stretch.matrix().stableNorm()) /
+        std::sqrt(d);
     out->offset /= parameters.width;
     out->stretch /= parameters.width;
     parameters.level = Array::Zero(round_up(seen.size(kRows), 8));

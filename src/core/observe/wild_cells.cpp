@@ -71,7 +71,8 @@ class WildCells : public Observation {
   // Even under equal noise, a column is judged by no less than its own sound residuals.
   void learn(const Array* sums, bool rows_only, CellParameters& out) const override {
     if (rows_only) return;
-    out.wild_variance = (sums[kSoundSquares] / sums[kSoundCount].max(1e-100)).max(least_).min(most_);
+    out.wild_variance =
+        (sums[kSoundSquares] / sums[kSoundCount].max(1e-100)).max(least_).min(most_);
     out.wild_share = std::clamp(sums[kWildCount].sum() / cells_, kLeastShare, kMostShare);
   }
 
