@@ -63,7 +63,7 @@ has_uneven_lines <- function(squares, count, factors) {
 }
 
 # An offset matters when it is this share of a component's variance, or of a group's residual.
-least_offset_share <- 0.1
+least_offset_share <- 0.05
 
 check_group_offsets <- function(fit, found) {
   used <- found$rows$used

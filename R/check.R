@@ -122,6 +122,7 @@ print_check <- function(x) {
 print_findings <- function(findings) {
   for (row in seq_len(NROW(findings))) {
     cat("\n")
-    say(findings$check[row], ": ", findings$detail[row], " ", findings$advice[row])
+    say(findings$check[row], ": ", findings$detail[row])
+    say(findings$advice[row])
   }
 }

@@ -154,8 +154,9 @@ logLik.hetpca <- function(object, ...) {
   n <- nobs.hetpca(object)
   noise <- object$spec$noise
   row_levels <- switch(noise$rows, group = nlevels(object$groups), row = n, 1)
-  # No model has more parameters for the covariance than it has entries.
-  covariance <- min(d * k - k * (k - 1) / 2 + if (noise$columns) d else 1, d * (d + 1) / 2)
+  covariance <- d * k - k * (k - 1) / 2 + if (noise$columns) d else 1
+  # Rows that share one covariance matrix cannot have more parameters for it than it has entries.
+  if (row_levels == 1) covariance <- min(covariance, d * (d + 1) / 2)
   structure(
     object$details$log_likelihood,
     df = covariance + row_levels - 1 + (ncol(object$model$mean) - k) * d +

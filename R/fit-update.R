@@ -53,6 +53,8 @@ updated_formula <- function(fit, changes) {
 # A method's matched call, as a fit stores it. do.call() puts values in a call, where a formula
 # would bring its environment, and a table the data that the fit was asked not to keep.
 recorded_call <- function(call, keep_data = TRUE) {
+  # Threads change no result, so fits that differ only in them stay identical.
+  call$threads <- NULL
   arguments <- lapply(as.list(call)[-1], function(value) {
     if (inherits(value, "formula")) value <- as.call(as.list(value))
     if (!keep_data && length(dim(value)) == 2) as.name("<not kept>") else value

@@ -92,15 +92,13 @@ notice_code <- function(problem) {
   finding("missing_code")
 }
 
-# A code repeats, and lies further from a column's other values than half of their range. Those
-# must vary: 0 and 1 are no codes.
+# A code repeats, and lies further from a column's other values than half of their range, and than
+# two of their own steps. So neither the 1 of 0 and 1, nor the 8 of 4, 6 and 8, is a code.
 is_code <- function(value, problem, picked) {
   found <- inspect_columns(cpp_isolation, problem, picked, value = value)
-  range <- found$farthest - found$nearest
-  apart <- range > 0 & found$nearest > range / 2
-  # Small whole numbers, such as counts, are a step apart by nature.
-  steps <- min(found$nearest) <= 1 && value == round(value) && all(range == round(range))
-  !steps && mean(apart) >= 0.8 && sum(found$count[apart]) >= 3
+  apart <- found$nearest > (found$farthest - found$nearest) / 2 &
+    found$nearest >= 2 * (found$second - found$nearest)
+  mean(apart) >= 0.8 && sum(found$count[apart]) >= 3
 }
 
 code_finding <- function(value, holding, names) {

@@ -15,8 +15,9 @@
 #' @param num_comp The number of components. It is cut to one less than the number of variables or
 #'   rows, and to the number of variables that vary. 0 leaves the data as they are.
 #' @param threshold A share of the variance to cover, which overrides `num_comp`.
-#' @param options More arguments for [hetpca()], such as `scale.` or `noise`. `groups` must be the
-#'   name of a column.
+#' @param options More arguments for [hetpca()], such as `scale.` or `noise`. What has one entry
+#'   per row must be named, since rows change: `groups`, `subjects` and `covariates` name columns,
+#'   and so do `se` and `limit`, one for each variable, unless they are one number per variable.
 #' @param prefix The start of the new columns' names.
 #' @param keep_original_cols Whether to keep the variables too.
 #' @param skip Whether to skip the step when new data are baked.
@@ -39,15 +40,23 @@ step_hetpca <- function(recipe, ..., role = "predictor", trained = FALSE, num_co
   }
   if (any(c("rank", "rank.") %in% names(options))) fail("Set `num_comp`, not a rank in `options`.")
   if (!rlang::is_string(prefix)) fail("`prefix` must be one string.")
-  if (!is.list(options) || !(is.null(options$groups) || rlang::is_string(options$groups))) {
-    fail("`options` must be a list, and its `groups` the name of a column.")
-  }
+  check_step_options(options)
   recipes::add_step(recipe, recipes::step(
     subclass = "hetpca", terms = rlang::enquos(...), role = role, trained = trained,
     num_comp = num_comp, threshold = threshold, options = options, res = res, columns = columns,
     prefix = prefix, keep_original_cols = check_flag(keep_original_cols, "keep_original_cols"),
     skip = skip, id = id
   ))
+}
+
+check_step_options <- function(options) {
+  if (!is.list(options)) fail("`options` must be a list.")
+  for (arg in intersect(facts, names(options))) {
+    value <- options[[arg]]
+    if (!is.null(value) && !is.character(value) && (arg %in% column_facts || !is.null(dim(value)))) {
+      fail(sprintf("`%s` in `options` must name columns of the data.", arg))
+    }
+  }
 }
 
 #' @exportS3Method recipes::prep
@@ -63,8 +72,8 @@ prep.step_hetpca <- function(x, training, info = NULL, ...) { # nolint: object_n
     caution("`step_hetpca()` does not use case weights.")
   }
   data <- step_columns(x, training)
-  most <- most_components(training[setdiff(x$columns, x$options$groups)])
-  options <- x$options[rlang::names2(x$options) != "keep_data"]
+  most <- most_components(training[setdiff(x$columns, named_columns(x, facts))])
+  options <- utils::modifyList(x$options, c(step_cell_facts(x, training), list(keep_data = NULL)))
   fit_rank <- function(rank) rlang::inject(hetpca(data, rank. = !!min(rank, most), !!!options))
   fit <- if (anyNA(x$threshold)) fit_rank(wanted) else fit_to_cover(x$threshold, fit_rank)
   keep <- check_flag(x$options[["keep_data"]] %||% FALSE, "keep_data")
@@ -81,8 +90,20 @@ most_components <- function(data) {
   max(1, min(rows - 1, ncol(x) - 1, sum(varies)))
 }
 
+named_columns <- function(step, args) unlist(Filter(is.character, step$options[args]), use.names = FALSE)
+
 step_columns <- function(step, data) {
-  data[union(step$columns, intersect(step$options$groups, names(data)))]
+  variables <- setdiff(step$columns, named_columns(step, c("se", "limit")))
+  data[union(variables, intersect(named_columns(step, column_facts), names(data)))]
+}
+
+# The errors and limits that are columns of the data, in the variables' order.
+step_cell_facts <- function(step, data) {
+  lapply(Filter(is.character, step$options[c("se", "limit")]), function(names) {
+    absent <- setdiff(names, names(data))
+    if (length(absent) > 0) fail(sprintf("The data lack %s.", enumerate(backticked(absent))))
+    unname(as_data_matrix(data[names], "options"))
+  })
 }
 
 # Doubles the rank until it covers the share, or can grow no further.
@@ -102,7 +123,8 @@ bake.step_hetpca <- function(object, new_data, ...) { # nolint: object_name_lint
     return(new_data)
   }
   recipes::check_new_data(object$columns, object, new_data)
-  scores <- as.data.frame(predict.hetpca(object$res, step_columns(object, new_data)))
+  given <- c(list(object$res, step_columns(object, new_data)), step_cell_facts(object, new_data))
+  scores <- as.data.frame(do.call(predict.hetpca, given))
   names(scores) <- recipes::names0(ncol(scores), object$prefix)
   if (!object$keep_original_cols) new_data <- new_data[!names(new_data) %in% object$columns]
   taken <- intersect(names(scores), names(new_data))

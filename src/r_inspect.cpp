@@ -31,7 +31,7 @@ Rcpp::List cpp_isolation(const Rcpp::List& job, const Rcpp::List& run) {
   });
   return Rcpp::List::create(
       Named("count") = to_r_vector(found.count), Named("nearest") = to_r_vector(found.nearest),
-      Named("farthest") = to_r_vector(found.farthest), Named("neighbours") = found.neighbours);
+      Named("farthest") = to_r_vector(found.farthest), Named("second") = to_r_vector(found.second), Named("neighbours") = found.neighbours);
 }
 
 // [[Rcpp::export(rng = false)]]

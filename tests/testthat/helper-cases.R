@@ -41,3 +41,35 @@ written <- function(plot) {
   texts <- grid::grid.get("text", grep = TRUE, global = TRUE)
   unlist(lapply(texts, function(grob) as.character(grob$label)))
 }
+
+quietly <- function(code) suppressWarnings(suppressMessages(code))
+
+# The mean squared cosine between two spans.
+span <- function(axes, truth) overlap(qr.Q(qr(axes)), qr.Q(qr(truth)))
+
+rmse <- function(a, b) sqrt(mean((a - b)^2, na.rm = TRUE))
+
+# Data with names, their true `axes`, and their noise-free `signal`.
+planted <- function(n, d, theta, row_sd = 1, column_sd = 1) {
+  axes <- qr.Q(qr(matrix(rnorm(d * length(theta)), d)))
+  signal <- matrix(rnorm(n * length(theta)), n) %*% (theta * t(axes))
+  x <- signal + outer(rep_len(row_sd, n), rep_len(column_sd, d)) * rnorm(n * d)
+  dimnames(x) <- list(paste0("s", seq_len(n)), paste0("v", seq_len(d)))
+  list(x = x, axes = axes, signal = signal)
+}
+
+# Moves a share of the cells by 6 to 20 of their column's standard deviations.
+spoil <- function(x, share) {
+  wild <- matrix(runif(length(x)) < share, nrow(x))
+  jump <- apply(x, 2, sd)[col(x)] * runif(length(x), 6, 20) * sample(c(-1, 1), length(x), TRUE)
+  list(x = x + wild * jump, wild = wild)
+}
+
+# Log intensities, and the same with each value seen with chance pnorm((x - middle) / width).
+intensities <- function(n, d, middle = 19, width = 1) {
+  drawn <- planted(n, d, sqrt(d) * c(1, 0.6), row_sd = 0.5)
+  full <- drawn$x + rnorm(d, 20, 1.5)[col(drawn$x)]
+  x <- replace(full, full + width * rnorm(n * d) < middle, NA)
+  kept <- colSums(!is.na(x)) >= 2
+  list(x = x[, kept], full = full[, kept], axes = drawn$axes[kept, ])
+}

@@ -26,3 +26,11 @@ test_that("noise and impossible targets get no number", {
   expect_refused(hetpca_forecast(fit), "Exactly one")
   expect_refused(hetpca_forecast(fit, 10, sed = 2), "`sed`")
 })
+
+test_that("the interval holds the forecast, in both directions", {
+  fit <- hetpca(survey(sigma = 1.5), 2)
+  needed <- hetpca_forecast(fit, recovery = 0.95)
+  expect_true(all(needed$lower < needed$n & needed$n < needed$upper))
+  at_pilot <- hetpca_forecast(fit, n = 90)
+  expect_equal(at_pilot[c("lower", "upper")], hetpca_reliability(fit)[c("lower", "upper")])
+})

@@ -54,3 +54,52 @@ test_that("sparse tables of independent 0s and 1s have no components, unless pla
   block <- outer(1:200 <= 40, 1:80 <= 15)
   expect_equal(hetpca_rank(draw(0.02 + 0.5 * block))$rank, 1)
 })
+
+test_that("skewed, zero-inflated and count noise keep the level", {
+  set.seed(8)
+  noises <- list(
+    rlnorm, function(n) rlnorm(n) * rbinom(n, 1, 0.5), function(n) rpois(n, 0.5),
+    function(n) (rexp(n) - 1) * exp(rnorm(1500, sd = 0.5))
+  )
+  for (noise in noises) {
+    expect_lte(sum(replicate(15, hetpca_rank(matrix(noise(15000), 1500))$rank > 0)), 3)
+  }
+})
+
+test_that("looking ahead finds a high rank, with an entry for each component", {
+  set.seed(9)
+  for (missing in c(0, 0.3)) {
+    found <- hetpca_rank(hide(planted(300, 80, seq(14, 4, length.out = 14))$x, missing))
+    expect_equal(found$rank, 14)
+    expect_equal(found$evidence$accepted, rep(c(TRUE, FALSE), c(14, 1)))
+    expect_true(all((found$evidence$statistic > found$evidence$null_max)[1:14]))
+  }
+})
+
+test_that("major components are those of Horn's rule", {
+  for (x in list(mtcars, swiss, USJudgeRatings, state.x77)) {
+    set.seed(10)
+    shuffled <- rowMeans(replicate(200, eigen(cor(apply(x, 2, sample)))$values))
+    above <- eigen(cor(x))$values - shuffled
+    major <- hetpca_rank(x, scale. = TRUE)$major
+    expect_true(major >= sum(cumprod(above > 0.05)) && major <= sum(cumprod(above > -0.05)))
+  }
+  expect_message(hetpca(mtcars, scale. = TRUE), "first 2 are major")
+})
+
+test_that("the default call picks nothing that the data cannot identify", {
+  set.seed(11)
+  tables <- list(scale(state.x77), iris[1:4], planted(6, 500, 30 / 1:5)$x, planted(12, 500, 60 / 1:11)$x)
+  for (x in tables) {
+    fit <- NULL
+    expect_no_warning(fit <- suppressMessages(hetpca(x)))
+    lines <- c(row = nrow(x) - 1, column = ncol(x))[intersect(fit$noise, c("row", "column"))]
+    expect_true(all((lines - fit$rank)^2 >= lines + fit$rank))
+    expect_lt(fit$rank, 0.7 * min(dim(x)))
+  }
+})
+
+test_that("the test says when precision ends it", {
+  set.seed(12)
+  expect_message(hetpca_rank(planted(100, 30, c(1e8, 6))$x), "precision")
+})

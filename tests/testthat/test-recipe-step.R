@@ -66,3 +66,29 @@ test_that("the step keeps no training rows, and scores as the whole fit does", {
   expect_refused(tidy(steps$steps[[1]]$res), "keep_data")
   expect_equal(dim(step_for(data, keep_data = TRUE)$steps[[1]]$res$x), c(600, 2))
 })
+
+test_that("the step honours the kinds of cell, covariates and subjects", {
+  data <- data.frame(survey(), age = sin(1:90), id = rep(1:30, 3))
+  for (options in list(
+    list(robust = TRUE, covariates = "age", subjects = "id"), list(gaps = "low"),
+    list(limit = 4, se = 0.1)
+  )) {
+    steps <- recipes::recipe(~., data[1:60, ]) |>
+      step_hetpca(v1:v12, num_comp = 2, options = options) |>
+      recipes::prep()
+    columns <- c(1:12, if (!is.null(options$covariates)) 13:14)
+    fit <- do.call(hetpca, c(list(data[1:60, columns], 2), options))
+    baked <- recipes::bake(steps, data[61:90, ])[c("PC1", "PC2")]
+    expect_equal(as.matrix(baked), predict(fit, data[61:90, ]), ignore_attr = TRUE)
+  }
+})
+
+test_that("each cell's error may come from columns of the data", {
+  errors <- abs(survey(0)) / 20
+  data <- data.frame(survey(), se = errors)
+  steps <- recipes::recipe(~., data) |>
+    step_hetpca(v1:v12, num_comp = 2, options = list(se = names(data)[13:24])) |>
+    recipes::prep()
+  baked <- recipes::bake(steps, data)[c("PC1", "PC2")]
+  expect_equal(as.matrix(baked), hetpca(survey(), 2, se = errors)$x, ignore_attr = TRUE)
+})

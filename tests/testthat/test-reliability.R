@@ -106,3 +106,35 @@ test_that("the fall in the odds of error from quarters to halves is extended, wi
   expect_equal(extend(0.2, 0.3), 1 / 1.3)
   expect_equal(c(extend(0, 0), extend(Inf, Inf)), c(1, 0))
 })
+
+test_that("a subject's rows stay together", {
+  set.seed(7)
+  id <- rep(1:60, 4)
+  found <- rowMeans(replicate(10, {
+    drawn <- planted(60, 40, 2)
+    x <- unname(drawn$x[id, ]) + rnorm(9600, sd = 0.2)
+    judge <- function(...) hetpca_reliability(hetpca(x, 1, ...), 20)$recovery
+    c(span(hetpca(x, 1)$rotation, drawn$axes), judge(subjects = id), judge())
+  }))
+  expect_near(found[2], found[1], 0.07)
+  expect_gt(found[3], found[1] + 0.12)
+})
+
+test_that("wide data give the same answer from their principal coordinates", {
+  set.seed(8)
+  x <- planted(24, 200, c(12, 8))$x
+  # An error of 0 takes the general path.
+  direct <- hetpca_reliability(hetpca(x, 2, se = 0), 10)
+  expect_near(hetpca_reliability(hetpca(x, 2), 10)$recovery, direct$recovery, 0.01)
+})
+
+test_that("a verdict that the seed could change is called borderline", {
+  set.seed(9)
+  for (draw in 1:4) {
+    fit <- hetpca(planted(50, 10, c(2.4, 1.4))$x, 2)
+    judged <- lapply(1:5, function(seed) hetpca_reliability(fit, seed = seed))
+    firm <- unlist(lapply(judged, function(x) x$verdict[1][!x$borderline[1]]))
+    expect_lte(length(unique(firm)), 1)
+    expect_true(all(judged[[1]]$model_recovery >= judged[[1]]$recovery))
+  }
+})

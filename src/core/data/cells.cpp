@@ -30,6 +30,13 @@ Cells::Cells(std::shared_ptr<const Layout> layout, Team& team)
       strip_buffers_(team.size()),
       piece_buffers_(kMostPieces) {}
 
+Cells Cells::root_weighted() const {
+  return mapped([](const Run& run) {
+    if (run.weights == nullptr) return;
+    Eigen::Map<Array>(run.values, run.count) *= Eigen::Map<const Array>(run.weights, run.count).sqrt();
+  });
+}
+
 Index Cells::pieces(Index width) const {
   const Index affordable = size(longer()) / (4 * (width + 1));
   return std::min(divide_up(size(longer()), kStrip), std::clamp<Index>(affordable, 2, kMostPieces));

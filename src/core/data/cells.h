@@ -29,6 +29,9 @@ class Cells {
   Cells mapped(const VisitRun& change) const { return {layout_->mapped(change, team()), team()}; }
   /// The same as a copy, for cells that are read many times.
   Cells stored(const VisitRun& change) const { return {layout_->stored(change, team()), team()}; }
+  /// A view of sqrt(w) x, which keeps the weights.
+  Cells root_weighted() const;
+  /// Plain cells that hold sqrt(w) x.
   Cells whitened() const { return {layout_->whitened(team()), team()}; }
 
   /// `produce` fills zeroed records for the other side, and `consume` gets the sums for `side`.

@@ -43,6 +43,11 @@ Problem Problem::with_cells(Cells others) const {
   return out;
 }
 
+// A low gap's weight comes from the same chance as its residual, so only w r has mean 0.
+Cells Problem::evened(const Cells& residual) const {
+  return (gaps_are_low ? residual.root_weighted() : residual).whitened();
+}
+
 Matrix Problem::with_design(const MatrixRef& scores) const {
   const Index n = size(kRows);
   Matrix out = Matrix::Zero(padded(n), scores.cols() + design.cols());

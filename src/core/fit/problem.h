@@ -54,6 +54,8 @@ struct Problem {
   bool has_equal_noise() const { return levels.kind() == RowNoise::equal && !column_noise; }
   /// The same problem, on other cells of the same pattern and weights.
   Problem with_cells(Cells others) const;
+  /// Residuals as plain cells, which have mean 0 if the model is right and nearly equal noise.
+  Cells evened(const Cells& residual) const;
   /// Rows' vectors with these scores, which may have no column.
   Matrix with_design(const MatrixRef& scores) const;
 

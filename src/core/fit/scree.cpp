@@ -33,21 +33,27 @@ Array gap_variance(const Problem& problem, const Fit& fit, const Scores& scores,
          product(columns.covariance.entries, pairs).array().col(0).head(d);
 }
 
-/// The data, with each wild cell drawn back to its prediction.
-Cells sound_cells(const Problem& problem, const Model& model, const Scores& scores) {
+/// The data, with each wild cell drawn back to its prediction. `lost` gets each column's count of
+/// those, whose noise is then lacking as a gap's is.
+Cells sound_cells(const Problem& problem, const Model& model, const Scores& scores, Array& lost) {
+  lost = Array::Zero(problem.size(kColumns));
   if (model.cells.wild_share == 0) return problem.seen;
   const auto values =
       std::make_shared<Eigen::MatrixXf>(problem.size(kRows), problem.size(kColumns));
   const std::array<Array, 2> variance = noise_factors(model, scores);
-  problem.observer->read(predictions(scores.rows, model.columns, variance), problem.seen.pieces(0),
-                         false, [&](Index /*piece*/, const Reading& cells) {
-                           for (Index t = 0; t < cells.run.count; ++t) {
-                             const double kept =
-                                 cells.sound[t] * (cells.run.values[t] - cells.mean[t]);
-                             (*values)(cells.run.first + t, cells.run.column) =
-                                 static_cast<float>(cells.mean[t] + kept);
-                           }
-                         });
+  const Index pieces = problem.seen.pieces(1);
+  LineSums wild(problem.seen, kColumns, pieces);
+  problem.observer->read(predictions(scores.rows, model.columns, variance), pieces, false, [&](Index piece, const Reading& cells) {
+    const Run& run = cells.run;
+    double count = 0;
+    for (Index t = 0; t < run.count; ++t) {
+      const double kept = cells.sound[t] * (run.values[t] - cells.mean[t]);
+      (*values)(run.first + t, run.column) = static_cast<float>(cells.mean[t] + kept);
+      count += std::isnan(kept) ? 0 : 1 - square(cells.sound[t]);
+    }
+    wild.of(piece)(run.column, 0) += count;
+  });
+  lost = wild.total();
   return problem.seen.mapped([values](const Run& run) {
     std::copy_n(&(*values)(run.first, run.column), run.count, run.values);
   });
@@ -85,7 +91,8 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
     return {fit.squares.head(k), fit.remainder, fit.squares.tail(fit.squares.size() - k)};
   }
   const Index n = problem.size(kRows);
-  Cells cells = sound_cells(problem, model, scores);
+  Array lost;
+  Cells cells = sound_cells(problem, model, scores, lost);
   Matrix projected = scores.projected;
   Matrix axes = model.with_loadings(model.rotation).mean;
   if (problem.fit_mean && problem.levels.kind() != RowNoise::equal) {
@@ -105,13 +112,14 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
 
   const Array& seen = cells.pattern().counts(kColumns);
   const Array own = cells.times(kColumns, Vector::Ones(n), kSquares).array().col(0) / (seen - 1);
-  const Vector in_gaps = (static_cast<double>(n) - seen) * gap_variance(problem, fit, scores, own);
+  const Array per_gap = gap_variance(problem, fit, scores, own);
+  const Vector in_gaps = (static_cast<double>(n) - seen + lost) * per_gap;
   const Vector along_gaps = cross_product(model.rotation.cwiseAbs2(), in_gaps);
   out.along += scores.unseen + along_gaps;
   out.remainder += std::max(in_gaps.sum() - along_gaps.sum(), 0.0);
   if (problem.has_covariates() || problem.gaps_are_low) return out;
   // The model says how the variance divides, and the observed values say how much there is.
-  const double factor = own.sum() * static_cast<double>(n - 1) / (out.along.sum() + out.remainder);
+  const double factor = (own + lost * per_gap / (seen - 1)).sum() * static_cast<double>(n - 1) / (out.along.sum() + out.remainder);
   return {factor * out.along, factor * out.remainder, factor * out.next};
 }
 

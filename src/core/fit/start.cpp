@@ -50,16 +50,6 @@ std::array<Array, 2> line_variances(Cells& cells, const RowLevels& levels, bool 
   return variance;
 }
 
-/// The sum of (w x)^2, where energy() has that of w x^2.
-double weighted_energy(const Cells& cells, const LineWeights& weight) {
-  Cells scaled = cells.mapped([](const Run& run) {
-    if (run.weights == nullptr) return;
-    Eigen::Map<Array>(run.values, run.count) *=
-        Eigen::Map<const Array>(run.weights, run.count).sqrt();
-  });
-  return energy(scaled, weight);
-}
-
 Cells clipped(const Cells& cells, const Problem& problem) {
   if (!problem.observer || problem.observer->clip.size() == 0) return cells;
   return cells.mapped([&clip = problem.observer->clip](const Run& run) {
@@ -108,7 +98,9 @@ Sketch sketch_components(Cells& cells, const Problem& problem, Index rank) {
   if (rank > 0) {
     const Eigenpairs pairs = leading_spectrum(cells, weight, {rank, round_up(rank + 1, 4), kRough});
     left -= pairs.values.sum();
-    out.prominence = pairs.values[0] / (problem.observer ? weighted_energy(cells, weight) : total) /
+    // The spectrum is that of w x, and the total is the sum of w x^2.
+    Cells scaled = problem.observer ? cells.root_weighted() : cells;
+    out.prominence = pairs.values[0] / (problem.observer ? energy(scaled, weight) : total) /
                      square(1 / std::sqrt(cells.size(kRows)) + 1 / std::sqrt(cells.size(kColumns)));
     // Zero-filling scales a line's signal by its share of the cells.
     const double reach = pattern.density() * std::sqrt((share[kRows] / out.variance[kRows]).sum());

@@ -33,12 +33,14 @@ FarCells far_cells(const Source& source, const std::vector<Index>& columns, Team
 
 Isolation isolation_of(double value, const Source& source, const std::vector<Index>& columns) {
   const Array zero = Array::Zero(static_cast<Index>(columns.size()));
-  Isolation out{zero, zero + kInfinity, zero};
+  Isolation out{zero, zero + kInfinity, zero + kInfinity, zero};
   for (Index c = 0; c < zero.size(); ++c) {
     for (const double cell : source.values(columns[c])) {
       const double distance = std::abs(cell - value);
       out.count[c] += distance == 0 ? 1 : 0;
-      out.nearest[c] = std::min(out.nearest[c], distance == 0 ? kInfinity : distance);
+      if (distance == 0 || distance == out.nearest[c]) continue;
+      out.second[c] = std::min(out.second[c], std::max(out.nearest[c], distance));
+      out.nearest[c] = std::min(out.nearest[c], distance);
       out.farthest[c] = std::max(out.farthest[c], distance);
     }
   }

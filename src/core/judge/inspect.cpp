@@ -111,7 +111,7 @@ ResidualSummary summarise_residuals(Problem& problem, const Model& model, const 
     const Array level = squares(other(side), weight[side]) / problem.counts(other(side));
     out.squares[side] = squares(side, weight[other(side)] / level.max(kLeastVariance));
   }
-  Cells plain = residual.whitened();
+  Cells plain = problem.evened(residual);
   add_offsets(plain, weight, group, out);
   add_twins(plain,
             plain.times(kColumns, Vector::Ones(plain.size(kRows)), kSquares)

@@ -59,7 +59,7 @@ Index count_major(Problem& problem, Index rank, std::uint64_t key) {
   if (rank == 0) return 0;
   Cells cells = problem.cells;
   if (problem.has_covariates() || problem.observer) {
-    cells = residual_of(cells, fit_design(problem)).whitened();
+    cells = problem.evened(residual_of(cells, fit_design(problem)));
   }
   const SpectrumRequest request{rank, 8, kLimits};
   const LineWeights ones = equal_weights(cells);

@@ -70,9 +70,9 @@ Matrix at_full_strength(const Estimate& estimate, Side side) {
 
 }  // namespace
 
-Vector residual_spectrum(const Cells& cells, const Estimate& estimate, Index count) {
-  Cells residual = residual_of(cells, estimate).whitened();
-  return relative_spectrum(residual, noise_weights(cells, estimate), count);
+Vector residual_spectrum(const Problem& problem, const Estimate& estimate, Index count) {
+  Cells residual = problem.evened(residual_of(problem.cells, estimate));
+  return relative_spectrum(residual, noise_weights(residual, estimate), count);
 }
 
 NullCopies::NullCopies(const Problem& problem, const Estimate& estimate,
@@ -120,13 +120,13 @@ Array NullCopies::refitted(const std::vector<std::uint64_t>& keys) {
     }));
     Em em(copy, estimate_);
     climb(em, kCopyStopping);
-    return residual_spectrum(copy.cells, em.estimate(), 1)[0];
+    return residual_spectrum(copy, em.estimate(), 1)[0];
   });
 }
 
 Array NullCopies::quick(const std::vector<std::uint64_t>& keys) const {
   return for_keys(keys, [&](const VisitRun& flip, Team& alone) {
-    Cells copy = residual_view(problem_.cells.on(alone), fitted_).mapped(flip).whitened();
+    Cells copy = problem_.evened(residual_view(problem_.cells.on(alone), fitted_).mapped(flip));
     return relative_spectrum(copy, noise_weights(copy, estimate_), 1)[0];
   });
 }

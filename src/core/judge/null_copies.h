@@ -11,7 +11,7 @@ namespace hetpca {
 
 /// The leading eigenvalues of an estimate's residual, in units of the noise and zero-filled, over
 /// their mean.
-Vector residual_spectrum(const Cells& cells, const Estimate& estimate, Index count);
+Vector residual_spectrum(const Problem& problem, const Estimate& estimate, Index count);
 
 /// Copies of the data under the hypothesis that an estimate holds all of their components: its
 /// fitted values, plus its residuals with their signs flipped at random.

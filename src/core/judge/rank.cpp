@@ -96,7 +96,7 @@ class RankSearch {
     }
     const Index room = problem_.size(problem_.cells.shorter()) - rank;
     const Vector values =
-        residual_spectrum(problem_.cells, em.estimate(), std::min(request_.most - rank + 1, room));
+        residual_spectrum(problem_, em.estimate(), std::min(request_.most - rank + 1, room));
     NullCopies null(problem_, em.estimate(), request_.subject);
     const Array quick = null.quick(keys(rank, {0, kFewCopies}));
     const double safe = null.crowding() *

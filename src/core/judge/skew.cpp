@@ -15,7 +15,7 @@ constexpr double kSkewAllowed = 0.2;
 // A row's fitted variance rises with its own cells. With skewed noise that correlates the weighted
 // cells, by an eigenvalue of sum(skew^2) q / (cells + strength)^2, and flipped copies lack it.
 double strength_against_skew(const Problem& problem, const Estimate& estimate) {
-  const Cells residual = residual_of(problem.cells, estimate).whitened();
+  const Cells residual = problem.evened(residual_of(problem.cells, estimate));
   const Index pieces = residual.pieces(4);
   LineSums powers(residual, kColumns, pieces, 4);
   residual.walk(pieces, [&](Index piece, const Run& run) {

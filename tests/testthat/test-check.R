@@ -1,0 +1,101 @@
+found_by <- function(x, rank = 2, ...) with(hetpca_check(quietly(hetpca(x, rank, ...))), check[found])
+
+test_that("clean data raise no alarm", {
+  set.seed(1)
+  for (shape in list(c(300, 50), c(20, 400), c(1000, 8))) {
+    x <- hide(planted(shape[1], shape[2], sqrt(shape[2]) * c(1, 0.6))$x, 0.2)
+    fit <- NULL
+    expect_silent(fit <- hetpca(x, 2, rep_len(1:2, shape[1])))
+    expect_length(capture.output(print(hetpca_check(fit))), 1)
+  }
+  counts <- matrix(rpois(6000, 0.3), 300)
+  for (x in list(iris[1:4], USArrests, mtcars, airquality[1:4], swiss, counts, counts > 0, mtcars[1:3])) {
+    expect_silent(hetpca(x, 2, scale. = TRUE))
+  }
+})
+
+test_that("a typo that decides a component is named, and that component is not reliable", {
+  x <- USArrests
+  x["Ohio", "Rape"] <- 2140
+  fit <- NULL
+  expect_message(fit <- hetpca(x, 2), "2,140 in row `Ohio`, column `Rape`")
+  expect_output(print(summary(fit)), "robust = TRUE")
+  judged <- hetpca_reliability(fit)
+  expect_false(judged$verdict[1] == "reliable")
+  expect_output(print(judged), "wild cells")
+  expect_false("wild_cells" %in% found_by(x, robust = TRUE))
+})
+
+test_that("a cluster of rows is no wild cell", {
+  set.seed(2)
+  x <- planted(200, 60, 3)$x + outer(1:200 <= 6, 1:60 <= 30) * 12
+  expect_silent(hetpca(x, 2))
+})
+
+test_that("codes for missing are found, and zeros for undetected", {
+  set.seed(3)
+  answers <- pmin(pmax(round(planted(200, 15, 4)$x + 3), 1), 5)
+  for (code in c(9, 99, -999)) {
+    expect_message(hetpca(replace(answers, runif(3000) < 0.05, code), 2), sprintf("x == %d", code))
+  }
+  expect_silent(hetpca(answers, 2))
+  raw <- 2^intensities(12, 300)$x
+  raw[is.na(raw)] <- 0
+  checked <- hetpca_check(quietly(hetpca(raw, 2)))
+  expect_match(checked$advice[checked$check == "missing_code"], "x == 0")
+  expect_match(checked$advice[checked$check == "units"], "log2")
+})
+
+test_that("low gaps are noticed, until the fit allows for them", {
+  set.seed(4)
+  x <- intensities(20, 200)$x
+  expect_message(hetpca(x, 2), "gaps = \"low\"")
+  expect_false("low_gaps" %in% found_by(x, gaps = "low"))
+  censored <- planted(300, 20, c(8, 5))$x
+  expect_message(hetpca(replace(censored, censored < -0.5, NA), 2), "`limit`")
+})
+
+test_that("offsets, repeats, noisy rows and units are found, and their advice clears them", {
+  set.seed(5)
+  x <- planted(240, 30, c(6, 4))$x
+  site <- rep(1:3, 80)
+  for (size in c(0.5, 3)) {
+    shifted <- x + outer(site == 3, rnorm(30, sd = size))
+    expect_true("group_offsets" %in% found_by(shifted, groups = site))
+    expect_length(found_by(shifted, groups = site, covariates = factor(site)), 0)
+  }
+  expect_output(print(hetpca_compare_groups(hetpca(shifted, 2, site))), "covariates")
+  repeated <- unname(x[rep(1:80, 3), ] + rnorm(7200, sd = 0.3))
+  expect_true("repeated_rows" %in% found_by(repeated))
+  expect_false("repeated_rows" %in% found_by(repeated, subjects = rep(1:80, 3)))
+  noisy <- x + (1:240 <= 5) * rnorm(7200, sd = 4)
+  expect_true(all(c("outlying_rows", "unequal_noise") %in% found_by(noisy)))
+  expect_false("unequal_noise" %in% found_by(noisy, noise = "row"))
+  expect_output(print(summary(hetpca(state.x77, 2))), "scale. = TRUE")
+  expect_false("units" %in% found_by(state.x77, scale. = TRUE))
+  checked <- hetpca_check(hetpca(t(planted(10, 500, 9)$x) + rnorm(500, 20, 3), 2))
+  expect_match(checked$advice[checked$check == "units"], "t(x)", fixed = TRUE)
+})
+
+test_that("wild cells and outlying rows are listed, for a plain fit and for new rows", {
+  set.seed(6)
+  drawn <- planted(300, 40, c(8, 5))
+  spoiled <- spoil(drawn$x, 0.01)
+  x <- spoiled$x
+  x[1, ] <- drawn$x[1, ] + rnorm(40, sd = 2)
+  x[2, ] <- drawn$x[2, ] + 45 * drawn$axes[, 2]
+  for (robust in c(TRUE, FALSE)) {
+    found <- hetpca_outliers(quietly(hetpca(x, 2, robust = robust)))
+    cells <- found$cells[found$cells$row > 2, ]
+    at <- cbind(cells$row, cells$column)
+    expect_gt(sum(spoiled$wild[at]) / sum(spoiled$wild[-(1:2), ]), 0.97)
+    expect_gt(mean(spoiled$wild[at]), 0.95)
+    expect_equal(cells$value, x[at])
+    expect_lt(rmse(cells$expected, drawn$signal[at]), 0.5)
+    expect_true(all(found$rows$outlier[1:2]))
+  }
+  for (keep_data in c(TRUE, FALSE)) {
+    fit <- hetpca(drawn$x[-(1:9), ], 2, keep_data = keep_data)
+    expect_equal(hetpca_outliers(fit, rbind(x[1:2, ], drawn$x[3:4, ]))$rows$outlier, c(TRUE, TRUE, FALSE, FALSE))
+  }
+})
