@@ -37,11 +37,23 @@ naive_log_likelihood <- function(fit, x) {
   }, 1))
 }
 
+# Each gap's mean under the posterior of its row's scores, given that of the loadings.
 naive_completion <- function(fit, x) {
-  t(vapply(seq_len(nrow(x)), function(i) {
-    row <- naive_row(fit, x, i)
-    seen <- !is.na(row$value)
-    weights <- solve(row$covariance[seen, seen], row$value[seen])
-    replace(row$value, !seen, row$covariance[!seen, seen, drop = FALSE] %*% weights)
-  }, numeric(ncol(x))))
+  model <- fit$model
+  k <- seq_len(fit$rank)
+  size <- ncol(model$mean)
+  y <- scale(x, model$columns$center, model$columns$scale * model$columns$unit)
+  variance <- (outer(fit$row_sigma, fit$column_sigma) / model$columns$unit)^2
+  second_moment <- function(j) {
+    upper <- replace(diag(size), upper.tri(diag(size), diag = TRUE), model$covariance[j, ])
+    tcrossprod(model$mean[j, ]) + upper + t(upper) - diag(diag(upper))
+  }
+  for (i in seq_len(nrow(y))) {
+    seen <- which(!is.na(y[i, ]))
+    gram <- Reduce(`+`, lapply(seen, function(j) second_moment(j) / variance[i, j]))
+    right <- crossprod(model$mean[seen, k, drop = FALSE], y[i, seen] / variance[i, seen])
+    scores <- solve(model$score_precision + gram[k, k], right - gram[k, size])
+    y[i, -seen] <- (model$mean %*% c(scores, 1))[-seen]
+  }
+  sweep(y, 2, model$mean[, size]) * model$columns$unit
 }

@@ -28,7 +28,7 @@ test_that("every copy of a repeated eigenvalue is found", {
   expect_equal(hetpca(x, 5)$sdev[1:5], prcomp(x)$sdev[1:5])
 })
 
-test_that("the likelihood and the scores are those of the full covariance matrices", {
+test_that("the likelihood and the scores are those of a row at a time", {
   groups <- rep(1:3, 30)
   for (x in list(survey(), survey(0.8, d = 60))) {
     for (noise in noise_settings) {
@@ -41,19 +41,19 @@ test_that("the likelihood and the scores are those of the full covariance matric
   }
 })
 
-test_that("a general optimiser cannot improve on the fit", {
-  x <- survey(n = 25, d = 5)
+test_that("with many rows, a general optimiser can barely improve on the likelihood", {
+  x <- survey(n = 150, d = 5)
   fit <- hetpca(x, 1, converge_tol = 1e-8)
   likelihood <- function(p) {
     model <- list(
       rotation = cbind(p[1:5]), theta = 1, rank = 1, center = p[6:10], scale = FALSE,
-      row_sigma = rep(p[11], 25), column_sigma = rep(1, 5)
+      row_sigma = rep(p[11], 150), column_sigma = rep(1, 5)
     )
     naive_log_likelihood(model, x)
   }
   start <- c(fit$rotation * fit$theta, fit$center, fit$row_sigma[1]) + 0.1
   best <- optim(start, likelihood, method = "BFGS", control = list(fnscale = -1))
-  expect_near(best$value, logLik(fit), 1e-4)
+  expect_near(best$value, logLik(fit), 0.05)
 })
 
 test_that("weighting reaches the optimal limit, and 90% may be missing", {

@@ -1,9 +1,9 @@
 test_that("gaps get their conditional means, in the data's own units and container", {
   fit <- hetpca(airquality[1:4], 2, scale. = TRUE)
   expected <- t(t(naive_completion(fit, airquality[1:4])) * fit$scale + fit$center)
-  expect_equal(as.matrix(hetpca_impute(fit)), expected, ignore_attr = TRUE)
+  expect_equal(as.matrix(quietly(hetpca_impute(fit))), expected, ignore_attr = TRUE)
   given <- tibble::as_tibble(airquality[6:1])
-  filled <- hetpca_impute(fit, given)
+  filled <- quietly(hetpca_impute(fit, given))
   expect_s3_class(filled, "tbl_df")
   expect_identical(filled[1:4], given[1:4])
   expect_equal(filled$Ozone, expected[, 1], ignore_attr = TRUE)

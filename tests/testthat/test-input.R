@@ -17,7 +17,8 @@ test_that("containers, storage, names, units and offsets give the same result", 
     )
     for (form in forms) expect_same_axes(form, x)
     expect_same_axes(x + 1e9, x, 1e-4)
-    expect_same_axes(rbind(x, x), x, 1e-4)
+    # Twice the rows halve the weight of the prior.
+    expect_same_axes(rbind(x, x), x, 5e-3)
     expect_same_axes(x > 5, (x > 5) + 0)
     expect_same_axes(Matrix::Matrix(x * (x > 5), sparse = TRUE), x * (x > 5))
   }
