@@ -43,12 +43,12 @@ test_that("resampling keeps each group's share", {
   # Only the two clean rows show the component, and each half must get one of them.
   x <- rbind(outer(c(6, -6), rep(1, 30)) + rnorm(60, sd = 0.1), matrix(rnorm(1200), 40))
   fit <- hetpca(x, 1, rep(1:2, c(2, 40)), noise = "equal", center = FALSE)
-  refits <- refit_agreements(training_problem(fit, 1), fit$noise, fit$rotation, 30, 1)
-  expect_gt(min(refits$whole, refits$halves), 0.9)
+  refits <- refit_agreements(fit, training_problem(fit, 1), 30, 1)
+  expect_gt(min(refits$whole$own, refits$halves$own), 0.9)
   # With four clean rows, so must each quarter.
   fit <- hetpca(rbind(x[1:2, ], x), 1, rep(1:2, c(4, 40)), noise = "equal", center = FALSE)
-  refits <- refit_agreements(training_problem(fit, 1), fit$noise, fit$rotation, 30, 1)
-  expect_gt(min(unlist(refits)), 0.9)
+  refits <- refit_agreements(fit, training_problem(fit, 1), 30, 1)
+  expect_gt(min(sapply(refits, `[[`, "own")), 0.9)
 })
 
 test_that("columns that a resample empties or makes constant are no error", {
@@ -97,9 +97,8 @@ test_that("groups of one row each are resampled as if there were none", {
 
 test_that("the fall in the odds of error from quarters to halves is extended, within 1 and 3", {
   extend <- function(quarters, halves) {
-    agree <- function(odds) array(1 / (1 + odds)^2, c(2, 1, 1))
-    refits <- list(quarters = agree(quarters), halves = agree(halves))
-    from_halves(refits$halves[1], refits, 1)
+    agree <- function(odds) 1 / (1 + odds)^2
+    from_halves(agree(halves), agree(halves), agree(quarters))
   }
   expect_equal(extend(0.6, 0.3), 1 / 1.15)
   expect_equal(extend(Inf, 0.3), 1 / 1.1)
