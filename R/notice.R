@@ -152,5 +152,5 @@ low_columns_have_more_gaps <- function(means, gaps) {
 # Rows that lose many cells together move all columns at once, so the columns must also agree.
 gaps_are_predicted_low <- function(heights, gaps) {
   drop <- -stats::weighted.mean(heights, gaps)
-  isTRUE(drop > max(low_gap_effect, low_gap_evidence / sqrt(sum(gaps))) && mean(heights < 0) > 0.8)
+  isTRUE(drop > max(low_gap_effect, low_gap_evidence / sqrt(sum(gaps))) && mean(heights < 0) > 0.7)
 }
