@@ -43,12 +43,12 @@ test_that("resampling keeps each group's share", {
   # Only the two clean rows show the component, and each half must get one of them.
   x <- rbind(outer(c(6, -6), rep(1, 30)) + rnorm(60, sd = 0.1), matrix(rnorm(1200), 40))
   fit <- hetpca(x, 1, rep(1:2, c(2, 40)), noise = "equal", center = FALSE)
-  refits <- refit_agreements(training_problem(fit, 1), fit$noise, fit$rotation, 30, 1)
-  expect_gt(min(refits$whole, refits$halves), 0.9)
+  refits <- refit_agreements(fit, training_problem(fit, 1), 30, 1)
+  expect_gt(min(refits$whole$own, refits$halves$own), 0.9)
   # With four clean rows, so must each quarter.
   fit <- hetpca(rbind(x[1:2, ], x), 1, rep(1:2, c(4, 40)), noise = "equal", center = FALSE)
-  refits <- refit_agreements(training_problem(fit, 1), fit$noise, fit$rotation, 30, 1)
-  expect_gt(min(unlist(refits)), 0.9)
+  refits <- refit_agreements(fit, training_problem(fit, 1), 30, 1)
+  expect_gt(min(sapply(refits, `[[`, "own")), 0.9)
 })
 
 test_that("columns that a resample empties or makes constant are no error", {
@@ -97,12 +97,43 @@ test_that("groups of one row each are resampled as if there were none", {
 
 test_that("the fall in the odds of error from quarters to halves is extended, within 1 and 3", {
   extend <- function(quarters, halves) {
-    agree <- function(odds) array(1 / (1 + odds)^2, c(2, 1, 1))
-    refits <- list(quarters = agree(quarters), halves = agree(halves))
-    from_halves(refits$halves[1], refits, 1)
+    agree <- function(odds) 1 / (1 + odds)^2
+    from_halves(agree(halves), agree(halves), agree(quarters))
   }
   expect_equal(extend(0.6, 0.3), 1 / 1.15)
   expect_equal(extend(Inf, 0.3), 1 / 1.1)
   expect_equal(extend(0.2, 0.3), 1 / 1.3)
   expect_equal(c(extend(0, 0), extend(Inf, Inf)), c(1, 0))
+})
+
+test_that("a subject's rows stay together", {
+  set.seed(7)
+  id <- rep(1:60, 4)
+  found <- rowMeans(replicate(10, {
+    drawn <- planted(60, 40, 2)
+    x <- unname(drawn$x[id, ]) + rnorm(9600, sd = 0.2)
+    judge <- function(...) hetpca_reliability(hetpca(x, 1, ...), 20)$recovery
+    c(span(hetpca(x, 1)$rotation, drawn$axes), judge(subjects = id), judge())
+  }))
+  expect_near(found[2], found[1], 0.07)
+  expect_gt(found[3], found[1] + 0.12)
+})
+
+test_that("wide data give the same answer from their principal coordinates", {
+  set.seed(8)
+  x <- planted(24, 200, c(12, 8))$x
+  # An error of 0 takes the general path.
+  direct <- hetpca_reliability(hetpca(x, 2, se = 0), 10)
+  expect_near(hetpca_reliability(hetpca(x, 2), 10)$recovery, direct$recovery, 0.01)
+})
+
+test_that("a verdict that the seed could change is called borderline", {
+  set.seed(9)
+  for (draw in 1:4) {
+    fit <- hetpca(planted(50, 10, c(2.4, 1.4))$x, 2)
+    judged <- lapply(1:5, function(seed) hetpca_reliability(fit, seed = seed))
+    firm <- unlist(lapply(judged, function(x) x$verdict[1][!x$borderline[1]]))
+    expect_lte(length(unique(firm)), 1)
+    expect_true(all(judged[[1]]$model_recovery >= judged[[1]]$recovery))
+  }
 })

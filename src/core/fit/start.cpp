@@ -21,7 +21,7 @@ constexpr double kLeastStartingNoise = 1e-6;
 constexpr Index kSpareComponents = 2;
 constexpr Stopping kSpareStopping{1e-3, 200};
 /// A fit with no component only prepares the start.
-constexpr Stopping kDesignStopping{1e-3, 6};
+constexpr Stopping kDesignStopping{1e-3, 4};
 
 /// Mean squares, each shrunk by two cells' worth towards `typical`.
 Array shrunk_mean(const Array& squares, const Array& count, double typical) {
@@ -36,25 +36,18 @@ std::array<Array, 2> line_variances(Cells& cells, const RowLevels& levels, bool 
     return Array(cells.times(side, variance[other(side)].inverse().matrix(), kSquares));
   };
   const auto update_columns = [&] {
-    if (column_noise) variance[kColumns] = (squares(kColumns) / pattern.counts(kColumns)).max(1e-200);
+    if (column_noise)
+      variance[kColumns] = (squares(kColumns) / pattern.counts(kColumns)).max(1e-200);
   };
   update_columns();
   if (levels.kind() == RowNoise::equal) return variance;
   const Array by_row = squares(kRows);
   const double typical = std::max(by_row.sum() / pattern.observed(), 1e-200);
-  const Array pooled = shrunk_mean(levels.pool(by_row), levels.pool(pattern.counts(kRows)), typical);
+  const Array pooled =
+      shrunk_mean(levels.pool(by_row), levels.pool(pattern.counts(kRows)), typical);
   levels.spread((pooled / typical).max(levels.flat()), variance[kRows]);
   update_columns();
   return variance;
-}
-
-/// The sum of (w x)^2, where energy() has that of w x^2.
-double weighted_energy(const Cells& cells, const LineWeights& weight) {
-  Cells scaled = cells.mapped([](const Run& run) {
-    if (run.weights == nullptr) return;
-    Eigen::Map<Array>(run.values, run.count) *= Eigen::Map<const Array>(run.weights, run.count).sqrt();
-  });
-  return energy(scaled, weight);
 }
 
 Cells clipped(const Cells& cells, const Problem& problem) {
@@ -105,7 +98,9 @@ Sketch sketch_components(Cells& cells, const Problem& problem, Index rank) {
   if (rank > 0) {
     const Eigenpairs pairs = leading_spectrum(cells, weight, {rank, round_up(rank + 1, 4), kRough});
     left -= pairs.values.sum();
-    out.prominence = pairs.values[0] / (problem.observer ? weighted_energy(cells, weight) : total) /
+    // The spectrum is that of w x, and the total is the sum of w x^2.
+    Cells scaled = problem.observer ? cells.root_weighted() : cells;
+    out.prominence = pairs.values[0] / (problem.observer ? energy(scaled, weight) : total) /
                      square(1 / std::sqrt(cells.size(kRows)) + 1 / std::sqrt(cells.size(kColumns)));
     // Zero-filling scales a line's signal by its share of the cells.
     const double reach = pattern.density() * std::sqrt((share[kRows] / out.variance[kRows]).sum());
@@ -153,8 +148,9 @@ Start leading_part(const Problem& problem, const Estimate& estimate, Index rank)
   const Matrix& columns = estimate.posterior[kColumns].mean;
   Start start{Matrix(d, rank + p),
               {estimate.variance[kRows].head(n), estimate.variance[kColumns].head(d)}};
-  const Matrix loadings = product(columns.topLeftCorner(d, estimate.rank()),
-                                  cholesky(estimate.moment[kRows].total() / static_cast<double>(n)));
+  const Matrix loadings =
+      product(columns.topLeftCorner(d, estimate.rank()),
+              cholesky(estimate.moment[kRows].total() / static_cast<double>(n)));
   const Matrix evened = loadings.array().colwise() * start.variance[kColumns].rsqrt();
   start.columns.leftCols(rank) =
       product(loadings, symmetric_eigen(cross_product(evened, evened)).vectors.leftCols(rank));

@@ -18,7 +18,9 @@ FarCells far_cells(const Source& source, const std::vector<Index>& columns, Team
   team.for_each(zero.size(), [&](Index c, int /*worker*/) {
     std::vector<double> values = source.values(columns[c]);
     const RobustScale scale = robust_scale(values);
-    const Array z = (Eigen::Map<Array>(values.data(), static_cast<Index>(values.size())) - scale.median) / scale.spread;
+    const Array z =
+        (Eigen::Map<Array>(values.data(), static_cast<Index>(values.size())) - scale.median) /
+        scale.spread;
     const auto is_far = z.abs() > kFar * (1 + kFewValues / static_cast<double>(z.size()));
     Index farthest = 0;
     z.abs().maxCoeff(&farthest);
@@ -31,12 +33,14 @@ FarCells far_cells(const Source& source, const std::vector<Index>& columns, Team
 
 Isolation isolation_of(double value, const Source& source, const std::vector<Index>& columns) {
   const Array zero = Array::Zero(static_cast<Index>(columns.size()));
-  Isolation out{zero, zero + kInfinity, zero};
+  Isolation out{zero, zero + kInfinity, zero + kInfinity, zero};
   for (Index c = 0; c < zero.size(); ++c) {
     for (const double cell : source.values(columns[c])) {
       const double distance = std::abs(cell - value);
       out.count[c] += distance == 0 ? 1 : 0;
-      out.nearest[c] = std::min(out.nearest[c], distance == 0 ? kInfinity : distance);
+      if (distance == 0 || distance == out.nearest[c]) continue;
+      out.second[c] = std::min(out.second[c], std::max(out.nearest[c], distance));
+      out.nearest[c] = std::min(out.nearest[c], distance);
       out.farthest[c] = std::max(out.farthest[c], distance);
     }
   }

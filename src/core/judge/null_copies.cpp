@@ -41,8 +41,8 @@ Cells restored_residuals(const Cells& cells, const Estimate& estimate, const Pre
     Values mean(run.padded());
     Values moment(run.padded());
     fitted.at(run, mean.data());
-    Values precision =
-        Eigen::Map<const Array>(run.gather(estimate.variance[kRows].data(), moment.data()), run.padded());
+    Values precision = Eigen::Map<const Array>(
+        run.gather(estimate.variance[kRows].data(), moment.data()), run.padded());
     precision = (precision * estimate.variance[kColumns][run.column]).inverse();
     if (run.weights != nullptr) precision *= Eigen::Map<const Array>(run.weights, run.padded());
     Values kept = Values::Ones(run.padded());
@@ -61,7 +61,8 @@ Matrix at_full_strength(const Estimate& estimate, Side side) {
   const Moments& moment = estimate.moment[side];
   const Eigenpairs share = relative_eigen(moment.means, moment.total());
   const Vector stretch = share.values.array().max(kLeastKept).rsqrt();
-  const Matrix turn = product(share.vectors * stretch.asDiagonal(), cross_product(share.vectors, moment.total()));
+  const Matrix turn =
+      product(share.vectors * stretch.asDiagonal(), cross_product(share.vectors, moment.total()));
   Matrix mean = estimate.posterior[side].mean;
   mean.leftCols(turn.rows()) = product(mean.leftCols(turn.rows()), turn);
   return mean;
@@ -69,9 +70,9 @@ Matrix at_full_strength(const Estimate& estimate, Side side) {
 
 }  // namespace
 
-Vector residual_spectrum(const Cells& cells, const Estimate& estimate, Index count) {
-  Cells residual = residual_of(cells, estimate).whitened();
-  return relative_spectrum(residual, noise_weights(cells, estimate), count);
+Vector residual_spectrum(const Problem& problem, const Estimate& estimate, Index count) {
+  Cells residual = problem.evened(residual_of(problem.cells, estimate));
+  return relative_spectrum(residual, noise_weights(residual, estimate), count);
 }
 
 NullCopies::NullCopies(const Problem& problem, const Estimate& estimate,
@@ -119,13 +120,13 @@ Array NullCopies::refitted(const std::vector<std::uint64_t>& keys) {
     }));
     Em em(copy, estimate_);
     climb(em, kCopyStopping);
-    return residual_spectrum(copy.cells, em.estimate(), 1)[0];
+    return residual_spectrum(copy, em.estimate(), 1)[0];
   });
 }
 
 Array NullCopies::quick(const std::vector<std::uint64_t>& keys) const {
   return for_keys(keys, [&](const VisitRun& flip, Team& alone) {
-    Cells copy = residual_view(problem_.cells.on(alone), fitted_).mapped(flip).whitened();
+    Cells copy = problem_.evened(residual_view(problem_.cells.on(alone), fitted_).mapped(flip));
     return relative_spectrum(copy, noise_weights(copy, estimate_), 1)[0];
   });
 }
