@@ -18,7 +18,10 @@ check_unequal_noise <- function(fit, found) {
   }
   finding(
     "unequal_noise",
-    sprintf("The residuals suggest that the noise differs by %s.", enumerate(setdiff(suggested, fit$noise))),
+    sprintf(
+      "The residuals suggest that the noise differs by %s.",
+      enumerate(setdiff(suggested, fit$noise))
+    ),
     sprintf("Try `noise = %s`.", deparse(suggested))
   )
 }
@@ -34,7 +37,9 @@ suggest_noise <- function(fit, found) {
   scores <- fit$x[rows, , drop = FALSE] / fit$row_sigma[rows]
   loadings <- fit$rotation[columns, , drop = FALSE] / fit$column_sigma[columns]
   can_free <- freedom_left(c(length(rows) - 1, length(columns)), fit$rank) >= 0
-  if (can_free[1] && has_uneven_lines(found$row_squares, found$row_count, scores)) noise$rows <- "row"
+  if (can_free[1] && has_uneven_lines(found$row_squares, found$row_count, scores)) {
+    noise$rows <- "row"
+  }
   if (can_free[2] && has_uneven_lines(found$column_squares, found$column_count, loadings)) {
     noise$columns <- TRUE
   }
@@ -124,9 +129,9 @@ check_repeated_rows <- function(fit, found) {
   }
   finding(
     "repeated_rows",
-    sprintf(
-      "About %s of the rows have a near copy, as repeated measurements do. That inflates the reliability.",
-      format_percent(round(share, 1))
+    c(
+      sprintf("About %s of the rows have a near copy,", format_percent(round(share, 1))),
+      "as repeated measurements do. That inflates the reliability."
     ),
     "Label the rows that belong together in `subjects`, or remove duplicates."
   )

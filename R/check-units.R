@@ -1,7 +1,9 @@
 # Whether the table's units and layout suit PCA.
 
 check_units <- function(fit, problem) {
-  hints <- list(raw_intensities(problem) %||% uneven_units(problem), samples_in_columns(fit))
+  hints <- list(
+    samples_in_columns(fit, problem), raw_intensities(problem) %||% uneven_units(problem)
+  )
   finding("units", unlist(lapply(hints, `[`, 1)), unlist(lapply(hints, `[`, 2)))
 }
 
@@ -15,7 +17,8 @@ uneven_units <- function(problem) {
   spread <- problem$columns$spread[active]
   share <- prop.table((spread / max(spread))^2)
   widest <- order(-share)[seq_len(ceiling(length(share) / 4))]
-  even <- sum(share[widest]) < dominant_share || max(spread) < dominant_ratio * stats::median(spread)
+  even <- sum(share[widest]) < dominant_share ||
+    max(spread) < dominant_ratio * stats::median(spread)
   if (even || !isFALSE(problem$spec$scale)) {
     return(NULL)
   }
@@ -33,35 +36,74 @@ uneven_units <- function(problem) {
 # either down each column, or from column to column with the spread in step.
 skewed_kurtosis <- 30
 fewest_intensity_columns <- 20
+# In decades, the least standard deviation of the columns' levels.
+least_level_spread <- 0.3
+# On log scales, spread against level has slope 1 for intensities, and under 0.5 after a logarithm.
+least_spread_slope <- 0.7
+# Scaling evens out the levels. It leaves a tail that reaches this many times as far up as down.
+least_tail_ratio <- 1.5
 
 raw_intensities <- function(problem) {
-  columns <- lapply(problem$columns[c("low", "mean", "spread", "kurtosis")], `[`, problem$columns$active)
+  columns <- problem$columns[c("low", "high", "mean", "spread", "kurtosis")]
+  columns <- lapply(columns, `[`, problem$columns$active)
   if (any(columns$low < 0)) {
     return(NULL)
   }
-  level <- log10(columns$mean)
-  in_step <- length(level) >= fewest_intensity_columns && stats::sd(level) > 0.5 &&
-    stats::sd(log10(columns$spread) - level) < 0.75 * stats::sd(level)
-  skewed <- stats::median(columns$kurtosis) > skewed_kurtosis && stats::median(level) > 1
+  is_scaled <- !isFALSE(problem$spec$scale)
+  tail_ratio <- stats::median((columns$high - columns$mean) / (columns$mean - columns$low))
+  in_step <- spread_follows_level(columns) && (!is_scaled || tail_ratio > least_tail_ratio)
+  skewed <- stats::median(columns$kurtosis) > skewed_kurtosis && stats::median(columns$mean) > 10
   if (in_step || skewed) {
     c(
       "The values span decades, as raw intensities do, so the largest decide the fit.",
-      "Fit their logarithms, as in `hetpca(log2(x))`, once any zeros are gaps."
+      logarithm_advice(problem, any(columns$low == 0), !is_scaled && !skewed)
     )
   }
 }
 
-# A table of features by samples has this many times more rows than columns, and its first
-# component is just the features' overall level, with this share of the variance.
-transposed_ratio <- 10
-level_share <- 0.6
+spread_follows_level <- function(columns) {
+  level <- log10(columns$mean)
+  length(level) >= fewest_intensity_columns && stats::sd(level) > least_level_spread &&
+    stats::cov(level, log10(columns$spread)) > least_spread_slope * stats::var(level)
+}
 
-samples_in_columns <- function(fit) {
+logarithm_advice <- function(problem, has_zeros, may_be_units) {
+  carried <- c(
+    if (!is.null(problem$data[["se"]])) "`se = se / (x * log(2))`",
+    if (!is.null(problem$data[["limit"]])) "`limit = log2(limit)`"
+  )
+  paste(collapse = " ", c(
+    sprintf(
+      "Fit their logarithms, `log2(x)`%s.",
+      if (length(carried) > 0) paste(", with", enumerate(carried)) else ""
+    ),
+    if (has_zeros) "Make zeros that mean \"not detected\" gaps first, or add 1 to counts.",
+    if (may_be_units) "If the columns are merely in different units, use `scale. = TRUE`."
+  ))
+}
+
+# A table of features by samples has hundreds of rows, and this many times more rows than columns.
+fewest_features <- 200
+transposed_ratio <- 10
+# Its first component is just the features' overall level: it has this share of the variance, and
+# its loadings are within this factor of each other. A few columns often are so by chance.
+level_share <- 0.6
+level_evenness <- 3
+fewest_sample_columns <- 4
+# Samples have much the same mean, in units of the spread within one. Measures of size do not.
+widest_sample_offset <- 0.5
+
+samples_in_columns <- function(fit, problem) {
+  count <- length(problem$columns$active)
+  is_long <- nrow(fit$x) >= max(fewest_features, transposed_ratio * count)
+  if (fit$rank == 0 || count < fewest_sample_columns || !is_long) {
+    return(NULL)
+  }
   fit <- unrotated(fit)
-  first <- if (fit$rank > 0) fit$rotation[active_columns(fit), 1]
-  is_long <- nrow(fit$x) >= max(200, transposed_ratio * length(first))
-  is_level <- length(first) > 3 && min(first) > max(first) / 3 && variance_shares(fit)[1] > level_share
-  if (is_long && is_level) {
+  first <- fit$rotation[active_columns(fit), 1]
+  columns <- lapply(problem$columns[c("mean", "spread")], `[`, problem$columns$active)
+  is_level <- min(first) > max(first) / level_evenness && variance_shares(fit)[1] > level_share
+  if (is_level && stats::sd(columns$mean / stats::median(columns$spread)) < widest_sample_offset) {
     c(
       "There are many rows and few columns, and all columns rise and fall together.",
       "Rows must be samples. If yours are in columns, fit `t(x)`."
@@ -72,6 +114,10 @@ samples_in_columns <- function(fit) {
 # Counts have many ones beside their zeros. An instrument's least reading is rare beside them.
 least_zero_share <- 0.02
 zeros_per_neighbour <- 10
+# Readings reach this many times their least. Ratings, where 0 is one step among few, do not.
+least_reading_range <- 50
+# After log(x + 1), the least reading is this many of the usual steps between values away from 0.
+least_steps_from_zero <- 10
 
 zeros_for_undetected <- function(problem) {
   columns <- problem$columns
@@ -81,17 +127,22 @@ zeros_for_undetected <- function(problem) {
   }
   zeros <- inspect_columns(cpp_isolation, problem, holding, value = 0)
   share <- sum(zeros$count) / sum(columns$count)
-  # Rounded values lie a whole step from 0, and the steps are all that there is.
-  is_fine <- max(zeros$farthest) > 50 * min(zeros$nearest) && min(zeros$nearest) != 1
-  if (!is_fine || share < least_zero_share || sum(zeros$count) < zeros_per_neighbour * zeros$neighbours) {
+  least <- min(zeros$nearest)
+  is_raw <- max(zeros$farthest) > least_reading_range * least
+  is_undetected <- if (is_raw) {
+    least != 1 && sum(zeros$count) >= zeros_per_neighbour * zeros$neighbours
+  } else {
+    least > least_steps_from_zero * stats::median(zeros$second - zeros$nearest)
+  }
+  if (!is_undetected || share < least_zero_share) {
     return(finding("missing_code"))
   }
   finding(
     "missing_code",
     sprintf("%s of the values are 0, with hardly any just above.", format_percent(share)),
-    paste(
-      "If 0 means \"not detected\", use `x[x == 0] <- NA`, take logarithms,",
-      "and fit with `gaps = \"low\"`."
+    sprintf(
+      "If 0 means \"not detected\", use `x[x == 0] <- NA`%s and fit with `gaps = \"low\"`.",
+      if (is_raw) ", take logarithms," else ""
     )
   )
 }

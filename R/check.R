@@ -81,17 +81,25 @@ check_outlying_rows <- function(fit, outliers) {
   limits <- distance_limits(outliers, alarm_level / nrow(rows))
   noisy <- fit$spec$noise$rows != "row" & rows$residual_distance > limits$residual
   far <- which(noisy | rows$score_distance > limits$score)
+  far <- far[order(-outlier_excess(outliers, limits)[far])]
   if (length(far) == 0) {
     return(finding("outlying_rows"))
   }
   finding(
     "outlying_rows",
-    sprintf("%s %s unlike the others.", name_lines("Row", far, rownames(fit$x)), by_count(far, "is", "are")),
+    paste(
+      name_lines("Row", far, rownames(fit$x)), by_count(far, "is", "are"), "unlike the others."
+    ),
     c(
       "See `autoplot(hetpca_outliers(fit))`, and leave out rows that do not belong.",
-      if (any(noisy, na.rm = TRUE)) "Noise by row would give them less weight."
+      if (any(noisy, na.rm = TRUE)) noise_by_row_advice(fit)
     )
   )
+}
+
+noise_by_row_advice <- function(fit) {
+  noise <- noise_names(replace(fit$spec$noise, "rows", "row"))
+  sprintf("`noise = %s` would give the noisy ones less weight.", deparse(noise))
 }
 
 # What the fit noticed. One that was saved before fits did so is looked at now.
@@ -107,7 +115,8 @@ summary_findings <- function(fit) {
   }
   residuals <- summarise_residuals(fit, check_threads(getOption("hetpca.threads", 2)))
   more <- list(check_unequal_noise(fit, residuals), check_group_offsets(fit, residuals))
-  structure(as_findings(c(fit_findings(fit), more)), suggested_noise = suggest_noise(fit, residuals))
+  findings <- as_findings(c(fit_findings(fit), more))
+  structure(findings, suggested_noise = suggest_noise(fit, residuals))
 }
 
 print_check <- function(x) {
@@ -116,8 +125,17 @@ print_check <- function(x) {
     return()
   }
   say(sprintf("%d of %s found something.", sum(x$found), counted(nrow(x), "check")))
-  print_findings(as.data.frame(x)[x$found, ])
+  found <- as.data.frame(x)[x$found, ]
+  is_cause <- found$check %in% causes
+  print_findings(found[order(match(found$check, causes)), ])
+  if (any(is_cause) && !all(is_cause)) {
+    cat("\n")
+    say("Mend ", enumerate(intersect(causes, found$check)), " first: the rest may then go away.")
+  }
 }
+
+# What is wrong with the table itself makes sound cells look wild, and sound rows odd.
+causes <- c("missing_code", "units", "low_gaps")
 
 print_findings <- function(findings) {
   for (row in seq_len(NROW(findings))) {

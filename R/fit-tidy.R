@@ -23,6 +23,7 @@
 #' @export
 tidy.hetpca <- function(x, matrix = "u", ..., conf.int = FALSE, conf.level = 0.9) { # nolint
   if (!check_flag(conf.int, "conf.int")) check_dots(...)
+  x <- check_fit(x, "x")
   names <- list(
     scores = c("u", "samples", "scores", "x"),
     loadings = c("v", "rotation", "loadings", "variables"),
@@ -71,6 +72,7 @@ long_form <- function(values, line) {
 augment.hetpca <- function(x, data = NULL, newdata = NULL, groups = NULL, ..., se = NULL,
                            limit = NULL, covariates = NULL) {
   check_dots(...)
+  x <- check_fit(x, "x")
   if (is.null(newdata)) training_scores(x)
   scores <- predict.hetpca(x, newdata, groups, se = se, limit = limit, covariates = covariates)
   given <- as_table(newdata) %||% sample_sheet(x, data)
@@ -85,6 +87,7 @@ augment.hetpca <- function(x, data = NULL, newdata = NULL, groups = NULL, ..., s
 #' @export
 glance.hetpca <- function(x, ...) {
   check_dots(...)
+  x <- check_fit(x, "x")
   likelihood <- logLik.hetpca(x)
   tibble::tibble(
     nobs = attr(likelihood, "nobs"), variables = nrow(x$rotation), missing = missing_share(x),

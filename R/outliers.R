@@ -40,13 +40,15 @@ hetpca_outliers <- function(fit, newdata, groups = NULL, se = NULL, limit = NULL
     score_distance = by_row(sqrt(colSums(((t(found$scores) - usual$center) / usual$spread)^2))),
     residual_distance = by_row(sqrt(found$mean_square))
   )
+  cells <- wild_cells(judge, rows, found$cells)
   result <- structure(
-    list(rows = list2DF(Filter(Negate(is.null), table)), cells = wild_cells(judge, rows, found$cells)),
+    list(rows = list2DF(Filter(Negate(is.null), table)), cells = cells),
     usual = c(usual, list(count = by_row(found$count), columns = ncol(rows$x))),
     class = "hetpca_outliers"
   )
   limits <- distance_limits(result, outlier_level)
-  result$rows$outlier <- table$score_distance > limits$score | table$residual_distance > limits$residual
+  result$rows$outlier <- table$score_distance > limits$score |
+    table$residual_distance > limits$residual
   result
 }
 
@@ -83,12 +85,14 @@ judge_rows <- function(fit, rows, threads) {
 # The middle and the spread of the training rows' scores, and of the cube roots of their mean
 # squares, which are nearly normal (Wilson and Hilferty, 1931). Without the data, the model's.
 usual_distances <- function(fit, found, threads) {
-  if (is.null(found) && !is.null(fit[["data"]])) found <- judge_rows(fit, training_rows(fit), threads)
+  if (is.null(found) && !is.null(fit[["data"]])) {
+    found <- judge_rows(fit, training_rows(fit), threads)
+  }
   if (is.null(found)) {
     sdev <- sqrt(fit$model$theta^2 + fit$model$row_prior[1] * mean(fit$model$column_variance))
     return(list(center = 0, spread = sdev, root = 1, root_spread = 0))
   }
-  summarise <- function(summary) vapply(seq_len(fit$rank), function(j) summary(found$scores[, j]), 1)
+  summarise <- function(summary) vapply(seq_len(fit$rank), \(j) summary(found$scores[, j]), 1)
   # A component that splits the rows in two unequal parts has a small median deviation.
   spread <- pmax(summarise(stats::mad), summarise(stats::sd) / 2, 1e-12)
   root <- found$mean_square^(1 / 3)
@@ -105,6 +109,13 @@ distance_limits <- function(outliers, level) {
   by_chance <- usual$root * sqrt(2 / 9 / pmax(usual$count - rank, 1))
   root <- usual$root + stats::qnorm(level, lower.tail = FALSE) * pmax(usual$root_spread, by_chance)
   list(score = sqrt(stats::qchisq(level, rank, lower.tail = FALSE)), residual = root^1.5)
+}
+
+# How many times its limit each row's farther distance is.
+outlier_excess <- function(outliers, limits) {
+  rows <- outliers$rows
+  residual <- rows$residual_distance / limits$residual[rows$row]
+  pmax(rows$score_distance / limits$score, residual, na.rm = TRUE)
 }
 
 wild_cells <- function(fit, rows, found) {

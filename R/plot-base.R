@@ -22,7 +22,7 @@ screeplot.hetpca <- function(x, npcs = NULL, type = "barplot", main = NULL, ...)
   if (identical(type, "barplot")) settings$col <- ifelse(shown <= fit$rank, "grey", "white")
   settings <- utils::modifyList(settings, list(...))
   do.call(screeplot, c(list(variances, length(shown), type = type, main = main), settings))
-  graphics::abline(h = typical_sigma(fit)^2, lty = "dashed")
+  graphics::abline(h = noise_floor(fit), lty = "dashed")
   graphics::legend("topright", "Noise", lty = "dashed", bty = "n")
   invisible()
 }

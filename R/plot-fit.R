@@ -7,7 +7,7 @@
 #' | `type` | What is drawn |
 #' |---|---|
 #' | `"scores"` | The rows on two components. A single component is drawn against the row number. |
-#' | `"biplot"` | The same, with an arrow for each column, or for the 20 longest. |
+#' | `"biplot"` | The same, with an arrow for each column, or for each axis's leading ones. |
 #' | `"loadings"` | Bars for up to 40 columns, and beyond that for each component's leading ones. |
 #' | `"scree"` | The variance of the fitted components and of the next ones, and the noise level. |
 #' | `"noise"` | The noise level by row and column. |
@@ -77,7 +77,7 @@ autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color
   check_flag(se, "se")
   titles <- component_labels(fit, reliability)
   arrows <- if (check_flag(loadings, "loadings") || type == "biplot") {
-    arrow_style(top, loadings.label, loadings.label.size, loadings.colour)
+    arrow_style(fit, top, loadings.label, loadings.label.size, loadings.colour)
   }
   plot <- switch(type,
     scores = ,

@@ -63,6 +63,7 @@ autoplot.hetpca_reliability <- function(object, ...) {
     recovery_axis() +
     ggplot2::labs(caption = caption(
       "Bars: 90% intervals. Grey dashes: the best case, by the formula.",
+      "Dotted line: the least that is reliable.",
       if (nrow(borderline) > 0) "Rings: the verdict is borderline."
     ))
 }

@@ -22,7 +22,7 @@ plot_loadings <- function(table, titles, top, level) {
   if (!is.null(top)) top <- check_count(top, "top")
   table$column <- as_text(table$column)
   table <- table[order(table$component), ]
-  table$panel <- in_order(panel_titles(table, titles))
+  table$panel <- panel_titles(table, titles)
   columns <- split(table$column, table$component)
   count <- max(lengths(columns))
   is_shared <- is.null(top) && length(unique(columns)) == 1
@@ -49,7 +49,7 @@ panel_titles <- function(table, titles) {
   titles <- titles[table$component]
   noted <- table[table[["note"]] %in% names(loading_warnings), ]
   note <- noted$note[match(table$component, noted$component)]
-  if (NROW(noted) == 0) titles else ifelse(is.na(note), titles, paste0(titles, "\n(", note, ")"))
+  if (NROW(noted) == 0) titles else ifelse(is.na(note), titles, paste0(titles, "\n[", note, "]"))
 }
 
 # Sorted identifiers are numbers too, but some of their steps are many times the usual one.
@@ -77,6 +77,7 @@ column_grid <- function(names) {
 
 loading_curves <- function(table, grid) {
   table$place <- grid$at
+  table$panel <- in_order(gsub("\n", "  ", table$panel, fixed = TRUE))
   base_plot(table, aes(.data$place, .data$loading)) +
     ggplot2::geom_hline(yintercept = 0, colour = "grey60") +
     (if (!is.null(table[["lower"]])) {
@@ -86,7 +87,11 @@ loading_curves <- function(table, grid) {
       )
     }) +
     ggplot2::geom_line(colour = safe_colours[["blue"]], na.rm = TRUE) +
-    ggplot2::facet_wrap(ggplot2::vars(.data$panel), ncol = ceiling(nlevels(table$panel) / 5)) +
+    ggplot2::facet_wrap(
+      ggplot2::vars(.data$panel),
+      ncol = ceiling(nlevels(table$panel) / 5), scales = "free_y"
+    ) +
+    ggplot2::scale_y_continuous(n.breaks = 4) +
     ggplot2::labs(x = grid$title)
 }
 
@@ -103,6 +108,9 @@ leading_columns <- function(table, count) {
 loading_bars <- function(table, scales, per_row) {
   names <- rlang::set_names(table$column, table$place)[!duplicated(table$place)]
   table$place <- factor(table$place, rev(names(names)))
+  # Narrow panels have no room for a title on one line.
+  is_narrow <- length(unique(table$panel)) > 2
+  table$panel <- in_order(if (is_narrow) break_title(table$panel) else table$panel)
   has_intervals <- !is.null(table[["lower"]])
   base_plot(table[!is.na(table$loading), ], aes(.data$place, .data$loading)) +
     ggplot2::geom_hline(yintercept = 0, colour = "grey60") +
@@ -119,5 +127,8 @@ loading_bars <- function(table, scales, per_row) {
       ggplot2::vars(.data$panel),
       ncol = min(nlevels(table$panel), per_row), scales = scales
     ) +
-    ggplot2::coord_flip()
+    ggplot2::coord_flip() +
+    ggplot2::theme(strip.clip = "off", axis.text = ggplot2::element_text(size = ggplot2::rel(0.7)))
 }
+
+break_title <- function(titles) gsub("(?<=,) | (?=[(])", "\n", titles, perl = TRUE)

@@ -37,7 +37,7 @@ plot_outlier_map <- function(outliers) {
     x = rows$score_distance, y = rows$residual_distance,
     name = as_text(rows[["name"]] %||% rows$row), kind = factor(kinds[1 + rows$outlier], kinds)
   )
-  excess <- pmax(table$x / limits$score, table$y / limits$residual[rows$row], na.rm = TRUE)
+  excess <- outlier_excess(outliers, limits)
   farthest <- utils::head(intersect(order(-excess), which(rows$outlier)), most_outliers_named)
   base_plot(table[!is.na(table$y), ], aes(.data$x, .data$y)) +
     ggplot2::geom_vline(xintercept = limits$score, linetype = "dashed", colour = "grey40") +
@@ -66,7 +66,8 @@ plot_wild_cells <- function(outliers) {
     row = as_text(cells[["row_name"]] %||% cells$row),
     column = as_text(cells[["column_name"]] %||% cells$column)
   )
-  table$name <- sprintf("%s, %s: %s", table$row, table$column, format_number(cells$value))
+  place <- if (count > most_bars) sprintf("%s, %s", table$row, table$column) else table$row
+  table$name <- sprintf("%s: %s", place, format_number(cells$value))
   plot <- base_plot(table, aes(.data$x, .data$y)) +
     wild_column_axis(table, count) +
     ggplot2::scale_y_reverse(limits = c(nrow(outliers$rows), 1), breaks = whole_breaks) +
@@ -81,7 +82,8 @@ plot_wild_cells <- function(outliers) {
     graded_points("side", sides, c("red", "blue"), c(2, 6), mapping = aes(size = .data$distance)) +
     repelled_names(utils::head(table, most_outliers_named), point.size = 4) +
     ggplot2::scale_size(range = c(0.5, 4), breaks = function(range) pretty(range, 3)) +
-    ggplot2::labs(size = "|z|")
+    ggplot2::guides(size = ggplot2::guide_legend(override.aes = list(shape = 2))) +
+    ggplot2::labs(size = "|z|", caption = "Labels: the place and value of the farthest cells.")
 }
 
 whole_breaks <- function(limits) unique(pmax(1, round(pretty(limits))))

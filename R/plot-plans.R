@@ -139,10 +139,21 @@ autoplot.hetpca_forecast <- function(object, ...) {
     ggplot2::scale_x_log10(labels = format_number) +
     recovery_axis() +
     colour_scale(table$.series, aesthetics = c("colour", if (!is.null(band)) "fill")) +
+    (if (!is.null(band) && nlevels(table$.series) > most_bands) panel_per_series()) +
     ggplot2::labs(x = "Samples", caption = caption(
-      "Open points: measured in the pilot. Filled points: forecast.",
+      "Open points: the pilot. Filled points: forecast.",
       if (!is.null(band)) "Bands: 90% intervals."
     ))
+}
+
+# More bands than this cannot be told apart in one panel.
+most_bands <- 2
+
+panel_per_series <- function() {
+  list(
+    ggplot2::facet_wrap(ggplot2::vars(.data$.series)),
+    ggplot2::guides(colour = "none", x = ggplot2::guide_axis(check.overlap = TRUE))
+  )
 }
 
 # The curves through the ends of the pilot's interval. Noise has no forecast, and so no band.

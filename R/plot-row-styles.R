@@ -7,14 +7,10 @@ row_styles <- function(fit, data, styles, alpha) {
   styles <- lapply(styles[lengths(styles) > 0], plain_values)
   vectors <- styles[lengths(styles) > 1]
   single <- styles[lengths(styles) == 1]
-  data <- style_table(fit, data, single)
-  columns <- Filter(function(style) rlang::is_string(style) && style %in% names(data), single)
+  columns <- style_columns(fit, data, single)
   fixed <- check_fixed_styles(single[!names(single) %in% names(columns)])
-  values <- c(
-    lapply(columns, function(name) data[[name]]),
-    Map(style_vector, vectors, names(vectors), list(fit$x))
-  )
-  titles <- c(lapply(columns, as_text), lapply(vectors, function(vector) NULL))
+  values <- c(columns, Map(style_vector, vectors, names(vectors), list(fit$x)))
+  titles <- c(lapply(single[names(columns)], as_text), lapply(vectors, function(vector) NULL))
   if (is.null(styles$colour) && !is.null(fit$groups)) {
     values$colour <- fit$groups
     titles$colour <- "Group"
@@ -37,13 +33,20 @@ style_vector <- function(values, arg, scores) {
   unname(values)
 }
 
-# A fixed style needs no table, so it also serves a fit that kept no data.
-style_table <- function(fit, data, styles) {
-  all_fixed <- all(vapply(names(styles), function(arg) is_fixed_style(styles[[arg]], arg), NA))
-  if (length(styles) == 0 || (all_fixed && is.null(data %||% fit[["data"]]))) {
-    return(NULL)
+# Where a name such as `colour = "batch"` is looked up when no `data` is given. It may be NULL.
+sample_table <- function(fit) fit[["data"]]
+
+# The columns that `names` point to. Only they are read, since the table may be all of the data.
+style_columns <- function(fit, data, names) {
+  if (length(names) == 0) {
+    return(list())
   }
-  as_frame(sample_sheet(fit, data), nrow(fit$x))
+  table <- if (is.null(data)) sample_table(fit) else as_frame(sample_sheet(fit, data), nrow(fit$x))
+  names <- Filter(function(name) rlang::is_string(name) && name %in% colnames(table), names)
+  lapply(names, function(name) {
+    column <- table[, match(name, colnames(table)), drop = FALSE]
+    as_frame(column, nrow(fit$x))[[1]]
+  })
 }
 
 is_fixed_style <- function(x, arg) {
@@ -100,6 +103,8 @@ style_scales <- function(styles, filled) {
     if (!is.null(values$shape)) {
       ggplot2::scale_shape_manual(values = rep_len(point_shapes, nlevels(values$shape)))
     },
-    ggplot2::labs(!!!styles$titles)
+    ggplot2::labs(!!!styles$titles),
+    # Side by side, two legends would run off the page.
+    ggplot2::theme(legend.box = "vertical", legend.spacing.y = ggplot2::unit(2, "pt"))
   )
 }

@@ -5,18 +5,22 @@ plot_scores <- function(fit, view, se, styles, names, frame, arrows) {
   table[names(styles$values)] <- styles$values
   if (se) table[c("x_se", "y_se")] <- view$place(stats::predict(fit, se.fit = TRUE)$se.fit)
   table <- table[!is.na(table$y), ]
+  # The arrows' names cannot be read over black points.
+  if (!is.null(arrows) && is.null(table[["colour"]])) {
+    styles$fixed$colour <- styles$fixed$colour %||% safe_colours[["sky"]]
+  }
   frames <- if (!is.null(frame)) group_frames(table, frame, styles$fixed$colour)
   mapping <- aes(.data$x, .data$y, colour = .data$colour)
   base_plot(table, mapping[intersect(names(mapping), names(table))]) +
     frames +
-    (if (se) score_errors(fit$rank > 1, styles$fixed$colour)) +
+    (if (se) score_errors(nrow(table), fit$rank > 1, styles$fixed$colour)) +
     row_marks(table, styles$fixed, names) +
     style_scales(styles, filled = !is.null(frames)) +
     (if (!is.null(arrows)) loading_arrows(fit, view$axes, table, arrows)) +
-    ggplot2::labs(
-      x = view$titles[1], y = view$titles[2],
-      caption = if (se) sprintf("Bars: %s intervals.", format_percent(plotted_level))
-    )
+    ggplot2::labs(x = view$titles[1], y = view$titles[2], caption = caption(
+      if (se) sprintf("Bars: %s intervals.", format_percent(plotted_level)),
+      if (!is.null(arrows)) arrow_caption(fit, arrows)
+    ))
 }
 
 # Which components are shown, their titles, and where a matrix of scores goes on the page.
@@ -53,12 +57,16 @@ row_marks <- function(table, fixed, names) {
 # The level of the package's other intervals.
 plotted_level <- 0.9
 
-score_errors <- function(both_axes, colour) {
+# The bars of more rows than this cross, and are drawn faint.
+few_points <- 60
+
+score_errors <- function(count, both_axes, colour) {
   reach <- stats::qnorm((1 + plotted_level) / 2)
   bars <- function(mapping) {
     rlang::exec(
       ggplot2::geom_linerange, mapping,
-      alpha = 0.35, linewidth = 0.3, show.legend = FALSE, !!!c(colour = colour)
+      alpha = if (count > few_points) 0.35 else 0.8, linewidth = 0.3, show.legend = FALSE,
+      !!!c(colour = colour)
     )
   }
   list(

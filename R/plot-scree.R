@@ -8,6 +8,12 @@ scree_places <- function(fit, count = NULL) {
   seq_len(min(count %||% (fit$rank + scree_tail), fit$details$measured, length(fit$sdev)))
 }
 
+# With more columns than rows, the noise of all columns is packed into fewer components.
+noise_floor <- function(fit) {
+  left <- c(length(active_columns(fit)), nobs.hetpca(fit) - 1) - fit$rank
+  typical_sigma(fit)^2 * max(1, left[1] / max(1, left[2]))
+}
+
 # Rotation evens out the variances, which would hide the elbow.
 plot_scree <- function(fit) {
   is_rotated <- rotation_method(fit) != "none"
@@ -24,13 +30,13 @@ plot_scree <- function(fit) {
       ggplot2::geom_text(aes(label = .data$share), vjust = -0.4, size = 3.2)
     }) +
     ggplot2::geom_hline(
-      yintercept = typical_sigma(fit)^2, colour = safe_colours[["red"]], linetype = "dashed"
+      yintercept = noise_floor(fit), colour = safe_colours[["red"]], linetype = "dashed"
     ) +
     component_axis(max(1, shown)) +
     ggplot2::scale_y_continuous(expand = ggplot2::expansion(c(0, 0.1))) +
     ggplot2::expand_limits(y = 0) +
     ggplot2::labs(y = "Variance", caption = caption(
       if (is_rotated) "Before rotation.", if (nrow(beyond) > 0) "Grey: beyond the fit.",
-      "Dashed line: the average variance of the noise."
+      "Dashed line: the average component of the noise."
     ))
 }
