@@ -13,10 +13,11 @@ reference:
       - summary.hetpca
       - tidy.hetpca
       - autoplot.hetpca
+      - as_factoextra
       - step_hetpca
   - title: Judge
     desc: How many components there are, and how right each one is.
-    contents: [hetpca_rank, hetpca_reliability, plot_judgements]
+    contents: [hetpca_rank, hetpca_reliability, plot_judgements, plot_outliers]
   - title: Plan
     desc: What data to collect next.
     contents: [hetpca_forecast, hetpca_plan, hetpca_compare, hetpca_budget, plot_plans]
@@ -27,4 +28,4 @@ reference:
 articles:
   - title: Guides
     navbar: ~
-    contents: [hetpca, unequal-noise, missing-data, planning, methods]
+    contents: [hetpca, messy-data, unequal-noise, missing-data, planning, methods]

@@ -108,11 +108,13 @@ differs_by_group <- function(scores, groups) {
     stats::oneway.test(scores[kept] ~ droplevels(groups[kept]))$p.value < alarm_level
 }
 
-# Rows repeat when this share of them have a twin: a row whose residual has at least this cosine
-# with theirs, and one that chance gives to 1 row in 50.
-least_twin_share <- 0.2
+# A row's twin is one whose residual has at least this cosine with its own, and more than chance
+# gives to the share `level` of rows. Rows repeat when the `share` have one. Real residuals are
+# lumpy, so loose twins count only if most rows have them.
 least_twin_cosine <- 0.5
-twin_level <- 0.02
+twin_rules <- data.frame(level = c(0.02, 1e-4), share = c(0.5, 0.2))
+# Among few rows, fewer twins than this are an accident.
+fewest_twins <- 4
 
 check_repeated_rows <- function(fit, found) {
   n <- sum(found$rows$used)
@@ -122,15 +124,15 @@ check_repeated_rows <- function(fit, found) {
   if (!is.null(fit$subjects) || !has_residuals(fit) || dimensions <= 2) {
     return(finding("repeated_rows"))
   }
-  by_chance <- stats::qbeta(2 * twin_level / n, 0.5, (dimensions - 1) / 2, lower.tail = FALSE)
-  share <- mean(found$twins > max(least_twin_cosine, sqrt(by_chance)))
-  if (share < max(least_twin_share, 4 / length(found$twins))) {
+  by_chance <- stats::qbeta(2 * twin_rules$level / n, 0.5, (dimensions - 1) / 2, lower.tail = FALSE)
+  share <- colMeans(outer(found$twins, pmax(least_twin_cosine, sqrt(by_chance)), ">"))
+  if (all(share < pmax(twin_rules$share, fewest_twins / length(found$twins)))) {
     return(finding("repeated_rows"))
   }
   finding(
     "repeated_rows",
     c(
-      sprintf("About %s of the rows have a near copy,", format_percent(round(share, 1))),
+      sprintf("About %s of the rows have a near copy,", format_percent(round(max(share), 1))),
       "as repeated measurements do. That inflates the reliability."
     ),
     "Label the rows that belong together in `subjects`, or remove duplicates."

@@ -38,24 +38,21 @@ skewed_kurtosis <- 30
 fewest_intensity_columns <- 20
 # In decades, the least standard deviation of the columns' levels.
 least_level_spread <- 0.3
-# On log scales, spread against level has slope 1 for intensities, and under 0.5 after a logarithm.
-least_spread_slope <- 0.7
-# Scaling evens out the levels. It leaves a tail that reaches this many times as far up as down.
-least_tail_ratio <- 1.5
+# On log scales, spread against level has slope 1 for intensities and 0.5 for rare counts. Logged
+# counts stay near 0.3.
+least_spread_slope <- 0.45
 
 raw_intensities <- function(problem) {
-  columns <- problem$columns[c("low", "high", "mean", "spread", "kurtosis")]
+  columns <- problem$columns[c("low", "mean", "spread", "kurtosis")]
   columns <- lapply(columns, `[`, problem$columns$active)
   if (any(columns$low < 0)) {
     return(NULL)
   }
   is_scaled <- !isFALSE(problem$spec$scale)
-  tail_ratio <- stats::median((columns$high - columns$mean) / (columns$mean - columns$low))
-  in_step <- spread_follows_level(columns) && (!is_scaled || tail_ratio > least_tail_ratio)
   skewed <- stats::median(columns$kurtosis) > skewed_kurtosis && stats::median(columns$mean) > 10
-  if (in_step || skewed) {
+  if (skewed || spread_follows_level(columns)) {
     c(
-      "The values span decades, as raw intensities do, so the largest decide the fit.",
+      "The values span decades, as raw intensities do, so the largest weigh too much.",
       logarithm_advice(problem, any(columns$low == 0), !is_scaled && !skewed)
     )
   }

@@ -152,7 +152,8 @@ most_bands <- 2
 panel_per_series <- function() {
   list(
     ggplot2::facet_wrap(ggplot2::vars(.data$.series)),
-    ggplot2::guides(colour = "none", x = ggplot2::guide_axis(check.overlap = TRUE))
+    ggplot2::guides(colour = "none", x = ggplot2::guide_axis(check.overlap = TRUE)),
+    ggplot2::theme(panel.spacing.x = ggplot2::unit(14, "pt"))
   )
 }
 

@@ -41,4 +41,15 @@ present("Fit: 300 people's answers to 25 questions, with real gaps", fit, "fit.p
 present("Judge: how right is each component?", hetpca_reliability(fit), "reliability.png")
 present("Plan: how many people for 0.9?", hetpca_forecast(fit, recovery = 0.9), "forecast.png")
 
+factors <- hetpca_rotate(hetpca(psych::bfi[1:300, 1:25], rank. = 5))
+present("Interpret: five rotated factors", hetpca_loadings(factors), "loadings.png")
+
+crabs <- MASS::crabs[4:8]
+crabs$CL[50] <- 10 * crabs$CL[50]
+cat("\n== Check: 200 crabs, and one slipped decimal point ==\n\n")
+print(hetpca_check(suppressMessages(hetpca(crabs, rank. = 2))))
+present(
+  "Mend: a robust fit", hetpca_outliers(hetpca(crabs, rank. = 2, robust = TRUE)), "outliers.png"
+)
+
 cat("\nThe plots are in ", folder, ".\n", sep = "")
