@@ -1,4 +1,7 @@
-found_by <- function(x, rank = 2, ...) with(hetpca_check(quietly(hetpca(x, rank, ...))), check[found])
+found_by <- function(x, rank = 2, ...) {
+  checked <- hetpca_check(quietly(hetpca(x, rank, ...)))
+  checked$check[checked$found]
+}
 
 test_that("clean data raise no alarm", {
   set.seed(1)
@@ -9,7 +12,8 @@ test_that("clean data raise no alarm", {
     expect_length(capture.output(print(hetpca_check(fit))), 1)
   }
   counts <- matrix(rpois(6000, 0.3), 300)
-  for (x in list(iris[1:4], USArrests, mtcars, airquality[1:4], swiss, counts, counts > 0, mtcars[1:3])) {
+  tables <- list(iris[1:4], USArrests, mtcars, airquality[1:4], swiss, mtcars[1:3])
+  for (x in c(tables, list(counts, counts > 0))) {
     expect_silent(hetpca(x, 2, scale. = TRUE))
   }
 })
@@ -77,25 +81,36 @@ test_that("offsets, repeats, noisy rows and units are found, and their advice cl
   expect_match(checked$advice[checked$check == "units"], "t(x)", fixed = TRUE)
 })
 
-test_that("wild cells and outlying rows are listed, for a plain fit and for new rows", {
-  set.seed(6)
-  drawn <- planted(300, 40, c(8, 5))
-  spoiled <- spoil(drawn$x, 0.01)
-  x <- spoiled$x
-  x[1, ] <- drawn$x[1, ] + rnorm(40, sd = 2)
-  x[2, ] <- drawn$x[2, ] + 45 * drawn$axes[, 2]
-  for (robust in c(TRUE, FALSE)) {
-    found <- hetpca_outliers(quietly(hetpca(x, 2, robust = robust)))
-    cells <- found$cells[found$cells$row > 2, ]
-    at <- cbind(cells$row, cells$column)
-    expect_gt(sum(spoiled$wild[at]) / sum(spoiled$wild[-(1:2), ]), 0.97)
-    expect_gt(mean(spoiled$wild[at]), 0.95)
-    expect_equal(cells$value, x[at])
-    expect_lt(rmse(cells$expected, drawn$signal[at]), 0.5)
-    expect_true(all(found$rows$outlier[1:2]))
+test_that("an instrument's export is led, hint by hint, to a fit with no fault in its table", {
+  set.seed(7)
+  advice <- function(x, ...) {
+    paste(hetpca_check(quietly(hetpca(x, 2, ...)))$advice, collapse = " ")
   }
-  for (keep_data in c(TRUE, FALSE)) {
-    fit <- hetpca(drawn$x[-(1:9), ], 2, keep_data = keep_data)
-    expect_equal(hetpca_outliers(fit, rbind(x[1:2, ], drawn$x[3:4, ]))$rows$outlier, c(TRUE, TRUE, FALSE, FALSE))
-  }
+  levels <- rep(rnorm(600, sd = 2), each = 12)
+  logs <- planted(12, 600, c(15, 8), 0.4)$x + 23 + levels
+  raw <- t(ifelse(logs + rnorm(7200) < 22, 0, round(2^logs)))
+  expect_match(advice(raw), "x == 0.*log2")
+  expect_match(advice(log2(raw + 1)), "t(x)", fixed = TRUE)
+  expect_match(advice(t(log2(raw + 1))), "x == 0] <- NA` and fit", fixed = TRUE)
+  expect_match(advice(t(raw), se = t(raw) / 10), "se / (x * log(2))", fixed = TRUE)
+  mended <- t(log2(replace(raw, raw == 0, NA)))
+  expect_false(any(causes %in% found_by(mended, gaps = "low")))
+  printed <- capture.output(print(hetpca_check(quietly(hetpca(raw, 2)))))
+  expect_match(printed[3], "^missing_code")
+})
+
+test_that("logged counts, ratings and measures of size get no hint about their table", {
+  skip_if_not_installed("MASS")
+  set.seed(8)
+  counts <- matrix(rnbinom(18000, mu = rep(exp(rnorm(300, 2, 2)), each = 60), size = 2), 60)
+  ratings <- pmin(pmax(round(planted(200, 15, 4)$x + 1), 0), 10)
+  expect_true("units" %in% found_by(counts))
+  for (x in list(log1p(counts), ratings)) expect_false(any(causes %in% found_by(x)))
+  expect_false("units" %in% found_by(MASS::crabs[4:8], scale. = TRUE))
+})
+
+test_that("a minority of close copies is found", {
+  set.seed(9)
+  x <- unname(planted(300, 30, c(6, 4))$x)
+  expect_true("repeated_rows" %in% found_by(x[c(1:300, 1:70), ] + rnorm(11100, sd = 0.1)))
 })

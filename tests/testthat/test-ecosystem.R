@@ -21,6 +21,17 @@ test_that("factoextra shows the right percentages", {
   expect_true("Dim1 (62%)" %in% written(suppressWarnings(factoextra::fviz_pca_biplot(fit))))
 })
 
+test_that("as_factoextra() gives the full PCA's cos2 and contributions, despite an empty column", {
+  skip_if_not_installed("factoextra")
+  handed <- as_factoextra(quietly(hetpca(cbind(USArrests, empty = NA), 2, scale. = TRUE)))
+  for (get in c(factoextra::get_pca_ind, factoextra::get_pca_var)) {
+    expect_near(get(handed)$cos2, get(plain)$cos2[, 1:2], 1e-3)
+    expect_near(get(handed)$contrib, 100 * proportions(get(plain)$contrib[, 1:2], 2), 1e-3)
+  }
+  expect_equal(factoextra::get_eigenvalue(handed)[1:2, 2], percent, ignore_attr = TRUE)
+  expect_true("Dim1 (62%)" %in% written(suppressWarnings(factoextra::fviz_pca_biplot(handed))))
+})
+
 test_that("ggfortify's habits hold, and its own method works too", {
   skip_if_not_installed("ggfortify")
   expect_true("PC1 (62.01%)" %in% written(autoplot(fit, data = USArrests, colour = "Rape")))

@@ -25,6 +25,44 @@ test_that("judgements are drawn with their evidence", {
   expect_true(all(c("reliable", "noise") %in% written(autoplot(judged))))
 })
 
+test_that("a borderline verdict has a ring", {
+  judged <- hetpca_reliability(hetpca(survey(), 2))
+  judged$borderline <- c(FALSE, TRUE)
+  plot <- autoplot(judged)
+  expect_equal(ggplot2::layer_data(plot, length(plot$layers))$y, judged$recovery[2])
+  expect_match(written(autoplot(hetpca(survey(), 2), reliability = judged)), "border", all = FALSE)
+})
+
+test_that("the scree goes on with the data's own values, over the noise's average", {
+  for (x in list(survey(0, d = 30), survey(0, n = 20, d = 300))) {
+    variances <- prcomp(x)$sdev^2
+    plot <- autoplot(hetpca(x, 2), "scree")
+    expect_equal(ggplot2::layer_data(plot, 2)$y, variances[3:12], tolerance = 1e-3)
+    rest <- variances[3:min(nrow(x) - 1, ncol(x))]
+    expect_equal(drawn(plot, "GeomHline")$yintercept, mean(rest), tolerance = 0.06)
+  }
+})
+
+test_that("the detection curve is the one that hid the values, in the data's units", {
+  set.seed(1)
+  x <- intensities(40, 400, middle = 19, width = 1)$x
+  plot <- autoplot(hetpca(x, 2, gaps = "low"), "detection")
+  curve <- drawn(plot, "GeomLine")
+  expect_near(curve$y, pnorm(curve$x, 19, 1), 0.06)
+  expect_equal(drawn(plot, "GeomPoint")$y, unname(colMeans(!is.na(x))))
+})
+
+test_that("every type draws for saved, rotated, rank-1 and holed fits", {
+  saved <- lapply(readRDS(test_path("fixtures", "fit-format-1.rds")), `[[`, "fit")
+  holed <- quietly(hetpca(rbind(cbind(survey(), empty = NA, flat = 1), NA), 2))
+  withr::local_pdf(NULL)
+  for (fit in c(saved, list(holed, hetpca_rotate(holed), hetpca(survey(), 1)))) {
+    for (type in fit_plot_types) expect_silent(ggplot2::ggplotGrob(autoplot(fit, type)))
+    expect_silent(screeplot(fit))
+    expect_silent(biplot(fit))
+  }
+})
+
 test_that("a user's labs() replace the titles", {
   fit <- hetpca(survey(), 2, rep(1:2, 45))
   results <- list(

@@ -11,3 +11,15 @@ test_that("plans are drawn with their answers", {
   forecast <- hetpca_forecast(hetpca(survey(), 2), n = 300)
   expect_equal(drawn(autoplot(forecast), "GeomPoint")$y, forecast$recovery)
 })
+
+test_that("a forecast's band is its interval at every size", {
+  fit <- hetpca(survey(), 1)
+  band <- drawn(autoplot(hetpca_forecast(fit, n = 400)), "GeomRibbon")
+  sizes <- c(60, 200, 700)
+  asked <- hetpca_forecast(fit, n = sizes)
+  expect_near(approx(10^band$x, band$ymin, sizes)$y, asked$lower, 1e-4)
+  expect_near(approx(10^band$x, band$ymax, sizes)$y, asked$upper, 1e-4)
+  x <- withr::with_seed(1, planted(100, 20, c(9, 6, 4))$x)
+  several <- hetpca_forecast(hetpca(x, 3), n = 400)
+  expect_length(unique(drawn(autoplot(several), "GeomRibbon")$PANEL), 3)
+})
