@@ -7,13 +7,21 @@ most_bunched_arrows <- 10
 # The longest arrow reaches this share of the farthest score, which leaves room for its name.
 arrow_reach <- 0.8
 
-arrow_style <- function(fit, top, named, size, colour) {
+arrow_style <- function(fit, top, colour, names) {
   columns <- length(active_columns(fit))
   top <- top %||% if (columns > most_bars) most_bunched_arrows else most_arrows
   if (!is_fixed_style(colour, "colour")) fail("`loadings.colour` must be one colour.")
+  list(count = min(check_count(top, "top"), columns), colour = colour, names = names)
+}
+
+arrow_name_style <- function(named, size, colour, repel) {
+  if (!check_flag(named, "loadings.label")) {
+    return(NULL)
+  }
+  if (!is_fixed_style(colour, "colour")) fail("`loadings.label.colour` must be one colour.")
   list(
-    count = min(check_count(top, "top"), columns), named = check_flag(named, "loadings.label"),
-    size = check_number(size, "loadings.label.size"), colour = colour
+    size = check_number(size, "loadings.label.size"), colour = colour,
+    repel = check_flag(repel, "loadings.label.repel")
   )
 }
 
@@ -30,14 +38,23 @@ loading_arrows <- function(fit, axes, scores, style) {
       inherit.aes = FALSE, colour = style$colour, linewidth = 0.4,
       arrow = ggplot2::arrow(length = ggplot2::unit(2, "mm"))
     ),
-    if (style$named) {
-      # Names start just beyond the tips.
-      repelled_names(
-        tips, style$size,
-        colour = style$colour, nudge_x = 0.08 * (tips$x - tips$start), nudge_y = 0.08 * tips$y
-      )
-    }
+    if (!is.null(style$names)) arrow_names(tips, style$names)
   )
+}
+
+# Names start beyond the tips, by this share of the arrow.
+name_offset <- 0.08
+
+arrow_names <- function(tips, style) {
+  settings <- list(
+    size = style$size, colour = style$colour,
+    nudge_x = name_offset * (tips$x - tips$start), nudge_y = name_offset * tips$y
+  )
+  if (style$repel) {
+    return(rlang::exec(repelled_names, tips, !!!settings))
+  }
+  mapping <- aes(.data$x, .data$y, label = .data$name)
+  rlang::exec(ggplot2::geom_text, mapping, tips, inherit.aes = FALSE, !!!settings)
 }
 
 # The axes take turns. By length alone, all arrows could belong to the one with fewer columns.
@@ -52,7 +69,7 @@ arrow_caption <- function(fit, style) {
     if (style$count < columns) {
       sprintf("Arrows: the leading %d of %s.", style$count, counted(columns, "column"))
     },
-    if (fit$rank == 1) "An arrow's height is its loading. Its place among the rows means nothing."
+    if (fit$rank == 1) "An arrow's height shows its loading. Its place along x means nothing."
   )
 }
 

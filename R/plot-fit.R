@@ -29,9 +29,11 @@
 #' @param label Whether to write the rows' names in place of points.
 #' @param label.repel Whether to write those names beside the points, clear of each other.
 #' @param loadings Whether to add a biplot's arrows. They share one scale, chosen to fill the plot.
-#' @param loadings.label Whether to name the arrows.
-#' @param label.size,loadings.label.size,loadings.colour,alpha The size of the rows' and the arrows'
-#'   names, the arrows' colour, and the points' opacity.
+#' @param loadings.label,loadings.label.repel Whether to name the arrows, and whether to keep those
+#'   names clear of each other.
+#' @param label.size,loadings.label.size The size of the rows' and the arrows' names.
+#' @param loadings.colour,loadings.label.colour The colour of the arrows and of their names.
+#' @param alpha The points' opacity.
 #' @param frame Whether to outline each colour's rows. An ellipse needs 4 rows.
 #' @param frame.type `"convex"` for hulls, or a type of [ggplot2::stat_ellipse()]: `"norm"`, `"t"`
 #'   or `"euclid"`. Giving it turns `frame` on.
@@ -46,7 +48,8 @@
 #' @param choices The two components of a biplot. A fit with one gets `autoplot()`'s biplot.
 #' @param npcs The number of components to show. The default goes up to 10 beyond the fit.
 #' @param main A title.
-#' @param ... For `autoplot()` it must be empty. Otherwise, passed on to base graphics.
+#' @param ... For `autoplot()` it must be empty. Otherwise, passed on to base graphics, or to
+#'   `autoplot()` where that draws the plot.
 #' @return For `autoplot()`, a ggplot.
 #' @seealso [as_factoextra()] for factoextra's plots.
 #' @examples
@@ -63,7 +66,8 @@ autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color
                             frame.type = NULL, frame.level = 0.95, scale = 0, se = FALSE,
                             reliability = NULL, top = NULL, label.size = 3, label.repel = FALSE,
                             loadings.label = TRUE, loadings.label.size = 3.2,
-                            loadings.colour = "grey15", main = NULL) {
+                            loadings.colour = "grey15", loadings.label.colour = loadings.colour,
+                            loadings.label.repel = TRUE, main = NULL) {
   # nolint end
   check_dots(...)
   fit <- check_fit(object, "object")
@@ -77,7 +81,9 @@ autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color
   check_flag(se, "se")
   titles <- component_labels(fit, reliability)
   arrows <- if (check_flag(loadings, "loadings") || type == "biplot") {
-    arrow_style(fit, top, loadings.label, loadings.label.size, loadings.colour)
+    arrow_style(fit, top, loadings.colour, arrow_name_style(
+      loadings.label, loadings.label.size, loadings.label.colour, loadings.label.repel
+    ))
   }
   plot <- switch(type,
     scores = ,

@@ -81,7 +81,7 @@ plot_wild_cells <- function(outliers) {
   plot +
     graded_points("side", sides, c("red", "blue"), c(2, 6), mapping = aes(size = .data$distance)) +
     repelled_names(utils::head(table, most_outliers_named), point.size = 4) +
-    ggplot2::scale_size(range = c(0.5, 4), breaks = function(range) pretty(range, 3)) +
+    ggplot2::scale_size_area(max_size = 4, breaks = function(range) pretty(range, 3)) +
     ggplot2::guides(size = ggplot2::guide_legend(override.aes = list(shape = 2))) +
     ggplot2::labs(size = "|z|", caption = "Labels: the place and value of the farthest cells.")
 }

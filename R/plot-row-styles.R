@@ -81,10 +81,16 @@ check_shape_count <- function(values) {
   values
 }
 
+# More dates than this are a time line, and not the labels of batches.
+most_date_labels <- 20
+
 # Numbers stay on a continuous scale.
 plotted_values <- function(values) {
   if (is.numeric(values)) {
     return(as_doubles(values))
+  }
+  if (inherits(values, c("Date", "POSIXct")) && length(unique(values)) > most_date_labels) {
+    return(values)
   }
   values <- factor(plain_values(values))
   levels(values) <- as_text(levels(values))
@@ -97,7 +103,7 @@ style_scales <- function(styles, filled) {
   list(
     if (is.factor(values$colour)) {
       colour_scale(values$colour, styles$titles$colour, c("colour", if (filled) "fill"))
-    } else if (!is.null(values$colour)) {
+    } else if (is.numeric(values$colour)) {
       ggplot2::scale_colour_viridis_c(end = 0.9)
     },
     if (!is.null(values$shape)) {

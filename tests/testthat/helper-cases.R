@@ -38,8 +38,10 @@ written <- function(plot) {
   withr::local_pdf(NULL)
   print(plot)
   grid::grid.force()
-  texts <- grid::grid.get("text", grep = TRUE, global = TRUE)
-  unlist(lapply(texts, function(grob) as.character(grob$label)))
+  texts <- function(grob) {
+    if (inherits(grob, "text")) as.character(grob$label) else lapply(grob$children, texts)
+  }
+  unlist(texts(grid::grid.grab()), use.names = FALSE)
 }
 
 quietly <- function(code) suppressWarnings(suppressMessages(code))

@@ -29,7 +29,7 @@ test_that("a borderline verdict has a ring", {
   judged <- hetpca_reliability(hetpca(survey(), 2))
   judged$borderline <- c(FALSE, TRUE)
   plot <- autoplot(judged)
-  expect_equal(ggplot2::layer_data(plot, length(plot$layers))$y, judged$recovery[2])
+  expect_equal(ggplot2::layer_data(plot, 5)$y, judged$recovery[2])
   expect_match(written(autoplot(hetpca(survey(), 2), reliability = judged)), "border", all = FALSE)
 })
 

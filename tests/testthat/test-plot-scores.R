@@ -10,6 +10,7 @@ test_that("a style is a column's name, a vector or one value", {
   )
   sized <- drawn(autoplot(fit, size = "Petal.Width"), "GeomPoint")$size
   expect_equal(rank(sized), rank(iris$Petal.Width))
+  expect_lt(length(written(autoplot(fit, colour = as.Date("2020-01-01") + 1:150))), 30)
   expect_refused(autoplot(fit, colour = iris$Species[-1]), "150 rows")
 })
 
@@ -59,6 +60,8 @@ test_that("arrows are the loadings on one scale, and each axis has its share of 
   named <- drawn(autoplot(wide, loadings = TRUE), "GeomTextRepel")$label
   expect_length(named, 10)
   expect_true(all(apply(abs(wide$rotation), 2, \(x) names(sort(-x))[1:5]) %in% named))
+  plain <- autoplot(fit, "biplot", loadings.label.repel = FALSE, loadings.label.colour = "red")
+  expect_equal(drawn(plain, "GeomText")$colour, rep("red", 4))
   single <- hetpca(iris[1:4], 1)
   heights <- drawn(autoplot(single, "biplot"), "GeomSegment")$yend
   expect_equal(sort(heights / max(heights)), sort(c(single$rotation) / max(single$rotation)))
