@@ -25,23 +25,32 @@ plot_loadings <- function(table, titles, top, level) {
   table$panel <- panel_titles(table, titles)
   columns <- split(table$column, table$component)
   count <- max(lengths(columns))
-  is_shared <- is.null(top) && length(unique(columns)) == 1
-  grid <- if (is_shared && count > most_bars) column_grid(columns[[1]])
-  shows_all <- is.null(top) && count <= most_bars
-  shown <- if (shows_all || !is.null(grid)) count else min(top %||% leading_bars, count)
-  plot <- if (!is.null(grid)) {
-    loading_curves(table, grid)
-  } else if (is_shared && shows_all) {
-    loading_bars(cbind(table, place = seq_len(count)), "fixed", per_row = 5)
-  } else {
-    loading_bars(leading_columns(table, shown), "free_y", per_row = 3)
-  }
+  layout <- loading_layout(columns, top)
+  top <- top %||% if (count > most_bars) leading_bars else count
+  shown <- if (layout == "leading") min(top, count) else count
+  plot <- switch(layout,
+    all = loading_bars(cbind(table, place = seq_len(count)), "fixed", per_row = 5),
+    curves = loading_curves(table, column_grid(columns[[1]])),
+    leading = loading_bars(leading_columns(table, shown), "free_y", per_row = 3)
+  )
   plot + ggplot2::labs(y = "Loading", caption = caption(
     if (shown < count) sprintf("The leading %d of %s.", shown, counted(count, "column")),
     if (!is.null(level)) {
-      sprintf("%s: %s intervals.", if (is.null(grid)) "Lines" else "Bands", format_percent(level))
+      marks <- if (layout == "curves") "Bands" else "Lines"
+      sprintf("%s: %s intervals.", marks, format_percent(level))
     }
   ))
+}
+
+# `columns` has each component's names. They differ once a user has filtered the table.
+loading_layout <- function(columns, top) {
+  if (!is.null(top) || length(unique(columns)) > 1) {
+    return("leading")
+  }
+  if (length(columns[[1]]) <= most_bars) {
+    return("all")
+  }
+  if (is.null(column_grid(columns[[1]]))) "leading" else "curves"
 }
 
 # A note about a whole component goes in its title.
