@@ -15,14 +15,17 @@ dominant_ratio <- 4
 uneven_units <- function(problem) {
   active <- problem$columns$active
   spread <- problem$columns$spread[active]
-  share <- prop.table((spread / max(spread))^2)
-  widest <- order(-share)[seq_len(ceiling(length(share) / 4))]
-  even <- sum(share[widest]) < dominant_share ||
-    max(spread) < dominant_ratio * stats::median(spread)
-  if (even || !isFALSE(problem$spec$scale)) {
+  widest <- if (isFALSE(problem$spec$scale)) dominant_columns(spread)
+  if (is.null(widest)) {
     return(NULL)
   }
-  widest <- widest[seq_len(which(cumsum(share[widest]) >= dominant_share)[1])]
+  # A typo makes its column wide too, and scaling would not mend that.
+  far <- inspect_columns(cpp_far_cells, problem, active[widest])
+  without_far <- replace(spread, widest, spread[widest] * sqrt(pmax(1 - far$share, 0)))
+  if (is.null(dominant_columns(without_far))) {
+    return(NULL)
+  }
+  share <- prop.table((spread / max(spread))^2)
   c(
     sprintf(
       "%s %s %s of the variance.", name_lines("Column", active[widest], colnames(problem$data$x)),
@@ -30,6 +33,15 @@ uneven_units <- function(problem) {
     ),
     "If the columns are in different units, use `scale. = TRUE`."
   )
+}
+
+# The fewest columns that hold the dominant share, or NULL if the spreads are even enough.
+dominant_columns <- function(spread) {
+  widest <- order(-spread)
+  held <- cumsum(prop.table((spread[widest] / max(spread))^2))
+  count <- which(held >= dominant_share)[1]
+  is_few <- count <= ceiling(length(spread) / 4)
+  if (isTRUE(is_few && max(spread) >= dominant_ratio * stats::median(spread))) widest[1:count]
 }
 
 # Intensities are never negative, and their largest values lie decades above their typical ones:

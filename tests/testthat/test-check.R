@@ -108,6 +108,7 @@ test_that("logged counts, ratings and measures of size get no hint about their t
   expect_true("units" %in% found_by(counts))
   for (x in list(log1p(counts), ratings)) expect_false(any(causes %in% found_by(x)))
   expect_false("units" %in% found_by(MASS::crabs[4:8], scale. = TRUE))
+  expect_false("units" %in% found_by(replace(MASS::crabs[4:8], cbind(50:51, 3), 4710)))
 })
 
 test_that("a minority of close copies is found", {
