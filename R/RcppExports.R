@@ -49,6 +49,10 @@ cpp_rotate <- function(loadings, method) {
     .Call(`_hetpca_cpp_rotate`, loadings, method)
 }
 
+cpp_row_counts <- function(job, run) {
+    .Call(`_hetpca_cpp_row_counts`, job, run)
+}
+
 cpp_score <- function(job, run) {
     .Call(`_hetpca_cpp_score`, job, run)
 }
@@ -75,6 +79,14 @@ cpp_draw_data <- function(job, run) {
 
 cpp_allow_avx2 <- function(allowed) {
     .Call(`_hetpca_cpp_allow_avx2`, allowed)
+}
+
+cpp_survey_file <- function(job, run) {
+    .Call(`_hetpca_cpp_survey_file`, job, run)
+}
+
+cpp_scan <- function(job, run) {
+    .Call(`_hetpca_cpp_scan`, job, run)
 }
 
 cpp_predict <- function(scenarios, ratio) {

@@ -93,11 +93,14 @@ check_dots <- function(...) {
   )
 }
 
-check_cells <- function(rows, columns, what) {
-  limit <- check_number(
-    getOption("hetpca.max_cells", 1e9), "options(hetpca.max_cells)", 1,
-    finite = FALSE
-  )
+default_threads <- function() check_threads(getOption("hetpca.threads", 2))
+
+cell_limit <- function() {
+  check_number(getOption("hetpca.max_cells", 1e9), "options(hetpca.max_cells)", 1, finite = FALSE)
+}
+
+check_cells <- function(rows, columns, what, instead = NULL) {
+  limit <- cell_limit()
   too_many <- which(as.double(rows) * columns > limit | pmax(rows, columns) > .Machine$integer.max)
   if (length(too_many) == 0) {
     return(invisible())
@@ -108,7 +111,7 @@ check_cells <- function(rows, columns, what) {
       "%s would need a matrix of %s by %s, past the limit of %s cells (and 2^31 - 1 on a side).",
       what, shape[1], shape[2], format_number(limit)
     ),
-    "If you have the memory, raise the limit with `options(hetpca.max_cells = )`."
+    instead, "If you have the memory, raise the limit with `options(hetpca.max_cells = )`."
   )
 }
 
@@ -122,8 +125,12 @@ check_result_size <- function(rows, columns, what) {
       "Ask for fewer at a time."
     )
   }
-  # A small table is never refused, whatever the limit on matrices.
-  if (rows * columns > 1e6) check_cells(rows, columns, what)
+  check_work_size(rows, columns, what)
+}
+
+# A small table is never refused, whatever the limit on matrices.
+check_work_size <- function(rows, columns, what, instead = NULL) {
+  if (as.double(rows) * columns > 1e6) check_cells(rows, columns, what, instead)
 }
 
 check_installed <- function(package, purpose) {

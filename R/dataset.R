@@ -6,13 +6,6 @@ facts <- c("groups", "subjects", "covariates", "se", "limit")
 # The facts that may be given as names of the data's own columns.
 column_facts <- c("groups", "subjects", "covariates")
 
-# Each container gives its cells as a source: something with dim() and dimnames() that the core
-# can read.
-as_source <- function(x, arg) UseMethod("as_source")
-
-#' @export
-as_source.default <- function(x, arg) as_data_matrix(x, arg)
-
 # Which of the `given` facts are names of columns of `x`.
 fact_columns <- function(given, x) {
   Filter(Negate(is.null), Map(
@@ -36,7 +29,7 @@ names_columns <- function(value, x, arg) {
 # The facts, with those that name columns replaced by the columns.
 read_fact_columns <- function(given, named, x) {
   for (arg in names(named)) {
-    columns <- as_frame(select_columns(as_base_table(x, "x"), named[[arg]]))
+    columns <- as_frame(select_columns(if (storage_of(x) == "memory") as_base_table(x, "x") else x, named[[arg]]))
     given[[arg]] <- if (arg == "covariates") columns else columns[[1]]
   }
   given

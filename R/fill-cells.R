@@ -1,10 +1,17 @@
 # Writes filled values into the user's own container.
 
-fill_cells <- function(data, row, variable, value) {
+fill_cells <- function(data, row, variable, value, assay = NULL) {
   if (length(value) == 0) {
     return(data)
   }
-  if (is.data.frame(data)) {
+  if (is_container(data)) {
+    with_assay(data, assay, fill_cells(assay_of(data, assay), variable, row, value))
+  } else if (inherits(data, "hetpca_cells")) {
+    listed_cells(
+      c(data$row + 1L, row), c(listed_columns(data), variable), c(data$value, value), dim(data),
+      dimnames(data)
+    )
+  } else if (is.data.frame(data)) {
     fill_frame(data, row, variable, value)
   } else if (is_bioconductor_frame(data)) {
     plain <- from_bioconductor_frame(data)
@@ -17,6 +24,8 @@ fill_cells <- function(data, row, variable, value) {
 }
 
 fill_matrix <- function(data, row, variable, value) {
+  # The user's file is never written to.
+  if (!is.null(dim(data)) && storage_of(data) == "file") data <- as_base_table(data, "newdata")
   if (inherits(data, "integer64")) data <- plain_numbers(data)
   if (isS4(data) && !is.double(data[1, 1])) data <- data * 1
   data[if (is.null(dim(data))) variable else cbind(row, variable)] <- value

@@ -33,7 +33,7 @@ from_format_1 <- function(fit) {
   )
   fit[setdiff(facts, "groups")] <- list(NULL)
   fit$details$fact_columns <- list(groups = old$group_column)[!is.null(old$group_column)]
-  columns <- survey_data(list(x = training_matrix(fit)), fit$spec, 1L)$columns
+  columns <- survey_data(list(x = training_source(fit)), fit$spec, 1L)$columns
   fit$details <- c(
     fit$details["fact_columns"],
     old[c("observed", "log_likelihood")],

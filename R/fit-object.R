@@ -76,6 +76,8 @@ new_fit <- function(solution, problem, data) {
       model = model,
       details = list(
         fact_columns = problem$fact_columns,
+        assay = problem$assay,
+        fingerprint = problem$fingerprint,
         iterations = solution$iterations,
         noiseless = solution$noiseless,
         observed = sum(columns$count),
@@ -144,22 +146,31 @@ training_data <- function(fit) {
   )
 }
 
-training_matrix <- function(fit) {
+# The training data as a source. See whole_request() for `whole`.
+training_source <- function(fit, whole = NULL, threads = default_threads()) {
   if (!is.null(fit$terms)) {
     return(formula_matrix(fit))
   }
-  as_source(without_columns(training_data(fit), fit$details$fact_columns), "x")
+  data <- training_data(fit)
+  x <- reading(data, "x", cell_table(data, fit$details[["assay"]], fit$details$fact_columns))
+  whole <- whole %||% weighing_request(fit$spec, fit)
+  check_whole(x, whole)
+  source <- as_source(x, "x", threads)
+  check_unchanged(source, fit$details[["fingerprint"]])
+  working_form(source, whole)
 }
-
-training_set <- function(fit) with_cell_facts(c(list(x = training_matrix(fit)), unclass(fit)[facts]))
 
 # The problem that the fit solved, to be solved again.
 training_problem <- function(fit, threads) {
-  c(survey_data(training_set(fit), fit$spec, threads), list(design = fit$model$design))
+  data <- c(list(x = training_source(fit, threads = threads)), unclass(fit)[facts])
+  c(survey_data(with_cell_facts(data), fit$spec, threads), list(design = fit$model$design))
 }
+
+in_parts <- "Take some rows at a time: `fit$x[rows, ] %*% t(fit$rotation)`, scaled and centred."
 
 # Scores back in the data's own units.
 reconstruct <- function(fit, scores) {
+  check_work_size(nrow(scores), nrow(fit$rotation), "A value for every cell", in_parts)
   values <- t(tcrossprod(fit$rotation, scores) * fit_scale(fit) + fit_center(fit))
   values[, is.na(fit$column_sigma)] <- NA
   values

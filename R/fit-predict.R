@@ -56,7 +56,7 @@ predict.hetpca <- function(object, newdata, groups = NULL, se.fit = FALSE, ..., 
   }
   # The training data bring their own errors, limits and covariates.
   is_training <- is.null(newdata) || identical(newdata, object[["data"]])
-  rows <- rows_for(object, if (!is_training) newdata, given)
+  rows <- rows_for(object, if (!is_training) newdata, given, check_threads(threads))
   if (!is.null(newdata)) warn_empty_rows(rows$used, rownames(rows$x), "newdata", "NA scores")
   found <- score_rows(object, rows, threads, se.fit, adjust, is_training)
   if (se.fit) found else found$fit

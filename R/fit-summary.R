@@ -133,15 +133,16 @@ typical_sigma <- function(fit) {
 fitted.hetpca <- function(object, ...) {
   check_dots(...)
   object <- check_fit(object, "object")
-  effects <- if (is.null(object$model$design)) 0 else covariate_part(object, training_rows(object))
-  reconstruct(object, training_scores(object)) + effects
+  values <- reconstruct(object, training_scores(object))
+  if (is.null(object$model$design)) values else values + covariate_part(object, training_rows(object))
 }
 
 #' @rdname summary.hetpca
 #' @export
 residuals.hetpca <- function(object, ...) {
   check_dots(...)
-  training_matrix(check_fit(object, "object")) - fitted.hetpca(object)
+  whole <- whole_request("A residual for every cell", in_parts)
+  training_source(check_fit(object, "object"), whole) - fitted.hetpca(object)
 }
 
 #' @rdname summary.hetpca

@@ -73,7 +73,7 @@ augment.hetpca <- function(x, data = NULL, newdata = NULL, groups = NULL, ..., s
   check_dots(...)
   if (is.null(newdata)) training_scores(x)
   scores <- predict.hetpca(x, newdata, groups, se = se, limit = limit, covariates = covariates)
-  given <- as_table(newdata) %||% sample_sheet(x, data)
+  given <- if (is.null(newdata)) sample_sheet(x, data) else row_table(as_table(newdata))
   table <- as_frame(given, nrow(scores))
   added <- rlang::set_names(as.data.frame(scores), sprintf(".fitted%s", colnames(scores)))
   labels <- list(.rownames = line_names(given))

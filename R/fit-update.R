@@ -81,5 +81,8 @@ nobs.hetpca <- function(object, ...) {
 #' @export
 model.frame.hetpca <- function(formula, ...) {
   check_dots(...)
-  if (is.null(formula$terms)) as.data.frame(training_matrix(formula)) else formula_frame(formula)
+  if (!is.null(formula$terms)) {
+    return(formula_frame(formula))
+  }
+  as.data.frame(training_source(check_fit(formula), whole_request("A model frame", NULL)))
 }

@@ -72,15 +72,15 @@ hetpca <- function(x, ...) UseMethod("hetpca")
 #' @export
 hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center = TRUE, # nolint
                            scale. = FALSE, ..., se = NULL, gaps = "random", limit = NULL, # nolint
-                           robust = FALSE, covariates = NULL, subjects = NULL, keep_data = TRUE,
-                           converge_tol = 1e-5, max_iter = 1000,
+                           robust = FALSE, covariates = NULL, subjects = NULL, assay = NULL,
+                           keep_data = TRUE, converge_tol = 1e-5, max_iter = 1000,
                            threads = getOption("hetpca.threads", 2)) {
   check_dots(...)
   check_flag(keep_data, "keep_data")
   spec <- new_spec(
     as_noise(noise, !is.null(groups)), center, scale., gaps, robust, converge_tol, max_iter
   )
-  problem <- as_problem(x, mget(facts), spec, check_threads(threads))
+  problem <- as_problem(x, mget(facts), spec, check_threads(threads), assay)
   if (is.null(rank.)) {
     chosen <- choose_settings(problem, noise_is_given = !is.null(noise))
     problem$spec$noise <- chosen$noise

@@ -35,7 +35,8 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   if (!is.null(draws)) draws <- check_count(draws, "draws")
   ranges <- as_bounds(bounds, fit)
   if (missing(newdata) || identical(newdata, fit[["data"]])) newdata <- NULL
-  rows <- rows_for(fit, newdata, mget(setdiff(facts, "subjects")))
+  whole <- whole_request("Filling", "Fill some rows at a time: `hetpca_impute(fit, x[rows, ])`.")
+  rows <- rows_for(fit, newdata, mget(setdiff(facts, "subjects")), threads, whole)
   newdata <- newdata %||% training_data(fit)
   outcome <- if (is.null(draws)) "the columns' means" else "draws from the whole population"
   warn_empty_rows(rows$used, rownames(rows$x), "newdata", outcome)
@@ -48,7 +49,7 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   if (is.null(bounds)) tell_negative_fills(values, at[, 2], fit, rows$x)
   values <- pmin(pmax(values, ranges[1, at[, 2]]), ranges[2, at[, 2]])
   tables <- lapply(seq_len(ncol(values)), function(draw) {
-    fill_cells(newdata, at[, 1], rows$source[at[, 2]], values[, draw])
+    fill_cells(newdata, at[, 1], rows$source[at[, 2]], values[, draw], new_assay(fit, newdata))
   })
   if (is.null(draws)) tables[[1]] else tables
 }

@@ -1,8 +1,8 @@
 # Turns data as users hold them into a double matrix, or says why it cannot.
 
-as_data_matrix <- function(x, arg = "x") {
+as_data_matrix <- function(x, arg = "x", limited = TRUE) {
   check_table(x, arg)
-  x <- as_base_table(x, arg)
+  if (limited) x <- as_base_table(x, arg)
   if (is.data.frame(x)) {
     return(frame_to_matrix(x, arg))
   }
@@ -20,25 +20,24 @@ check_table <- function(x, arg) {
       "Rows are samples, and columns are variables."
     )
   }
-  check_cells(nrow(x), ncol(x), backticked(arg))
 }
 
 # A data frame, or a matrix that base R can read.
 as_base_table <- function(x, arg) {
+  check_cells(nrow(x), ncol(x), backticked(arg))
   if (is_bioconductor_frame(x)) {
     return(from_bioconductor_frame(x))
   }
-  if (is.data.frame(x) || (!isS4(x) && is.matrix(x))) {
-    return(x)
-  }
-  converted <- if (isS4(x)) tryCatch(as.matrix(x), error = function(error) NULL)
-  if (!is.atomic(converted) || !identical(as.double(dim(converted)), as.double(dim(x)))) {
+  if (is_container(x)) {
     fail(
-      sprintf("`%s` is %s, which cannot be read as a table.", arg, describe(x)),
+      sprintf("`%s` is %s, which cannot be used here.", arg, describe(x)),
       "Take out its values as a matrix or a data frame, with samples in rows."
     )
   }
-  converted
+  switch(storage_of(x),
+    file = read_whole(file_source(x, arg, 1L)),
+    if (isS4(x) || inherits(x, "hetpca_cells")) as.matrix(x) else x
+  )
 }
 
 is_bioconductor_frame <- function(x) isS4(x) && inherits(x, "DataFrame")
@@ -157,19 +156,3 @@ as_frame <- function(data, rows = nrow(data)) {
 }
 
 column_of <- function(x, name) if (is.data.frame(x)) x[[name]] else x[, name]
-
-check_finite <- function(x, arg = "x") {
-  infinite <- which(is.infinite(x))
-  if (length(infinite) == 0) {
-    return(invisible())
-  }
-  at <- arrayInd(infinite[1], dim(x))
-  fail(
-    sprintf(
-      "`%s` has %s. The first, %s, is in row %d, column %s.", arg,
-      counted(length(infinite), "infinite value"), x[at], at[1],
-      paste(c(at[2], sprintf("(`%s`)", as_text(colnames(x)[at[2]]))), collapse = " ")
-    ),
-    "`log(0)` and division by zero give `Inf`. Use `NA` for a value that is unknown."
-  )
-}

@@ -1,34 +1,54 @@
 # Lines up new data with a fit. The result is a data set whose `x` is in the fit's column order,
 # with the `source` of each of those columns among the new data's variables.
 
-# The rows of `newdata`, or the training rows if it is NULL. `given` holds the user's facts.
-rows_for <- function(fit, newdata, given) {
+# The rows of `newdata`, or the training rows if it is NULL. `given` holds the user's facts, and
+# `whole` is a whole_request() or NULL.
+rows_for <- function(fit, newdata, given, threads, whole = NULL) {
   given <- Filter(Negate(is.null), given)
-  if (is.null(newdata)) training_rows(fit, given) else new_rows(fit, as_table(newdata), given)
+  if (is.null(newdata)) {
+    training_rows(fit, given, threads, whole)
+  } else {
+    new_rows(fit, as_table(newdata), given, threads, whole)
+  }
 }
 
-training_rows <- function(fit, given = list()) {
+training_rows <- function(fit, given = list(), threads = default_threads(), whole = NULL) {
   data <- training_data(fit)
-  x <- training_matrix(fit)
+  x <- training_source(fit, whole %||% weighing_request(fit$spec, given), threads)
   offered <- variable_names(data)
-  source <- if (is.null(fit$terms)) {
+  source <- if (is_container(data)) {
+    seq_len(ncol(x))
+  } else if (is.null(fit$terms)) {
     setdiff(seq_len(sum(column_widths(data))), match(unlist(fit$details$fact_columns), offered))
   } else {
     match(colnames(x), offered)
   }
-  given <- read_fact_columns(given, fact_columns(given, data), data)
   own <- unclass(fit)[setdiff(facts, names(given))]
-  finish_rows(c(list(x = x, source = source), given, own), fit)
+  finish_rows(c(list(x = x, source = source), read_facts(given, data), own), fit, threads)
 }
 
-new_rows <- function(fit, newdata, given) {
+read_facts <- function(given, data) {
+  sheet <- fact_table(data)
+  transposed_facts(read_fact_columns(given, fact_columns(given, sheet), sheet), data, "newdata")
+}
+
+new_assay <- function(fit, newdata) {
+  if (is_container(newdata)) choose_assay(newdata, fit$details[["assay"]], "newdata")
+}
+
+new_rows <- function(fit, newdata, given, threads, whole) {
   check_table(newdata, "newdata")
-  known <- c(fit$details$fact_columns, fit$model$by_column)
+  known <- fit$details$fact_columns
   known$covariates <- names(fit$model$design$levels)
-  is_there <- function(fact) !is.character(fact) || all(fact %in% colnames(newdata))
-  given <- c(given, Filter(is_there, known[setdiff(names(known), c(names(given), "subjects"))]))
-  given <- read_fact_columns(given, fact_columns(given, newdata), newdata)
-  rows <- if (is.null(fit$terms)) match_columns(fit, newdata) else match_terms(fit, newdata)
+  known <- Filter(function(names) all(names %in% colnames(fact_table(newdata))), known)
+  given <- c(given, known[setdiff(names(known), c(names(given), "subjects"))])
+  given <- read_facts(given, newdata)
+  given <- c(given, fit$model$by_column[setdiff(names(fit$model$by_column), names(given))])
+  newdata <- cell_table(newdata, new_assay(fit, newdata))
+  whole <- whole %||% weighing_request(fit$spec, given)
+  check_whole(newdata, whole)
+  rows <- if (is.null(fit$terms)) match_columns(fit, newdata, threads) else match_terms(fit, newdata)
+  rows$x <- working_form(rows$x, whole)
   check_finite(rows$x, "newdata")
   lacking <- setdiff(fit$model$per_cell, names(given))
   if (length(lacking) > 0) {
@@ -37,17 +57,18 @@ new_rows <- function(fit, newdata, given) {
       "Their values are taken to have no known error, and their gaps to be random."
     )
   }
-  finish_rows(c(rows, given), fit)
+  finish_rows(c(rows, given), fit, threads)
 }
 
-finish_rows <- function(rows, fit) {
+finish_rows <- function(rows, fit, threads) {
   design <- fit$model$design
   if (is.null(design) && !is.null(rows$covariates)) fail("The fit had no `covariates`.")
   if (fit$spec$gaps == "low" && !is.null(rows$limit)) {
     fail("The fit has `gaps = \"low\"`, which cannot be combined with `limit`.")
   }
   rows <- with_cell_facts(rows, "newdata")
-  rows$used <- rowSums(!is.na(rows$x[, active_columns(fit), drop = FALSE])) > 0
+  job <- list(data = core_data(rows["x"]), columns = fit$model$columns)
+  rows$used <- if (nrow(rows$x) > 0) run_core(cpp_row_counts, job, threads, "Reading") > 0 else logical()
   rows <- with_row_facts(rows)
   if (!is.null(design)) rows$covariates <- match_covariates(rows$covariates, design, rows$used)
   rows
@@ -58,16 +79,15 @@ as_table <- function(newdata) {
   if (is.null(dim(newdata)) && (is.numeric(newdata) || is.logical(newdata))) t(newdata) else newdata
 }
 
-match_columns <- function(fit, newdata) {
+match_columns <- function(fit, newdata, threads) {
   wanted <- rownames(fit$rotation)
   offered <- variable_names(newdata)
-  owner <- rep(seq_len(ncol(newdata)), column_widths(newdata))
   distinct <- function(names) !is.null(names) && !anyDuplicated(names)
   if (distinct(wanted) && distinct(offered[offered %in% wanted])) {
     source <- match(wanted, offered)
     report_absent(wanted, is.na(source), is.na(fit$column_sigma))
   } else {
-    source <- setdiff(seq_along(owner), match(unlist(fit$details$fact_columns), offered))
+    source <- setdiff(seq_len(sum(column_widths(newdata))), match(unlist(fit$details$fact_columns), offered))
     if (length(source) != nrow(fit$rotation)) {
       fail(
         sprintf(
@@ -79,9 +99,7 @@ match_columns <- function(fit, newdata) {
     }
     check_positions(wanted, offered[source])
   }
-  needed <- which(seq_len(ncol(newdata)) %in% owner[source])
-  x <- as_data_matrix(select_columns(newdata, needed), "newdata")
-  x <- x[, match(source, which(owner %in% needed)), drop = FALSE]
+  x <- as_source(newdata, "newdata", threads, source)
   colnames(x) <- wanted
   list(x = x, source = source)
 }

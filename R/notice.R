@@ -26,8 +26,20 @@ speak_up <- function(findings) {
 }
 
 inspect_columns <- function(core, problem, picked, ...) {
-  job <- list(data = core_data(problem$data[c("x", "used")]), picked = picked, ...)
-  run_core(core, job, problem$threads, "Checking")
+  data <- problem$data[c("x", "used")]
+  if (inherits(data$x, "hetpca_file")) {
+    data$x <- source_columns(data$x, picked)
+    picked <- seq_along(picked)
+  }
+  run_core(core, list(data = core_data(data), picked = picked, ...), problem$threads, "Checking")
+}
+
+# Enough columns to tell a code or wild cells by, and no more cells than a block of a file has.
+most_columns_read <- 200
+
+readable <- function(picked, problem) {
+  room <- if (!is.matrix(problem$data$x)) max(most_block_cells %/% nrow(problem$data$x), 1)
+  utils::head(picked, min(most_columns_read, room))
 }
 
 # Far cells decide a component when their own squares give this share of its variance. A cluster of
@@ -46,6 +58,9 @@ notice_wild_cells <- function(fit, problem) {
   sdev <- rep(fit$sdev[seq_len(fit$rank)], each = length(picked))
   spread <- (columns$spread / columns$scale)[picked]
   reach <- (fit$rotation[picked, , drop = FALSE] * spread / sdev)^2
+  read <- readable(order(-rowSums(reach)), problem)
+  reach <- reach[read, , drop = FALSE]
+  picked <- picked[read]
   if (!isTRUE(any(colSums(reach) > deciding_share))) {
     return(finding("wild_cells"))
   }
@@ -62,7 +77,7 @@ notice_wild_cells <- function(fit, problem) {
     sprintf(
       "A few cells far from their columns' other values decide %s, such as %s in %s, %s.",
       name_lines("component", decided), format_number(far$farthest[worst], 6),
-      name_lines("row", match(far$farthest[worst], x[, picked[worst]]), rownames(x)),
+      name_lines("row", match(far$farthest[worst], source_columns(x, picked[worst])), rownames(x)),
       name_lines("column", picked[worst], colnames(x))
     ),
     "Correct them if they are mistakes, or fit with `robust = TRUE`. Skewed data may want logarithms.",
@@ -73,8 +88,6 @@ notice_wild_cells <- function(fit, problem) {
 usual_codes <- c(0, -1, c(-1, 1) %o% c(7:9, 77, 88, 97:99, 777, 888, 997:999, 9998, 9999, 99999))
 # A value that is the extreme of this share of the columns may be a code too.
 shared_extreme <- 0.2
-# Enough columns to tell a code by.
-most_columns_read <- 200
 
 notice_code <- function(problem) {
   columns <- problem$columns
@@ -85,7 +98,7 @@ notice_code <- function(problem) {
   likely <- values %in% usual_codes | times >= max(3, shared_extreme * length(active))
   for (value in utils::head(values[likely][order(-times[likely])], 6)) {
     holding <- active[columns$low[active] == value | columns$high[active] == value]
-    if (is_code(value, problem, utils::head(holding, most_columns_read))) {
+    if (is_code(value, problem, readable(holding, problem))) {
       return(code_finding(value, holding, colnames(problem$data$x)))
     }
   }

@@ -2,7 +2,7 @@
 # survey of its `columns`.
 
 # `given` holds the facts, as the user gave them.
-as_problem <- function(x, given, spec, threads) {
+as_problem <- function(x, given, spec, threads, assay = NULL) {
   check_table(x, "x")
   if (spec$gaps == "low" && !is.null(given$limit)) {
     fail(
@@ -10,17 +10,25 @@ as_problem <- function(x, given, spec, threads) {
       "Use `limit` if the limits are known, and `gaps = \"low\"` to estimate a detection curve."
     )
   }
-  named <- fact_columns(given, x)
-  given <- read_fact_columns(given, named, x)
-  x <- without_columns(x, named)
+  assay <- choose_assay(x, assay, "x")
+  named <- fact_columns(given, fact_table(x))
+  given <- transposed_facts(read_fact_columns(given, named, fact_table(x)), x, "x")
+  x <- cell_table(x, assay, named)
+  whole <- weighing_request(spec, given)
+  refuse_sparse_weighing(x, whole)
+  check_whole(x, if (storage_of(x) == "memory") whole_request("`x`", large_advice) else whole)
   check_row_numbers(x)
-  problem <- survey_data(with_cell_facts(c(list(x = as_source(x, "x")), given)), spec, threads)
+  source <- as_source(x, "x", threads)
+  data <- with_cell_facts(c(list(x = working_form(source, whole)), given))
+  problem <- survey_data(data, spec, threads)
   problem$data <- with_row_facts(problem$data)
   problem$design <- new_design(problem$data$covariates, problem$data$used, isTRUE(spec$center))
   check_subjects(problem$data)
   warn_left_out(problem)
-  c(problem, list(fact_columns = named))
+  c(problem, list(fact_columns = named, assay = assay, fingerprint = fingerprint(source)))
 }
+
+large_advice <- "A sparse or file-backed matrix, or `hetpca_cells()`, has no such limit."
 
 check_subjects <- function(data) {
   if (nlevels(data$subjects) == 1) {
@@ -80,7 +88,7 @@ problem_job <- function(problem, rank, noise = problem$spec$noise, ...) {
   # With gaps, each row and each column has a covariance matrix of its own.
   is_complete <- sum(problem$columns$row_count) == prod(problem_shape(problem)) &&
     has_plain_cells(problem$spec, problem$data)
-  check_cells(sum(shape), if (is_complete) rank else (rank + 1) * (rank + 2) / 2, "This `rank.`")
+  check_work_size(sum(shape), if (is_complete) rank else choose(rank + 2, 2), "This `rank.`")
   spec <- replace(problem$spec, "noise", list(noise))
   list(
     data = core_data(problem$data, problem$design), spec = core_spec(spec, shape[2]),

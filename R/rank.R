@@ -35,12 +35,12 @@
 hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = FALSE, # nolint
                         level = 0.05, seed = 1, threads = getOption("hetpca.threads", 2),
                         max_rank = 20, se = NULL, gaps = "random", limit = NULL, robust = FALSE,
-                        covariates = NULL, subjects = NULL) {
+                        covariates = NULL, subjects = NULL, assay = NULL) {
   spec <- new_spec(as_noise(noise, !is.null(groups)), center, scale., gaps, robust)
   level <- check_number(level, "level", 0.001, 0.5)
   seed <- check_seed(seed)
   max_rank <- check_count(max_rank, "max_rank")
-  problem <- as_problem(x, mget(facts), spec, check_threads(threads))
+  problem <- as_problem(x, mget(facts), spec, check_threads(threads), assay)
   found <- test_rank(problem, if (!is.null(noise)) spec$noise, max_rank, level, seed)
   if (found$capped) tell_capped(found$rank, "Raise `max_rank` to go on.")
   tell_exhausted(found)

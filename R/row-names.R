@@ -96,8 +96,15 @@ take_rows <- function(table, positions) {
 # The table that describes a fit's rows, in their order.
 sample_sheet <- function(fit, data) {
   if (is.null(data)) {
-    return(training_data(fit))
+    return(row_table(training_data(fit)))
   }
   check_table(data, "data")
-  match_rows(as_base_table(data, "data"), rownames(fit$x), "data")
+  match_rows(as_base_table(row_table(data), "data"), rownames(fit$x), "data")
+}
+
+# A table's own description of its rows. Cells that were never in a matrix are left out of it.
+row_table <- function(x) {
+  x <- fact_table(x)
+  is_held <- storage_of(x) == "memory" || (storage_of(x) == "sparse" && prod(dim(x)) <= cell_limit())
+  if (is_held) x else matrix(0, nrow(x), 0, dimnames = list(rownames(x), NULL))
 }

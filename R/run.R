@@ -59,28 +59,33 @@ run_repeats <- function(core, job, count, threads, label, steps = 1) {
   if (!has_workers()) {
     return(run_core(core, job, threads, label, count * steps, count = count))
   }
-  check_installed("future.apply", "to use a future plan")
   check_export_size(job)
-  rlang::local_options(future.globals.maxSize = Inf)
-  workers <- future::nbrOfWorkers()
-  shares <- min(count, workers, most_shares)
+  shares <- min(count, count_workers())
   edges <- floor(seq(0, shares) * as.double(count) / shares)
   progress <- lazy_progress_bar(label, count * steps)
   done <- numeric(shares)
-  parts <- tryCatch(
-    withCallingHandlers(
-      future.apply::future_Map(
-        run_share,
-        share = seq_len(shares), first = edges[-length(edges)], count = diff(edges),
-        # Several workers may share a machine's cores, but a lone one has them to itself.
-        MoreArgs = list(core = core, job = job, threads = if (workers == 1) threads else 1L),
-        future.globals = FALSE, future.seed = NULL
-      ),
-      hetpca_progress = function(report) {
-        done[report$share] <<- report$done
-        progress(sum(done))
-      }
+  parts <- withCallingHandlers(
+    on_workers(
+      run_share,
+      share = seq_len(shares), first = edges[-length(edges)], count = diff(edges),
+      fixed = list(core = core, job = job), threads = threads
     ),
+    hetpca_progress = function(report) {
+      done[report$share] <<- report$done
+      progress(sum(done))
+    }
+  )
+  do.call(Map, c(list(rbind), parts))
+}
+
+# Map() on the plan's workers.
+on_workers <- function(work, ..., fixed, threads) {
+  check_installed("future.apply", "to use a future plan")
+  rlang::local_options(future.globals.maxSize = Inf)
+  # Several workers may share a machine's cores, but a lone one has them to itself.
+  fixed$threads <- if (count_workers() == 1) threads else 1L
+  tryCatch(
+    future.apply::future_Map(work, ..., MoreArgs = fixed, future.globals = FALSE, future.seed = NULL),
     FutureError = function(error) {
       fail(
         "A worker of the future plan failed, so there is no result.", conditionMessage(error),
@@ -88,8 +93,9 @@ run_repeats <- function(core, job, count, threads, label, steps = 1) {
       )
     }
   )
-  do.call(Map, c(list(rbind), parts))
 }
+
+count_workers <- function() if (has_workers()) min(future::nbrOfWorkers(), most_shares) else 0
 
 # A scheduler's plan may claim endless workers, and each share is sent its own copy of the job.
 most_shares <- 1000

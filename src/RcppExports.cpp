@@ -143,6 +143,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_row_counts
+Rcpp::NumericVector cpp_row_counts(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_row_counts(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_row_counts(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_score
 Rcpp::List cpp_score(const Rcpp::List& job, const Rcpp::List& run);
 RcppExport SEXP _hetpca_cpp_score(SEXP jobSEXP, SEXP runSEXP) {
@@ -216,6 +227,28 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< bool >::type allowed(allowedSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_allow_avx2(allowed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_survey_file
+Rcpp::List cpp_survey_file(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_survey_file(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_survey_file(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_scan
+Rcpp::List cpp_scan(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_scan(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_scan(job, run));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -293,6 +326,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_resample", (DL_FUNC) &_hetpca_cpp_resample, 2},
     {"_hetpca_cpp_loadings", (DL_FUNC) &_hetpca_cpp_loadings, 2},
     {"_hetpca_cpp_rotate", (DL_FUNC) &_hetpca_cpp_rotate, 2},
+    {"_hetpca_cpp_row_counts", (DL_FUNC) &_hetpca_cpp_row_counts, 2},
     {"_hetpca_cpp_score", (DL_FUNC) &_hetpca_cpp_score, 2},
     {"_hetpca_cpp_fill", (DL_FUNC) &_hetpca_cpp_fill, 2},
     {"_hetpca_cpp_draw_gaps", (DL_FUNC) &_hetpca_cpp_draw_gaps, 2},
@@ -300,6 +334,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_degrade", (DL_FUNC) &_hetpca_cpp_degrade, 2},
     {"_hetpca_cpp_draw_data", (DL_FUNC) &_hetpca_cpp_draw_data, 2},
     {"_hetpca_cpp_allow_avx2", (DL_FUNC) &_hetpca_cpp_allow_avx2, 1},
+    {"_hetpca_cpp_survey_file", (DL_FUNC) &_hetpca_cpp_survey_file, 2},
+    {"_hetpca_cpp_scan", (DL_FUNC) &_hetpca_cpp_scan, 2},
     {"_hetpca_cpp_predict", (DL_FUNC) &_hetpca_cpp_predict, 2},
     {"_hetpca_cpp_solve_for", (DL_FUNC) &_hetpca_cpp_solve_for, 4},
     {"_hetpca_cpp_secular", (DL_FUNC) &_hetpca_cpp_secular, 3},

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string>
 
+#include "core/data/lines.h"
 #include "core/parallel/team.h"
-#include "core/types.h"
 
 // Conversions that the bindings share. R has checked every argument already.
 namespace hetpca {
@@ -48,6 +48,11 @@ Enum to_enum(const std::string& name, std::initializer_list<const char*> names) 
 
 inline std::uint64_t to_key(double key) {
   return static_cast<std::uint64_t>(static_cast<std::int64_t>(key));
+}
+
+/// The repeats, or the blocks, that a call is to take.
+inline Range to_range(const Rcpp::List& run) {
+  return {Rcpp::as<int>(run["first"]), Rcpp::as<int>(run["count"])};
 }
 
 /// Runs `work` on a team made from a list of `threads` and a `progress` function, and joins the

@@ -8,11 +8,12 @@ using Rcpp::Named;
 // What R needs to check the data, and their standardisation, without a pass of its own.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_survey(const Rcpp::List& job, const Rcpp::List& run) {
-  const auto [summary, standardised, pattern] = with_team(run, [&](Team& team) {
-    const Dataset data = to_dataset(job);
+  const auto [summary, standardised, row_count, blocks] = with_team(run, [&](Team& team) {
+    const Dataset data = to_dataset(job, team);
     const ColumnSummary found = summarise(data, to_spec(job), team);
     const Standardised columns = standardise(found, to_spec(job).scaling);
-    return std::tuple(found, columns, data.source->pattern(columns.columns, team));
+    const auto pattern = data.source->pattern(columns.columns, team);
+    return std::tuple(found, columns, pattern->counts(kRows), pattern->blocks());
   });
   Rcpp::IntegerVector active(standardised.columns.begin(), standardised.columns.end());
   for (int& j : active) ++j;
@@ -22,8 +23,7 @@ Rcpp::List cpp_survey(const Rcpp::List& job, const Rcpp::List& run) {
       Named("mean") = to_r_vector(summary.mean), Named("kurtosis") = to_r_vector(summary.kurtosis),
       Named("active") = active, Named("center") = to_r_vector(standardised.centre),
       Named("scale") = to_r_vector(standardised.scale), Named("unit") = standardised.unit,
-      Named("row_count") = to_r_vector(pattern->counts(kRows)),
-      Named("blocks") = static_cast<double>(pattern->blocks()));
+      Named("row_count") = to_r_vector(row_count), Named("blocks") = static_cast<double>(blocks));
 }
 
 // [[Rcpp::export(rng = false)]]

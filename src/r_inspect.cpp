@@ -17,8 +17,9 @@ std::vector<Index> to_picked(const Rcpp::List& job) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_far_cells(const Rcpp::List& job, const Rcpp::List& run) {
-  const FarCells found = with_team(
-      run, [&](Team& team) { return far_cells(*to_dataset(job).source, to_picked(job), team); });
+  const FarCells found = with_team(run, [&](Team& team) {
+    return far_cells(*to_dataset(job, team).source, to_picked(job), team);
+  });
   return Rcpp::List::create(Named("count") = to_r_vector(found.count),
                             Named("share") = to_r_vector(found.share),
                             Named("farthest") = to_r_vector(found.farthest));
@@ -26,12 +27,13 @@ Rcpp::List cpp_far_cells(const Rcpp::List& job, const Rcpp::List& run) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_isolation(const Rcpp::List& job, const Rcpp::List& run) {
-  const Isolation found = with_team(run, [&](Team& /*team*/) {
-    return isolation_of(job["value"], *to_dataset(job).source, to_picked(job));
+  const Isolation found = with_team(run, [&](Team& team) {
+    return isolation_of(job["value"], *to_dataset(job, team).source, to_picked(job));
   });
   return Rcpp::List::create(
       Named("count") = to_r_vector(found.count), Named("nearest") = to_r_vector(found.nearest),
-      Named("farthest") = to_r_vector(found.farthest), Named("second") = to_r_vector(found.second), Named("neighbours") = found.neighbours);
+      Named("farthest") = to_r_vector(found.farthest), Named("second") = to_r_vector(found.second),
+      Named("neighbours") = found.neighbours);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -50,8 +52,9 @@ Rcpp::List cpp_outliers(const Rcpp::List& job, const Rcpp::List& run) {
 Rcpp::List cpp_residuals(const Rcpp::List& job, const Rcpp::List& run) {
   const auto [found, heights] =
       with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& rows) {
-        return std::pair(summarise_residuals(problem, model, rows, to_dataset(job).group),
-                         gap_heights(problem, model, rows));
+        return std::pair(
+            summarise_residuals(problem, model, rows, to_dataset(job, problem.cells.team()).group),
+            gap_heights(problem, model, rows));
       });
   return Rcpp::List::create(Named("row_squares") = to_r_vector(found.squares[kRows]),
                             Named("column_squares") = to_r_vector(found.squares[kColumns]),

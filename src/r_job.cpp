@@ -1,5 +1,7 @@
 #include "r_job.h"
 
+#include "r_source.h"
+
 namespace hetpca {
 namespace {
 
@@ -28,9 +30,9 @@ Rcpp::List to_r(const CellParameters& cells) {
 
 }  // namespace
 
-Dataset to_dataset(const Rcpp::List& job) {
+Dataset to_dataset(const Rcpp::List& job, Team& team) {
   const Rcpp::List from = job["data"];
-  const Dataset all{dense_source(Table(view_in_place(from["x"]))),
+  const Dataset all{to_source(from["x"], team),
                     view(from["covariates"]),
                     from["group"],
                     from["subject"],
@@ -56,7 +58,7 @@ Standardised to_standardised(const Rcpp::List& job) {
 }
 
 Problem to_problem(const Rcpp::List& job, Team& team) {
-  return {to_dataset(job), to_standardised(job), to_spec(job), team};
+  return {to_dataset(job, team), to_standardised(job), to_spec(job), team};
 }
 
 Model to_model(const Rcpp::List& job) {

@@ -7,15 +7,10 @@
 // The parts of a job that R/spec.R and R/dataset.R build, and a model as a fit stores it.
 namespace hetpca {
 
-Dataset to_dataset(const Rcpp::List& job);
+Dataset to_dataset(const Rcpp::List& job, Team& team);
 Spec to_spec(const Rcpp::List& job);
 Standardised to_standardised(const Rcpp::List& job);
 Problem to_problem(const Rcpp::List& job, Team& team);
-
-/// The repeats that this call is to make.
-inline Range to_range(const Rcpp::List& run) {
-  return {Rcpp::as<int>(run["first"]), Rcpp::as<int>(run["count"])};
-}
 
 Model to_model(const Rcpp::List& job);
 Rcpp::List to_r(const Model& model);

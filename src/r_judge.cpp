@@ -12,11 +12,12 @@ Rotation to_rotation(const std::string& name) {
   return to_enum<Rotation>(name, {"none", "varimax", "promax"});
 }
 
-Refitting to_refitting(const Rcpp::List& job) {
+Refitting to_refitting(const Rcpp::List& job, Team& team) {
   Spec spec = to_spec(job);
   spec.stopping = kRefitStopping;
-  return {to_dataset(job),   spec, view(job["axes"]), job["order"], to_rotation(job["rotation"]),
-          to_key(job["key"])};
+  return {
+      to_dataset(job, team), spec, view(job["axes"]), job["order"], to_rotation(job["rotation"]),
+      to_key(job["key"])};
 }
 
 }  // namespace
@@ -25,8 +26,8 @@ Refitting to_refitting(const Rcpp::List& job) {
 Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run) {
   const RankResult result = with_team(run, [&](Team& team) {
     Problem problem = to_problem(job, team);
-    return choose_rank(
-        problem, {to_spec(job).rank, job["level"], to_key(job["key"]), to_dataset(job).subject});
+    return choose_rank(problem, {to_spec(job).rank, job["level"], to_key(job["key"]),
+                                 to_dataset(job, team).subject});
   });
   Rcpp::List steps;
   for (const RankStep& step : result.steps) {
@@ -48,8 +49,9 @@ double cpp_count_major(const Rcpp::List& job, const Rcpp::List& run) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_resample(const Rcpp::List& job, const Rcpp::List& run) {
-  const Agreements found = with_team(
-      run, [&](Team& team) { return collect_agreements(to_refitting(job), to_range(run), team); });
+  const Agreements found = with_team(run, [&](Team& team) {
+    return collect_agreements(to_refitting(job, team), to_range(run), team);
+  });
   return Rcpp::List::create(Named("whole") = to_r_matrix(found.whole),
                             Named("halves") = to_r_matrix(found.halves),
                             Named("quarters") = to_r_matrix(found.quarters));
@@ -58,7 +60,7 @@ Rcpp::List cpp_resample(const Rcpp::List& job, const Rcpp::List& run) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_loadings(const Rcpp::List& job, const Rcpp::List& run) {
   const LoadingSums found = with_team(run, [&](Team& team) {
-    return collect_loadings(to_refitting(job), Rcpp::as<int>(job["replicates"]),
+    return collect_loadings(to_refitting(job, team), Rcpp::as<int>(job["replicates"]),
                             Rcpp::as<int>(job["shares"]), to_range(run), job["turned"], team);
   });
   return Rcpp::List::create(Named("first") = to_r_matrix(found.first),

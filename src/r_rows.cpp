@@ -5,6 +5,14 @@
 using namespace hetpca;
 using Rcpp::Named;
 
+// Each row's values in the fitted columns.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_row_counts(const Rcpp::List& job, const Rcpp::List& run) {
+  return to_r_vector(with_team(run, [&](Team& team) -> Array {
+    return to_dataset(job, team).source->pattern(to_standardised(job).columns, team)->counts(kRows);
+  }));
+}
+
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_score(const Rcpp::List& job, const Rcpp::List& run) {
   const PlacingRequest request{view(job["turn"]), job["least_squares"], job["own_noise"]};
@@ -28,7 +36,6 @@ Rcpp::NumericMatrix cpp_fill(const Rcpp::List& job, const Rcpp::List& run) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_draw_gaps(const Rcpp::List& job, const Rcpp::List& run) {
   const Range draws = to_range(run);
-  const Dataset data = to_dataset(job);
   const Standardised columns = to_standardised(job);
   const Spec spec = to_spec(job);
   const Model model = to_model(job);
@@ -38,8 +45,8 @@ Rcpp::List cpp_draw_gaps(const Rcpp::List& job, const Rcpp::List& run) {
   const std::uint64_t key = to_key(job["key"]);
   Matrix out(draws.count, gaps.size());
   with_team(run, [&](Team& team) {
-    team.for_each(draws.count, [&](Index item, int /*worker*/) {
-      Team alone(1, team.monitor());
+    const Dataset data = to_dataset(job, team);
+    run_tasks(nullptr, team, draws.count, [&](Index item, Team& alone) {
       Problem problem(data, columns, spec, alone);
       const Matrix cells =
           draw_cells(problem, model, variance, freedom, Stream(key, draws.first + item));

@@ -11,11 +11,6 @@ spread_work <- function() {
   )
 }
 
-local_workers <- function(frame = parent.frame()) {
-  future::plan("multisession", workers = 2)
-  withr::defer(future::plan("sequential"), frame)
-}
-
 test_that("workers and forked children give the local result", {
   local <- spread_work()
   forked <- function() parallel::mclapply(1:2, function(i) spread_work(), mc.cores = 2)

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/data/background.h"
 #include "core/numeric/vectors.h"
 
 namespace hetpca {
@@ -33,12 +34,23 @@ Cells::Cells(std::shared_ptr<const Layout> layout, Team& team)
 Cells Cells::root_weighted() const {
   return mapped([](const Run& run) {
     if (run.weights == nullptr) return;
-    Eigen::Map<Array>(run.values, run.count) *= Eigen::Map<const Array>(run.weights, run.count).sqrt();
+    Eigen::Map<Array>(run.values, run.count) *=
+        Eigen::Map<const Array>(run.weights, run.count).sqrt();
   });
 }
 
+std::optional<Cells> Cells::listed_part() const {
+  const std::shared_ptr<const Layout> part = layout_->listed_part(team());
+  return part ? std::optional<Cells>({part, team()}) : std::nullopt;
+}
+
+void Cells::run_tasks(Index count, const Runner::Task& task) const {
+  hetpca::run_tasks(is_streamed() ? &layout_->passes()->runner() : nullptr, team(), count, task);
+}
+
 Index Cells::pieces(Index width) const {
-  const Index affordable = size(longer()) / (4 * (width + 1));
+  const Index affordable =
+      static_cast<Index>(cells_per_pass()) / size(shorter()) / (4 * (width + 1));
   return std::min(divide_up(size(longer()), kStrip), std::clamp<Index>(affordable, 2, kMostPieces));
 }
 
@@ -61,6 +73,10 @@ void Cells::for_each_strip(Index pieces,
 }
 
 void Cells::walk(Index pieces, const std::function<void(Index, const Run&)>& visit) const {
+  if (is_streamed()) {
+    layout_->passes()->walk_all([&](const Run& run) { visit(0, run); });
+    return;
+  }
   for_each_strip(pieces, [&](Index piece, Range rows, Range columns) {
     walk(rows, columns, [&](const Run& run) { visit(piece, run); });
   });
@@ -114,12 +130,59 @@ void Cells::sum_shorter(Widths widths, const Visit& produce, const Visit& consum
   });
 }
 
-void Cells::sum(Side side, Widths widths, const Visit& produce, const Visit& consume) {
+void Cells::sum_strips(Side side, Widths widths, const Visit& produce, const Visit& consume) {
   if (side == longer()) {
     sum_longer(widths, produce, consume);
   } else {
     sum_shorter(widths, produce, consume);
   }
+}
+
+void Cells::sum_streamed(Side side, Widths widths, const Visit& produce, const Visit& consume) {
+  for (Index& width : widths) width = round_up(width, 4);
+  const auto for_strips = [&](Side of, const Visit& visit) {
+    team().for_each(divide_up(size(of), kStrip), [&](Index s, int worker) {
+      const Range lines = strip_of(size(of), s);
+      const Records records = strip_buffers_[worker].records(lines.count, widths);
+      records.clear(lines.count);
+      visit(lines, records);
+    });
+  };
+  Matrix table(widths[kMarks] + widths[kValues] + widths[kSquares], size(other(side)));
+  for_strips(other(side), [&](Range lines, const Records& records) {
+    produce(lines, records);
+    records.copy_to(table.middleCols(lines.first, lines.count));
+  });
+  const Matrix sums = layout_->passes()->sum(side, widths, std::move(table));
+  for_strips(side, [&](Range lines, const Records& records) {
+    records.copy_from(sums.middleCols(lines.first, lines.count));
+    consume(lines, records);
+  });
+}
+
+void Cells::sum(Side side, Widths widths, const Visit& produce, const Visit& consume) {
+  if (is_streamed()) {
+    sum_streamed(side, widths, produce, consume);
+  } else if (layout_->background() == nullptr) {
+    sum_strips(side, widths, produce, consume);
+  } else {
+    BackgroundSums background(*layout_->background(), side);
+    sum_strips(
+        side, widths,
+        [&](Range lines, const Records& table) {
+          produce(lines, table);
+          background.absorb(lines, table);
+        },
+        [&](Range lines, const Records& sums) {
+          background.add_to(lines, sums);
+          consume(lines, sums);
+        });
+  }
+}
+
+Array Cells::squares(Side side) {
+  Array known = is_streamed() && side == kColumns ? layout_->passes()->known_squares() : Array();
+  return known.size() > 0 ? known : Array(times(side, Vector::Ones(size(other(side))), kSquares));
 }
 
 Matrix Cells::times(Side side, const MatrixRef& vectors, Power power) {
@@ -134,18 +197,25 @@ Matrix Cells::times(Side side, const MatrixRef& vectors, Power power) {
 }
 
 Matrix Cells::gram_times(const MatrixRef& vectors, const Array& weight) {
+  if (is_streamed()) return layout_->passes()->gram_times(vectors.transpose(), weight).transpose();
   const Widths widths{0, vectors.cols(), 0};
   const Range across{0, size(shorter())};
   Buffer buffer;
   const Records input = buffer.records(across.count, widths);
-  write_rows(vectors, across, kValues, input);
+  std::optional<BackgroundSums> background;
+  if (layout_->background() != nullptr) background.emplace(*layout_->background(), longer());
+  visit_shorter(input, [&](Range lines, const Records& records) {
+    write_rows(vectors, lines, kValues, records);
+    if (background) background->absorb(lines, records);
+  });
   Matrix out(across.count, vectors.cols());
-  sum_shorter(
-      widths,
+  sum(
+      shorter(), widths,
       [&](Range lines, const Records& table) {
         layout_->add(longer(), lines, across, input, table);
-        Eigen::Map<Matrix> image(table.part[kValues], table.width[kValues], lines.count);
-        image.array().rowwise() *= weight.segment(lines.first, lines.count).transpose();
+        if (background) background->add_to(lines, table);
+        table.matrix(kValues, lines.count).array().rowwise() *=
+            weight.segment(lines.first, lines.count).transpose();
       },
       [&](Range lines, const Records& sums) { read_rows(sums, lines, kValues, out); });
   return out;

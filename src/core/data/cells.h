@@ -1,6 +1,8 @@
 #ifndef HETPCA_CORE_DATA_CELLS_H
 #define HETPCA_CORE_DATA_CELLS_H
 
+#include <optional>
+
 #include "core/data/layout.h"
 #include "core/numeric/dense.h"
 
@@ -22,6 +24,12 @@ class Cells {
   bool complete() const { return layout_->complete(); }
   double cells_per_pass() const { return layout_->cells_per_pass(); }
   Team& team() const { return *team_; }
+  /// Whether each pass reads a file.
+  bool is_streamed() const { return layout_->passes() != nullptr; }
+  /// Whether the cells are too many to copy, as those of a file or a sparse table are.
+  bool is_implicit() const { return is_streamed() || layout_->background() != nullptr; }
+  /// Runs tasks that each make passes over these cells, or over views of them.
+  void run_tasks(Index count, const Runner::Task& task) const;
 
   /// The same cells, on other threads.
   Cells on(Team& team) const { return {layout_, team}; }
@@ -29,6 +37,10 @@ class Cells {
   Cells mapped(const VisitRun& change) const { return {layout_->mapped(change, team()), team()}; }
   /// The same as a copy, for cells that are read many times.
   Cells stored(const VisitRun& change) const { return {layout_->stored(change, team()), team()}; }
+  /// These cells less `term`.
+  Cells less(const LowRank& term) const { return {layout_->less(term, team()), team()}; }
+  /// See Layout::listed_part(). Other cells have none.
+  std::optional<Cells> listed_part() const;
   /// A view of sqrt(w) x, which keeps the weights.
   Cells root_weighted() const;
   /// Plain cells that hold sqrt(w) x.
@@ -40,6 +52,9 @@ class Cells {
 
   /// The cells' w x^p, zero-filled, times `vectors`: one row per line of `side`.
   Matrix times(Side side, const MatrixRef& vectors, Power power = kValues);
+
+  /// Each line's sum of w x^2.
+  Array squares(Side side);
 
   /// Y' diag(weight) Y times `vectors`, for Y the zero-filled w x with its longer side as rows.
   Matrix gram_times(const MatrixRef& vectors, const Array& weight);
@@ -61,6 +76,8 @@ class Cells {
   void visit_shorter(const Records& records, const Visit& visit);
   void sum_longer(Widths widths, const Visit& produce, const Visit& consume);
   void sum_shorter(Widths widths, const Visit& produce, const Visit& consume);
+  void sum_strips(Side side, Widths widths, const Visit& produce, const Visit& consume);
+  void sum_streamed(Side side, Widths widths, const Visit& produce, const Visit& consume);
 
   std::shared_ptr<const Layout> layout_;
   Team* team_;

@@ -18,9 +18,17 @@ HETPCA_INLINE void load_padded(const double* x, Index left, Double4& out) {
   }
 }
 
+/// Values that differ only in their last bits, as 0.1 + 0.2 and 0.3 do, are constant too.
+bool settle_constant(Description& out) {
+  if (out.high - out.low > 5e-16 * std::abs(out.low)) return false;
+  out.mean = out.count > 0 ? out.low : kNaN;
+  out.spread = out.skew = out.kurtosis = 0;
+  return true;
+}
+
 // Two passes: the second works about the first one's mean and in units of the range, so that no
 // offset cancels and no square overflows.
-HETPCA_INLINE void summarise(const double* x, Index n, Index j, ColumnSummary& out) {
+HETPCA_INLINE void summarise(const double* x, Index n, Description& out) {
   const Double4 zero{};
   Double4 value{};
   Double4 count{};
@@ -35,20 +43,16 @@ HETPCA_INLINE void summarise(const double* x, Index n, Index j, ColumnSummary& o
     low = value < low ? value : low;
     high = value > high ? value : high;
   }
-  const double values = out.count[j] = total(count);
-  out.low[j] = std::min(std::min(low[0], low[1]), std::min(low[2], low[3]));
-  out.high[j] = std::max(std::max(high[0], high[1]), std::max(high[2], high[3]));
-  const double range = out.high[j] - out.low[j];
-  // Values that differ only in their last bits, as 0.1 + 0.2 and 0.3 do, are constant too.
-  if (!(range > 5e-16 * std::abs(out.low[j]))) {
-    out.mean[j] = values > 0 ? out.low[j] : kNaN;
-    out.spread[j] = out.kurtosis[j] = 0;
-    return;
-  }
+  const double values = out.count = total(count);
+  out.low = std::min(std::min(low[0], low[1]), std::min(low[2], low[3]));
+  out.high = std::max(std::max(high[0], high[1]), std::max(high[2], high[3]));
+  if (settle_constant(out)) return;
+  const double range = out.high - out.low;
   const double mean = total(sum) / values;
   const double shrink = 1 / range;
   Double4 first{};
   Double4 second{};
+  Double4 third{};
   Double4 fourth{};
   for (Index i = 0; i < n; i += 4) {
     load_padded(x + i, n - i, value);
@@ -56,18 +60,57 @@ HETPCA_INLINE void summarise(const double* x, Index n, Index j, ColumnSummary& o
     first += deviation;
     const Double4 squared = deviation * deviation;
     second += squared;
+    third += squared * deviation;
     fourth += squared * squared;
   }
   const double shift = total(first) / values;
-  out.kurtosis[j] = values * total(fourth) / square(total(second));
-  out.mean[j] = mean + range * shift;
-  out.spread[j] = range * std::sqrt((total(second) - values * shift * shift) / (values - 1));
+  out.skew = std::sqrt(values / total(second)) * total(third) / total(second);
+  out.kurtosis = values * total(fourth) / square(total(second));
+  out.mean = mean + range * shift;
+  out.spread = range * std::sqrt((total(second) - values * shift * shift) / (values - 1));
 }
 
 }  // namespace
 
-void summarise_column(const double* cells, Index count, Index j, ColumnSummary& out) {
-  vectorised([&] { summarise(cells, count, j, out); });
+Description describe(const double* cells, Index count) {
+  Description out{};
+  vectorised([&] { summarise(cells, count, out); });
+  return out;
+}
+
+// Each part's central moments are moved to the common mean, in units of the range.
+Description merged(const Description& a, const Description& b) {
+  if (a.count == 0 || b.count == 0) return a.count == 0 ? b : a;
+  Description out{a.count + b.count, std::min(a.low, b.low), std::max(a.high, b.high), 0, 0, 0, 0};
+  if (settle_constant(out)) return out;
+  const double range = out.high - out.low;
+  out.mean = a.mean + (b.mean - a.mean) * (b.count / out.count);
+  double second = 0;
+  double third = 0;
+  double fourth = 0;
+  for (const Description& part : {a, b}) {
+    const double shift = (part.mean - out.mean) / range;
+    const double variance = square(part.spread / range) * (part.count - 1) / part.count;
+    const double cubed = part.skew * variance * std::sqrt(variance);
+    const double share = part.count / out.count;
+    second += share * (variance + square(shift));
+    third += share * (cubed + shift * (3 * variance + square(shift)));
+    fourth += share * (part.kurtosis * square(variance) +
+                       shift * (4 * cubed + shift * (6 * variance + square(shift))));
+  }
+  out.spread = range * std::sqrt(second * out.count / (out.count - 1));
+  out.skew = third / (second * std::sqrt(second));
+  out.kurtosis = fourth / square(second);
+  return out;
+}
+
+void ColumnSummary::set(Index j, const Description& column) {
+  count[j] = column.count;
+  low[j] = column.low;
+  high[j] = column.high;
+  mean[j] = column.mean;
+  spread[j] = column.spread;
+  kurtosis[j] = column.kurtosis;
 }
 
 RobustScale robust_scale(std::vector<double>& values) {

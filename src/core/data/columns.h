@@ -7,18 +7,27 @@
 
 namespace hetpca {
 
-/// Of each column's observed values. The mean and spread are meaningless beside an infinite value.
+/// Of some observed values. The moments are meaningless beside an infinite value.
+struct Description {
+  double count, low, high, mean;
+  /// The standard deviation, with divisor count - 1. Exactly 0 for constant values.
+  double spread;
+  double skew, kurtosis;
+};
+
+/// NaN cells are gaps.
+Description describe(const double* cells, Index count);
+/// That of two sets of values together.
+Description merged(const Description& a, const Description& b);
+
+/// Each column's description.
 struct ColumnSummary {
   explicit ColumnSummary(Index d) : count(d), low(d), high(d), mean(d), spread(d), kurtosis(d) {}
 
-  Array count, low, high, mean;
-  /// The standard deviation, with divisor count - 1. Exactly 0 for a constant column.
-  Array spread;
-  Array kurtosis;
-};
+  void set(Index j, const Description& column);
 
-/// Fills entry j of `out` from a column's cells, of which NaN are gaps.
-void summarise_column(const double* cells, Index count, Index j, ColumnSummary& out);
+  Array count, low, high, mean, spread, kurtosis;
+};
 
 /// A column's middle and width, as wild cells leave them.
 struct RobustScale {

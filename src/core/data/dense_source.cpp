@@ -26,7 +26,7 @@ class DenseSource : public Source {
     team.for_each(divide_up(d, batch), [&](Index item, int /*worker*/) {
       Vector scratch(n);
       for (Index j = item * batch; j < std::min(d, (item + 1) * batch); ++j) {
-        summarise_column(table_.read(j, {0, n}, scratch.data()), n, j, out);
+        out.set(j, describe(table_.read(j, {0, n}, scratch.data()), n));
       }
     });
     return out;
@@ -60,9 +60,16 @@ class DenseSource : public Source {
     if (with_gaps || mask->density() >= kListedDensity) {
       return dense_layout(table_, standardised, mask);
     }
-    return listed_layout(
-        mask, [&](Range rows, Range columns) { return list(standardised, *mask, rows, columns); },
-        team);
+    const auto list = [&](Index j, Range rows, std::vector<int>& row, std::vector<double>& value) {
+      const Index column = standardised.columns[j];
+      const double centre = standardised.centre[column];
+      const double multiplier = standardised.multiplier(j);
+      mask->for_each_cell(kColumns, j, rows, [&](Index i) {
+        row.push_back(static_cast<int>(i));
+        value.push_back((cell(i, column) - centre) * multiplier);
+      });
+    };
+    return listed_layout(mask, {mask->shape(), list, team});
   }
 
   std::shared_ptr<const Source> subset(const Rows& rows) const override {
@@ -85,29 +92,6 @@ class DenseSource : public Source {
       if (value != first) return false;
     }
     return count > 2;
-  }
-
-  CellList list(const Standardised& standardised, const Mask& mask, Range rows,
-                Range columns) const {
-    Index cells = 0;
-    for (Index w = rows.first / 64; w * 64 < rows.end(); ++w) {
-      for (Index j = columns.first; j < columns.end(); ++j) {
-        cells += __builtin_popcountll(mask.words(kColumns, w)[j]);
-      }
-    }
-    CellList out{{0}, std::vector<int>(cells), std::vector<double>(cells)};
-    Index at = 0;
-    for (Index j = columns.first; j < columns.end(); ++j) {
-      const Index column = standardised.columns[j];
-      const double centre = standardised.centre[column];
-      const double multiplier = standardised.multiplier(j);
-      mask.for_each_cell(kColumns, j, rows, [&](Index i) {
-        out.position[at] = static_cast<int>(i - rows.first);
-        out.value[at++] = (cell(i, column) - centre) * multiplier;
-      });
-      out.start.push_back(at);
-    }
-    return out;
   }
 
   Table table_;

@@ -3,12 +3,30 @@
 
 #include <memory>
 
+#include "core/data/low_rank.h"
 #include "core/data/pattern.h"
 #include "core/data/records.h"
 #include "core/data/run.h"
-#include "core/parallel/team.h"
+#include "core/parallel/runner.h"
 
 namespace hetpca {
+
+/// Cells that are read anew for each pass, so that a pass is made as a whole. Tables and sums have
+/// one column per line, with the parts of its record one below the other.
+class Passes {
+ public:
+  virtual ~Passes() = default;
+
+  virtual Matrix sum(Side side, Widths widths, Matrix table) const = 0;
+  /// As Cells::gram_times(), with one column per line.
+  virtual Matrix gram_times(Matrix vectors, const Array& weight) const = 0;
+  /// Hands out every run, one at a time.
+  virtual void walk_all(const VisitRun& visit) const = 0;
+  /// Each column's sum of squares if that is known without a pass, or else empty.
+  virtual Array known_squares() const = 0;
+  /// What makes the passes.
+  virtual Runner& runner() const = 0;
+};
 
 /// The rows and the columns of strip `s` of the longer side.
 inline std::array<Range, 2> strip_ranges(const Pattern& pattern, Index s) {
@@ -42,6 +60,19 @@ class Layout : public std::enable_shared_from_this<Layout> {
   virtual std::shared_ptr<const Layout> mapped(const VisitRun& change, Team& team) const {
     return stored(change, team);
   }
+
+  /// These cells less `term`.
+  virtual std::shared_ptr<const Layout> less(const LowRank& term, Team& team) const {
+    return mapped(term.subtraction(), team);
+  }
+
+  /// For a sparse table: what is taken off every cell, beside the corrections that add() sums.
+  virtual const LowRank* background() const { return nullptr; }
+  /// For a sparse table: its listed cells as they are, and zeros elsewhere. Only these can be
+  /// walked or changed, and the zeros stay as they are.
+  virtual std::shared_ptr<const Layout> listed_part(Team& /*team*/) const { return nullptr; }
+  /// For a file: what stands in for add() and walk().
+  virtual const Passes* passes() const { return nullptr; }
 
   /// Plain cells that hold sqrt(w) x, and so have equal noise.
   virtual std::shared_ptr<const Layout> whitened(Team& /*team*/) const {

@@ -2,22 +2,15 @@
 #define HETPCA_CORE_DATA_LISTED_LAYOUT_H
 
 #include "core/data/layout.h"
+#include "core/data/listing.h"
 
 namespace hetpca {
 
-/// The cells of one strip, line by line. Positions count from the start of the strip.
-struct CellList {
-  std::vector<Index> start;
-  std::vector<int> position;
-  std::vector<double> value;
-};
-
-/// Lists a strip's standardised cells, column by column.
-using ListStrip = std::function<CellList(Range rows, Range columns)>;
+/// A listed cell takes about this many times as long as one in a tile.
+constexpr double kCostOfListing = 2;
 
 /// Holds the observed cells alone, so that work is in proportion to their number.
-std::shared_ptr<const Layout> listed_layout(std::shared_ptr<const Pattern> pattern,
-                                            const ListStrip& list, Team& team);
+std::shared_ptr<const Layout> listed_layout(std::shared_ptr<const Pattern> pattern, Listing cells);
 
 }  // namespace hetpca
 

@@ -11,6 +11,7 @@ class Pattern {
   virtual ~Pattern() = default;
 
   Index size(Side side) const { return counts_[side].size(); }
+  std::array<Index, 2> shape() const { return {size(kRows), size(kColumns)}; }
   Side longer() const { return size(kRows) >= size(kColumns) ? kRows : kColumns; }
   /// Observed cells in each line.
   const Array& counts(Side side) const { return counts_[side]; }

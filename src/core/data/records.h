@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <numeric>
 #include <vector>
 
 #include "core/types.h"
@@ -25,9 +26,21 @@ struct Records {
   Widths width;
 
   double* at(Power power, Index line) const { return part[power] + line * width[power]; }
+  /// One column per line.
+  Eigen::Map<Matrix> matrix(Power power, Index lines) const {
+    return {part[power], width[power], lines};
+  }
   Records from(Index line) const {
     return {{at(kMarks, line), at(kValues, line), at(kSquares, line)}, width};
   }
+  /// To and from a table with one column per line, whose parts lie one below the other.
+  void copy_to(Eigen::Ref<Matrix> table) const {
+    for (const Power p : kPowers) table.middleRows(above(p), width[p]) = matrix(p, table.cols());
+  }
+  void copy_from(const Eigen::Ref<const Matrix>& table) const {
+    for (const Power p : kPowers) matrix(p, table.cols()) = table.middleRows(above(p), width[p]);
+  }
+  Index above(Power power) const { return std::accumulate(&width[0], &width[power], Index{0}); }
   void clear(Index lines) const {
     for (const Power p : kPowers) std::fill_n(part[p], round_up(lines, 8) * width[p], 0.0);
   }

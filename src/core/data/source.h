@@ -2,10 +2,29 @@
 #define HETPCA_CORE_DATA_SOURCE_H
 
 #include "core/data/columns.h"
+#include "core/data/compressed.h"
 #include "core/data/layout.h"
 #include "core/data/table.h"
 
 namespace hetpca {
+
+/// One column per row: the count of its values, the least and the greatest.
+struct RowRanges {
+  explicit RowRanges(Index n) : table(Eigen::Vector3d(0, kInfinity, -kInfinity).replicate(1, n)) {}
+
+  void add(Index i, double value, double times = 1) {
+    table(0, i) += value >= -kInfinity ? times : 0;
+    table(1, i) = std::min(table(1, i), value);
+    table(2, i) = std::max(table(2, i), value);
+  }
+  /// As Source::flat_rows().
+  Array flat() const {
+    return (table.row(0).array() > 2 && table.row(1).array() == table.row(2).array())
+        .cast<double>();
+  }
+
+  Matrix table;
+};
 
 /// Where the cells are: the user's data, in their own units.
 class Source {
@@ -26,10 +45,14 @@ class Source {
                                                 Team& team) const = 0;
   /// A view of some rows, in increasing order.
   virtual std::shared_ptr<const Source> subset(const Rows& rows) const = 0;
+  /// For a file: what lets several tasks share each read of it.
+  virtual Runner* runner() const { return nullptr; }
 };
 
 /// A matrix in memory, with NaN in its gaps.
 std::shared_ptr<const Source> dense_source(const Table& table);
+/// A sparse matrix or a long table. Its cells can only be plain ones.
+std::shared_ptr<const Source> compressed_source(const Compressed& x, Unlisted unlisted);
 
 }  // namespace hetpca
 

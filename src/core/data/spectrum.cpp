@@ -12,6 +12,9 @@ constexpr Index kMostDirect = 64;
 /// Reading a cell into a tile takes as long as this many multiplications.
 constexpr double kCostOfReading = 8;
 
+/// Reading a cell from a file takes as long as its part in a Gram matrix of this size.
+constexpr double kMostStreamedGram = 500;
+
 /// Whether forming the Gram matrix takes less time than Lanczos would on the cells.
 bool gram_pays(const Cells& cells, const SpectrumRequest& request) {
   const auto side = static_cast<double>(cells.size(cells.shorter()));
@@ -20,6 +23,9 @@ bool gram_pays(const Cells& cells, const SpectrumRequest& request) {
   const double steps =
       std::min<double>(request.limits.steps, -5 * std::log10(request.limits.tolerance) +
                                                  2 * static_cast<double>(request.count) / block);
+  if (cells.is_implicit()) {
+    return side <= std::max(steps * block, cells.is_streamed() ? kMostStreamedGram : 0);
+  }
   return side * static_cast<double>(cells.size(cells.longer())) * (side / 2 + kCostOfReading) <=
          steps * 2 * (block + kCostOfReading) * cells.cells_per_pass();
 }
@@ -47,6 +53,7 @@ LineWeights equal_weights(const Cells& cells) {
 
 Matrix gram_matrix(const Cells& cells, const Array& weight) {
   const Index size = cells.size(cells.shorter());
+  if (cells.is_implicit()) return Cells(cells).gram_times(Matrix::Identity(size, size), weight);
   const bool tall = cells.longer() == kRows;
   const Index room = tall ? size : round_up(size, 8);
   std::vector<Matrix> sums(cells.pieces(size));
@@ -108,6 +115,7 @@ Matrix scaled_axes(Cells& cells, const LineWeights& weight, const Eigenpairs& sp
 }
 
 double energy(Cells& cells, const LineWeights& weight) {
+  if ((weight[kRows] == 1).all()) return (cells.squares(kColumns) * weight[kColumns]).sum();
   const Side side = cells.shorter();
   return (cells.times(side, weight[other(side)].matrix(), kSquares).array() * weight[side]).sum();
 }

@@ -1,7 +1,7 @@
 #include "core/fit/complete.h"
 
 #include "core/data/spectrum.h"
-#include "core/fit/predictor.h"
+#include "core/fit/posterior.h"
 
 namespace hetpca {
 namespace {
@@ -46,7 +46,7 @@ Decomposition leading_axes(Cells& cells, Index rank, Index extra, double toleran
 Cells deflate(Cells& cells, const MatrixRef& axes) {
   Matrix scores = Matrix::Zero(padded(cells.size(kRows)), axes.cols());
   scores.topRows(cells.size(kRows)) = cells.times(kRows, axes);
-  return residual_view(cells, {scores, axes});
+  return cells.less({scores, axes});
 }
 
 }  // namespace

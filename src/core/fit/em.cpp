@@ -65,7 +65,10 @@ void Em::set_column_priors() {
   const Index d = size(kColumns);
   const Array& count = problem.seen.pattern().counts(kColumns);
   const Array weight = state_.variance[kRows].head(size(kRows)).inverse();
-  const Array own = problem.cells.times(kColumns, (weight / weight.mean()).matrix(), kSquares);
+  const Array own =
+      is_level(kRows)
+          ? problem.cells.squares(kColumns)
+          : Array(problem.cells.times(kColumns, (weight / weight.mean()).matrix(), kSquares));
   if (is_level(kRows) && !is_weighing()) squares_[kColumns] = pad(own, 0);
   const Array variance = (own / problem.counts(kColumns) * count / (count - 1)).max(1e-200);
   const Array rare = rarity(problem.seen.pattern(), state_.posterior[kColumns].mean.cols());
@@ -116,9 +119,9 @@ void Em::solve(Side side) {
   if (is_weighing()) {
     known_squares.setZero(own.mean.rows());
   } else if (is_level(other(side))) {
-    if (squares_[side].size() == 0) {
-      squares_[side] = pad(cells.times(side, Vector::Ones(size(other(side))), kSquares), 0);
-    }
+    // For a file, one more pass would cost more than summing the squares in every step.
+    if (squares_[side].size() == 0 && !cells.is_streamed())
+      squares_[side] = pad(cells.squares(side), 0);
     known_squares = weight[0] * squares_[side];
   }
   const Index unknowns = own.mean.cols() - (side == kRows ? problem_->design.cols() : 0);

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "core/fit/complete.h"
-#include "core/fit/predictor.h"
 #include "core/fit/start.h"
 #include "core/numeric/elementary.h"
 
@@ -31,7 +30,7 @@ Fit fit_complete(Problem& problem, Index rank, double tolerance, Index extra) {
   const Matrix coefficients = regress_on_design(problem);
   Cells cells = problem.cells;
   if (problem.has_covariates()) {
-    cells = residual_view(cells, {problem.with_design(Matrix(cells.size(kRows), 0)), coefficients});
+    cells = cells.less({problem.with_design(Matrix(cells.size(kRows), 0)), coefficients});
   }
   Decomposition svd = decompose(cells, rank, extra, square(tolerance));
   const Array variance = svd.axes.values / n;

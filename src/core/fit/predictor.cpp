@@ -2,36 +2,10 @@
 
 #include <utility>
 
-#include "core/numeric/vectors.h"
+#include "core/numeric/pack.h"
 
 namespace hetpca {
 namespace {
-
-/// `Count` packs of rows, from `rows` on, times one column's vector.
-template <int Count>
-HETPCA_INLINE void predict_packs(const double* rows, Index stride, const double* column,
-                                 Index column_stride, Index size, double* out) {
-  Pack sums[Count] = {};
-  for (Index c = 0; c < size; ++c, rows += stride, column += column_stride) {
-    HETPCA_UNROLL
-    for (int p = 0; p < Count; ++p) sums[p] = sums[p] + *column * load(rows + p * kPackSize);
-  }
-  HETPCA_UNROLL
-  for (int p = 0; p < Count; ++p) store(sums[p], out + p * kPackSize);
-}
-
-HETPCA_INLINE void predict_run(const Matrix& rows, const Matrix& columns, const Run& run,
-                               double* out) {
-  const double* first = &rows(run.first, 0);
-  const double* column = &columns(run.column, 0);
-  Index t = 0;
-  for (; t + 4 * kPackSize <= run.padded(); t += 4 * kPackSize) {
-    predict_packs<4>(first + t, rows.rows(), column, columns.rows(), rows.cols(), out + t);
-  }
-  for (; t < run.count; t += kPackSize) {
-    predict_packs<1>(first + t, rows.rows(), column, columns.rows(), rows.cols(), out + t);
-  }
-}
 
 /// Each line's triangle of E[h h'], with the entries off the diagonal times `off_diagonal`.
 Matrix moment_table(const Posterior& side, double off_diagonal) {
@@ -55,32 +29,10 @@ Matrix moment_table(const Posterior& side, double off_diagonal) {
 
 }  // namespace
 
-Predictor::Predictor(Matrix rows, Matrix columns)
-    : tables_(std::make_shared<const std::array<Matrix, 2>>(
-          std::array<Matrix, 2>{std::move(rows), std::move(columns)})) {}
-
-void Predictor::at(const Run& run, double* out) const {
-  const Matrix& rows = (*tables_)[kRows];
-  const Matrix& columns = (*tables_)[kColumns];
-  if (run.offsets == nullptr && rows.cols() > 0) {
-    vectorised([&] { predict_run(rows, columns, run, out); });
-    return;
-  }
-  std::fill_n(out, run.padded(), 0.0);
-  for (Index c = 0; c < rows.cols(); ++c) {
-    const double* entry = &rows(run.first, c);
-    const double factor = columns(run.column, c);
-    for (Index t = 0; t < run.count; ++t) out[t] += factor * entry[run.offsets[t]];
-  }
-}
-
-Predictor second_moments(const Posterior& rows, const Posterior& columns) {
-  return {moment_table(rows, 1), moment_table(columns, 2)};
-}
-
 Predict predictions(const Posterior& rows, const Posterior& columns,
                     const std::array<Array, 2>& variance) {
-  return [mean = Predictor(rows.mean, columns.mean), second = second_moments(rows, columns),
+  return [mean = LowRank(rows.mean, columns.mean),
+          second = LowRank(moment_table(rows, 1), moment_table(columns, 2)),
           &variance](Reading& cells) {
     const Run& run = cells.run;
     mean.at(run, cells.mean);
@@ -96,12 +48,16 @@ Predict predictions(const Posterior& rows, const Posterior& columns,
   };
 }
 
-Cells residual_view(const Cells& cells, const Predictor& mean) {
-  return cells.mapped([mean](const Run& run) {
-    alignas(64) double predicted[kRun];
-    mean.at(run, predicted);
-    vectorised([&] { add_scaled(-1, predicted, run.values, run.padded()); });
-  });
+// With a shared basis B, h' C h is the sum of D (B'h)^2, which needs no triangles.
+LowRank doubt_from(Side side, const std::array<Posterior, 2>& posterior) {
+  const Covariances& covariance = posterior[side].covariance;
+  const Matrix across = posterior[other(side)].mean.leftCols(covariance.size());
+  std::array<Matrix, 2> tables;
+  tables[side] = covariance.entries;
+  tables[other(side)] = covariance.basis.size() > 0
+                            ? Matrix(product(across, covariance.basis).cwiseAbs2())
+                            : moment_table({across, {}}, 2);
+  return {std::move(tables[kRows]), std::move(tables[kColumns])};
 }
 
 }  // namespace hetpca

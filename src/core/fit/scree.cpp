@@ -43,16 +43,18 @@ Cells sound_cells(const Problem& problem, const Model& model, const Scores& scor
   const std::array<Array, 2> variance = noise_factors(model, scores);
   const Index pieces = problem.seen.pieces(1);
   LineSums wild(problem.seen, kColumns, pieces);
-  problem.observer->read(predictions(scores.rows, model.columns, variance), pieces, false, [&](Index piece, const Reading& cells) {
-    const Run& run = cells.run;
-    double count = 0;
-    for (Index t = 0; t < run.count; ++t) {
-      const double kept = cells.sound[t] * (run.values[t] - cells.mean[t]);
-      (*values)(run.first + t, run.column) = static_cast<float>(cells.mean[t] + kept);
-      count += std::isnan(kept) ? 0 : 1 - square(cells.sound[t]);
-    }
-    wild.of(piece)(run.column, 0) += count;
-  });
+  problem.observer->read(predictions(scores.rows, model.columns, variance), pieces, false,
+                         [&](Index piece, const Reading& cells) {
+                           const Run& run = cells.run;
+                           double count = 0;
+                           for (Index t = 0; t < run.count; ++t) {
+                             const double kept = cells.sound[t] * (run.values[t] - cells.mean[t]);
+                             (*values)(run.first + t, run.column) =
+                                 static_cast<float>(cells.mean[t] + kept);
+                             count += std::isnan(kept) ? 0 : 1 - square(cells.sound[t]);
+                           }
+                           wild.of(piece)(run.column, 0) += count;
+                         });
   lost = wild.total();
   return problem.seen.mapped([values](const Run& run) {
     std::copy_n(&(*values)(run.first, run.column), run.count, run.values);
@@ -98,20 +100,20 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
   if (problem.fit_mean && problem.levels.kind() != RowNoise::equal) {
     // The fitted centre weights the rows, and a variance is about their plain mean.
     projected.rowwise() -= projected.colwise().mean().eval();
-    Cells shifted = residual_view(cells, {problem.with_design(projected), axes});
+    Cells shifted = cells.less({problem.with_design(projected), axes});
     axes.col(k).head(problem.size(kColumns)).array() +=
         shifted.times(kColumns, Vector::Ones(n)).array() / cells.pattern().counts(kColumns);
   }
-  Cells residual = residual_view(cells, {problem.with_design(projected), axes});
+  Cells residual = cells.less({problem.with_design(projected), axes});
   const Side side = cells.shorter();
-  const Array left = residual.times(side, Vector::Ones(cells.size(other(side))), kSquares);
+  const Array left = residual.squares(side);
   const Index count = std::min(kNextValues, cells.size(side) - k);
   Scree out{projected.colwise().squaredNorm(), left.sum(),
             count > 0 ? next_values(residual, left, count) : Vector()};
   if (problem.cells.complete()) return out;
 
   const Array& seen = cells.pattern().counts(kColumns);
-  const Array own = cells.times(kColumns, Vector::Ones(n), kSquares).array().col(0) / (seen - 1);
+  const Array own = cells.squares(kColumns) / (seen - 1);
   const Array per_gap = gap_variance(problem, fit, scores, own);
   const Vector in_gaps = (static_cast<double>(n) - seen + lost) * per_gap;
   const Vector along_gaps = cross_product(model.rotation.cwiseAbs2(), in_gaps);
@@ -119,7 +121,8 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
   out.remainder += std::max(in_gaps.sum() - along_gaps.sum(), 0.0);
   if (problem.has_covariates() || problem.gaps_are_low) return out;
   // The model says how the variance divides, and the observed values say how much there is.
-  const double factor = (own + lost * per_gap / (seen - 1)).sum() * static_cast<double>(n - 1) / (out.along.sum() + out.remainder);
+  const double factor = (own + lost * per_gap / (seen - 1)).sum() * static_cast<double>(n - 1) /
+                        (out.along.sum() + out.remainder);
   return {factor * out.along, factor * out.remainder, factor * out.next};
 }
 

@@ -4,7 +4,6 @@
 
 #include "core/data/spectrum.h"
 #include "core/fit/climb.h"
-#include "core/fit/predictor.h"
 
 namespace hetpca {
 namespace {
@@ -138,7 +137,7 @@ Estimate fit_design(Problem& problem, int iterations) {
 }
 
 Cells residual_of(const Cells& cells, const Estimate& estimate) {
-  return residual_view(cells, {estimate.posterior[kRows].mean, estimate.posterior[kColumns].mean});
+  return cells.less({estimate.posterior[kRows].mean, estimate.posterior[kColumns].mean});
 }
 
 Start leading_part(const Problem& problem, const Estimate& estimate, Index rank) {

@@ -14,7 +14,8 @@ struct FarCells {
 FarCells far_cells(const Source& source, const std::vector<Index>& columns, Team& team);
 
 struct Isolation {
-  /// By column: the cells that hold the value, and the others' least, second least and greatest distance.
+  /// By column: the cells that hold the value, and the others' least, second least and greatest
+  /// distance.
   Array count, nearest, second, farthest;
   /// The other cells that are less than twice as far from it as the nearest of all columns.
   double neighbours = 0;

@@ -98,8 +98,8 @@ Outliers find_outliers(const Problem& problem, const Model& model, const Scores&
 
 ResidualSummary summarise_residuals(Problem& problem, const Model& model, const Scores& scores,
                                     const std::vector<int>& group) {
-  Cells residual = residual_view(problem.cells, {problem.with_design(scores.projected),
-                                                 model.with_loadings(model.rotation).mean});
+  Cells residual = problem.cells.less(
+      {problem.with_design(scores.projected), model.with_loadings(model.rotation).mean});
   const LineWeights weight{scores.row_variance.head(problem.size(kRows)).inverse(),
                            model.column_variance.inverse()};
   const auto squares = [&](Side side, const Array& across) -> Array {
@@ -113,11 +113,7 @@ ResidualSummary summarise_residuals(Problem& problem, const Model& model, const 
   }
   Cells plain = problem.evened(residual);
   add_offsets(plain, weight, group, out);
-  add_twins(plain,
-            plain.times(kColumns, Vector::Ones(plain.size(kRows)), kSquares)
-                .cwiseMax(1e-200)
-                .cwiseInverse(),
-            out);
+  add_twins(plain, plain.squares(kColumns).max(1e-200).inverse(), out);
   return out;
 }
 

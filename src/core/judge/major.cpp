@@ -6,6 +6,7 @@
 
 #include "core/data/spectrum.h"
 #include "core/fit/start.h"
+#include "core/judge/flipping.h"
 #include "core/random/stream.h"
 
 namespace hetpca {
@@ -16,6 +17,8 @@ namespace {
 constexpr double kCellsShuffled = 5e5;
 constexpr Index kFewestShuffles = 2;
 constexpr Index kMostShuffles = 50;
+/// A nearly empty row is scaled up as if it had this many times less than the usual variance.
+constexpr double kMostEvening = 4;
 constexpr LanczosLimits kLimits{0.02, 30};
 
 /// Each column's observed values, one column after another.
@@ -53,6 +56,14 @@ Cells shuffled(const Cells& cells, Pool pool, Stream stream) {
   });
 }
 
+/// Cells that cannot be copied cannot be shuffled. Evening out the rows and flipping signs also
+/// leaves nothing but the columns' variances.
+Cells evened_rows(Cells& cells) {
+  const Array level = (cells.squares(kRows) / cells.pattern().counts(kRows)).max(1e-100);
+  const Array factor = (level.mean() / level.max(level.mean() / kMostEvening)).sqrt();
+  return flippable(cells).mapped(scaling(pad(factor, 0), Array::Ones(cells.size(kColumns))));
+}
+
 }  // namespace
 
 Index count_major(Problem& problem, Index rank, std::uint64_t key) {
@@ -63,14 +74,23 @@ Index count_major(Problem& problem, Index rank, std::uint64_t key) {
   }
   const SpectrumRequest request{rank, 8, kLimits};
   const LineWeights ones = equal_weights(cells);
-  const Pool pool(cells);
   const auto wanted = static_cast<Index>(kCellsShuffled / cells.pattern().observed());
   Matrix null(rank, std::clamp(wanted, kFewestShuffles, kMostShuffles));
-  cells.team().for_each(null.cols(), [&](Index copy, int /*worker*/) {
-    Team alone(1, cells.team().monitor());
-    Cells dealt = shuffled(cells.on(alone), pool, Stream(key, copy, 2));
-    null.col(copy) = leading_spectrum(dealt, ones, request).values;
-  });
+  const auto measure = [&](const auto& deal) {
+    cells.run_tasks(null.cols(), [&](Index copy, Team& alone) {
+      Cells dealt = deal(copy, alone);
+      null.col(copy) = leading_spectrum(dealt, ones, request).values;
+    });
+  };
+  if (cells.is_implicit()) {
+    measure([&, even = evened_rows(cells), none = std::vector<int>()](Index copy, Team& alone) {
+      return even.on(alone).mapped(flipping(hashed_bits(key, copy, 2), none));
+    });
+  } else {
+    measure([&, pool = Pool(cells)](Index copy, Team& alone) {
+      return shuffled(cells.on(alone), pool, Stream(key, copy, 2));
+    });
+  }
   const Vector excess = leading_spectrum(cells, ones, request).values - null.rowwise().mean();
   Index major = 0;
   while (major < rank && excess[major] > 0) ++major;

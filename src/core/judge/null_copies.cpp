@@ -1,13 +1,12 @@
 #include "core/judge/null_copies.h"
 
 #include <cmath>
-#include <cstring>
 
 #include "core/data/spectrum.h"
 #include "core/fit/climb.h"
+#include "core/fit/predictor.h"
 #include "core/fit/start.h"
-#include "core/numeric/vectors.h"
-#include "core/random/stream.h"
+#include "core/judge/flipping.h"
 
 namespace hetpca {
 namespace {
@@ -32,26 +31,31 @@ Vector relative_spectrum(Cells& cells, const LineWeights& weight, Index count) {
 /// Residuals scaled up by what fitting took from them: 1 / sqrt((1 - a) (1 - b)), where a and b
 /// are the prediction's variance from the row's scores and from the column's loadings, over the
 /// noise.
-Cells restored_residuals(const Cells& cells, const Estimate& estimate, const Predictor& fitted) {
-  const auto& [rows, columns] = estimate.posterior;
-  const std::array<Predictor, 2> second{second_moments(rows, {columns.mean, {}}),
-                                        second_moments({rows.mean, {}}, columns)};
-  return cells.stored([&](const Run& run) {
+Cells restored(const Cells& residual, const Estimate& estimate) {
+  const std::array<LowRank, 2> doubts{doubt_from(kRows, estimate.posterior),
+                                      doubt_from(kColumns, estimate.posterior)};
+  return residual.stored([doubts, &estimate](const Run& run) {
     using Values = Eigen::Array<double, Eigen::Dynamic, 1, 0, kRun>;
-    Values mean(run.padded());
-    Values moment(run.padded());
-    fitted.at(run, mean.data());
+    Values doubt(run.padded());
     Values precision = Eigen::Map<const Array>(
-        run.gather(estimate.variance[kRows].data(), moment.data()), run.padded());
+        run.gather(estimate.variance[kRows].data(), doubt.data()), run.padded());
     precision = (precision * estimate.variance[kColumns][run.column]).inverse();
     if (run.weights != nullptr) precision *= Eigen::Map<const Array>(run.weights, run.padded());
     Values kept = Values::Ones(run.padded());
-    for (const Predictor& part : second) {
-      part.at(run, moment.data());
-      kept *= (1 - (moment - mean.square()) * precision).max(kLeastKept);
+    for (const LowRank& part : doubts) {
+      part.at(run, doubt.data());
+      kept *= (1 - doubt * precision).max(kLeastKept);
     }
-    Eigen::Map<Array> values(run.values, run.padded());
-    values = (values - mean) * kept.rsqrt();
+    Eigen::Map<Array>(run.values, run.padded()) *= kept.rsqrt();
+  });
+}
+
+/// The flipped cells plus `signal`, as a copy where they can be copied.
+Cells rebuilt(const Cells& cells, const VisitRun& flip, const LowRank& signal) {
+  if (cells.is_implicit()) return cells.mapped(flip).less(-signal);
+  return cells.stored([&, add = (-signal).subtraction()](const Run& run) {
+    flip(run);
+    add(run);
   });
 }
 
@@ -80,44 +84,22 @@ NullCopies::NullCopies(const Problem& problem, const Estimate& estimate,
     : problem_(problem),
       estimate_(estimate),
       subject_(subject),
-      fitted_(estimate.posterior[kRows].mean, estimate.posterior[kColumns].mean) {}
-
-// A sign depends on the key and the cell alone, so any thread can flip any run.
-VisitRun NullCopies::flipping(std::uint64_t key) const {
-  return [this, key](const Run& run) {
-    std::uint64_t signs = 0;
-    for (Index t = 0, word = -1; t < run.count; ++t) {
-      const Index unit = subject_.empty() ? run.row(t) : subject_[run.row(t)];
-      if (unit / 64 != word) signs = hashed_bits(key, run.column, word = unit / 64);
-      std::uint64_t bits = 0;
-      std::memcpy(&bits, &run.values[t], sizeof bits);
-      bits ^= (signs >> (unit % 64)) << 63U;
-      std::memcpy(&run.values[t], &bits, sizeof bits);
-    }
-  };
-}
+      residual_(flippable(residual_of(problem.cells, estimate))) {}
 
 Array NullCopies::for_keys(const std::vector<std::uint64_t>& keys,
                            const std::function<double(const VisitRun&, Team&)>& statistic) const {
-  Team& team = problem_.cells.team();
   Array out(keys.size());
-  team.for_each(out.size(), [&](Index item, int /*worker*/) {
-    Team alone(1, team.monitor());
-    out[item] = statistic(flipping(keys[item]), alone);
+  problem_.cells.run_tasks(out.size(), [&](Index item, Team& alone) {
+    out[item] = statistic(flipping(keys[item], subject_), alone);
   });
   return out;
 }
 
 Array NullCopies::refitted(const std::vector<std::uint64_t>& keys) {
-  if (!restored_) restored_ = restored_residuals(problem_.cells, estimate_, fitted_);
-  const Predictor signal(at_full_strength(estimate_, kRows), at_full_strength(estimate_, kColumns));
+  if (!restored_) restored_ = restored(residual_, estimate_);
+  const LowRank signal(at_full_strength(estimate_, kRows), at_full_strength(estimate_, kColumns));
   return for_keys(keys, [&](const VisitRun& flip, Team& alone) {
-    Problem copy = problem_.with_cells(restored_->on(alone).stored([&](const Run& run) {
-      alignas(64) double mean[kRun];
-      flip(run);
-      signal.at(run, mean);
-      vectorised([&] { add_scaled(1, mean, run.values, run.padded()); });
-    }));
+    Problem copy = problem_.with_cells(rebuilt(restored_->on(alone), flip, signal));
     Em em(copy, estimate_);
     climb(em, kCopyStopping);
     return residual_spectrum(copy, em.estimate(), 1)[0];
@@ -126,7 +108,7 @@ Array NullCopies::refitted(const std::vector<std::uint64_t>& keys) {
 
 Array NullCopies::quick(const std::vector<std::uint64_t>& keys) const {
   return for_keys(keys, [&](const VisitRun& flip, Team& alone) {
-    Cells copy = problem_.evened(residual_view(problem_.cells.on(alone), fitted_).mapped(flip));
+    Cells copy = problem_.evened(residual_.on(alone).mapped(flip));
     return relative_spectrum(copy, noise_weights(copy, estimate_), 1)[0];
   });
 }

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "core/fit/em.h"
-#include "core/fit/predictor.h"
 
 namespace hetpca {
 
@@ -28,14 +27,13 @@ class NullCopies {
   double crowding() const;
 
  private:
-  VisitRun flipping(std::uint64_t key) const;
   Array for_keys(const std::vector<std::uint64_t>& keys,
                  const std::function<double(const VisitRun& flip, Team& alone)>& statistic) const;
 
   const Problem& problem_;
   const Estimate& estimate_;
   const std::vector<int>& subject_;
-  Predictor fitted_;
+  Cells residual_;
   std::optional<Cells> restored_;
 };
 

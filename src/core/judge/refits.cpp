@@ -13,10 +13,10 @@ constexpr double kResolved = 1e-11;
 
 }  // namespace
 
-Replicate::Replicate(const Refitting& job, const Sample& sample, Index index, Monitor& monitor)
+Replicate::Replicate(const Refitting& job, const Sample& sample, Index index, Team& alone)
     : job_(job),
       index_(index),
-      monitor_(monitor),
+      team_(alone),
       stream_(job.key, index, 1),
       halves_(sample.halves(stream_)) {}
 
@@ -29,8 +29,7 @@ Matrix Replicate::refit(const Sample& part) const {
   const Rows rows = part.rows();
   Matrix axes = Matrix::Zero(job_.axes.rows(), job_.axes.cols());
   if (rows.empty()) return axes;
-  Team alone(1, monitor_);
-  Eigenpairs found = fit_axes(job_.data.subset(rows), job_.spec, alone);
+  Eigenpairs found = fit_axes(job_.data.subset(rows), job_.spec, team_);
   std::vector<Index> order(job_.order.begin(), job_.order.end());
   if (job_.rotation != Rotation::none && found.values[0] > 0) {
     const Matrix loadings =
@@ -49,10 +48,10 @@ Matrix Replicate::refit(const Sample& part) const {
 void for_replicates(const Refitting& job, Index replicates, Index shares, Range wanted, Team& team,
                     const std::function<void(Index, Replicate&)>& collect) {
   const Sample sample(job.data);
-  team.for_each(wanted.count, [&](Index item, int /*worker*/) {
+  run_tasks(job.data.source->runner(), team, wanted.count, [&](Index item, Team& alone) {
     const Index share = wanted.first + item;
     for (Index r = replicates * share / shares; r < replicates * (share + 1) / shares; ++r) {
-      Replicate replicate(job, sample, r, team.monitor());
+      Replicate replicate(job, sample, r, alone);
       collect(item, replicate);
       team.monitor().advance();
     }

@@ -24,7 +24,7 @@ struct Refitting {
 /// One replicate: a random split of the rows into halves.
 class Replicate {
  public:
-  Replicate(const Refitting& job, const Sample& sample, Index index, Monitor& monitor);
+  Replicate(const Refitting& job, const Sample& sample, Index index, Team& alone);
 
   Index index() const { return index_; }
   /// The axes of a fit from scratch, in the order and with the signs of the whole fit's.
@@ -37,7 +37,7 @@ class Replicate {
 
   const Refitting& job_;
   Index index_;
-  Monitor& monitor_;
+  Team& team_;
   Stream stream_;
   std::array<Sample, 2> halves_;
 };

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/fit/start.h"
+#include "core/judge/flipping.h"
 
 namespace hetpca {
 namespace {
@@ -15,7 +16,7 @@ constexpr double kSkewAllowed = 0.2;
 // A row's fitted variance rises with its own cells. With skewed noise that correlates the weighted
 // cells, by an eigenvalue of sum(skew^2) q / (cells + strength)^2, and flipped copies lack it.
 double strength_against_skew(const Problem& problem, const Estimate& estimate) {
-  const Cells residual = problem.evened(residual_of(problem.cells, estimate));
+  const Cells residual = flippable(problem.evened(residual_of(problem.cells, estimate)));
   const Index pieces = residual.pieces(4);
   LineSums powers(residual, kColumns, pieces, 4);
   residual.walk(pieces, [&](Index piece, const Run& run) {

@@ -193,7 +193,7 @@ ColumnSummary trimmed_summary(const Source& source, ColumnSummary summary, Team&
     for (double& value : values) {
       if (std::abs(value - scale.median) > kTrim * scale.spread) value = kNaN;
     }
-    summarise_column(values.data(), static_cast<Index>(values.size()), j, trimmed);
+    trimmed.set(j, describe(values.data(), static_cast<Index>(values.size())));
     if (trimmed.spread[j] == 0) return;
     summary.mean[j] = trimmed.mean[j];
     summary.spread[j] = trimmed.spread[j];

@@ -1,0 +1,141 @@
+# A source holds a table's cells as the core reads them: a double matrix, a compressed list of
+# cells (source-compressed.R) or a handle on a file (source-file.R). Each has dim() and dimnames().
+
+# `columns` picks and orders the columns, with NA for one that is all gaps.
+as_source <- function(x, arg, threads, columns = NULL) {
+  switch(storage_of(x),
+    memory = dense_source(x, arg, columns),
+    sparse = with_columns(from_sparse(x), columns),
+    long = with_columns(x, columns),
+    file = file_source(x, arg, threads, columns)
+  )
+}
+
+storage_of <- function(x) {
+  if (inherits(x, "hetpca_cells")) {
+    "long"
+  } else if (isS4(x) && inherits(x, "Matrix")) {
+    if (inherits(x, "sparseMatrix")) "sparse" else "memory"
+  } else if (is.matrix(x) || is.data.frame(x) || is_bioconductor_frame(x)) {
+    "memory"
+  } else {
+    "file"
+  }
+}
+
+# Columns that are not asked for are not read, so they may hold anything.
+dense_source <- function(x, arg, columns) {
+  if (is.null(columns)) {
+    return(as_data_matrix(x, arg))
+  }
+  owner <- rep(seq_len(ncol(x)), column_widths(x))
+  needed <- which(seq_len(ncol(x)) %in% owner[columns])
+  x <- as_data_matrix(select_columns(x, needed), arg)
+  x[, match(columns, which(owner %in% needed)), drop = FALSE]
+}
+
+# The form to work on: a matrix if that is small, or if `whole` needs one.
+working_form <- function(source, whole = NULL) {
+  if (is.matrix(source) || (is.null(whole) && !is_worth_holding(source))) {
+    return(source)
+  }
+  if (inherits(source, "hetpca_file")) read_whole(source) else as.matrix(source)
+}
+
+# Up to these sizes a matrix takes little memory, and is faster to work on.
+most_held_cells <- c(listed = 1e6, file = 2e7)
+# Beyond this share of listed cells, it is also smaller than the core's lists.
+most_listed_share <- 1 / 3
+
+is_worth_holding <- function(source) {
+  cells <- prod(dim(source))
+  most <- if (inherits(source, "hetpca_file")) {
+    most_held_cells[["file"]]
+  } else {
+    max(most_held_cells[["listed"]], length(source$value) / most_listed_share)
+  }
+  cells <= min(most, cell_limit())
+}
+
+# A request that needs every cell in memory, and what to do instead.
+whole_request <- function(what, instead) list(what = what, instead = instead)
+
+judging_every_cell <- function() {
+  whole_request("Judging every cell", "Fit a sample of the rows, or fewer columns.")
+}
+
+check_whole <- function(x, whole) {
+  if (!is.null(whole)) check_cells(nrow(x), ncol(x), whole$what, whole$instead)
+}
+
+# The kinds of cell are weighed one by one.
+weighing_request <- function(spec, given) {
+  asked <- c(
+    "`robust = TRUE`"[spec$robust], "`gaps = \"low\"`"[spec$gaps == "low"],
+    "`se`"[!is.null(given[["se"]])], "`limit`"[!is.null(given$limit)]
+  )
+  if (length(asked) > 0) {
+    whole_request(asked[1], "It weighs every cell. Fit a sample of the rows, or fewer columns.")
+  }
+}
+
+refuse_sparse_weighing <- function(x, whole) {
+  if (!is.null(whole) && storage_of(x) == "sparse") {
+    fail(
+      sprintf("%s weighs every cell, so it would make a sparse `x` dense.", whole$what),
+      "If the unstored cells are zeros, pass `as.matrix(x)`, with fewer columns if need be.",
+      "If they are gaps, list the other cells with `hetpca_cells()`."
+    )
+  }
+}
+
+# Some columns as a matrix.
+source_columns <- function(source, picked) {
+  if (is.matrix(source)) {
+    source[, picked, drop = FALSE]
+  } else if (inherits(source, "hetpca_file")) {
+    read_cells(source, seq_len(nrow(source)), picked)
+  } else {
+    as.matrix(with_columns(source, picked))
+  }
+}
+
+#' @export
+dim.hetpca_source <- function(x) x$dim
+
+#' @export
+dimnames.hetpca_source <- function(x) x$dimnames
+
+#' @export
+`dimnames<-.hetpca_source` <- function(x, value) {
+  if (!all(lengths(value) == 0 | lengths(value) == x$dim)) {
+    fail("There must be one name for each row, or for each column.")
+  }
+  x["dimnames"] <- list(value)
+  x
+}
+
+check_finite <- function(x, arg = "x") {
+  found <- if (is.matrix(x)) {
+    infinite <- which(is.infinite(x))
+    list(count = length(infinite), at = arrayInd(infinite[1], dim(x)))
+  } else if (inherits(x, "hetpca_file")) {
+    infinite_in_file(x)
+  } else {
+    infinite <- which(is.infinite(x$value))
+    at <- c(x$row[infinite[1]] + 1, findInterval(infinite[1] - 1, x$start))
+    list(count = length(infinite), at = at)
+  }
+  if (found$count == 0) {
+    return(invisible())
+  }
+  at <- found$at
+  fail(
+    sprintf(
+      "`%s` has %s%s. The first, %s, is in row %d, column %s.", arg, found$bound %||% "",
+      counted(found$count, "infinite value"), source_columns(x, at[2])[at[1]], at[1],
+      paste(c(at[2], sprintf("(`%s`)", as_text(colnames(x)[at[2]]))), collapse = " ")
+    ),
+    "`log(0)` and division by zero give `Inf`. Use `NA` for a value that is unknown."
+  )
+}

@@ -1,0 +1,156 @@
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "core/data/compressed_pattern.h"
+#include "core/data/listed_layout.h"
+#include "core/data/source.h"
+#include "core/data/sparse_layout.h"
+
+namespace hetpca {
+namespace {
+
+constexpr Index kColumnsPerItem = 64;
+
+class CompressedSource : public Source {
+ public:
+  CompressedSource(Compressed x, Unlisted unlisted) : x_(std::move(x)), unlisted_(unlisted) {}
+
+  Index size(Side side) const override { return x_.size(side); }
+
+  ColumnSummary summarise(Team& team) const override {
+    const Index d = size(kColumns);
+    ColumnSummary out(d);
+    team.for_each(divide_up(d, kColumnsPerItem), [&](Index item, int /*worker*/) {
+      std::vector<double> listed;
+      for (Index j = item * kColumnsPerItem; j < std::min(d, (item + 1) * kColumnsPerItem); ++j) {
+        listed.clear();
+        x_.for_each(j, [&](Index /*i*/, double value) { listed.push_back(value); });
+        const auto count = static_cast<Index>(listed.size());
+        const Description zeros{static_cast<double>(zeros_beside(count)), 0, 0, 0, 0, 0, 0};
+        out.set(j, merged(zeros, describe(listed.data(), count)));
+      }
+    });
+    return out;
+  }
+
+  std::vector<double> values(Index j) const override {
+    std::vector<double> out;
+    Index listed = 0;
+    x_.for_each(j, [&](Index /*i*/, double value) {
+      ++listed;
+      if (!std::isnan(value)) out.push_back(value);
+    });
+    out.resize(out.size() + zeros_beside(listed));
+    return out;
+  }
+
+  Array flat_rows(const std::vector<Index>& columns) const override {
+    RowRanges rows(size(kRows));
+    Array unlisted = Array::Constant(size(kRows), static_cast<double>(columns.size()));
+    for (const Index j : columns) {
+      x_.for_each(j, [&](Index i, double value) {
+        rows.add(i, value);
+        --unlisted[i];
+      });
+    }
+    for (Index i = 0; i < size(kRows) && unlisted_ == Unlisted::zeros; ++i) {
+      if (unlisted[i] > 0) rows.add(i, 0, unlisted[i]);
+    }
+    return rows.flat();
+  }
+
+  std::shared_ptr<const Pattern> pattern(const std::vector<Index>& columns,
+                                         Team& /*team*/) const override {
+    return compressed_pattern(x_, unlisted_, columns);
+  }
+
+  std::shared_ptr<const Layout> lay_out(const Standardised& standardised, bool with_gaps,
+                                        Team& team) const override {
+    if (with_gaps) throw std::logic_error("only plain cells can be listed");
+    const auto seen = pattern(standardised.columns, team);
+    if (unlisted_ == Unlisted::zeros) return with_zeros(standardised, seen, team);
+    const auto list = [&](Index j, Range rows, std::vector<int>& row, std::vector<double>& value) {
+      list_values(standardised, j, standardised.centre[standardised.columns[j]], rows, row, value);
+    };
+    return listed_layout(seen, {seen->shape(), list, team});
+  }
+
+  std::shared_ptr<const Source> subset(const Rows& rows) const override {
+    return compressed_source(x_.subset(rows), unlisted_);
+  }
+
+ private:
+  Index zeros_beside(Index listed) const {
+    return unlisted_ == Unlisted::zeros ? size(kRows) - listed : 0;
+  }
+
+  void list_values(const Standardised& standardised, Index j, double centre, Range rows,
+                   std::vector<int>& row, std::vector<double>& value) const {
+    const double multiplier = standardised.multiplier(j);
+    x_.for_each(standardised.columns[j], rows, [&](int i, double cell) {
+      if (std::isnan(cell)) return;
+      row.push_back(i);
+      value.push_back((cell - centre) * multiplier);
+    });
+  }
+
+  /// Lists a column's cells in full, with the zeros among them.
+  void list_all(const Standardised& standardised, Index j, Range rows, std::vector<int>& row,
+                std::vector<double>& value) const {
+    const Index column = standardised.columns[j];
+    std::vector<double> cells(rows.count);
+    x_.for_each(column, rows, [&](Index i, double cell) { cells[i - rows.first] = cell; });
+    for (Index i = 0; i < rows.count; ++i) {
+      if (std::isnan(cells[i])) continue;
+      row.push_back(static_cast<int>(rows.first + i));
+      value.push_back((cells[i] - standardised.centre[column]) * standardised.multiplier(j));
+    }
+  }
+
+  // The centre is a background of rank one. That would cancel the digits of a column far from 0,
+  // which must be mostly listed. So such columns are listed in full, and centred cell by cell.
+  std::shared_ptr<const Layout> with_zeros(const Standardised& standardised,
+                                           const std::shared_ptr<const Pattern>& seen,
+                                           Team& team) const {
+    const Index d = seen->size(kColumns);
+    std::vector<bool> is_full(d);
+    Vector centre(d);
+    for (Index j = 0; j < d; ++j) {
+      Index listed = 0;
+      x_.for_each(standardised.columns[j], [&](Index /*i*/, double /*value*/) { ++listed; });
+      is_full[j] = 2 * listed > size(kRows);
+      centre[j] = standardised.centre[standardised.columns[j]] * standardised.multiplier(j);
+      if (is_full[j]) centre[j] = 0;
+    }
+    const auto list = [&](Index j, Range rows, std::vector<int>& row, std::vector<double>& value) {
+      if (is_full[j]) {
+        list_all(standardised, j, rows, row, value);
+      } else {
+        list_values(standardised, j, 0, rows, row, value);
+      }
+    };
+    const auto list_gaps = [&](Index j, Range rows, std::vector<int>& row,
+                               std::vector<double>& value) {
+      x_.for_each(standardised.columns[j], rows, [&](int i, double cell) {
+        if (std::isnan(cell)) row.push_back(i);
+      });
+      value.resize(row.size());
+    };
+    std::optional<Listing> gaps;
+    if (!seen->complete()) gaps.emplace(seen->shape(), list_gaps, team);
+    return sparse_layout(seen, {seen->shape(), list, team}, gaps,
+                         {Matrix::Ones(round_up(size(kRows), 8), 1), centre}, team);
+  }
+
+  Compressed x_;
+  Unlisted unlisted_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Source> compressed_source(const Compressed& x, Unlisted unlisted) {
+  return std::make_shared<CompressedSource>(x, unlisted);
+}
+
+}  // namespace hetpca

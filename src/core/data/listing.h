@@ -1,0 +1,57 @@
+#ifndef HETPCA_CORE_DATA_LISTING_H
+#define HETPCA_CORE_DATA_LISTING_H
+
+#include <memory>
+
+#include "core/data/low_rank.h"
+#include "core/data/records.h"
+#include "core/parallel/team.h"
+
+namespace hetpca {
+
+/// Where the listed cells of one strip are, by line of the shorter side. Sums for either side then
+/// stream through that side's records, and jump only among the strip's, which stay in the cache.
+struct StripList {
+  /// The lines that have a cell, and where the cells of each start.
+  std::vector<int> line;
+  std::vector<std::uint32_t> start{0};
+  /// Each cell's line within the strip.
+  std::vector<std::uint8_t> place;
+};
+
+/// Appends the rows, in increasing order, and the values of column j's cells within `rows`.
+using ListColumn =
+    std::function<void(Index j, Range rows, std::vector<int>& row, std::vector<double>& value)>;
+
+/// Some of a table's cells, each with a number. Copies share their storage.
+class Listing {
+ public:
+  Listing(const std::array<Index, 2>& size, const ListColumn& list, Team& team);
+
+  double count() const;
+  /// As Layout::add().
+  void add(Side side, Range lines, Range across, const Records& table, const Records& sums) const;
+  /// As Layout::walk().
+  void walk(Range rows, Range columns, const VisitRun& visit) const;
+
+  /// The same cells, with the numbers that `change` leaves in each run.
+  Listing changed(const VisitRun& change, Team& team) const;
+  /// The same cells, with the numbers that combine(own, term's, count) leaves in a strip's `own`.
+  Listing combined(const LowRank& term,
+                   const std::function<void(double*, const double*, Index)>& combine,
+                   Team& team) const;
+
+ private:
+  using Values = std::vector<std::vector<double>>;
+
+  Listing rewritten(const std::function<void(Index strip, double*)>& rewrite, Team& team) const;
+  void visit_strip(Index strip, const VisitRun& visit, double* changed) const;
+
+  Side longer_;
+  std::shared_ptr<const std::vector<StripList>> strips_;
+  std::shared_ptr<const Values> values_;
+};
+
+}  // namespace hetpca
+
+#endif

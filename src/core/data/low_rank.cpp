@@ -1,0 +1,79 @@
+#include "core/data/low_rank.h"
+
+#include <utility>
+
+#include "core/numeric/pack.h"
+#include "core/numeric/vectors.h"
+
+namespace hetpca {
+namespace {
+
+/// `Count` packs of rows, from `rows` on, times one column's vector.
+template <int Count>
+HETPCA_INLINE void predict_packs(const double* rows, Index stride, const double* column,
+                                 Index column_stride, Index size, double* out) {
+  Pack sums[Count] = {};
+  for (Index c = 0; c < size; ++c, rows += stride, column += column_stride) {
+    HETPCA_UNROLL
+    for (int p = 0; p < Count; ++p) sums[p] = sums[p] + *column * load(rows + p * kPackSize);
+  }
+  HETPCA_UNROLL
+  for (int p = 0; p < Count; ++p) store(sums[p], out + p * kPackSize);
+}
+
+HETPCA_INLINE void predict_run(const Matrix& rows, const Matrix& columns, const Run& run,
+                               double* out) {
+  const double* first = &rows(run.first, 0);
+  const double* column = &columns(run.column, 0);
+  Index t = 0;
+  for (; t + 4 * kPackSize <= run.padded(); t += 4 * kPackSize) {
+    predict_packs<4>(first + t, rows.rows(), column, columns.rows(), rows.cols(), out + t);
+  }
+  for (; t < run.count; t += kPackSize) {
+    predict_packs<1>(first + t, rows.rows(), column, columns.rows(), rows.cols(), out + t);
+  }
+}
+
+Matrix side_by_side(const Matrix& left, const Matrix& right) {
+  const Index lines = std::min(left.rows(), right.rows());
+  Matrix out(lines, left.cols() + right.cols());
+  out.leftCols(left.cols()) = left.topRows(lines);
+  out.rightCols(right.cols()) = right.topRows(lines);
+  return out;
+}
+
+}  // namespace
+
+LowRank::LowRank(Matrix rows, Matrix columns)
+    : tables_(std::make_shared<const std::array<Matrix, 2>>(
+          std::array<Matrix, 2>{std::move(rows), std::move(columns)})) {}
+
+void LowRank::at(const Run& run, double* out) const {
+  const Matrix& rows = (*tables_)[kRows];
+  const Matrix& columns = (*tables_)[kColumns];
+  if (run.offsets == nullptr && rows.cols() > 0) {
+    vectorised([&] { predict_run(rows, columns, run, out); });
+    return;
+  }
+  std::fill_n(out, run.padded(), 0.0);
+  for (Index c = 0; c < rows.cols(); ++c) {
+    const double* entry = &rows(run.first, c);
+    const double factor = columns(run.column, c);
+    for (Index t = 0; t < run.count; ++t) out[t] += factor * entry[run.offsets[t]];
+  }
+}
+
+VisitRun LowRank::subtraction() const {
+  return [*this](const Run& run) {
+    alignas(64) double numbers[kRun];
+    at(run, numbers);
+    vectorised([&] { add_scaled(-1, numbers, run.values, run.padded()); });
+  };
+}
+
+LowRank LowRank::operator+(const LowRank& more) const {
+  return {side_by_side(vectors(kRows), more.vectors(kRows)),
+          side_by_side(vectors(kColumns), more.vectors(kColumns))};
+}
+
+}  // namespace hetpca

@@ -1,0 +1,50 @@
+#ifndef HETPCA_CORE_FILE_QUERY_H
+#define HETPCA_CORE_FILE_QUERY_H
+
+#include "core/data/columns.h"
+#include "core/data/records.h"
+#include "core/data/run.h"
+#include "core/parallel/team.h"
+
+namespace hetpca {
+
+/// What a pass is to find out about some rows and columns of a file. It is plain data, but for
+/// `changes`, so it can be sent to another machine.
+struct Query {
+  enum class Kind { survey, sum, gram_times, walk };
+
+  Kind kind;
+  /// The file's rows and columns that are in view, in increasing order.
+  std::array<Rows, 2> lines;
+  /// A cell is (x - centre) * multiplier, less its lines' vectors in `term`, after the `changes`.
+  Array centre = {}, multiplier = {};
+  std::array<Matrix, 2> term = {};
+  std::vector<VisitRun> changes = {};
+  /// The side whose sums are wanted, and the records: see Passes. For gram_times they are that
+  /// side's own, and `weight` has one entry per crossing line.
+  Side side = kRows;
+  Widths widths = {};
+  Matrix table = {};
+  Array weight = {};
+  /// For a part: where its lines start among those of the whole query, on the side that is cut.
+  Index origin = 0;
+};
+
+/// By side, one column per line in view, or empty.
+using Answer = std::array<Matrix, 2>;
+
+/// A survey gives the table of RowRanges for the rows. For each column it gives a Description, and
+/// then a checksum that does not depend on the blocks.
+constexpr Index kChecksum = 7;
+Description description_in(const Matrix& survey, Index j);
+
+/// The part that lies in these of the file's lines, on the side that is `cut`.
+Query part_of(const Query& query, Side cut, Range lines);
+/// `block` holds the file's lines from `first` on, of that side.
+Answer answer_block(const Query& part, const DataView& block, Side cut, Index first, Team& team);
+/// The answer for two neighbouring parts.
+Answer joined(Query::Kind kind, Side cut, Answer before, const Answer& after);
+
+}  // namespace hetpca
+
+#endif

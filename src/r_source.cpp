@@ -1,0 +1,118 @@
+#include "r_source.h"
+
+#include "core/file/file_source.h"
+
+using namespace hetpca;
+using Rcpp::Named;
+
+namespace {
+
+Rcpp::List to_r(const std::array<Matrix, 2>& pair) {
+  return Rcpp::List::create(to_r_matrix(pair[kRows]), to_r_matrix(pair[kColumns]));
+}
+
+std::array<Matrix, 2> to_pair(const Rcpp::List& from) { return {view(from[0]), view(from[1])}; }
+
+Rcpp::List to_r(const Share& share) {
+  Rcpp::List queries;
+  for (const Query& query : share.queries) {
+    queries.push_back(Rcpp::List::create(
+        Named("kind") = static_cast<int>(query.kind), Named("rows") = query.lines[kRows],
+        Named("columns") = query.lines[kColumns], Named("center") = to_r_vector(query.centre),
+        Named("multiplier") = to_r_vector(query.multiplier), Named("term") = to_r(query.term),
+        Named("side") = static_cast<int>(query.side),
+        Named("widths") = std::vector<int>(query.widths.begin(), query.widths.end()),
+        Named("table") = to_r_matrix(query.table), Named("weight") = to_r_vector(query.weight)));
+  }
+  return Rcpp::List::create(Named("first") = static_cast<int>(share.blocks.first),
+                            Named("count") = static_cast<int>(share.blocks.count),
+                            Named("queries") = queries);
+}
+
+Share to_share(const Rcpp::List& from) {
+  Share out{to_range(from), {}};
+  for (const Rcpp::List query : Rcpp::List(from["queries"])) {
+    const Rcpp::IntegerVector widths = query["widths"];
+    out.queries.push_back({static_cast<Query::Kind>(Rcpp::as<int>(query["kind"])),
+                           {query["rows"], query["columns"]},
+                           to_array(query["center"]),
+                           to_array(query["multiplier"]),
+                           to_pair(query["term"]),
+                           {},
+                           static_cast<Side>(Rcpp::as<int>(query["side"])),
+                           {widths[0], widths[1], widths[2]},
+                           view(query["table"]),
+                           to_array(query["weight"])});
+  }
+  return out;
+}
+
+/// Reads through the functions of R/source-file.R.
+class RFile : public File {
+ public:
+  explicit RFile(const Rcpp::List& from)
+      : File(static_cast<Side>(Rcpp::as<int>(from["cut"]) - 1), from["edges"]), from_(from) {}
+
+  void read(Index block, const std::function<void(const DataView&)>& use) override {
+    const Rcpp::RObject cells = function("read")(from_, static_cast<int>(block + 1));
+    use(view_in_place(cells));
+  }
+
+  Index workers() override { return Rcpp::as<int>(function("workers")()); }
+
+  std::vector<Answers> send(const std::vector<Share>& shares) override {
+    Rcpp::List sent;
+    for (const Share& share : shares) sent.push_back(to_r(share));
+    std::vector<Answers> out;
+    for (const Rcpp::List answers : Rcpp::List(function("send")(from_, sent))) {
+      out.emplace_back();
+      for (const Rcpp::List answer : answers) out.back().push_back(to_pair(answer));
+    }
+    return out;
+  }
+
+ private:
+  Rcpp::Function function(const char* name) const { return from_[name]; }
+
+  Rcpp::List from_;
+};
+
+std::array<Index, 2> to_shape(const Rcpp::List& from) {
+  const Rcpp::IntegerVector shape = from["dim"];
+  return {shape[0], shape[1]};
+}
+
+std::shared_ptr<Scanner> to_scanner(const Rcpp::List& from, Team& team) {
+  const auto [n, d] = to_shape(from);
+  return std::make_shared<Scanner>(std::make_unique<RFile>(from), n + d, team);
+}
+
+}  // namespace
+
+std::shared_ptr<const Source> hetpca::to_source(SEXP from, Team& team) {
+  if (Rf_isMatrix(from)) return dense_source(Table(view_in_place(from)));
+  const Rcpp::List list(from);
+  if (list.containsElementNamed("survey")) {
+    return file_source(to_scanner(list, team), to_pair(list["survey"]));
+  }
+  return compressed_source(
+      {to_shape(list), INTEGER_RO(list["start"]), INTEGER_RO(list["row"]), REAL_RO(list["value"])},
+      to_enum<Unlisted>(list["unlisted"], {"zeros", "gaps"}));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_survey_file(const Rcpp::List& job, const Rcpp::List& run) {
+  return to_r(with_team(
+      run, [&](Team& team) { return survey_file(*to_scanner(job, team), to_shape(job)); }));
+}
+
+// A worker's share of a pass.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_scan(const Rcpp::List& job, const Rcpp::List& run) {
+  const Answers found = with_team(run, [&](Team& team) {
+    return to_scanner(job["file"], team)->answer(to_share(job["share"]));
+  });
+  Rcpp::List out;
+  for (const Answer& answer : found) out.push_back(to_r(answer));
+  return out;
+}
