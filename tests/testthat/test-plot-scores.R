@@ -66,3 +66,12 @@ test_that("arrows are the loadings on one scale, and each axis has its share of 
   heights <- drawn(autoplot(single, "biplot"), "GeomSegment")$yend
   expect_equal(sort(heights / max(heights)), sort(c(single$rotation) / max(single$rotation)))
 })
+
+test_that("a container's sample table serves by name", {
+  skip_if_not_installed("Biobase")
+  set <- Biobase::ExpressionSet(t(survey()))
+  set$site <- rep(c("north", "south"), 45)
+  held <- hetpca(set, 2)
+  colours <- function(colour) drawn(autoplot(held, colour = colour), "GeomPoint")$colour
+  expect_equal(colours("site"), colours(set$site))
+})
