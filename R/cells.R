@@ -65,7 +65,7 @@ as_lines <- function(labels, arg) {
   if (!is.atomic(labels) || NCOL(labels) != 1) {
     fail(sprintf("`%s` must be numbers, names or a factor, not %s.", arg, describe(labels)))
   }
-  unknown <- which(is.na(labels) | (is.character(labels) || is.factor(labels)) & labels %in% "")
+  unknown <- which(if (is.character(labels) || is.factor(labels)) labels %in% c(NA, "") else is.na(labels))
   if (length(unknown) > 0) fail(sprintf("`%s` is missing in %s.", arg, name_lines("cell", unknown)))
   if (is.factor(labels)) {
     return(list(at = as.integer(labels), names = levels(labels), count = nlevels(labels)))

@@ -30,7 +30,7 @@ score_pull <- function(fit) {
   inward <- vapply(signal * evened + noise, function(value) {
     1 + sum(others / pmax(value - others, least_eigenvalue_gap * value)) / (n - 1)
   }, 1)
-  spread <- apply(fit$x / unit, 2, root_mean_square) * sqrt(n / (n - 1))
+  spread <- sqrt(colSums((fit$x / unit)^2, na.rm = TRUE) / (n - 1))
   shrinkage <- if (seen == 1) 1 else pmin(unname(spread) / sqrt(signal + noise / evened), 1)
   list(inward = inward, shrinkage = rep_len(shrinkage, fit$rank))
 }

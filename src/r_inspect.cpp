@@ -28,7 +28,7 @@ Rcpp::List cpp_far_cells(const Rcpp::List& job, const Rcpp::List& run) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_isolation(const Rcpp::List& job, const Rcpp::List& run) {
   const Isolation found = with_team(run, [&](Team& team) {
-    return isolation_of(job["value"], *to_dataset(job, team).source, to_picked(job));
+    return isolation_of(job["value"], *to_dataset(job, team).source, to_picked(job), team);
   });
   return Rcpp::List::create(
       Named("count") = to_r_vector(found.count), Named("nearest") = to_r_vector(found.nearest),

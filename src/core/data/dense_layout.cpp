@@ -8,6 +8,11 @@
 namespace hetpca {
 namespace {
 
+/// Records up to this wide are fetched well enough unasked.
+constexpr Index kNarrow = 48;
+/// Subtracting a term of this rank takes about as long as the rest of a pass.
+constexpr double kRankPerPass = 12;
+
 // The method of the Four Russians: tabulate the 16 subset sums of every four table rows, so that a
 // line takes one look-up for four cells. This handles 32 rows, and `Vectors` * 4 of their numbers.
 template <int Vectors>
@@ -33,6 +38,12 @@ HETPCA_INLINE void add_marks(const std::uint64_t* words, unsigned shift, Index l
   for (Index line = 0; line < lines; ++line) {
     const std::uint64_t word = words[line] >> shift;
     double* out = sums + line * width;
+    // At a high rank the records lie a page apart, which the processor does not follow.
+    HETPCA_UNROLL
+    for (int v = 0; v < Vectors; v += 2) {
+      if (width > kNarrow) __builtin_prefetch(out + 8 * width + v * 4L, 1);
+      if (width > kNarrow && line < 32) __builtin_prefetch(table + (32 + line) * width + v * 4L, 0, 2);
+    }
     Double4 sum[Vectors];
     HETPCA_UNROLL
     for (int v = 0; v < Vectors; ++v) sum[v] = *lanes(out + v * 4L);
@@ -84,7 +95,7 @@ class DenseLayout : public Layout {
   }
 
   const Pattern& pattern() const override { return *mask_; }
-  double cells_per_pass() const override { return mask_->observed() / mask_->density(); }
+  double cells_per_pass() const override { return cost_ * mask_->observed() / mask_->density(); }
 
   void add(Side side, Range lines, Range across, const Records& table,
            const Records& sums) const override {
@@ -102,6 +113,13 @@ class DenseLayout : public Layout {
   std::shared_ptr<const Layout> mapped(const VisitRun& change, Team& /*team*/) const override {
     auto view = std::make_shared<DenseLayout>(*this);
     view->changes_.push_back(change);
+    return view;
+  }
+
+  std::shared_ptr<const Layout> less(const LowRank& term, Team& /*team*/) const override {
+    auto view = std::make_shared<DenseLayout>(*this);
+    view->changes_.push_back(term.subtraction());
+    view->cost_ += static_cast<double>(term.vectors(kRows).cols()) / kRankPerPass;
     return view;
   }
 
@@ -182,6 +200,7 @@ class DenseLayout : public Layout {
   std::vector<double> centre_, multiplier_;
   std::vector<const double*> in_place_;
   std::vector<VisitRun> changes_;
+  double cost_ = 1;
 };
 
 }  // namespace

@@ -5,8 +5,10 @@
 namespace hetpca {
 namespace {
 
-/// The record of a line this far ahead is fetched, since few lines have a cell in a sparse strip.
-constexpr Index kLinesAhead = 6;
+/// The lines are scattered, so the record of one this far ahead is fetched.
+constexpr Index kLinesAhead = 8;
+/// Wide records are taken a panel at a time, for so few lines that they stay in the cache.
+constexpr Index kLinesAtOnce = 48;
 
 /// Part of each record: where it starts in the table and the sums, and the records' width.
 struct Panel {
@@ -22,7 +24,7 @@ struct LineRecord {
     const double* records = ForStrip ? panel.table : panel.sums;
     HETPCA_UNROLL
     for (int v = 0; v < Vectors; ++v) {
-      if (v % 2 == 0 && Vectors > 2) __builtin_prefetch(records + ahead * panel.width + v * 4L);
+      if (v % 2 == 0) __builtin_prefetch(records + ahead * panel.width + v * 4L);
       held[v] = *lanes(records + line * panel.width + v * 4L);
     }
   }
@@ -49,13 +51,12 @@ struct LineRecord {
 
 /// One pass over the cells, for `Marks` * 4 numbers that they count and `Values` * 4 they scale.
 template <int Marks, int Values, bool Squared, bool ForStrip>
-HETPCA_INLINE void add_lines(const StripList& list, const double* value, Panel marks,
-                             Panel values) {
+HETPCA_INLINE void add_lines(const StripList& list, Range lines, const double* value, Panel marks, Panel values) {
   const int* line = list.line.data();
   const std::uint32_t* start = list.start.data();
   const std::uint8_t* place = list.place.data();
   const auto count = static_cast<Index>(list.line.size());
-  for (Index l = 0, cell = 0; l < count; ++l) {
+  for (Index l = lines.first, cell = start[l]; l < lines.end(); ++l) {
     const Index own = line[l];
     const Index ahead = line[std::min(l + kLinesAhead, count - 1)];
     LineRecord<Marks, ForStrip> counted(marks, own, ahead);
@@ -72,7 +73,7 @@ HETPCA_INLINE void add_lines(const StripList& list, const double* value, Panel m
 }
 
 template <bool ForStrip>
-void add_panels(const StripList& list, const double* value, const Records& table,
+void add_panels(const StripList& list, Range lines, const double* value, const Records& table,
                 const Records& sums) {
   const auto panel = [&](Power power, Index at) {
     at = std::min(at, table.width[power]);
@@ -83,8 +84,7 @@ void add_panels(const StripList& list, const double* value, const Records& table
   };
   const auto add = [&](auto marks, Index m, auto values, Index v) {
     vectorised([&] {
-      add_lines<decltype(marks)::value, decltype(values)::value, false, ForStrip>(
-          list, value, panel(kMarks, m), panel(kValues, v));
+      add_lines<decltype(marks)::value, decltype(values)::value, false, ForStrip>(list, lines, value, panel(kMarks, m), panel(kValues, v));
     });
   };
   Index v = 0;
@@ -99,7 +99,7 @@ void add_panels(const StripList& list, const double* value, const Records& table
   }
   for (Index at = 0; at < table.width[kSquares]; at += 4) {
     vectorised([&] {
-      add_lines<0, 1, true, ForStrip>(list, value, panel(kMarks, 0), panel(kSquares, at));
+      add_lines<0, 1, true, ForStrip>(list, lines, value, panel(kMarks, 0), panel(kSquares, at));
     });
   }
 }
@@ -108,7 +108,12 @@ void add_panels(const StripList& list, const double* value, const Records& table
 
 void add_listed(const StripList& list, const double* values, bool for_strip, const Records& table,
                 const Records& sums) {
-  (for_strip ? add_panels<true> : add_panels<false>)(list, values, table, sums);
+  const auto count = static_cast<Index>(list.line.size());
+  const Index step = table.width[kMarks] > 24 ? kLinesAtOnce : count;
+  for (Index l = 0; l < count; l += step) {
+    const Range lines{l, std::min(step, count - l)};
+    (for_strip ? add_panels<true> : add_panels<false>)(list, lines, values, table, sums);
+  }
 }
 
 }  // namespace hetpca

@@ -1,6 +1,7 @@
 #include "core/data/listing.h"
 
 #include <numeric>
+#include <utility>
 
 #include "core/data/listed_sums.h"
 #include "core/numeric/vectors.h"
@@ -35,6 +36,23 @@ struct Block {
   std::vector<double> value;
 };
 
+/// Orders a strip's lines by their number of cells, which lets the processor foresee where each
+/// ends. `count` holds those numbers, and gets the lines' starts in their stead.
+void place_lines(std::uint32_t* count, Index lines, StripList& list) {
+  std::array<std::uint32_t, kStrip + 2> before{};
+  for (Index line = 0; line < lines; ++line) before[count[line] + 1] += count[line] > 0 ? 1 : 0;
+  std::partial_sum(before.begin(), before.end(), before.begin());
+  list.line.resize(before.back());
+  for (int line = 0; line < lines; ++line) {
+    if (count[line] > 0) list.line[before[count[line]]++] = line;
+  }
+  list.start.resize(list.line.size() + 1);
+  for (std::size_t l = 0; l < list.line.size(); ++l) {
+    list.start[l + 1] = list.start[l] + std::exchange(count[list.line[l]], list.start[l]);
+  }
+  list.place.resize(list.start.back());
+}
+
 /// Sorts a block's cells into its `strips` by counting. `locate(row, column)` gives a cell's strip,
 /// its line of the shorter side and its place.
 template <class Locate>
@@ -43,27 +61,15 @@ void sort_block(const Block& block, Index strips, Index lines, const Locate& loc
   std::vector<std::uint32_t> next(strips * lines);
   block.for_each([&](int i, int j, double /*value*/) {
     const auto [strip, line, place] = locate(i, j);
-    ++next[line * strips + strip];
+    ++next[strip * lines + line];
   });
-  for (Index line = 0; line < lines; ++line) {
-    for (Index s = 0; s < strips; ++s) {
-      std::uint32_t& count = next[line * strips + s];
-      if (count == 0) continue;
-      const std::uint32_t first = lists[s].start.back();
-      lists[s].line.push_back(static_cast<int>(line));
-      lists[s].start.push_back(first + count);
-      count = first;
-    }
-  }
   for (Index s = 0; s < strips; ++s) {
-    lists[s].line.shrink_to_fit();
-    lists[s].start.shrink_to_fit();
-    lists[s].place.resize(lists[s].start.back());
-    values[s].resize(lists[s].start.back());
+    place_lines(&next[s * lines], lines, lists[s]);
+    values[s].resize(lists[s].place.size());
   }
   block.for_each([&](int i, int j, double value) {
     const auto [strip, line, place] = locate(i, j);
-    const std::uint32_t to = next[line * strips + strip]++;
+    const std::uint32_t to = next[strip * lines + line]++;
     lists[strip].place[to] = static_cast<std::uint8_t>(place);
     values[strip][to] = value;
   });

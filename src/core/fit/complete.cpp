@@ -12,7 +12,12 @@ constexpr double kResolved = 1e-6;
 constexpr double kExhausted = 1e-27;
 /// The next values need no vectors, and a value's error is about the square of this.
 constexpr double kNextTolerance = 1e-4;
+/// Each further digit of those would take some twenty passes over a file.
+constexpr double kStreamedNextTolerance = 1e-2;
+/// Vectors per step of Lanczos. More save steps, which pays where reaching a cell is the cost.
 constexpr Index kBlock = 4;
+constexpr Index kListedBlock = 8;
+constexpr Index kStreamedBlock = 32;
 constexpr int kMostSteps = 5000;
 
 /// Whether some value occurs kBlock times, so that Lanczos may have missed more copies of it.
@@ -27,8 +32,11 @@ Decomposition leading_axes(Cells& cells, Index rank, Index extra, double toleran
   const Index count = std::min(rank + extra, cells.size(cells.shorter()));
   Decomposition out{{Vector(0), Matrix(cells.size(kColumns), 0)}, energy(cells, ones)};
   if (count == 0) return out;
-  const LanczosLimits limits{tolerance, kMostSteps, rank, kNextTolerance};
-  Eigenpairs found = leading_spectrum(cells, ones, {count, kBlock, limits});
+  const bool streamed = cells.is_streamed();
+  const LanczosLimits limits{tolerance, kMostSteps, rank,
+                             streamed ? kStreamedNextTolerance : kNextTolerance};
+  const Index block = streamed ? kStreamedBlock : cells.is_implicit() ? kListedBlock : kBlock;
+  Eigenpairs found = leading_spectrum(cells, ones, {count, block, limits});
   if (fills_a_block(found.values)) {
     found = leading_spectrum(cells, ones, {count, round_up(count, 4), limits});
   }

@@ -31,25 +31,36 @@ FarCells far_cells(const Source& source, const std::vector<Index>& columns, Team
   return out;
 }
 
-Isolation isolation_of(double value, const Source& source, const std::vector<Index>& columns) {
+Isolation isolation_of(double value, const Source& source, const std::vector<Index>& columns, Team& team) {
   const Array zero = Array::Zero(static_cast<Index>(columns.size()));
   Isolation out{zero, zero + kInfinity, zero + kInfinity, zero};
-  for (Index c = 0; c < zero.size(); ++c) {
+  team.for_each(zero.size(), [&](Index c, int /*worker*/) {
+    double count = 0;
+    double nearest = kInfinity;
+    double second = kInfinity;
+    double farthest = 0;
     for (const double cell : source.values(columns[c])) {
       const double distance = std::abs(cell - value);
-      out.count[c] += distance == 0 ? 1 : 0;
-      if (distance == 0 || distance == out.nearest[c]) continue;
-      out.second[c] = std::min(out.second[c], std::max(out.nearest[c], distance));
-      out.nearest[c] = std::min(out.nearest[c], distance);
-      out.farthest[c] = std::max(out.farthest[c], distance);
+      count += distance == 0 ? 1 : 0;
+      if (distance == 0 || distance == nearest) continue;
+      second = std::min(second, std::max(nearest, distance));
+      nearest = std::min(nearest, distance);
+      farthest = std::max(farthest, distance);
     }
-  }
+    out.count[c] = count;
+    out.nearest[c] = nearest;
+    out.second[c] = second;
+    out.farthest[c] = farthest;
+  });
   const double near = 2 * out.nearest.minCoeff();
-  for (const Index j : columns) {
-    for (const double cell : source.values(j)) {
-      out.neighbours += cell != value && std::abs(cell - value) < near ? 1 : 0;
-    }
-  }
+  Array neighbours = zero;
+  team.for_each(zero.size(), [&](Index c, int /*worker*/) {
+    if (out.nearest[c] >= near) return;
+    const std::vector<double> cells = source.values(columns[c]);
+    const auto is_near = [&](double cell) { return cell != value && std::abs(cell - value) < near; };
+    neighbours[c] = static_cast<double>(std::count_if(cells.begin(), cells.end(), is_near));
+  });
+  out.neighbours = neighbours.sum();
   return out;
 }
 

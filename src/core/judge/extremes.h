@@ -21,7 +21,7 @@ struct Isolation {
   double neighbours = 0;
 };
 
-Isolation isolation_of(double value, const Source& source, const std::vector<Index>& columns);
+Isolation isolation_of(double value, const Source& source, const std::vector<Index>& columns, Team& team);
 
 }  // namespace hetpca
 
