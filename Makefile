@@ -8,7 +8,7 @@ CURRENT_R ?= $(HOME)/.cache/hetpca/current-r
 export TZ := UTC
 
 .PHONY: demo test test-quick test-browser bench docs install lint-r lint-cpp warnings sanitize \
-  check check-current-r check-git-install clean
+  check check-platforms check-current-r check-git-install clean
 
 demo: needs-demo install
 	Rscript tools/demo.R output/demo
@@ -62,6 +62,10 @@ check:
 	! grep -E '(NOTE|WARNING|ERROR)$$' $(CHECK_DIR)/hetpca.Rcheck/00check.log \
 	  | grep -vE '^Status|installed package size'
 	cd $(CHECK_DIR) && R_LIBS=hetpca.Rcheck Rscript $(CURDIR)/tools/demo.R demo > demo.log
+
+# The core's test driver: run under clang with libc++ and on an emulated ARM, and built for Windows.
+check-platforms: needs-platforms
+	$(CPP) clang arm windows
 
 $(CURRENT_R):
 	micromamba create -y -q -p $@ -c conda-forge \

@@ -38,8 +38,8 @@ listed_cells <- function(row, column, value, dim, dimnames) {
   order <- order(column, row, method = "radix")
   row <- row[order]
   column <- column[order]
-  last <- length(row)
-  repeated <- which(row[-1] == row[-last] & column[-1] == column[-last])
+  repeated <- which(diff(row) == 0L)
+  repeated <- repeated[column[repeated] == column[repeated + 1L]]
   if (length(repeated) > 0) {
     first <- repeated[1]
     fail(
@@ -52,9 +52,10 @@ listed_cells <- function(row, column, value, dim, dimnames) {
       "Average the repeats, or give repeated measurements rows of their own and use `subjects`."
     )
   }
-  kept <- !is.na(value[order])
-  start <- c(0L, cumsum(tabulate(column[kept], dim[2])))
-  new_compressed(dim, dimnames, start, row[kept] - 1L, value[order[kept]], "gaps")
+  value <- value[order]
+  listed <- if (anyNA(value)) function(v) v[!is.na(value)] else identity
+  start <- c(0L, cumsum(tabulate(listed(column), dim[2])))
+  new_compressed(dim, dimnames, start, listed(row) - 1L, listed(value), "gaps")
 }
 
 # Positions that leave more than this many lines for each cell, and over a million, are identifiers.
@@ -75,8 +76,8 @@ as_lines <- function(labels, arg) {
     return(list(at = match(labels, names), names = as.character(names), count = length(names)))
   }
   most <- min(max(1e6, most_lines_per_cell * length(labels)), .Machine$integer.max)
-  odd <- which(labels < 1 | labels > most | labels != round(labels))
-  if (length(odd) > 0) {
+  if (min(labels) < 1 || max(labels) > most || !rlang::is_integerish(labels)) {
+    odd <- which(labels < 1 | labels > most | labels != round(labels))
     fail(
       sprintf("`%s` holds %s, which is no position in such a table.", arg, labels[odd[1]]),
       sprintf("Positions count from 1. If these are identifiers, pass `factor(%s)`.", arg)

@@ -20,8 +20,9 @@ uneven_units <- function(problem) {
     return(NULL)
   }
   # A typo makes its column wide too, and scaling would not mend that.
-  far <- inspect_columns(cpp_far_cells, problem, active[widest])
-  without_far <- replace(spread, widest, spread[widest] * sqrt(pmax(1 - far$share, 0)))
+  read <- readable(widest, problem)
+  far <- inspect_columns(cpp_far_cells, problem, active[read])
+  without_far <- replace(spread, read, spread[read] * sqrt(pmax(1 - far$share, 0)))
   if (is.null(dominant_columns(without_far))) {
     return(NULL)
   }
@@ -134,8 +135,9 @@ zeros_for_undetected <- function(problem) {
   if (length(holding) < 2 || any(columns$low[columns$active] < 0)) {
     return(finding("missing_code"))
   }
-  zeros <- inspect_columns(cpp_isolation, problem, holding, value = 0)
-  share <- sum(zeros$count) / sum(columns$count)
+  read <- if (is.matrix(problem$data$x)) holding else readable(holding, problem)
+  zeros <- inspect_columns(cpp_isolation, problem, read, value = 0)
+  share <- mean(zeros$count) * length(holding) / sum(columns$count)
   least <- min(zeros$nearest)
   is_raw <- max(zeros$farthest) > least_reading_range * least
   is_undetected <- if (is_raw) {

@@ -29,12 +29,11 @@ hetpca_check <- function(fit, threads = getOption("hetpca.threads", 2)) {
   fit <- check_fit(fit)
   problem <- training_problem(fit, check_threads(threads))
   residuals <- summarise_residuals(fit, problem$threads)
-  outliers <- hetpca_outliers(fit, threads = threads)
   findings <- c(
     notice(fit, problem, residuals$gap_heights),
+    check_outliers(fit, problem),
     list(
-      zeros_for_undetected(problem), check_listed_cells(fit, outliers),
-      check_outlying_rows(fit, outliers), check_unequal_noise(fit, residuals),
+      zeros_for_undetected(problem), check_unequal_noise(fit, residuals),
       check_group_offsets(fit, residuals), check_repeated_rows(fit, residuals)
     )
   )
@@ -55,6 +54,18 @@ as_findings <- function(findings) {
     check = field("check", ""), found = field("found", NA), detail = field("detail", ""),
     advice = field("advice", "")
   )
+}
+
+check_outliers <- function(fit, problem) {
+  if (!is.matrix(problem$data$x)) {
+    tell(
+      "Outlying rows, and wild cells that decide no component, are not sought in data this large.",
+      "That weighs every cell. Use `hetpca_outliers()`, on a fit to a sample of the rows if need be."
+    )
+    return(NULL)
+  }
+  outliers <- hetpca_outliers(fit, threads = problem$threads)
+  list(check_listed_cells(fit, outliers), check_outlying_rows(fit, outliers))
 }
 
 # Wild cells that decide no component are worth a word once they hold this share of all that the

@@ -52,7 +52,14 @@ with_assay <- function(x, assay, value) {
   }
 }
 
-transposed <- function(x) if (isS4(x)) BiocGenerics::t(x) else t(x)
+# A matrix too large to copy is turned block by block.
+transposed <- function(x) {
+  if (is.matrix(x) && length(x) > cell_limit()) {
+    check_installed("DelayedArray", "to read so large an assay in blocks")
+    x <- DelayedArray::DelayedArray(x)
+  }
+  if (isS4(x)) BiocGenerics::t(x) else t(x)
+}
 
 # The table of cells, with samples in rows, without the columns that hold `named` facts.
 cell_table <- function(x, assay, named = NULL) {

@@ -66,7 +66,10 @@ notice_wild_cells <- function(fit, problem) {
   }
   far <- inspect_columns(cpp_far_cells, problem, picked)
   parts <- reach * far$share
-  decided <- unname(which(colSums(parts) > deciding_share))
+  decided <- Filter(function(component) {
+    some <- parts[, component] > least_part
+    far_rows_share(fit$x[, component], problem, picked[some], far$count[some]) > deciding_share
+  }, unname(which(colSums(parts) > deciding_share)))
   if (length(decided) == 0) {
     return(finding("wild_cells"))
   }
@@ -83,6 +86,20 @@ notice_wild_cells <- function(fit, problem) {
     "Correct them if they are mistakes, or fit with `robust = TRUE`. Skewed data may want logarithms.",
     decided
   )
+}
+
+# A column whose far cells give less of a component is not read again.
+least_part <- 0.005
+
+# Far cells that earlier components explain, as in series that trend together, leave their rows'
+# scores ordinary. `counts` says how many cells of each picked column are far.
+far_rows_share <- function(scores, problem, picked, counts) {
+  cells <- source_columns(problem$data$x, picked)
+  rows <- unique(unlist(lapply(seq_along(picked), function(j) {
+    order(-abs(cells[, j] - stats::median(cells[, j], na.rm = TRUE)))[seq_len(counts[j])]
+  })))
+  squares <- (scores / root_mean_square(scores))^2
+  sum(squares[rows]) / sum(squares, na.rm = TRUE)
 }
 
 usual_codes <- c(0, -1, c(-1, 1) %o% c(7:9, 77, 88, 97:99, 777, 888, 997:999, 9998, 9999, 99999))

@@ -34,6 +34,8 @@ Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
     Fit found = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
     Scores rows = score_training_rows(problem, found);
     Scree shares = measure_scree(problem, found, rows);
+    // The likelihood finds covariances of its own, and two sets would double the memory.
+    rows.rows.covariance = {};
     const double value =
         found.closed_form ? found.trace.objective[0] : log_likelihood(problem, found.model, rows);
     const Array low = problem.seen.complete() ? Array() : gap_heights(problem, found.model, rows);

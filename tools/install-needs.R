@@ -1,6 +1,6 @@
 # Installs what one make target needs: Debian's builds where they can be had, and the rest from the
 # configured CRAN repository.
-# Usage: Rscript tools/install-needs.R [demo | test | check | browser | bench | docs]
+# Usage: Rscript tools/install-needs.R [demo | test | check | browser | platforms | bench | docs]
 
 source("tools/needs.R")
 
@@ -9,7 +9,7 @@ packages <- needed_packages(target)
 programs <- needed_programs(target)
 
 # Debian's BH borrows the system's headers, and R CMD check objects to that, so it gets CRAN's.
-from_cran <- if (target == "test") "BH"
+from_cran <- if (target %in% c("test", "platforms")) "BH"
 
 absent_packages <- function() {
   locate <- function(name) system.file(if (name %in% from_cran) "include" else "", package = name)
@@ -26,8 +26,7 @@ apt_get <- function(...) {
 install_from_debian <- function() {
   apt_get("update")
   builds <- outer(c("r-cran-", "r-bioc-"), tolower(setdiff(absent_packages(), from_cran)), paste0)
-  # Every other program comes in a package of its own name.
-  tools <- sub("^chromedriver$", "chromium-driver", absent_programs())
+  tools <- debian_packages(absent_programs())
   wanted <- c(builds, tools, if (target == "bench") "libopenblas0-pthread")
   known <- system2("apt-cache", "pkgnames", stdout = TRUE)
   apt_get("install -y --no-install-recommends", intersect(wanted, known), "> /dev/null")

@@ -12,8 +12,19 @@ needed_packages <- function(target) {
 needed_programs <- function(target) {
   c("g++", switch(target,
     test = c("clang-format", "clang-tidy", "git", "pandoc", "qpdf"),
-    browser = c("chromium", "chromedriver")
+    browser = c("chromium", "chromedriver"),
+    platforms = c("clang++", "aarch64-linux-gnu-g++", "qemu-aarch64", "x86_64-w64-mingw32-g++-posix")
   ))
+}
+
+# Every other program comes in a Debian package of its own name.
+debian_packages <- function(programs) {
+  others <- list(
+    chromedriver = "chromium-driver", "clang++" = c("clang", "libc++-dev", "libc++abi-dev"),
+    "aarch64-linux-gnu-g++" = "g++-aarch64-linux-gnu", "qemu-aarch64" = "qemu-user",
+    "x86_64-w64-mingw32-g++-posix" = "g++-mingw-w64-x86-64-posix"
+  )
+  unlist(lapply(programs, function(program) c(others[[program]], setdiff(program, names(others)))))
 }
 
 # For R CMD check on current R. R's own packages come with r-base.

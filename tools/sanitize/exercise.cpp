@@ -19,11 +19,12 @@
 #include "core/simulate/trials.h"
 #include "core/theory/plan.h"
 #include "core/theory/recovery.h"
+#include "holders.h"
 
 namespace hetpca {
 namespace {
 
-constexpr std::uint64_t kSeeds = 60;
+constexpr std::uint64_t kSeeds = 72;
 
 /// Every number that a case produced.
 class Results {
@@ -57,9 +58,11 @@ Matrix draw_data(Stream& stream) {
   Matrix x(n, d);
   for (Index j = 0; j < d; ++j) {
     const double loading = stream.normal();
+    const double zeros = j % 3 == 0 ? 0 : 0.7;
     for (Index i = 0; i < n; ++i) {
       const bool hidden = stream.uniform() < rate && i > 1 && j != i % d;
-      x(i, j) = hidden ? kNaN : loading * scores[i] + stream.normal();
+      const bool is_zero = stream.uniform() < zeros && i > 1;
+      x(i, j) = hidden ? kNaN : is_zero ? 0 : loading * scores[i] + stream.normal();
     }
   }
   return x;
@@ -70,23 +73,23 @@ Table draw_table(Stream& stream, Index rows, Index columns) {
       Matrix::NullaryExpr(rows, columns, [&] { return stream.uniform(); })));
 }
 
-/// Half of the cases have plain cells, and the others any mix of kinds.
-Dataset draw_dataset(Stream& stream, Spec& spec) {
-  const Table x(std::make_shared<const Matrix>(draw_data(stream)));
-  const Index n = x.rows();
-  const Index d = x.columns();
+/// Most of the cases that can weigh their cells do so, by any mix of kinds.
+Dataset draw_dataset(Stream& stream, std::shared_ptr<const Source> source, bool can_weigh,
+                     Spec& spec) {
+  const Index n = source->size(kRows);
+  const Index d = source->size(kColumns);
   spec = {1 + stream.below(std::min<Index>(std::min(n, d) - 1, 14)),
           {stream.below(4) > 0, Array::Zero(d), Array::Ones(d)},
           {static_cast<RowNoise>(stream.below(3)), stream.below(3) == 0},
           {1e-4, 8}};
-  Dataset data{dense_source(x), Matrix::NullaryExpr(n, n > 40 ? stream.below(3) : 0,
-                                                    [&] { return stream.normal(); })};
+  Dataset data{std::move(source), Matrix::NullaryExpr(n, n > 40 ? stream.below(3) : 0,
+                                                      [&] { return stream.normal(); })};
   const bool has_subjects = stream.below(3) == 0;
   for (int i = 0; i < n; ++i) {
     data.group.push_back(i % 3);
     if (has_subjects) data.subject.push_back(i / 2);
   }
-  if (stream.below(2) == 0) return data;
+  if (!can_weigh || stream.below(3) == 0) return data;
   spec.cells = {stream.below(3) == 0, stream.below(2) == 0};
   if (stream.below(2) == 0) data.facts.error = draw_table(stream, n, d);
   if (!spec.cells.low_gaps && stream.below(2) == 0) data.facts.limit = draw_table(stream, 1, d);
@@ -112,15 +115,32 @@ void judge_case(const Dataset& data, const Spec& spec, Problem& problem, const M
   out.add(static_cast<double>(count_major(problem, 1, 1)));
 }
 
+/// The cells' products must be those of the standardised, zero-filled matrix.
+void compare_sums(const Matrix& x, const Standardised& columns, Cells& cells, const Matrix& axes) {
+  const Matrix plain = Matrix::NullaryExpr(x.rows(), axes.rows(), [&](Index i, Index j) {
+    const double cell = x(i, columns.columns[j]) - columns.centre[columns.columns[j]];
+    return std::isnan(cell) ? 0 : cell * columns.multiplier(j);
+  });
+  const Array squares = plain.colwise().squaredNorm();
+  if (!cells.times(kRows, axes).isApprox(product(plain, axes), 1e-9) ||
+      !cells.squares(kColumns).isApprox(squares, 1e-9)) {
+    throw std::runtime_error("a source's sums are not the matrix's");
+  }
+}
+
 Results fit_case(Stream stream, Team& team) {
   Spec spec{};
-  const Dataset data = draw_dataset(stream, spec);
+  const auto holding = static_cast<Holding>(stream.below(2) == 0 ? 0 : 1 + stream.below(3));
+  const Holder holder(draw_data(stream), holding);
+  const Dataset data = draw_dataset(stream, holder.source(team), holding == Holding::dense, spec);
   const Standardised columns = survey_columns(data, spec, team);
   Problem problem(data, columns, spec, team);
   const Fit fit = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
   const Model& model = fit.model;
   Results out;
   out.add(model.rotation);
+  if (holding != Holding::dense)
+    compare_sums(holder.matrix(), columns, problem.seen, model.rotation);
   const Scree scree = measure_scree(problem, fit, score_training_rows(problem, fit));
   out.add(scree.along);
   out.add(scree.next);
@@ -131,7 +151,7 @@ Results fit_case(Stream stream, Team& team) {
   out.add(expected_cells(problem, model, scores));
   out.add(gap_heights(problem, model, scores));
   out.add(summarise_residuals(problem, model, scores, data.group).twins);
-  out.add(far_cells(*data.source, columns.columns, team).share);
+  if (holding != Holding::file) out.add(far_cells(*data.source, columns.columns, team).share);
   if (spec.cells.robust) out.add(find_outliers(problem, model, scores).cells);
   out.add(static_cast<double>(problem.seen.pattern().blocks()));
   if (problem.size(kRows) * problem.size(kColumns) > 3000) return out;

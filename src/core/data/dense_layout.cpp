@@ -42,7 +42,8 @@ HETPCA_INLINE void add_marks(const std::uint64_t* words, unsigned shift, Index l
     HETPCA_UNROLL
     for (int v = 0; v < Vectors; v += 2) {
       if (width > kNarrow) __builtin_prefetch(out + 8 * width + v * 4L, 1);
-      if (width > kNarrow && line < 32) __builtin_prefetch(table + (32 + line) * width + v * 4L, 0, 2);
+      if (width > kNarrow && line < 32)
+        __builtin_prefetch(table + (32 + line) * width + v * 4L, 0, 2);
     }
     Double4 sum[Vectors];
     HETPCA_UNROLL

@@ -51,7 +51,8 @@ struct LineRecord {
 
 /// One pass over the cells, for `Marks` * 4 numbers that they count and `Values` * 4 they scale.
 template <int Marks, int Values, bool Squared, bool ForStrip>
-HETPCA_INLINE void add_lines(const StripList& list, Range lines, const double* value, Panel marks, Panel values) {
+HETPCA_INLINE void add_lines(const StripList& list, Range lines, const double* value, Panel marks,
+                             Panel values) {
   const int* line = list.line.data();
   const std::uint32_t* start = list.start.data();
   const std::uint8_t* place = list.place.data();
@@ -84,7 +85,8 @@ void add_panels(const StripList& list, Range lines, const double* value, const R
   };
   const auto add = [&](auto marks, Index m, auto values, Index v) {
     vectorised([&] {
-      add_lines<decltype(marks)::value, decltype(values)::value, false, ForStrip>(list, lines, value, panel(kMarks, m), panel(kValues, v));
+      add_lines<decltype(marks)::value, decltype(values)::value, false, ForStrip>(
+          list, lines, value, panel(kMarks, m), panel(kValues, v));
     });
   };
   Index v = 0;

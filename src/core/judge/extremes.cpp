@@ -31,7 +31,8 @@ FarCells far_cells(const Source& source, const std::vector<Index>& columns, Team
   return out;
 }
 
-Isolation isolation_of(double value, const Source& source, const std::vector<Index>& columns, Team& team) {
+Isolation isolation_of(double value, const Source& source, const std::vector<Index>& columns,
+                       Team& team) {
   const Array zero = Array::Zero(static_cast<Index>(columns.size()));
   Isolation out{zero, zero + kInfinity, zero + kInfinity, zero};
   team.for_each(zero.size(), [&](Index c, int /*worker*/) {
@@ -57,7 +58,9 @@ Isolation isolation_of(double value, const Source& source, const std::vector<Ind
   team.for_each(zero.size(), [&](Index c, int /*worker*/) {
     if (out.nearest[c] >= near) return;
     const std::vector<double> cells = source.values(columns[c]);
-    const auto is_near = [&](double cell) { return cell != value && std::abs(cell - value) < near; };
+    const auto is_near = [&](double cell) {
+      return cell != value && std::abs(cell - value) < near;
+    };
     neighbours[c] = static_cast<double>(std::count_if(cells.begin(), cells.end(), is_near));
   });
   out.neighbours = neighbours.sum();

@@ -21,7 +21,8 @@ struct Isolation {
   double neighbours = 0;
 };
 
-Isolation isolation_of(double value, const Source& source, const std::vector<Index>& columns, Team& team);
+Isolation isolation_of(double value, const Source& source, const std::vector<Index>& columns,
+                       Team& team);
 
 }  // namespace hetpca
 
