@@ -50,13 +50,17 @@ test_that("codes for missing are found, and zeros for undetected", {
   expect_match(checked$advice[checked$check == "units"], "log2")
 })
 
+test_that("series that trend together have no wild cells", {
+  expect_silent(hetpca(EuStockMarkets, 2))
+})
+
 test_that("low gaps are noticed, until the fit allows for them", {
   set.seed(4)
   x <- intensities(20, 200)$x
   expect_message(hetpca(x, 2), "gaps = \"low\"")
   expect_false("low_gaps" %in% found_by(x, gaps = "low"))
-  censored <- planted(300, 20, c(8, 5))$x
-  expect_message(hetpca(replace(censored, censored < -0.5, NA), 2), "`limit`")
+  censored <- planted(300, 20, 4)$x + rnorm(300)
+  expect_message(hetpca(replace(censored, censored < -1, NA), 2), "`limit`")
 })
 
 test_that("offsets, repeats, noisy rows and units are found, and their advice clears them", {

@@ -42,12 +42,13 @@ test_that("the likelihood and the scores are those of a row at a time", {
 })
 
 test_that("with many rows, a general optimiser can barely improve on the likelihood", {
-  x <- survey(n = 150, d = 5)
+  x <- survey(n = 400, d = 5)
+  x <- x[rowSums(!is.na(x)) > 0, ]
   fit <- hetpca(x, 1, converge_tol = 1e-8)
   likelihood <- function(p) {
     model <- list(
       rotation = cbind(p[1:5]), theta = 1, rank = 1, center = p[6:10], scale = FALSE,
-      row_sigma = rep(p[11], 150), column_sigma = rep(1, 5)
+      row_sigma = rep(p[11], nrow(x)), column_sigma = rep(1, 5)
     )
     naive_log_likelihood(model, x)
   }
