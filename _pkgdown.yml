@@ -8,6 +8,11 @@ reference:
     desc: PCA on your own data, with gaps and unequal noise.
     contents:
       - hetpca
+      - large_data
+      - hetpca_cells
+      - hetpca_rotate
+      - coef.hetpca
+      - update.hetpca
       - predict.hetpca
       - hetpca_impute
       - summary.hetpca
@@ -17,7 +22,14 @@ reference:
       - step_hetpca
   - title: Judge
     desc: How many components there are, and how right each one is.
-    contents: [hetpca_rank, hetpca_reliability, plot_judgements, plot_outliers]
+    contents:
+      - hetpca_check
+      - hetpca_outliers
+      - hetpca_rank
+      - hetpca_reliability
+      - hetpca_loadings
+      - plot_judgements
+      - plot_outliers
   - title: Plan
     desc: What data to collect next.
     contents: [hetpca_forecast, hetpca_plan, hetpca_compare, hetpca_budget, plot_plans]

@@ -1,15 +1,16 @@
 #' Summarise a fit
 #'
-#' `summary()` gives each component's share of the variance, and says when the residuals suggest
-#' another `noise` setting. `fitted()` rebuilds the data from their scores, and `residuals()` gives
-#' the data less that, with `NA` in the gaps. Both are in the data's own units. `logLik()` is that
-#' of the observed entries, after any scaling, and without the prior on the variances.
+#' `summary()` gives each component's share of the variance, and what the fit noticed of the data.
+#' `fitted()` rebuilds the data from their scores, and `residuals()` gives the data less that, with
+#' `NA` in the gaps. Both are in the data's own units. `logLik()` is that of the observed entries,
+#' after any scaling, and without the priors. With `robust`, `limit` or `gaps = "low"` it is only a
+#' lower bound, and with the last two it counts the gaps too, so compare only fits of one kind.
 #'
 #' @param object A result of [hetpca()].
 #' @param ... Must be empty.
-#' @return For `summary()`, the fit with a matrix `importance`, as from [summary.prcomp()], and
-#'   `suggested_noise`, which is `NULL` if the setting looks right. For `fitted()` and
-#'   `residuals()`, a matrix. For `logLik()`, an object that [AIC()] accepts.
+#' @return For `summary()`, the fit with a matrix `importance`, as from [summary.prcomp()];
+#'   `findings`, as from [hetpca_check()]; and `suggested_noise`, which is `NULL` if the setting looks
+#'   right. For `fitted()` and `residuals()`, a matrix. For `logLik()`, an object that [AIC()] accepts.
 #' @examples
 #' fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
 #' summary(fit)

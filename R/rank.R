@@ -6,25 +6,26 @@
 #' Each step fits the components accepted so far, and divides the residual by its fitted noise
 #' levels. The residual's top eigenvalue is then compared with those of copies of the data, whose
 #' residuals had their signs flipped at random and were fitted again. The first component that
-#' fails ends the search.
+#' fails ends the search. Components far above the noise are accepted together.
 #'
 #' The test looks for correlation between columns. So the large variance of one column alone counts
-#' as noise, and few columns can show only few components. Real data with many rows often have
-#' dozens of small but real ones: [hetpca_reliability()] says which are worth keeping.
+#' as noise, and few columns can show only few components. The search also ends where the data
+#' could not identify a further fit. Real data with many rows often have dozens of small but real
+#' components. `major` counts those with more variance than shuffled columns give (Horn's rule), which
+#' are the ones that most users should interpret.
 #'
 #' @inheritParams hetpca
-#' @param noise As in [hetpca()], but `NULL` allows for noisy rows and columns alike. In sparse
-#'   tables, where over 85% of the values equal their column's commonest, it allows for noisy
-#'   columns only: a row has too few other values to show its noise level.
+#' @param noise As in [hetpca()], but `NULL` allows for noisy rows and columns alike.
 #' @param level The chance of accepting a component that is noise. At least 0.001.
 #' @param seed Sets the random signs. R's own random stream is left alone.
 #' @param max_rank The search stops here, with a message.
-#' @return A list with `rank`; `capped`, which says whether the search stopped at `max_rank`; and
-#'   the `evidence`, which [autoplot()][plot_judgements] draws. That has a row for each component
-#'   tested, with its `statistic` (the residual's top eigenvalue over its mean one), the copies'
-#'   `null_mean` and `null_max`, the number of `copies`, `p_value` and `accepted`. A step ends as
-#'   soon as its outcome is clear, so `p_value` is coarse: for a strong component it is only the
-#'   least that so few copies can show, and may exceed `level`.
+#' @return A list with `rank`; `major`; `capped`, which says whether the search stopped at
+#'   `max_rank`; and the `evidence`, which [autoplot()][plot_judgements] draws. That has a row for
+#'   each component, with its `statistic` (the residual's top eigenvalue over its mean one), the
+#'   copies' `null_mean` and `null_max`, the number of `copies`, `p_value` and `accepted`. Components
+#'   that were accepted together share their copies. A step ends as soon as its outcome is clear, so
+#'   `p_value` is coarse: for a strong component it is only the least that so few copies can show,
+#'   and may exceed `level`.
 #' @examples
 #' set.seed(1)
 #' x <- hetpca_data(200, 80, theta = c(3.5, 2.5), sigma = c(1, 3), prop = c(0.95, 0.05))$x

@@ -1,3 +1,56 @@
+#' Sparse, long and file-backed data, and Bioconductor's containers
+#'
+#' [hetpca()], [hetpca_rank()] and `newdata` take each of these in place of a matrix, and give the
+#' matrix's answer without building it. Reliability, loadings and forecasts work on their fits.
+#'
+#' | `x` | How it is used |
+#' |:--|:--|
+#' | A sparse `Matrix` | Cells that are not stored are zeros. A stored `NA` is a gap. |
+#' | [hetpca_cells()] | Cells that are not listed are gaps. |
+#' | A `DelayedMatrix`, or any other object with `dim()` and `[` | It is read in blocks. |
+#' | `SummarizedExperiment`, `ExpressionSet` | Samples are its columns. |
+#'
+#' A table that is small, or over a third full, is held as a matrix while a call runs, since that is
+#' faster. Small is up to 1e6 cells, or 2e7 for a file, and no more than the option
+#' `hetpca.max_cells`.
+#'
+#' @section Containers:
+#' `assay` picks the values. It may be left out if there is one assay, or one is `"logcounts"`.
+#' The assay may itself be sparse or in a file. `groups`, `covariates`, `subjects` and the plots'
+#' `colour` may name columns of the sample table. `se` and `limit` have the container's shape, or
+#' name an assay.
+#'
+#' @section Files:
+#' A fit takes some twenty passes over the file, and more if it converges slowly. The rank test and
+#' the reliability take hundreds, though refits share theirs, so give `rank.` and few `replicates`
+#' for a large file. Under a [future::plan()] each worker reads its own blocks and returns their
+#' sums, with the identical result. The file must be at the same path for all of them. The rank
+#' test's copies are read by the main process.
+#'
+#' The fit holds the handle and a checksum, not the data. Functions that read the data again give
+#' an error if the file has moved or changed.
+#'
+#' @section Limits:
+#' * `robust`, `se`, `limit` and `gaps = "low"` weigh every cell. They are refused for a sparse
+#'   matrix. A long table or a file is then held as a matrix, up to `hetpca.max_cells`.
+#' * So is any table for [hetpca_impute()], [hetpca_outliers()] and `residuals()`. Beyond the limit,
+#'   pass some rows at a time as `newdata`. A file is filled into a matrix, and never written to.
+#' * With gaps, each row and column has a covariance matrix, so memory grows with their number times
+#'   the square of the rank.
+#' * The rank test of a sparse matrix flips only the stored cells, scaled up to stand for the zeros
+#'   too. For sparse matrices and files, `major` comes from flipped signs instead of shuffles. So a
+#'   component near either threshold may be judged differently than in the dense matrix.
+#' * In a file, `sdev` beyond the rank is good to about three digits.
+#'
+#' @name large_data
+#' @examplesIf requireNamespace("Matrix", quietly = TRUE)
+#' set.seed(1)
+#' rate <- 0.02 * exp(outer(rnorm(2000), rnorm(1000, sd = 0.5)))
+#' counts <- Matrix::Matrix(rpois(length(rate), rate), 2000, sparse = TRUE)
+#' fit <- hetpca(log1p(counts), rank. = 1, noise = "column")
+#' head(predict(fit, log1p(counts[1:3, ])))
+NULL
+
 # A source holds a table's cells as the core reads them: a double matrix, a compressed list of
 # cells (source-compressed.R) or a handle on a file (source-file.R). Each has dim() and dimnames().
 
