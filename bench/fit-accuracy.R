@@ -1,25 +1,28 @@
-# Subspace recovery and imputation error, beside the peers.
+# Subspace recovery and imputation error, beside the peers and the last release.
 
 source("bench/shared/common.R")
 source("bench/shared/peers.R")
 source("bench/shared/release.R")
-set.seed(1)
+
+own_axes <- function(sets, noise) {
+  lapply(sets, function(data) hetpca(data$x, 3, groups = data$groups, noise = noise)$rotation)
+}
 
 # `draw` gives x, its true rotation, and the noise level of each cell.
 contest <- function(case, draw, noise = NULL, draws = 3) {
-  found <- replicate(draws, {
-    data <- draw()
-    rank <- ncol(data$rotation)
-    axes <- c(
-      hetpca = list(hetpca(data$x, rank, groups = data$groups, noise = noise)$rotation),
-      told_the_noise = list(told_the_noise(data)),
-      release = list(in_release(function(...) hetpca(...)$rotation, data$x, rank, data$groups, noise)),
-      flashier = list(flash_fit(data$x, rank, c(noise, if (any(data$groups != data$groups[1])) "row"))$F_pm),
-      lapply(peers, function(peer) peer(data$x, rank))
-    )
-    vapply(axes, span_recovery, 1, data$rotation)
-  })
-  data.frame(case, t(rowMeans(found)))
+  sets <- replicate(sized(draws, 1), draw(), simplify = FALSE)
+  flashier <- function(data) {
+    flash_best(data$x, 3, c(noise, if (length(unique(data$groups)) > 1) "row"))$F_pm
+  }
+  axes <- c(
+    list(
+      hetpca = own_axes(sets, noise), release = in_release(own_axes, sets, noise),
+      told_the_noise = lapply(sets, told_the_noise), flashier = lapply(sets, flashier)
+    ),
+    lapply(peers, function(peer) lapply(sets, function(data) peer(data$x, 3)))
+  )
+  truths <- lapply(sets, `[[`, "rotation")
+  data.frame(case, lapply(axes, function(found) mean(mapply(span_recovery, found, truths))))
 }
 
 # Zero-filled PCA on data divided by the true noise levels, with the axes scaled back.
@@ -45,18 +48,22 @@ uneven <- function(row_spread, column_spread) {
   }
 }
 
-report(list(
-  contest("Two groups, 50% missing", grouped(c(8, 6, 4), c(0.25, 6), c(0.2, 0.8), 0.5)),
-  contest("90% missing", grouped(c(40, 25, 15), 1, 1, 0.9)),
-  contest("Noise by row", uneven(0.6, 0), "row", 10),
-  contest("Noise by column", uneven(0, 0.6), "column", 10),
-  contest("Noise by both", uneven(0.6, 0.6), c("row", "column"), 10)
+part("groups", 1, list(
+  contest("Two groups, 50% missing", grouped(c(8, 6, 4), c(0.25, 6), c(0.2, 0.8), 0.5))
 ))
+part("sparse", 2, list(contest("90% missing", grouped(c(40, 25, 15), 1, 1, 0.9))))
+part("rows", 3, list(contest("Noise by row", uneven(0.6, 0), "row", 6)))
+part("columns", 4, list(contest("Noise by column", uneven(0, 0.6), "column", 6)))
+part("both", 5, list(contest("Noise by both", uneven(0.6, 0.6), c("row", "column"), 6)))
 
-items <- as.matrix(psych::bfi[1:25])
-later <- na.omit(items[-(1:2200), ])
-shown <- t(apply(later, 1, function(row) replace(row, sample(25, sample(12:13, 1)), NA)))
-rmse <- function(filled) signif(sqrt(mean((filled - later)[is.na(shown)]^2)), 4)
-means <- colMeans(items[1:2200, ], na.rm = TRUE)[col(later)]
-cat("\nbfi imputation RMSE:", rmse(hetpca_impute(hetpca(items[1:2200, ], 5), shown)))
-cat("; column means:", rmse(means), "\n")
+fill_new_rows <- function() {
+  items <- as.matrix(psych::bfi[1:25])
+  later <- na.omit(items[-(1:2200), ])
+  shown <- t(apply(later, 1, function(row) replace(row, sample(25, sample(12:13, 1)), NA)))
+  error <- function(filled) rmse(filled[is.na(shown)], later[is.na(shown)])
+  data.frame(
+    hetpca = error(hetpca_impute(hetpca(items[1:2200, ], 5), shown)),
+    means = error(colMeans(items[1:2200, ], na.rm = TRUE)[col(later)])
+  )
+}
+part("new_rows", 6, list(fill_new_rows()))

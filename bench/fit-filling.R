@@ -1,17 +1,12 @@
 # The error of filling held-out values in real tables with real or uneven gaps, beside the peers.
 
 source("bench/shared/common.R")
+source("bench/shared/faults.R")
 source("bench/shared/peers.R")
 set.seed(1)
 
 # Each column loses its own share of its values, from none to nearly all.
 with_uneven_columns <- function(x) hide(x, rep(rbeta(ncol(x), 0.7, 0.9), each = nrow(x)))
-
-# Low values are lost more often, as in mass spectrometry.
-with_low_lost <- function(x) {
-  level <- x + 0.3 * sd(x) * rnorm(length(x))
-  replace(x, level < quantile(level, 0.35), NA)
-}
 
 tables <- list(
   "pcaMethods::metaboliteData" = function() t(package_data("metaboliteData", "pcaMethods")),
@@ -21,7 +16,9 @@ tables <- list(
   "psychTools::ability" = function() psychTools::ability,
   "psychTools::msq" = function() as.matrix(psychTools::msq[1:75]),
   "bladderbatch, uneven columns" = function() with_uneven_columns(bladder_expression()[, 1:1500]),
-  "bladderbatch, 12 rows, low lost" = function() with_low_lost(bladder_expression()[5 * 0:11 + 1, 1:2000])
+  "bladderbatch, 12 rows, low lost" = function() {
+    lose_low(bladder_expression()[5 * 0:11 + 1, 1:2000], 0.35, 0.3)
+  }
 )
 
 # A tenth of the values is held out, from columns that have five or more.
@@ -42,7 +39,7 @@ held_out <- function(x, rank = 3) {
 
 report(Map(function(name, table) {
   x <- table()
-  error <- sqrt(rowMeans(replicate(if (length(x) < 1e4) 20 else 3, held_out(x))))
+  error <- sqrt(rowMeans(replicate(sized(if (length(x) < 1e4) 20 else 3), held_out(x))))
   behind <- error[["hetpca"]] / min(error[names(fillers)]) - 1
   data.frame(name, n = nrow(x), d = ncol(x), missing = mean(is.na(x)), t(error), behind)
 }, names(tables), tables))

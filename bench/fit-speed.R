@@ -1,26 +1,40 @@
-# Time and subspace recovery of hetpca(), beside the peers in the same run.
+# Time and subspace recovery of hetpca(), beside the peers and the last release.
 
 source("bench/shared/common.R")
 source("bench/shared/peers.R")
+source("bench/shared/release.R")
 set.seed(1)
 
-race <- function(case, x, truth, rivals) {
-  rank <- ncol(truth)
-  runners <- c(hetpca = function(x, rank) hetpca(x, rank)$rotation, rivals)
-  recovery <- vapply(runners, function(run) span_recovery(run(x, rank), truth), 1)
-  time <- mapply(
-    function(run, repeats) seconds(function() run(x, rank), repeats),
-    runners, c(15, rep(5, length(rivals)))
-  )
-  data.frame(case, method = names(runners), ms = 1000 * time, ratio = time / time[1], recovery)
+own_axes <- function(x, rank) hetpca(x, rank)$rotation
+
+# The first call gives the recovery, and the time too where there are no `repeats`.
+run_timed <- function(run, x, truth, repeats, seconds, span_recovery) {
+  time <- system.time(axes <- run(x, ncol(truth)))[["elapsed"]]
+  if (repeats > 0) time <- seconds(function() run(x, ncol(truth)), repeats)
+  c(ms = 1000 * time, recovery = span_recovery(axes, truth))
 }
 
-half <- hetpca_data(2000, 500, sqrt(c(20, 12, 8, 5, 3)), missing = 0.5)
-sparse <- hetpca_data(2000, 500, sqrt(c(40, 25, 15)), missing = 0.9)
-complete <- hetpca_data(2000, 500, sqrt(c(20, 12, 8, 5, 3)))
-bladder <- bladder_expression()
+race <- function(case, x, truth, rivals) {
+  timed <- function(run, repeats, call = function(work, ...) work(...)) {
+    call(run_timed, run, x, truth, repeats, seconds, span_recovery)
+  }
+  found <- data.frame(rbind(
+    hetpca = timed(own_axes, 15), release = timed(own_axes, 15, in_release),
+    t(mapply(timed, rivals, ifelse(names(rivals) == "flashier", 0, 3)))
+  ))
+  data.frame(case, method = rownames(found), found, ratio = found$ms / found$ms[1])
+}
+
+half <- hetpca_data(sized(2000), 500, sqrt(c(20, 12, 8, 5, 3)), missing = 0.5)
+sparse <- hetpca_data(sized(2000), 500, sqrt(c(40, 25, 15)), missing = 0.9)
+complete <- hetpca_data(sized(2000), 500, sqrt(c(20, 12, 8, 5, 3)))
+bladder <- bladder_expression()[, seq_len(sized(22283))]
 bladder_axes <- prcomp(bladder, rank. = 5)$rotation
-gap_peers <- peers[c("ppca", "softImpute")]
+invisible(loadNamespace("flashier"))
+gap_peers <- c(
+  peers[c("ppca", "softImpute")],
+  flashier = function(x, rank) flash_greedy(x, rank)$F_pm
+)
 complete_peers <- list(
   prcomp = function(x, rank) prcomp(x, rank. = rank)$rotation,
   irlba = function(x, rank) irlba::prcomp_irlba(x, rank)$rotation

@@ -1,22 +1,7 @@
-# Time and peak memory as the data grow. Memory is read from Linux's /proc.
+# Time and peak memory as the data grow.
 
 source("bench/shared/common.R")
 set.seed(1)
-
-status_mb <- function(field) {
-  line <- grep(field, readLines("/proc/self/status"), value = TRUE)
-  as.double(gsub("\\D", "", line)) / 1024
-}
-
-# How far `work` raises the resident memory of a forked process, whose peak starts afresh.
-peak_mb <- function(work) {
-  gc()
-  parallel::mccollect(parallel::mcparallel({
-    before <- status_mb("VmRSS")
-    work()
-    status_mb("VmHWM") - before
-  }))[[1]]
-}
 
 # Each new column carries as much signal as the old ones, unless `strength` is held fixed.
 fit_cost <- function(n, d, missing = 0.5, container = identity, strength = d / 500) {

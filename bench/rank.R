@@ -1,29 +1,60 @@
-# How often hetpca_rank() finds the planted rank, with 30% missing.
+# How often hetpca_rank() finds the planted rank, beside the last release on the same data sets.
 
 source("bench/shared/common.R")
-set.seed(1)
+source("bench/shared/release.R")
 
-hit_rate <- function(n, d, theta2, noisy_rows = 0, noisy_columns = 0, draws = 400) {
-  levels <- function(size, noisy) c(runif(noisy, 2, 4), rep(1, size - noisy))
-  found <- replicate(draws, {
-    signal <- hetpca_data(n, d, sqrt(theta2), sigma = 0)$x
-    noise <- outer(levels(n, noisy_rows), levels(d, noisy_columns)) * rnorm(n * d)
-    hetpca_rank(hide(signal + noise, 0.3), seed = sample.int(1e6, 1))$rank
-  })
-  rank <- sum(theta2 > 0)
+find_ranks <- function(sets) {
+  vapply(seq_along(sets), function(i) hetpca_rank(sets[[i]], seed = i)$rank, 1)
+}
+
+# The release is slower, and sees the first `paired` data sets only. `own_*` are the new version's
+# shares on those.
+hit_rate <- function(case, rank, draw, draws, paired = draws) {
+  sets <- replicate(sized(draws), draw(), simplify = FALSE)
+  found <- find_ranks(sets)
+  both <- seq_len(sized(paired))
+  old <- in_release(find_ranks, sets[both])
   data.frame(
-    n, d, theta2 = toString(theta2), noisy_rows, noisy_columns,
-    too_few = mean(found < rank), right = mean(found == rank), too_many = mean(found > rank)
+    case, draws = length(sets), too_many = mean(found > rank), right = mean(found == rank),
+    paired = length(both),
+    own_too_many = mean(found[both] > rank), release_too_many = mean(old > rank),
+    own_right = mean(found[both] == rank), release_right = mean(old == rank)
   )
 }
 
-report(list(
-  hit_rate(200, 80, 0), hit_rate(200, 80, 0, 5), hit_rate(200, 80, 0, 0, 5),
-  hit_rate(50, 600, 0), hit_rate(50, 600, 0, 5), hit_rate(50, 600, 0, 0, 5),
-  hit_rate(200, 80, c(12, 6, 3)), hit_rate(200, 80, c(12, 6, 3), 10),
-  hit_rate(200, 80, c(400, 6, 3)), hit_rate(200, 80, c(400, 6, 3), 10)
+gaussian <- function(n, d, theta2, noisy_rows = 0, noisy_columns = 0) {
+  levels <- function(size, noisy) c(runif(noisy, 2, 4), rep(1, size - noisy))
+  draw <- function() {
+    signal <- hetpca_data(n, d, sqrt(theta2), sigma = 0)$x
+    hide(signal + outer(levels(n, noisy_rows), levels(d, noisy_columns)) * rnorm(n * d), 0.3)
+  }
+  case <- sprintf(
+    "%d x %d; %s; %d rows, %d columns noisy", n, d, toString(theta2), noisy_rows, noisy_columns
+  )
+  hit_rate(case, sum(theta2 > 0), draw, 300)
+}
+
+part("noise", 1, list(
+  gaussian(200, 80, 0), gaussian(200, 80, 0, 5), gaussian(200, 80, 0, 0, 5),
+  gaussian(50, 600, 0), gaussian(50, 600, 0, 5), gaussian(50, 600, 0, 0, 5)
+))
+part("signal", 2, list(
+  gaussian(200, 80, c(12, 6, 3)), gaussian(200, 80, c(12, 6, 3), 10),
+  gaussian(200, 80, c(400, 6, 3)), gaussian(200, 80, c(400, 6, 3), 10),
+  gaussian(200, 80, c(12, 6, 1.5))
 ))
 
-items <- psychTools::spi[-(1:10)]
-time <- system.time(found <- hetpca_rank(items, scale. = TRUE))[["elapsed"]]
-cat("\nspi, 4000 x 135: rank", found$rank, "in", signif(time, 2), "s; capped:", found$capped, "\n")
+# Independent columns, so that every component is false.
+skewed_cells <- list(
+  "log-normal" = function(n, d) rlnorm(n * d),
+  "zero-inflated" = function(n, d) rgamma(n * d, 2) * (runif(n * d) < 0.4),
+  "Poisson" = function(n, d) rpois(n * d, rep(rlnorm(d), each = n)),
+  "negative binomial" = function(n, d) rnbinom(n * d, 1, mu = rep(rlnorm(d, 1), each = n))
+)
+
+skewed <- function(n, d) {
+  do.call(rbind, Map(function(name, cells) {
+    hit_rate(sprintf("%d x %d; %s", n, d, name), 0, function() matrix(cells(n, d), n), 200, 20)
+  }, names(skewed_cells), skewed_cells))
+}
+part("skewed", 3, list(skewed(200, 80), skewed(2000, 12), skewed(40, 400)))

@@ -1,10 +1,37 @@
 # Shared by the benchmarks. Run each from the repository's root, with hetpca installed.
+# Arguments name the parts of a script to run. The environment variable BENCH_THREADS sets hetpca's
+# threads, and BENCH_SIZE, such as 0.1, shrinks the work for a trial run.
 
 library(hetpca)
-options(hetpca.threads = 2, cli.progress_show_after = Inf, width = 120)
+options(
+  hetpca.threads = as.integer(Sys.getenv("BENCH_THREADS", 2)), cli.progress_show_after = Inf,
+  width = 160
+)
 
 cat(R.version.string, "| BLAS:", basename(dirname(extSoftVersion()[["BLAS"]])))
 cat(" |", parallel::detectCores(), "cores\n\n")
+
+sized <- function(count, least = 2) max(least, round(count * as.double(Sys.getenv("BENCH_SIZE", 1))))
+
+quietly <- function(work) suppressWarnings(suppressMessages(work))
+
+# Each part starts from its own seed, so it gives the same figures when it is run alone.
+part <- function(name, seed, rows) {
+  asked <- commandArgs(trailingOnly = TRUE)
+  if (length(asked) == 0 || name %in% asked) {
+    set.seed(seed)
+    time <- system.time(quietly(rows))[["elapsed"]]
+    cat(sprintf("\n%s (%.0f s):\n", name, time))
+    report(rows)
+  }
+}
+
+# The means of what `draw` gives, as one row.
+averaged <- function(draws, draw) {
+  data.frame(t(colMeans(do.call(rbind, lapply(seq_len(sized(draws)), function(i) draw())), TRUE)))
+}
+
+new_seed <- function() sample.int(1e6, 1)
 
 # Median seconds per call. The pause lets the last caller's BLAS threads stop spinning.
 seconds <- function(work, repeats = 5) {
@@ -18,6 +45,22 @@ seconds <- function(work, repeats = 5) {
   stats::median(replicate(repeats, once()))
 }
 
+# Memory is read from Linux's /proc.
+status_mb <- function(field) {
+  line <- grep(field, readLines("/proc/self/status"), value = TRUE)
+  as.double(gsub("\\D", "", line)) / 1024
+}
+
+# How far `work` raises the resident memory of a forked process, whose peak starts afresh.
+peak_mb <- function(work) {
+  gc()
+  parallel::mccollect(parallel::mcparallel({
+    before <- status_mb("VmRSS")
+    work()
+    status_mb("VmHWM") - before
+  }))[[1]]
+}
+
 # Mean squared cosine between two spans.
 span_recovery <- function(axes, truth) {
   if (is.null(axes)) {
@@ -28,10 +71,20 @@ span_recovery <- function(axes, truth) {
 
 hide <- function(x, rate) replace(x, stats::runif(length(x)) < rate, NA)
 
-package_data <- function(name, package) {
+rmse <- function(filled, truth) sqrt(mean((filled - truth)^2, na.rm = TRUE))
+
+pca_axes <- function(x, rank) stats::prcomp(x, rank. = rank)$rotation
+
+package_data <- function(name, package, object = name) {
   found <- new.env()
   utils::data(list = name, package = package, envir = found)
-  found[[name]]
+  found[[object]]
 }
+
+bladder_expression <- function() {
+  t(Biobase::exprs(package_data("bladderdata", "bladderbatch", "bladderEset")))
+}
+
+leukaemia_expression <- function() t(Biobase::exprs(package_data("ALL", "ALL")))
 
 report <- function(rows) print(do.call(rbind, rows), digits = 3, row.names = FALSE)

@@ -24,9 +24,40 @@ population_sources <- list(
   musk = function() package_data("musk", "kernlab")[1:166]
 )
 
+# One for which the model is exactly right.
+planted_population <- function() {
+  x <- hetpca_data(20000, 40, c(3, 2.2, 1.6))$x
+  list(x = x / stats::sd(x), axes = pca_axes(x, 3))
+}
+
+some_rows <- function(x, n) x[sample(nrow(x), n, replace = TRUE), ]
+
+true_recovery <- function(fit, axes) unname(colSums(fit$rotation * axes, na.rm = TRUE)^2)
+
 # A rank-3 fit to n rows drawn with replacement, and each component's true recovery.
 study <- function(population, n, missing) {
-  rows <- sample(nrow(population$x), n, replace = TRUE)
-  fit <- suppressWarnings(hetpca(hide(population$x[rows, ], missing), 3))
-  list(fit = fit, truth = unname(colSums(fit$rotation * population$axes, na.rm = TRUE)^2))
+  fit <- quietly(hetpca(hide(some_rows(population$x, n), missing), 3))
+  list(fit = fit, truth = true_recovery(fit, population$axes))
+}
+
+# `judged` has the reliability's rows, with their `setting` and `truth`. The error is |mean reported
+# - mean true| within a setting and component, averaged over those. An unbiased estimate would show
+# the `chance_error`. `more` may hold the truths of further studies, which were only fitted.
+calibration <- function(judged, more = NULL) {
+  fields <- c("setting", "component", "truth")
+  truths <- rbind(judged[fields], more[fields])
+  cells <- function(rows) split(rows, paste(rows$setting, rows$component))
+  by_cell <- mapply(function(own, all) {
+    share <- nrow(own) / nrow(all)
+    variance <- stats::var(own$recovery - share * own$truth) / nrow(own) +
+      (1 - share) * stats::var(all$truth) / nrow(all)
+    c(colMeans(own[c("recovery", "model_recovery")]) - mean(all$truth), sqrt(2 / pi * variance))
+  }, cells(judged), cells(truths))
+  data.frame(
+    truth = mean(truths$truth), error = mean(abs(by_cell[1, ])), bias = mean(by_cell[1, ]),
+    chance_error = mean(by_cell[3, ]),
+    high_but_wrong = mean(judged$truth[judged$recovery >= 0.8] < 0.5),
+    coverage = mean(judged$lower <= judged$truth & judged$truth <= judged$upper),
+    formula_error = mean(abs(by_cell[2, ]))
+  )
 }

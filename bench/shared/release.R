@@ -16,10 +16,11 @@ release_library <- function() {
 # `work` sees only its arguments and the package.
 in_release <- function(work, ...) {
   environment(work) <- globalenv()
-  run <- function(work, arguments) {
+  run <- function(work, arguments, threads) {
     library(hetpca)
-    options(cli.progress_show_after = Inf)
+    options(hetpca.threads = threads, cli.progress_show_after = Inf)
     suppressWarnings(suppressMessages(do.call(work, arguments)))
   }
-  callr::r(run, list(work, list(...)), libpath = c(release_library(), .libPaths()))
+  arguments <- list(work, list(...), getOption("hetpca.threads"))
+  callr::r(run, arguments, libpath = c(release_library(), .libPaths()))
 }

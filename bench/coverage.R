@@ -1,0 +1,234 @@
+# How often each interval holds the truth.
+
+source("bench/shared/common.R")
+source("bench/shared/faults.R")
+source("bench/shared/populations.R")
+
+set.seed(20)
+real <- c("bfi", "spi", "msq", "epi", "DNA", "Satellite")
+populations <- c(
+  lapply(population_sources[real], function(get) as_population(get())),
+  list(planted = planted_population())
+)
+kinds <- setdiff(names(cell_kinds), "complete")
+
+inside <- function(table, truth) table$lower <= truth & truth <= table$upper
+near <- function(scores, truth) mean(abs(scores$fit - truth) <= qnorm(0.975) * scores$se.fit)
+
+# The axes of `truth`, each with the sign of the fitted one in its place.
+signed <- function(truth, axes) sweep(truth, 2, sign(colSums(truth * axes, na.rm = TRUE)), "*")
+
+# Loadings -----------------------------------------------------------------------------------------
+
+# `unflagged` counts only the intervals that have no note, and `flagged` is the others' share.
+cover_loadings <- function(data, kind, draws = 30) {
+  population <- populations[[data]]
+  found <- averaged(draws, function() {
+    fit <- fit_kind(kind, some_rows(population$x, 300), 3)
+    table <- hetpca_loadings(fit, seed = new_seed())
+    held <- inside(table, signed(population$axes, fit$rotation))
+    c(
+      coverage = mean(held), tapply(held, paste0("PC", table$component), mean),
+      unflagged = mean(held & table$note == ""), flagged = mean(table$note != "")
+    )
+  })
+  found$unflagged <- found$unflagged / (1 - found$flagged)
+  data.frame(data, kind, found)
+}
+part("loadings", 21, c(
+  lapply(real, cover_loadings, "gaps"),
+  lapply(setdiff(names(cell_kinds), "gaps"), cover_loadings, data = "bfi", draws = 20),
+  lapply(names(cell_kinds), cover_loadings, data = "planted", draws = 20)
+))
+
+# One component in 100 rows, with loadings of 0.4 to 0.8 in a tenth of 500 columns.
+discoveries <- function(kind) {
+  data.frame(kind, averaged(20, function() {
+    loadings <- c(runif(50, 0.4, 0.8) * c(-1, 1), numeric(450))
+    fit <- fit_kind(kind, outer(rnorm(100), loadings) + rnorm(5e4), 1)
+    called <- hetpca_loadings(fit, seed = new_seed())$q_value <= 0.1
+    c(false_share = sum(called[loadings == 0]) / max(sum(called), 1), power = mean(called[1:50]))
+  }))
+}
+part("discoveries", 22, lapply(names(cell_kinds), discoveries))
+
+# Rotation -----------------------------------------------------------------------------------------
+
+rotated_axes <- function(x, rank, method) {
+  found <- prcomp(x, rank. = rank)
+  loadings <- unclass(match.fun(method)(t(found$sdev[seq_len(rank)] * t(found$rotation)))$loadings)
+  sweep(loadings, 2, sqrt(colSums(loadings^2)), "/")
+}
+
+# One to one, the closest pair first.
+matched <- function(truth, axes) {
+  cosines <- abs(crossprod(truth, axes))
+  partner <- integer(ncol(axes))
+  for (pair in seq_along(partner)) {
+    at <- arrayInd(which.max(cosines), dim(cosines))
+    partner[at[2]] <- at[1]
+    cosines[at[1], ] <- cosines[, at[2]] <- -1
+  }
+  signed(truth[, partner], axes)
+}
+
+judge_rotation <- function(data, n, kind, method = "varimax", rank = 5, draws = 20) {
+  x <- populations[[data]]$x
+  truth <- rotated_axes(x, rank, method)
+  found <- averaged(draws, function() {
+    fit <- hetpca_rotate(fit_kind(kind, some_rows(x, n), rank), method)
+    partners <- matched(truth, fit$rotation)
+    recovery <- true_recovery(fit, partners)
+    judged <- hetpca_reliability(fit, 50, new_seed())
+    c(
+      said = mean(judged$recovery), truth = mean(recovery), noise = mean(judged$verdict == "noise"),
+      square = mean(judged$recovery - recovery)^2, coverage = mean(inside(judged, recovery)),
+      loadings = mean(inside(hetpca_loadings(fit, seed = new_seed()), partners))
+    )
+  })
+  bias <- found$said - found$truth
+  se <- sqrt((found$square - bias^2) / (sized(draws) - 1))
+  data.frame(data, n, kind, method, found[names(found) != "square"], bias, se)
+}
+part("rotation", 23, list(
+  judge_rotation("bfi", 300, "complete", draws = 60), judge_rotation("bfi", 300, "gaps", draws = 60),
+  judge_rotation("bfi", 150, "complete", draws = 60), judge_rotation("bfi", 800, "gaps"),
+  judge_rotation("bfi", 300, "gaps", "promax"), judge_rotation("spi", 300, "gaps"),
+  judge_rotation("msq", 300, "gaps", rank = 4), judge_rotation("epi", 300, "gaps", rank = 3)
+))
+part("rotated_kinds", 24, lapply(setdiff(kinds, "gaps"), function(kind) {
+  judge_rotation("bfi", 300, kind, draws = 10)
+}))
+
+# Scores -------------------------------------------------------------------------------------------
+
+# predict() on some rows of a spoiled table, with what is known of their cells.
+score_some <- function(fit, given, rows, ...) {
+  predict(
+    fit, given$x[rows, ], ...,
+    se.fit = TRUE, se = given[["se"]][rows, ], covariates = given$covariates[rows]
+  )
+}
+
+# Two populations at -1 and 1 along one axis of 2,000 columns. 60 rows train, and 100 are new.
+# Positions are over the training rows'. The error should cover a new row's noise-free position,
+# which is that of the training rows from its population.
+place_new_rows <- function(kind, thinned = 0) {
+  data.frame(kind, thinned, averaged(20, function() {
+    side <- rep_len(c(-1, 1), 160)
+    given <- cell_kinds[[kind]](outer(side, rnorm(2000, sd = 0.1)) + rnorm(160 * 2000))
+    old <- 1:60
+    training <- list(x = given$x[old, ], se = given[["se"]][old, ], covariates = given$covariates[old])
+    fit <- do.call(hetpca, c(modifyList(given, training), rank. = 1))
+    given$x <- hide(given$x, thinned)
+    position <- mean(predict(fit, adjust = TRUE) * side[old])
+    adjusted <- score_some(fit, given, -old, adjust = TRUE)
+    c(
+      plain = mean(score_some(fit, given, -old)$fit * side[-old]) / mean(fit$x * side[old]),
+      adjusted = mean(adjusted$fit * side[-old]) / position,
+      over_fit_x = mean(adjusted$fit * side[-old]) / mean(fit$x * side[old]),
+      coverage = near(adjusted, position * side[-old])
+    )
+  }))
+}
+part("new_rows", 25, c(lapply(names(cell_kinds), place_new_rows), list(place_new_rows("complete", 0.98))))
+
+# The truth is a row's signal, projected on the fitted axes.
+cover_scores <- function(kind, n = 40, d = 2000, theta = c(14, 9)) {
+  data.frame(kind, n, d, averaged(20, function() {
+    signal <- hetpca_data(n, d, theta, sigma = 0)$x
+    given <- cell_kinds[[kind]](signal + rnorm(n * d))
+    fit <- do.call(hetpca, c(given, rank. = 2))
+    signal <- if (kind == "covariates") residuals(lm(signal ~ given$covariates)) else scale(signal, TRUE, FALSE)
+    c(coverage = near(predict(fit, se.fit = TRUE), signal %*% fit$rotation))
+  }))
+}
+part("scores", 26, c(
+  lapply(names(cell_kinds), cover_scores), list(cover_scores("gaps", 300, 40, c(4, 3)))
+))
+
+# Multiple imputation ------------------------------------------------------------------------------
+
+# The slope of one column on another in 150 rows, pooled over 20 tables, and from one filled table.
+# Wild cells and known errors stay in the tables, and would bias any slope, so they are left out.
+cover_slope <- function(case, population, rank, spoil, draws = 200) {
+  colnames(population) <- paste0("V", seq_len(ncol(population)))
+  slope <- function(table) lm(V1 ~ V2, as.data.frame(table))
+  truth <- coef(slope(population))[[2]]
+  holds <- function(ends) ends[1] <= truth && truth <= ends[2]
+  data.frame(case, averaged(draws, function() {
+    rows <- some_rows(population, 150)
+    fit <- do.call(hetpca, c(spoil(rows), rank. = rank))
+    models <- lapply(hetpca_impute(fit, draws = 20, seed = new_seed()), slope)
+    # What mice::pool() computes, without the cost of its tidying.
+    pooled <- mice::pool.scalar(
+      vapply(models, function(model) coef(model)[[2]], 1),
+      vapply(models, function(model) vcov(model)[2, 2], 1),
+      n = 150, k = 2
+    )
+    c(
+      pooled = holds(pooled$qbar + qt(c(0.025, 0.975), pooled$df) * sqrt(pooled$t)),
+      one_table = holds(confint(slope(hetpca_impute(fit)))[2, ]),
+      no_gaps = holds(confint(slope(rows))[2, ]), bias = pooled$qbar - truth, truth = truth
+    )
+  }))
+}
+
+one_factor <- function(noise = 1) {
+  (rnorm(2e4) + matrix(rnorm(2e4 * 10, sd = noise), 2e4)) / sqrt(2)
+}
+with_gaps <- function(noise = "equal") function(x) list(x = hide(x, 0.35), noise = noise)
+part("draws", 27, list(
+  cover_slope("planted", one_factor(), 1, with_gaps()),
+  cover_slope("noisy columns", one_factor(rep(c(1.5, 0.5), each = 2e4)), 1, with_gaps("column")),
+  cover_slope("low", one_factor(), 1, cell_kinds$low),
+  cover_slope("limit", one_factor(), 1, cell_kinds$limit),
+  cover_slope("bfi, C1 on C2", populations$bfi$x[, c(6:25, 1:5)], 5, with_gaps("column")),
+  cover_slope("bfi, N1 on N2", populations$bfi$x[, c(16:25, 1:15)], 5, with_gaps("column"))
+))
+
+# Subjects -----------------------------------------------------------------------------------------
+
+# 120 people, each measured four times with a little noise.
+judge_subjects <- function(data, kind, draws = 30) {
+  population <- populations[[data]]
+  person <- rep(1:120, each = 4)
+  found <- averaged(draws, function() {
+    x <- some_rows(population$x, 120)[person, ]
+    given <- c(cell_kinds[[kind]](x + rnorm(length(x), sd = 0.3)), rank. = 3)
+    fit <- do.call(hetpca, c(given, list(subjects = person)))
+    judged <- hetpca_reliability(fit, 20, new_seed())
+    truth <- true_recovery(fit, population$axes)
+    c(
+      said = mean(judged$recovery), truth = mean(truth), coverage = mean(inside(judged, truth)),
+      untold = mean(hetpca_reliability(do.call(hetpca, given), 5)$recovery)
+    )
+  })
+  data.frame(data, kind, found, bias = found$said - found$truth)
+}
+part("subjects", 28, c(
+  lapply(c("bfi", "msq", "epi"), judge_subjects, "complete", 60),
+  lapply(c("gaps", "noisy_rows", "low", "wild", "se"), judge_subjects, data = "bfi", draws = 20)
+))
+
+# Forecasts ----------------------------------------------------------------------------------------
+
+# From a pilot of 150 rows. The truth is the mean recovery of 200 studies of 600 rows. `n` is the
+# interval for the rows that reach that recovery. A component called noise counts as a miss.
+cover_forecast <- function(data, kind, draws = 30) {
+  population <- populations[[data]]
+  fit_rows <- function(n) fit_kind(kind, some_rows(population$x, n), 3)
+  truth <- rowMeans(replicate(sized(200), true_recovery(fit_rows(600), population$axes)))
+  data.frame(data, kind, averaged(draws, function() {
+    forecast <- hetpca_forecast(fit_rows(150), recovery = truth, replicates = 50, seed = new_seed())
+    own <- as.data.frame(forecast)[c(1, 5, 9), ]
+    c(
+      coverage = mean(inside(own, 600) %in% TRUE), no_forecast = mean(is.na(own$n)),
+      unbounded = mean(own$upper %in% Inf)
+    )
+  }))
+}
+part("forecast", 29, c(
+  lapply(c("bfi", "spi", "msq", "Satellite"), cover_forecast, "complete"),
+  lapply(c("gaps", "noisy_rows", "low", "wild", "se"), cover_forecast, data = "bfi", draws = 20)
+))

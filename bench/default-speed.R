@@ -1,0 +1,58 @@
+# Time of the calls that a new user types first, beside the last release, and their growth with rank.
+
+source("bench/shared/common.R")
+source("bench/shared/release.R")
+
+# `prepare` takes the data, and gives the call to time. The release is timed once.
+against_release <- function(call, x, prepare) {
+  timed <- function(prepare, x, repeats, seconds) seconds(prepare(x), repeats)
+  own <- timed(prepare, x, 3, seconds)
+  release <- in_release(timed, prepare, x, 1, seconds)
+  data.frame(call, seconds = own, release, ratio = release / own)
+}
+
+default_call <- function(x) function() hetpca(x)
+scaled_call <- function(x) function() hetpca(x, scale. = TRUE)
+reliability_call <- function(x) {
+  fit <- hetpca(x, 5)
+  function() hetpca_reliability(fit)
+}
+
+narrowed <- function(x) x[, seq_len(sized(ncol(x)))]
+bladder <- narrowed(bladder_expression())
+part("defaults", 1, list(
+  against_release("bfi, scaled", psych::bfi[seq_len(sized(2800)), 1:25], scaled_call),
+  against_release("bladderbatch", bladder, default_call),
+  against_release("ALL", narrowed(leukaemia_expression()), default_call),
+  against_release("reliability, bladderbatch, rank 5", bladder, reliability_call)
+))
+
+# 600 x 200, with as many real components as the rank.
+rank_cost <- function(missing) {
+  time <- vapply(c(15, 30), function(rank) {
+    x <- hetpca_data(sized(600, 100), 200, seq(8, 3, length.out = rank), missing = missing)$x
+    fit <- hetpca(x, rank)
+    c(
+      seconds(function() hetpca_rank(x, max_rank = 40), 1),
+      seconds(function() hetpca_reliability(fit, sized(50)), 1)
+    )
+  }, numeric(2))
+  data.frame(
+    call = c("hetpca_rank()", "hetpca_reliability()"), missing, rank_15 = time[, 1],
+    rank_30 = time[, 2], ratio = time[, 2] / time[, 1]
+  )
+}
+part("rank", 2, lapply(c(0, 0.2), rank_cost))
+
+# 400 x 200, with three real components.
+reliability_cost <- function(rank, missing, noise = "equal") {
+  fit <- hetpca(hetpca_data(400, 200, c(5, 4, 3), missing = missing)$x, rank, noise = noise)
+  data.frame(
+    rank, missing,
+    noise = toString(noise), seconds = seconds(function() hetpca_reliability(fit, sized(50)), 3)
+  )
+}
+part("reliability", 3, list(
+  reliability_cost(3, 0), reliability_cost(3, 0.3), reliability_cost(5, 0.3),
+  reliability_cost(5, 0.3, c("row", "column"))
+))
