@@ -143,7 +143,7 @@ part("covariates", 14, list(with_offset("bfi", bfi), with_offset("msq", moods)))
 # Studies of 200 rows, from a planted population and two real ones.
 judge_kind <- function(kind, populations) {
   studies <- Map(function(name, population) {
-    do.call(rbind, lapply(seq_len(sized(25)), function(draw) {
+    do.call(rbind, lapply(seq_len(sized(20)), function(draw) {
       fit <- fit_kind(kind, some_rows(population$x, 200), 3)
       judged <- hetpca_reliability(fit, 20, new_seed())
       data.frame(setting = name, judged, truth = true_recovery(fit, population$axes))

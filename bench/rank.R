@@ -31,7 +31,7 @@ gaussian <- function(n, d, theta2, noisy_rows = 0, noisy_columns = 0) {
   case <- sprintf(
     "%d x %d; %s; %d rows, %d columns noisy", n, d, toString(theta2), noisy_rows, noisy_columns
   )
-  hit_rate(case, sum(theta2 > 0), draw, 300)
+  hit_rate(case, sum(theta2 > 0), draw, 200, 100)
 }
 
 part("noise", 1, list(
@@ -54,7 +54,7 @@ skewed_cells <- list(
 
 skewed <- function(n, d) {
   do.call(rbind, Map(function(name, cells) {
-    hit_rate(sprintf("%d x %d; %s", n, d, name), 0, function() matrix(cells(n, d), n), 200, 20)
+    hit_rate(sprintf("%d x %d; %s", n, d, name), 0, function() matrix(cells(n, d), n), 100, 10)
   }, names(skewed_cells), skewed_cells))
 }
 part("skewed", 3, list(skewed(200, 80), skewed(2000, 12), skewed(40, 400)))

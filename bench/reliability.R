@@ -4,7 +4,7 @@ source("bench/shared/common.R")
 source("bench/shared/populations.R")
 
 # Judging a study costs far more than fitting it, so the mean truth comes from `fitted` more.
-run_studies <- function(name, judged = 60, fitted = 300) {
+run_studies <- function(name, judged = 45, fitted = 250) {
   population <- as_population(population_sources[[name]]())
   repeated <- function(draws, describe) {
     settings <- expand.grid(draw = seq_len(sized(draws)), n = c(120, 400), missing = c(0, 0.4))

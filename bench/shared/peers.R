@@ -37,7 +37,7 @@ flash_from_svd <- function(x, rank, noise = NULL) {
   rows <- if (1 %in% sides) sqrt(rowMeans(x^2, na.rm = TRUE)) else 1
   columns <- if (2 %in% sides) sqrt(colMeans((x / rows)^2, na.rm = TRUE)) else 1
   even <- t(t(x / rows) / columns)
-  start <- irlba::irlba(replace(even, is.na(even), 0) / mean(!is.na(x)), rank)
+  start <- quietly(irlba::irlba(replace(even, is.na(even), 0) / mean(!is.na(x)), rank))
   start <- list(u = rows * start$u, d = start$d, v = columns * start$v)
   quietly({
     found <- flashier::flash_init(x, var_type = sides)
