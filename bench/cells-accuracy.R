@@ -168,7 +168,9 @@ alarms <- function(x, ...) {
   c(fit = spoke, any = any(check$found), setNames(check$found, check$check))
 }
 
-in_groups <- function(x, groups = rep_len(1:4, nrow(x))) list(x = x, groups = groups, noise = "equal")
+in_groups <- function(x, groups = rep_len(1:4, nrow(x))) {
+  list(x = x, groups = groups, noise = "equal")
+}
 
 faults <- list(
   none = function(x) list(x = x),

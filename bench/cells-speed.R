@@ -19,7 +19,7 @@ kind_cost <- function(kind) {
   plain <- seconds(function() hetpca(given$x, 5))
   data.frame(
     kind, ms = 1000 * time, plain_ms = 1000 * plain, ratio = time / plain,
-    iterations = length(fit()$objective), peak_over_input = peak / input_mb
+    peak_over_input = peak / input_mb
   )
 }
 part("kinds", 1, lapply(c("gaps", "low", "limit", "wild", "se", "covariates"), kind_cost))
@@ -40,7 +40,8 @@ noticing_cost <- function(data, x) {
   heights <- internal$summarise_residuals(fit, problem$threads)$gap_heights
   noticing <- seconds(function() internal$notice(fit, problem, heights), 15)
   whole <- seconds(function() hetpca(x, 5), 15)
-  data.frame(data, fit_ms = 1000 * whole, notice_ms = 1000 * noticing, adds = noticing / (whole - noticing))
+  adds <- noticing / (whole - noticing)
+  data.frame(data, fit_ms = 1000 * whole, notice_ms = 1000 * noticing, adds)
 }
 part("noticing", 3, list(
   noticing_cost("complete", full), noticing_cost("30% missing", hide(full, 0.3)),

@@ -91,7 +91,8 @@ judge_rotation <- function(data, n, kind, method = "varimax", rank = 5, draws = 
   data.frame(data, n, kind, method, found[names(found) != "square"], bias, se)
 }
 part("rotation", 23, list(
-  judge_rotation("bfi", 300, "complete", draws = 60), judge_rotation("bfi", 300, "gaps", draws = 60),
+  judge_rotation("bfi", 300, "complete", draws = 60),
+  judge_rotation("bfi", 300, "gaps", draws = 60),
   judge_rotation("bfi", 150, "complete", draws = 60), judge_rotation("bfi", 800, "gaps"),
   judge_rotation("bfi", 300, "gaps", "promax"), judge_rotation("spi", 300, "gaps"),
   judge_rotation("msq", 300, "gaps", rank = 4), judge_rotation("epi", 300, "gaps", rank = 3)
@@ -111,15 +112,15 @@ score_some <- function(fit, given, rows, ...) {
 }
 
 # Two populations at -1 and 1 along one axis of 2,000 columns. 60 rows train, and 100 are new.
-# Positions are over the training rows'. The error should cover a new row's noise-free position,
-# which is that of the training rows from its population.
+# Positions are over the training rows': adjusted too, or for `over_fit_x` as the fit has them. The
+# error should cover the mean adjusted position of the training rows from the same population.
 place_new_rows <- function(kind, thinned = 0) {
   data.frame(kind, thinned, averaged(20, function() {
     side <- rep_len(c(-1, 1), 160)
     given <- cell_kinds[[kind]](outer(side, rnorm(2000, sd = 0.1)) + rnorm(160 * 2000))
     old <- 1:60
-    training <- list(x = given$x[old, ], se = given[["se"]][old, ], covariates = given$covariates[old])
-    fit <- do.call(hetpca, c(modifyList(given, training), rank. = 1))
+    known <- list(se = given[["se"]][old, ], covariates = given$covariates[old])
+    fit <- do.call(hetpca, modifyList(given, c(known, list(x = given$x[old, ], rank. = 1))))
     given$x <- hide(given$x, thinned)
     position <- mean(predict(fit, adjust = TRUE) * side[old])
     adjusted <- score_some(fit, given, -old, adjust = TRUE)
@@ -131,7 +132,9 @@ place_new_rows <- function(kind, thinned = 0) {
     )
   }))
 }
-part("new_rows", 25, c(lapply(names(cell_kinds), place_new_rows), list(place_new_rows("complete", 0.98))))
+part("new_rows", 25, c(
+  lapply(names(cell_kinds), place_new_rows), list(place_new_rows("complete", 0.98))
+))
 
 # The truth is a row's signal, projected on the fitted axes.
 cover_scores <- function(kind, n = 40, d = 2000, theta = c(14, 9)) {
@@ -139,7 +142,7 @@ cover_scores <- function(kind, n = 40, d = 2000, theta = c(14, 9)) {
     signal <- hetpca_data(n, d, theta, sigma = 0)$x
     given <- cell_kinds[[kind]](signal + rnorm(n * d))
     fit <- do.call(hetpca, c(given, rank. = 2))
-    signal <- if (kind == "covariates") residuals(lm(signal ~ given$covariates)) else scale(signal, TRUE, FALSE)
+    signal <- residuals(if (kind == "covariates") lm(signal ~ given$covariates) else lm(signal ~ 1))
     c(coverage = near(predict(fit, se.fit = TRUE), signal %*% fit$rotation))
   }))
 }

@@ -1,4 +1,4 @@
-# Time of the calls that a new user types first, beside the last release, and their growth with rank.
+# Time of the calls that a new user types first, beside the last release, and by rank.
 
 source("bench/shared/common.R")
 source("bench/shared/release.R")

@@ -25,9 +25,9 @@ race <- function(case, x, truth, rivals) {
   data.frame(case, method = rownames(found), found, ratio = found$ms / found$ms[1])
 }
 
-half <- hetpca_data(sized(2000), 500, sqrt(c(20, 12, 8, 5, 3)), missing = 0.5)
-sparse <- hetpca_data(sized(2000), 500, sqrt(c(40, 25, 15)), missing = 0.9)
-complete <- hetpca_data(sized(2000), 500, sqrt(c(20, 12, 8, 5, 3)))
+half <- hetpca_data(sized(2000, 200), 500, sqrt(c(20, 12, 8, 5, 3)), missing = 0.5)
+sparse <- hetpca_data(sized(2000, 200), 500, sqrt(c(40, 25, 15)), missing = 0.9)
+complete <- hetpca_data(sized(2000, 200), 500, sqrt(c(20, 12, 8, 5, 3)))
 bladder <- bladder_expression()[, seq_len(sized(22283))]
 bladder_axes <- prcomp(bladder, rank. = 5)$rotation
 invisible(loadNamespace("flashier"))

@@ -11,7 +11,9 @@ options(
 cat(R.version.string, "| BLAS:", basename(dirname(extSoftVersion()[["BLAS"]])))
 cat(" |", parallel::detectCores(), "cores\n\n")
 
-sized <- function(count, least = 2) max(least, round(count * as.double(Sys.getenv("BENCH_SIZE", 1))))
+sized <- function(count, least = 2) {
+  max(least, round(count * as.double(Sys.getenv("BENCH_SIZE", 1))))
+}
 
 quietly <- function(work) suppressWarnings(suppressMessages(work))
 
