@@ -14,13 +14,14 @@ as_bounds <- function(bounds, fit) {
   given <- range_columns(bounds, names)
   at <- if (is.null(colnames(given)) || is.null(names)) NULL else match(colnames(given), names)
   if (anyNA(at)) {
-    fail(sprintf("`bounds` names %s, which the fit lacks.", enumerate(backticked(colnames(given)[is.na(at)]))))
+    unknown <- enumerate(backticked(colnames(given)[is.na(at)]))
+    fail(sprintf("`bounds` names %s, which the fit lacks.", unknown))
   }
   if (is.null(at) && !ncol(given) %in% c(1, ncol(ranges))) {
     fail(sprintf("`bounds` has %d ranges, but the fit has %d columns.", ncol(given), ncol(ranges)))
   }
   ranges[, at %||% TRUE] <- given
-  if (any(ranges[1, ] > ranges[2, ])) fail("`bounds` must give each lower end before its upper end.")
+  if (any(ranges[1, ] > ranges[2, ])) fail("`bounds` must give each lower end first.")
   ranges
 }
 
@@ -28,7 +29,8 @@ as_bounds <- function(bounds, fit) {
 range_columns <- function(bounds, names) {
   if (rlang::is_bare_list(bounds) && all(lengths(bounds) == 2)) bounds <- do.call(cbind, bounds)
   bounds <- as.matrix(check_numbers(bounds, "bounds", -Inf, finite = FALSE))
-  if (nrow(bounds) != 2 || (ncol(bounds) == 2 && any(rownames(bounds) %in% names))) bounds <- t(bounds)
+  has_named_rows <- ncol(bounds) == 2 && any(rownames(bounds) %in% names)
+  if (nrow(bounds) != 2 || has_named_rows) bounds <- t(bounds)
   if (nrow(bounds) != 2) {
     fail("`bounds` must be a range such as `c(0, Inf)`, one range per column, or \"observed\".")
   }
@@ -42,8 +44,8 @@ tell_negative_fills <- function(values, column, fit, x) {
   if (length(suspects) > 0) {
     tell(
       sprintf(
-        "%s %s no negative value, but %s a negative fill.", name_lines("Column", suspects, colnames(x)),
-        by_count(suspects, "has", "have"),
+        "%s %s no negative value, but %s a negative fill.",
+        name_lines("Column", suspects, colnames(x)), by_count(suspects, "has", "have"),
         paste(counted(sum(negative & column %in% suspects), "gap"), "got")
       ),
       "If that is impossible, set `bounds = c(0, Inf)`, or fit the logarithms."

@@ -5,12 +5,13 @@
 #' columns. In a sparse `Matrix`, by contrast, the cells that are not stored are zeros.
 #'
 #' @param row,column Each cell's sample and variable. Numbers are positions, from 1. Names are
-#'   sorted, and a factor's levels keep their order. Make identifiers that are numbers into a factor.
+#'   sorted, and a factor's levels keep their order. Make identifiers that are numbers into a
+#'   factor.
 #' @param value Each cell's value. `NA` is a gap. A cell listed twice is an error.
 #' @param x A result of `hetpca_cells()`.
 #' @param row.names,optional,... Not used.
-#' @return An object that has [dim()], [dimnames()] and `[`. [as.matrix()] gives the whole table, and
-#'   [as.data.frame()] the cells.
+#' @return An object that has [dim()], [dimnames()] and `[`. [as.matrix()] gives the whole table,
+#'   and [as.data.frame()] the cells.
 #' @seealso [large_data]
 #' @examples
 #' chicks <- with(ChickWeight, hetpca_cells(Chick, factor(Time), log(weight)))
@@ -66,7 +67,8 @@ as_lines <- function(labels, arg) {
   if (!is.atomic(labels) || NCOL(labels) != 1) {
     fail(sprintf("`%s` must be numbers, names or a factor, not %s.", arg, describe(labels)))
   }
-  unknown <- which(if (is.character(labels) || is.factor(labels)) labels %in% c(NA, "") else is.na(labels))
+  is_text <- is.character(labels) || is.factor(labels)
+  unknown <- which(if (is_text) labels %in% c(NA, "") else is.na(labels))
   if (length(unknown) > 0) fail(sprintf("`%s` is missing in %s.", arg, name_lines("cell", unknown)))
   if (is.factor(labels)) {
     return(list(at = as.integer(labels), names = levels(labels), count = nlevels(labels)))
@@ -90,7 +92,7 @@ as_lines <- function(labels, arg) {
 `[.hetpca_cells` <- function(x, i, j, drop = FALSE) {
   pick <- function(index, side) {
     at <- unname(rlang::set_names(seq_len(dim(x)[side]), dimnames(x)[[side]])[index])
-    if (anyNA(at) || anyDuplicated(at)) fail("Each line picked must be in the table, and picked once.")
+    if (anyNA(at) || anyDuplicated(at)) fail("Pick only lines of the table, and each once.")
     at
   }
   if (!missing(j)) x <- with_columns(x, pick(j, 2))

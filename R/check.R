@@ -60,7 +60,7 @@ check_outliers <- function(fit, problem) {
   if (!is.matrix(problem$data$x)) {
     tell(
       "Outlying rows, and wild cells that decide no component, are not sought in data this large.",
-      "That weighs every cell. Use `hetpca_outliers()`, on a fit to a sample of the rows if need be."
+      "That weighs every cell. Use `hetpca_outliers()`, if need be on a fit to some of the rows."
     )
     return(NULL)
   }

@@ -21,7 +21,7 @@ choose_assay <- function(x, assay, arg) {
   at <- match(assay, if (is.numeric(assay)) seq_along(names) else names)
   if (length(at) != 1 || is.na(at)) {
     fail(
-      sprintf("`assay` must name one of the assays of `%s`: %s.", arg, enumerate(quoted(names), "or")),
+      sprintf("`assay` must name an assay of `%s`: %s.", arg, enumerate(quoted(names), "or")),
       if (arg != "x") "New rows need the fit's assay. Or pass their matrix, with samples in rows."
     )
   }

@@ -7,7 +7,7 @@ as_covariates <- function(covariates, used, row_names) {
   covariates <- match_rows(covariates, row_names, "covariates")
   if (NROW(covariates) != length(used) || NCOL(covariates) == 0) {
     fail(sprintf(
-      "`covariates` must be names of columns, or a table or vector with an entry for each of the %s.",
+      "`covariates` must name columns, or be a table or vector with an entry for each of the %s.",
       counted(length(used), "row")
     ))
   }
@@ -101,7 +101,7 @@ match_covariates <- function(covariates, design, used) {
   if (length(wanted) == 1 && length(covariates) == 1) names(covariates) <- wanted
   absent <- setdiff(wanted, names(covariates))
   if (length(absent) > 0) {
-    fail(sprintf("The fit needs `covariates` for new rows, with %s.", enumerate(backticked(absent))))
+    fail(sprintf("New rows need `covariates`, with %s.", enumerate(backticked(absent))))
   }
   for (name in wanted) {
     levels <- design$levels[[name]]
@@ -111,7 +111,9 @@ match_covariates <- function(covariates, design, used) {
     new <- if (!is.null(levels)) setdiff(as.character(covariates[[name]][used]), levels)
     if (length(new) > 0) {
       fail(
-        sprintf("Covariate %s has a level that was not fitted: %s.", backticked(name), quoted(new[1])),
+        sprintf(
+          "Covariate %s has a level that was not fitted: %s.", backticked(name), quoted(new[1])
+        ),
         "Its effect is unknown. Fit again with some of its rows."
       )
     }

@@ -29,7 +29,8 @@ names_columns <- function(value, x, arg) {
 # The facts, with those that name columns replaced by the columns.
 read_fact_columns <- function(given, named, x) {
   for (arg in names(named)) {
-    columns <- as_frame(select_columns(if (storage_of(x) == "memory") as_base_table(x, "x") else x, named[[arg]]))
+    table <- if (storage_of(x) == "memory") as_base_table(x, "x") else x
+    columns <- as_frame(select_columns(table, named[[arg]]))
     given[[arg]] <- if (arg == "covariates") columns else columns[[1]]
   }
   given

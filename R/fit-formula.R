@@ -5,8 +5,8 @@
 #' @param subset An expression in those variables that picks rows. As in [prcomp()], the formula's
 #'   terms are computed first, from all rows.
 #' @export
-hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NULL, se = NULL, # nolint
-                           limit = NULL, covariates = NULL, subjects = NULL) {
+hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NULL, # nolint
+                           se = NULL, limit = NULL, covariates = NULL, subjects = NULL) {
   scope <- formula_scope(formula, data)
   data <- scope$data
   named <- fact_columns(mget(facts), data)

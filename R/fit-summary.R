@@ -9,8 +9,9 @@
 #' @param object A result of [hetpca()].
 #' @param ... Must be empty.
 #' @return For `summary()`, the fit with a matrix `importance`, as from [summary.prcomp()];
-#'   `findings`, as from [hetpca_check()]; and `suggested_noise`, which is `NULL` if the setting looks
-#'   right. For `fitted()` and `residuals()`, a matrix. For `logLik()`, an object that [AIC()] accepts.
+#'   `findings`, as from [hetpca_check()]; and `suggested_noise`, which is `NULL` if the setting
+#'   looks right. For `fitted()` and `residuals()`, a matrix. For `logLik()`, an object that [AIC()]
+#'   accepts.
 #' @examples
 #' fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
 #' summary(fit)
@@ -97,15 +98,22 @@ describe_cells <- function(fit) {
   known <- c(names(model$by_column), model$per_cell)
   curve <- model$cells
   c(
-    if (!is.null(fit[["rotated"]])) sprintf("The components are rotated by %s.", fit$rotated$method),
+    if (!is.null(fit[["rotated"]])) {
+      sprintf("The components are rotated by %s.", fit$rotated$method)
+    },
     if ("se" %in% known) "Known errors add to that noise.",
     if ("limit" %in% known) "Gaps lie below their detection limits.",
     if (identical(fit[["spec"]]$gaps, "low")) describe_curve(curve),
     if (isTRUE(fit[["spec"]]$robust)) {
-      sprintf("Wild cells lose their weight: about %s of the values.", format_percent(round(curve$wild_share, 3)))
+      share <- format_percent(round(curve$wild_share, 3))
+      sprintf("Wild cells lose their weight: about %s of the values.", share)
     },
-    if (!is.null(model$design)) paste0("Covariates: ", enumerate(as_text(names(model$design$levels))), "."),
-    if (!is.null(fit[["subjects"]])) paste0("The rows come from ", counted(nlevels(fit$subjects), "subject"), ".")
+    if (!is.null(model$design)) {
+      paste0("Covariates: ", enumerate(as_text(names(model$design$levels))), ".")
+    },
+    if (!is.null(fit[["subjects"]])) {
+      paste0("The rows come from ", counted(nlevels(fit$subjects), "subject"), ".")
+    }
   )
 }
 
@@ -135,7 +143,8 @@ fitted.hetpca <- function(object, ...) {
   check_dots(...)
   object <- check_fit(object, "object")
   values <- reconstruct(object, training_scores(object))
-  if (is.null(object$model$design)) values else values + covariate_part(object, training_rows(object))
+  has_design <- !is.null(object$model$design)
+  if (has_design) values + covariate_part(object, training_rows(object)) else values
 }
 
 #' @rdname summary.hetpca

@@ -18,8 +18,8 @@
 #' component, and when gaps look low. See `vignette("messy-data")` and `vignette("methods")`.
 #'
 #' @section Input:
-#' * Matrices, data frames, tibbles and data tables of numbers or logicals give the same result. `NA`
-#'   and `NaN` are missing. See [large_data] for sparse, long and file-backed data, and for
+#' * Matrices, data frames, tibbles and data tables of numbers or logicals give the same result.
+#'   `NA` and `NaN` are missing. See [large_data] for sparse, long and file-backed data, and for
 #'   Bioconductor's containers.
 #' * Text, factors, dates and infinite values are errors. So is a first column of row numbers, as
 #'   [write.csv()] leaves.
@@ -43,16 +43,17 @@
 #' @param center,scale. `TRUE`, `FALSE` or one number per column, as in [prcomp()]. The centre is
 #'   fitted together with the components. The scale comes from each column's observed values.
 #' @param ... For a formula, arguments of the default method. Otherwise it must be empty.
-#' @param se Known standard errors in the units of `x`: one per cell, one per column, or one for all.
-#'   They add to the fitted noise. 0 is valid, and `Inf` makes a gap.
+#' @param se Known standard errors in the units of `x`: one per cell, one per column, or one for
+#'   all. They add to the fitted noise. 0 is valid, and `Inf` makes a gap.
 #' @param gaps `"random"`, or `"low"` if low values are more often missing, by a curve that is
 #'   estimated. The columns must then share one scale, such as log intensity.
 #' @param limit Known detection limits, shaped like `se`. A gap lies below its limit, and one whose
 #'   limit is `NA` is random. It cannot be combined with `gaps = "low"`.
 #' @param robust Whether wild cells lose their weight. [hetpca_outliers()] lists them. A wrong value
 #'   within about four standard deviations of its column's middle may pass for a sound one.
-#' @param covariates A data frame, matrix or vector with an entry per row, or names of columns. Their
-#'   effects are fitted with the components, and left out of them. [coef()][coef.hetpca] gives them.
+#' @param covariates A data frame, matrix or vector with an entry per row, or names of columns.
+#'   Their effects are fitted with the components, and left out of them. [coef()][coef.hetpca] gives
+#'   them.
 #' @param subjects One label per row, or a column's name. A subject's rows are not independent, and
 #'   stay together in the rank test and in resampling.
 #' @param assay Which assay of a Bioconductor container to fit. See [large_data].
@@ -66,9 +67,9 @@
 #'   * `rotation`, `loadings`: the orthonormal axes, each with its largest entry positive.
 #'   * `x`: the scores. Each row is centred, scaled, completed by its conditional mean, and
 #'     multiplied by `rotation`.
-#'   * `sdev`: the standard deviations along the axes, then the data's next ten, and then what is left
-#'     spread evenly. They never rise, and their squares add up to the data's variance. If the noise
-#'     outweighs the last component, that takes more than `min(dim(x))` places.
+#'   * `sdev`: the standard deviations along the axes, then the data's next ten, and then what is
+#'     left spread evenly. They never rise, and their squares add up to the data's variance. If the
+#'     noise outweighs the last component, that takes more than `min(dim(x))` places.
 #'   * `center`, `scale`: as in [prcomp()].
 #'   * `rank`, `theta`: the number of components, and their signal amplitudes. Like all sample
 #'     eigenvalues, weak ones come out too large. One that the data do not support is 0.

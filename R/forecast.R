@@ -16,8 +16,8 @@
 #' @return A data frame with one row per component and value asked for, which
 #'   [autoplot()][plot_plans] draws: `component`, `n` and `recovery`, then `pilot_n`,
 #'   `pilot_recovery` and the pilot's `verdict`, `threshold_n`, `pilot_lower` and `pilot_upper`.
-#'   `lower` and `upper` are a 90% interval for what was solved for. A noise component keeps its row,
-#'   with a message, and a recovery of 0 or an `n` of `NA`.
+#'   `lower` and `upper` are a 90% interval for what was solved for. A noise component keeps its
+#'   row, with a message, and a recovery of 0 or an `n` of `NA`.
 #' @examples
 #' set.seed(1)
 #' pilot <- hetpca(hetpca_data(80, 100, theta = c(4, 2.5), missing = 0.2)$x, rank. = 2)
@@ -118,7 +118,8 @@ print_forecast <- function(x) {
   is_target <- x$recovery == round(x$recovery, 6)
   outlook <- sprintf(
     "recovery %s now, and %s with %s samples%s.", format_recovery(x$pilot_recovery),
-    ifelse(is_target, x$recovery, format_recovery(x$recovery)), format_number(x$n), describe_interval(x)
+    ifelse(is_target, x$recovery, format_recovery(x$recovery)), format_number(x$n),
+    describe_interval(x)
   )
   outlook[x$pilot_recovery == 0] <- "pushed out of order by noise, so no forecast."
   outlook[x$verdict == "noise"] <- "noise, so no forecast."

@@ -70,7 +70,9 @@ loading_shares <- 20L
 # The means over the halves.
 refit_loadings <- function(fit, problem, replicates, seed) {
   shares <- min(replicates, loading_shares)
-  job <- refit_job(fit, problem, seed, replicates = replicates, shares = shares, turned = turned_share)
+  job <- refit_job(
+    fit, problem, seed, replicates = replicates, shares = shares, turned = turned_share
+  )
   sums <- run_repeats(cpp_loadings, job, shares, problem$threads, "Resampling", replicates / shares)
   means <- lapply(sums, function(sum) colSums(sum) / replicates)
   c(lapply(means[c("first", "second")], matrix, ncol = fit$rank), means["turns"])
@@ -100,13 +102,14 @@ discovery_rate <- 0.05
 
 print_loadings <- function(x) {
   table <- as.data.frame(x)
-  say("Each component's leading columns, with ", format_percent(result_context(x)$level), " intervals:")
+  level <- format_percent(result_context(x)$level)
+  say("Each component's leading columns, with ", level, " intervals:")
   for (rows in split(table, table$component)) {
     cat("\n")
     say(sprintf(
       "Component %d: %s of %s with q <= %s.", rows$component[1],
-      format_number(sum(rows$q_value <= discovery_rate, na.rm = TRUE)), counted(nrow(rows), "column"),
-      format_number(discovery_rate)
+      format_number(sum(rows$q_value <= discovery_rate, na.rm = TRUE)),
+      counted(nrow(rows), "column"), format_number(discovery_rate)
     ))
     for (warning in loading_warnings[intersect(names(loading_warnings), rows$note)]) say(warning)
     rows <- utils::head(rows[order(-abs(rows$loading)), ], leading_shown)

@@ -47,7 +47,8 @@ new_rows <- function(fit, newdata, given, threads, whole) {
   newdata <- cell_table(newdata, new_assay(fit, newdata))
   whole <- whole %||% weighing_request(fit$spec, given)
   check_whole(newdata, whole)
-  rows <- if (is.null(fit$terms)) match_columns(fit, newdata, threads) else match_terms(fit, newdata)
+  has_terms <- !is.null(fit$terms)
+  rows <- if (has_terms) match_terms(fit, newdata) else match_columns(fit, newdata, threads)
   rows$x <- working_form(rows$x, whole)
   check_finite(rows$x, "newdata")
   lacking <- setdiff(fit$model$per_cell, names(given))
@@ -68,7 +69,8 @@ finish_rows <- function(rows, fit, threads) {
   }
   rows <- with_cell_facts(rows, "newdata")
   job <- list(data = core_data(rows["x"]), columns = fit$model$columns)
-  rows$used <- if (nrow(rows$x) > 0) run_core(cpp_row_counts, job, threads, "Reading") > 0 else logical()
+  counts <- if (nrow(rows$x) > 0) run_core(cpp_row_counts, job, threads, "Reading")
+  rows$used <- counts > 0
   rows <- with_row_facts(rows)
   if (!is.null(design)) rows$covariates <- match_covariates(rows$covariates, design, rows$used)
   rows
@@ -87,7 +89,8 @@ match_columns <- function(fit, newdata, threads) {
     source <- match(wanted, offered)
     report_absent(wanted, is.na(source), is.na(fit$column_sigma))
   } else {
-    source <- setdiff(seq_len(sum(column_widths(newdata))), match(unlist(fit$details$fact_columns), offered))
+    facts <- match(unlist(fit$details$fact_columns), offered)
+    source <- setdiff(seq_len(sum(column_widths(newdata))), facts)
     if (length(source) != nrow(fit$rotation)) {
       fail(
         sprintf(

@@ -83,7 +83,7 @@ notice_wild_cells <- function(fit, problem) {
       name_lines("row", match(far$farthest[worst], source_columns(x, picked[worst])), rownames(x)),
       name_lines("column", picked[worst], colnames(x))
     ),
-    "Correct them if they are mistakes, or fit with `robust = TRUE`. Skewed data may want logarithms.",
+    "Correct them if they are mistakes, or fit with `robust = TRUE`. Skewed data may want logs.",
     decided
   )
 }

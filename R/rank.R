@@ -11,8 +11,8 @@
 #' The test looks for correlation between columns. So the large variance of one column alone counts
 #' as noise, and few columns can show only few components. The search also ends where the data
 #' could not identify a further fit. Real data with many rows often have dozens of small but real
-#' components. `major` counts those with more variance than shuffled columns give (Horn's rule), which
-#' are the ones that most users should interpret.
+#' components. `major` counts those with more variance than shuffled columns give (Horn's rule),
+#' which are the ones that most users should interpret.
 #'
 #' @inheritParams hetpca
 #' @param noise As in [hetpca()], but `NULL` allows for noisy rows and columns alike.
@@ -22,10 +22,10 @@
 #' @return A list with `rank`; `major`; `capped`, which says whether the search stopped at
 #'   `max_rank`; and the `evidence`, which [autoplot()][plot_judgements] draws. That has a row for
 #'   each component, with its `statistic` (the residual's top eigenvalue over its mean one), the
-#'   copies' `null_mean` and `null_max`, the number of `copies`, `p_value` and `accepted`. Components
-#'   that were accepted together share their copies. A step ends as soon as its outcome is clear, so
-#'   `p_value` is coarse: for a strong component it is only the least that so few copies can show,
-#'   and may exceed `level`.
+#'   copies' `null_mean` and `null_max`, the number of `copies`, `p_value` and `accepted`.
+#'   Components that were accepted together share their copies. A step ends as soon as its outcome
+#'   is clear, so `p_value` is coarse: for a strong component it is only the least that so few
+#'   copies can show, and may exceed `level`.
 #' @examples
 #' set.seed(1)
 #' x <- hetpca_data(200, 80, theta = c(3.5, 2.5), sigma = c(1, 3), prop = c(0.95, 0.05))$x

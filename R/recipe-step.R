@@ -53,7 +53,8 @@ check_step_options <- function(options) {
   if (!is.list(options)) fail("`options` must be a list.")
   for (arg in intersect(facts, names(options))) {
     value <- options[[arg]]
-    if (!is.null(value) && !is.character(value) && (arg %in% column_facts || !is.null(dim(value)))) {
+    is_per_row <- arg %in% column_facts || !is.null(dim(value))
+    if (is_per_row && !is.null(value) && !is.character(value)) {
       fail(sprintf("`%s` in `options` must name columns of the data.", arg))
     }
   }
@@ -90,7 +91,9 @@ most_components <- function(data) {
   max(1, min(rows - 1, ncol(x) - 1, sum(varies)))
 }
 
-named_columns <- function(step, args) unlist(Filter(is.character, step$options[args]), use.names = FALSE)
+named_columns <- function(step, args) {
+  unlist(Filter(is.character, step$options[args]), use.names = FALSE)
+}
 
 step_columns <- function(step, data) {
   variables <- setdiff(step$columns, named_columns(step, c("se", "limit")))

@@ -125,7 +125,8 @@ blend_estimates <- function(means, refits) {
 # The squared cosine between two spans is averaged over their dimensions.
 span_recovery <- function(refits, components) {
   size <- max(1, length(components))
-  blend_estimates(lapply(refits, function(kind) sum(kind$mean[components, components]) / size), refits)
+  shares <- lapply(refits, function(kind) sum(kind$mean[components, components]) / size)
+  blend_estimates(shares, refits)
 }
 
 # The interval leaves out this share of the replicates at each end.
@@ -136,12 +137,14 @@ estimate_recovery <- function(refits, tail = tail_share) {
   recovery <- blend_estimates(means, refits)
   bound <- function(level, outermost) {
     quantile <- function(kind) {
-      vapply(seq_along(recovery), function(j) stats::quantile(kind$own[, j], level, names = FALSE), 1)
+      own <- function(j) stats::quantile(kind$own[, j], level, names = FALSE)
+      vapply(seq_along(recovery), own, 1)
     }
     extended <- from_halves(quantile(refits$halves), means$halves, means$quarters)
     outermost(recovery, quantile(refits$whole), extended)
   }
   data.frame(
-    component = seq_along(recovery), recovery, lower = bound(tail, pmin), upper = bound(1 - tail, pmax)
+    component = seq_along(recovery), recovery,
+    lower = bound(tail, pmin), upper = bound(1 - tail, pmax)
   )
 }

@@ -28,7 +28,9 @@ hetpca_rotate <- function(fit, method = "varimax") {
   # In units of the first component, so that no square overflows.
   size <- fit$sdev[1]
   sdev <- fit$sdev[first] / size
-  if (min(sdev) < least_rotated_sdev) fail("The last component has no variance to rotate.", "Lower `rank.`.")
+  if (min(sdev) < least_rotated_sdev) {
+    fail("The last component has no variance to rotate.", "Lower `rank.`.")
+  }
   loadings <- t(sdev * t(fit$rotation))
   turn <- cpp_rotate(replace(loadings, is.na(loadings), 0), method)
   variance <- function(turn) pmax(diag(solve(crossprod(turn), crossprod(sdev * turn))), 0)

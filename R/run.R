@@ -85,7 +85,9 @@ on_workers <- function(work, ..., fixed, threads) {
   # Several workers may share a machine's cores, but a lone one has them to itself.
   fixed$threads <- if (count_workers() == 1) threads else 1L
   tryCatch(
-    future.apply::future_Map(work, ..., MoreArgs = fixed, future.globals = FALSE, future.seed = NULL),
+    future.apply::future_Map(
+      work, ..., MoreArgs = fixed, future.globals = FALSE, future.seed = NULL
+    ),
     FutureError = function(error) {
       fail(
         "A worker of the future plan failed, so there is no result.", conditionMessage(error),

@@ -28,7 +28,7 @@ with_columns <- function(x, columns) {
   # Among zeros, a column of gaps has to be listed.
   gaps <- if (x$unlisted == "zeros" && any(absent)) nrow(x) else 0L
   if (gaps > 0) {
-    check_cells(gaps, sum(absent), "The absent columns", "Fit on the columns that both tables have.")
+    check_cells(gaps, sum(absent), "The absent columns", "Fit on the columns that both have.")
     x$row <- c(x$row, seq_len(gaps) - 1L)
   }
   count <- replace(diff(x$start)[columns], absent, gaps)
@@ -43,7 +43,8 @@ with_columns <- function(x, columns) {
 as.matrix.hetpca_compressed <- function(x, ...) {
   check_dots(...)
   check_cells(nrow(x), ncol(x), "This table")
-  out <- matrix(if (x$unlisted == "zeros") 0 else NA_real_, nrow(x), ncol(x), dimnames = dimnames(x))
+  background <- if (x$unlisted == "zeros") 0 else NA_real_
+  out <- matrix(background, nrow(x), ncol(x), dimnames = dimnames(x))
   out[x$row + 1 + (listed_columns(x) - 1) * as.double(nrow(x))] <- x$value
   out
 }

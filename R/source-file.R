@@ -9,7 +9,9 @@ file_source <- function(handle, arg, threads, columns = NULL) {
       dimnames = reading(handle, arg, list(rownames(handle), colnames(handle)[columns])),
       handle = handle, columns = columns, arg = arg, threads = threads,
       # A worker may not have a method that the user defined.
-      method = Find(is.function, lapply(class(handle), utils::getS3method, f = "[", optional = TRUE)),
+      method = Find(
+        is.function, lapply(class(handle), utils::getS3method, f = "[", optional = TRUE)
+      ),
       read = read_block, workers = count_workers, send = send_shares
     ),
     class = c("hetpca_file", "hetpca_source")
@@ -75,7 +77,8 @@ reading <- function(handle, arg, code) {
     if (is_failed_allocation(error)) stop(error)
     fail(
       sprintf("`%s` is %s, which cannot be read as a table.", arg, describe(handle)),
-      conditionMessage(error), "If it stands for a file that has moved or changed, open that again.",
+      conditionMessage(error),
+      "If it stands for a file that has moved or changed, open that again.",
       "Otherwise take out its values as a matrix, with samples in rows."
     )
   })

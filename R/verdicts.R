@@ -40,7 +40,8 @@ give_verdicts <- function(refits, real, sound, may_mix, slack) {
   recovered <- vapply(spans, span_recovery, 1, refits = refits)
   mixed <- lengths(spans) > 1 & recovered >= good_recovery
   verdict <- rep("weak", nrow(table))
-  verdict[sound & table$recovery + margin >= good_recovery & table$lower >= least_lower] <- "reliable"
+  is_good <- table$recovery + margin >= good_recovery & table$lower >= least_lower
+  verdict[sound & is_good] <- "reliable"
   verdict[mixed] <- "mixed"
   verdict[!real] <- "noise"
   span_names <- vapply(spans, function(span) paste(range(span), collapse = "-"), "")
@@ -82,7 +83,9 @@ print_reliability <- function(x) {
     shown <- c("recovery", "lower", "upper", "subspace", "model_recovery")
     table <- as.data.frame(x)[c("component", shown, "verdict")]
     table[shown] <- lapply(table[shown], format_recovery)
-    if (any(x[["borderline"]])) table$verdict <- paste0(table$verdict, ifelse(x$borderline, "?", " "))
+    if (any(x[["borderline"]])) {
+      table$verdict <- paste0(table$verdict, ifelse(x$borderline, "?", " "))
+    }
     print(table, row.names = FALSE)
     cat("\n")
     for (advice in verdict_advice(x)) say(advice)
@@ -115,13 +118,16 @@ verdict_advice <- function(x) {
     unlist(spans),
     about(wild, "decided by a few wild cells."),
     about(weak & unsure, "weak: the interval reaches below 0.6, so the axis may be well off."),
-    about(weak & !unsure & x$recovery > 0, "weak: hetpca_forecast() says how many samples would do."),
+    about(
+      weak & !unsure & x$recovery > 0, "weak: hetpca_forecast() says how many samples would do."
+    ),
     about(weak & x$recovery == 0, paste(
       "real, but pushed out of order by noise.",
       if (by_row) "Lower `rank.`, or see hetpca_check()." else "Fit again with `noise = \"row\"`."
     )),
     about(x$verdict == "noise" & !wild, paste0(
-      "noise: lower `rank.`", if (can_free) ", or see whether hetpca_check() finds unequal noise", "."
+      "noise: lower `rank.`",
+      if (can_free) ", or see whether hetpca_check() finds unequal noise", "."
     )),
     about(x[["borderline"]] %||% FALSE, "borderline (?): another `seed` may give another verdict."),
     "See ?hetpca_reliability."

@@ -14,7 +14,7 @@ test_that("a long table is indexed as its matrix is", {
   cells <- as_cells(x)
   expect_equal(as.matrix(cells[c("r9", "r2"), -3]), x[c("r9", "r2"), -3])
   expect_equal(as.matrix(cells[, 4:2]), x[, 4:2])
-  expect_refused(cells[c(1, 1), ], "picked once")
+  expect_refused(cells[c(1, 1), ], "each once")
 })
 
 test_that("bad cells are errors that name the cause", {

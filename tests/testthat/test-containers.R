@@ -41,7 +41,8 @@ test_that("an assay may be sparse, in a file, or hold the errors", {
   x <- log_counts(90, 40)
   rownames(x) <- rownames(survey())
   held <- experiment(x)
-  for (hold in list(identity, as_sparse, function(x) HDF5Array::writeHDF5Array(x, with.dimnames = TRUE))) {
+  as_file <- function(x) HDF5Array::writeHDF5Array(x, with.dimnames = TRUE)
+  for (hold in list(identity, as_sparse, as_file)) {
     SummarizedExperiment::assay(held) <- hold(t(x))
     expect_same_fit(quietly(unheld(hetpca(held, 2))), quietly(hetpca(x, 2)))
   }

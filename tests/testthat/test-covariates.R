@@ -1,4 +1,6 @@
-sheet <- withr::with_seed(1, data.frame(age = rnorm(90, 50, 10), site = gl(3, 30, labels = letters[1:3])))
+sheet <- withr::with_seed(
+  1, data.frame(age = rnorm(90, 50, 10), site = gl(3, 30, labels = letters[1:3]))
+)
 
 test_that("complete data give lm()'s coefficients, and the PCA of its residuals", {
   x <- survey(0) + outer(sheet$age, 1:12 / 10)
@@ -8,8 +10,12 @@ test_that("complete data give lm()'s coefficients, and the PCA of its residuals"
   expect_equal(coef(fit), coef(regression))
   expect_equal(abs(fit$x), abs(plain$x[, 1:2]), ignore_attr = TRUE)
   expect_equal(fit$sdev, plain$sdev)
-  expect_equal(fitted(fit), fitted(regression) + tcrossprod(fit$x, fit$rotation), ignore_attr = TRUE)
-  expect_equal(coef(hetpca(x, 2, center = FALSE, covariates = sheet)), coef(lm(x ~ 0 + age + site, sheet)))
+  expect_equal(
+    fitted(fit), fitted(regression) + tcrossprod(fit$x, fit$rotation), ignore_attr = TRUE
+  )
+  expect_equal(
+    coef(hetpca(x, 2, center = FALSE, covariates = sheet)), coef(lm(x ~ 0 + age + site, sheet))
+  )
 })
 
 test_that("with gaps, an offset stays out of the components and goes into the fills", {

@@ -63,7 +63,8 @@ test_that("known errors add to the fitted noise, and the likelihood is the norma
   by_row <- vapply(1:300, function(i) {
     seen <- !is.na(x[i, ])
     covariance <- (signal + diag(fit$row_sigma[i]^2 + se[i, ]^2))[seen, seen]
-    -(determinant(2 * pi * covariance)$modulus + mahalanobis(x[i, seen], fit$center[seen], covariance)) / 2
+    distance <- mahalanobis(x[i, seen], fit$center[seen], covariance)
+    -(determinant(2 * pi * covariance)$modulus + distance) / 2
   }, 1)
   expect_equal(as.vector(logLik(fit)), sum(by_row), tolerance = 1e-6)
 })
@@ -97,13 +98,16 @@ test_that("every kind of cell works through the package, whatever the units, ord
     list(gaps = "low", robust = TRUE, se = se, noise = "column", covariates = rnorm(60))
   )
   for (kind in kinds) {
-    fit_with <- function(x, ..., settings = kind) quietly(do.call(hetpca, c(list(x, 2, ...), settings)))
+    fit_with <- function(x, ..., settings = kind) {
+      quietly(do.call(hetpca, c(list(x, 2, ...), settings)))
+    }
     fit <- fit_with(x, threads = 1)
     expect_true(fit$converged)
     expect_identical(fit_with(x, threads = 2)[c("x", "model")], fit[c("x", "model")])
     expect_near(with_plain_path(fit_with(x))$rotation, fit$rotation, 1e-4)
-    scaled <- Map(function(value, name) if (name %in% c("se", "limit")) value * 1e-6 else value, kind, names(kind))
-    expect_near(fit_with(1e-6 * x[, rev(colnames(x))], settings = scaled)$rotation[colnames(x), ], fit$rotation, 2e-3)
+    scaled <- modifyList(kind, lapply(kind[names(kind) %in% c("se", "limit")], `*`, 1e-6))
+    reversed <- fit_with(1e-6 * x[, rev(colnames(x))], settings = scaled)
+    expect_near(reversed$rotation[colnames(x), ], fit$rotation, 2e-3)
     saved <- unserialize(serialize(fit, NULL))
     facts <- kind[names(kind) %in% c("se", "covariates")]
     expect_equal(do.call(predict, c(list(saved, as.data.frame(x)), facts)), fit$x)

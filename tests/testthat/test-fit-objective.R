@@ -30,7 +30,8 @@ test_that("the fit is a fixed point of the textbook updates", {
     covariance <- solve(model$score_precision + gram[1:2, 1:2] / noise)
     g <- c(covariance %*% (y[i, seen] %*% model$mean[seen, 1:2] - gram[3, 1:2])[1, ] / noise, 1)
     moment <- tcrossprod(g) + rbind(cbind(covariance, 0), 0)
-    squares <- sum(y[i, seen]^2) - 2 * sum(y[i, seen] * model$mean[seen, ] %*% g) + sum(gram * moment)
+    squares <- sum(y[i, seen]^2) - 2 * sum(y[i, seen] * model$mean[seen, ] %*% g) +
+      sum(gram * moment)
     list(g = g, moment = moment, squares = squares)
   })
   expect_equal(sum(sapply(rows, `[[`, "squares")) / sum(!is.na(y)), noise, tolerance = 1e-5)

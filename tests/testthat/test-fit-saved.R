@@ -23,7 +23,8 @@ test_that("a fit without its data scores new rows, and says when it needs them",
   expect_equal(predict(fit, x), hetpca(x, 2)$x)
   expect_equal(hetpca_impute(fit, x), hetpca_impute(hetpca(x, 2)))
   expect_output(print(summary(fit)), "Importance")
-  for (needs_data in c(hetpca_impute, hetpca_reliability, hetpca_loadings, hetpca_check, residuals)) {
+  readers <- c(hetpca_impute, hetpca_reliability, hetpca_loadings, hetpca_check, residuals)
+  for (needs_data in readers) {
     expect_refused(needs_data(fit), "keep_data = TRUE")
   }
 })

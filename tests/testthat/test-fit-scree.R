@@ -3,7 +3,8 @@ test_that("sdev goes on with prcomp()'s values for ten places", {
   for (shape in list(c(60, 9), c(200, 90), c(30, 400), c(900, 800))) {
     x <- planted(shape[1], shape[2], c(6, 4))$x
     places <- seq_len(min(12, shape[2]))
-    expect_equal(hetpca(x, 2)$sdev[places], svd(scale(x, TRUE, FALSE), 0, 0)$d[places] / sqrt(shape[1] - 1), tolerance = 1e-6)
+    exact <- svd(scale(x, TRUE, FALSE), 0, 0)$d / sqrt(shape[1] - 1)
+    expect_equal(hetpca(x, 2)$sdev[places], exact[places], tolerance = 1e-6)
   }
 })
 

@@ -6,7 +6,8 @@ test_that("intervals cover the true loadings, and q-values hold their rate", {
     table <- hetpca_loadings(hetpca(x, 1), replicates = 40)
     signed <- truth * sign(sum(table$loading * truth))
     called <- table$q_value <= 0.1
-    c(mean(table$lower <= signed & signed <= table$upper), mean(truth[called] == 0), mean(called[1:30]))
+    covered <- table$lower <= signed & signed <= table$upper
+    c(mean(covered), mean(truth[called] == 0), mean(called[1:30]))
   }))
   expect_near(found[1], 0.91, 0.04)
   expect_lt(found[2], 0.14)
@@ -18,7 +19,8 @@ test_that("the standard errors are Anderson's, for normal data with many rows", 
   x <- planted(3000, 6, c(4, 2))$x
   plain <- prcomp(x)
   values <- plain$sdev^2
-  variance <- plain$rotation[, -1]^2 %*% (values[1] * values[-1] / (values[1] - values[-1])^2) / 3000
+  leakage <- values[1] * values[-1] / (values[1] - values[-1])^2
+  variance <- plain$rotation[, -1]^2 %*% leakage / 3000
   table <- hetpca_loadings(hetpca(x, 1), replicates = 400)
   expect_equal(table$se, sqrt(as.vector(variance)), tolerance = 0.1)
 })

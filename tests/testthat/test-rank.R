@@ -89,7 +89,9 @@ test_that("major components are those of Horn's rule", {
 
 test_that("the default call picks nothing that the data cannot identify", {
   set.seed(11)
-  tables <- list(scale(state.x77), iris[1:4], planted(6, 500, 30 / 1:5)$x, planted(12, 500, 60 / 1:11)$x)
+  tables <- list(
+    scale(state.x77), iris[1:4], planted(6, 500, 30 / 1:5)$x, planted(12, 500, 60 / 1:11)$x
+  )
   for (x in tables) {
     fit <- NULL
     expect_no_warning(fit <- suppressMessages(hetpca(x)))

@@ -4,7 +4,8 @@ test_that("rotations are those of stats, and leave the fitted values alone", {
     rotated <- hetpca_rotate(fit, method)
     expected <- unclass(get(method)(t(fit$sdev[1:3] * t(fit$rotation)))$loadings)
     partner <- max.col(abs(cor(rotated$loadings, expected)))
-    expect_equal(abs(rotated$loadings), abs(expected[, partner]), ignore_attr = TRUE, tolerance = 1e-6)
+    expected <- expected[, partner]
+    expect_equal(abs(rotated$loadings), abs(expected), ignore_attr = TRUE, tolerance = 1e-6)
     expect_equal(unname(colSums(rotated$rotation^2)), rep(1, 3))
     expect_equal(fitted(rotated), fitted(fit))
     expect_equal(cor(rotated$x), rotated$rotated$correlation)

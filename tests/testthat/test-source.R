@@ -11,7 +11,9 @@ test_that("every source gives the dense fit, tall or wide and under every noise 
     for (x in list(complete, hide(complete, 0.1))) {
       for (noise in noise_settings) {
         dense <- quietly(hetpca(x, 2, groups, noise))
-        for (hold in holders) expect_same_fit(quietly(unheld(hetpca(hold(x), 2, groups, noise))), dense)
+        for (hold in holders) {
+          expect_same_fit(quietly(unheld(hetpca(hold(x), 2, groups, noise))), dense)
+        }
       }
     }
   }
