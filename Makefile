@@ -73,7 +73,7 @@ $(CURRENT_R):
 
 # The flag is that of conda-forge's R, and not the package's.
 check-current-r: | $(CURRENT_R)
-	_R_CHECK_COMPILATION_FLAGS_KNOWN_=-march=nocona \
+	_R_CHECK_COMPILATION_FLAGS_KNOWN_=-march=nocona _R_CHECK_FORCE_SUGGESTS_=false \
 	  micromamba run -p $(CURRENT_R) $(MAKE) check CHECK_DIR=output/check-current-r
 
 # Installs the last commit as a user of remotes would, and runs the demo away from the checkout.

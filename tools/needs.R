@@ -29,8 +29,15 @@ debian_packages <- function(programs) {
   unlist(lapply(programs, function(program) c(others[[program]], setdiff(program, names(others)))))
 }
 
+# The tests that need these are skipped on current R. All but one are Bioconductor's.
+not_on_conda <- c(
+  "Biobase", "BiocGenerics", "bladderbatch", "DelayedArray", "future.batchtools", "HDF5Array",
+  "S4Vectors", "SummarizedExperiment"
+)
+
 # For R CMD check on current R. R's own packages come with r-base.
 conda_packages <- function() {
-  packages <- setdiff(needed_packages("check"), rownames(installed.packages(priority = "base")))
+  own <- rownames(installed.packages(priority = "base"))
+  packages <- setdiff(needed_packages("check"), c(own, not_on_conda))
   c("r-base", "r-ggplot2>=4", paste0("r-", tolower(packages)), "pandoc", "qpdf")
 }
