@@ -2,40 +2,55 @@
 
 # Debian's BH has no headers of its own: it uses the system's Boost.
 headers_of = $(addprefix -isystem ,$(shell Rscript -e 'cat(system.file("include", package = "$(1)"))'))
-CORE_FLAGS := -std=c++17 -Isrc -DEIGEN_DONT_PARALLELIZE $(call headers_of,RcppEigen) \
-  $(call headers_of,BH)
+CORE_FLAGS := -std=c++17 -Isrc -Itools/sanitize -DEIGEN_DONT_PARALLELIZE \
+  $(call headers_of,RcppEigen) $(call headers_of,BH)
 R_FLAGS := -isystem $(shell Rscript -e 'cat(R.home("include"))') $(call headers_of,Rcpp)
 
 CORE := $(wildcard src/core/*/*.cpp)
 BINDINGS := $(wildcard src/r_*.cpp)
 HARNESS := tools/sanitize/exercise.cpp
 HEADERS := $(wildcard src/*.h src/core/*.h src/core/*/*.h tools/sanitize/*.h)
-flags_for = $(CORE_FLAGS) $(if $(filter $(BINDINGS),$(1)),$(R_FLAGS))
+
+# Most of a file's cost is Eigen's, so each folder's files are joined and checked as one unit.
+FOLDERS := $(notdir $(patsubst %/,%,$(sort $(dir $(CORE)))))
+flags_for = $(CORE_FLAGS) $(if $(filter bindings,$(1)),$(R_FLAGS))
+join_files = mkdir -p $(@D) && awk 'FNR == 1 { print "\#line 1 \"" FILENAME "\"" } 1' $^ > $@
 
 .PHONY: format tidy warnings address thread clang arm windows
+.SECONDARY:
+.SECONDEXPANSION:
+
+output/units/%.cpp: $$(wildcard src/core/$$*/*.cpp)
+	@$(join_files)
+
+output/units/bindings.cpp: $(BINDINGS)
+	@$(join_files)
+
+output/units/harness.cpp: $(HARNESS)
+	@$(join_files)
 
 format:
 	clang-format --dry-run --Werror $(CORE) $(BINDINGS) $(HARNESS) $(HEADERS)
 
-tidy: $(patsubst %.cpp,output/tidy/%.ok,$(CORE) $(BINDINGS) $(HARNESS))
+tidy: $(patsubst %,output/tidy/%.ok,$(FOLDERS) bindings harness)
 
-output/tidy/%.ok: %.cpp $(HEADERS) .clang-tidy
+output/tidy/%.ok: output/units/%.cpp $(HEADERS) .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(call flags_for,$<) 2> $@.log && touch $@
+	@clang-tidy --quiet $< -- $(call flags_for,$*) 2> $@.log && touch $@
 
-warnings: $(patsubst %.cpp,output/warnings/%.o,$(CORE) $(BINDINGS))
+warnings: $(patsubst %,output/warnings/%.o,$(FOLDERS) bindings)
 
-output/warnings/%.o: %.cpp $(HEADERS)
+output/warnings/%.o: output/units/%.cpp $(HEADERS)
 	@mkdir -p $(@D)
-	@$(CXX) $(call flags_for,$<) -Wall -Wextra -Wpedantic -Wshadow -Werror -c $< -o $@
+	@$(CXX) $(call flags_for,$*) -Wall -Wextra -Wpedantic -Wshadow -Werror -c $< -o $@
 
 # A build of the test driver. $(1) names it, $(2) is its compiler with flags, and $(3) its linker's.
 define driver
-output/$(1)/%.o: %.cpp $$(HEADERS)
+output/$(1)/%.o: output/units/%.cpp $$(HEADERS)
 	@mkdir -p $$(@D)
 	@$(2) $$(CORE_FLAGS) -pthread -c $$< -o $$@
 
-output/$(1)/exercise: $$(patsubst %.cpp,output/$(1)/%.o,$$(CORE) $$(HARNESS))
+output/$(1)/exercise: $$(patsubst %,output/$(1)/%.o,$$(FOLDERS) harness)
 	@$(2) -pthread $$^ $(3) -o $$@
 endef
 
@@ -54,11 +69,14 @@ clang: output/clang/exercise
 # Each of these kernels must work on two doubles at a time.
 ARM_KERNELS := data/tiles data/dense_layout data/listed_sums fit/step numeric/products
 
-arm: output/arm/exercise
+output/arm/kernels/%.s: src/core/%.cpp $(HEADERS)
+	@mkdir -p $(@D)
+	@aarch64-linux-gnu-g++ $(STRICT) -Wno-psabi $(CORE_FLAGS) -S $< -o $@
+
+arm: output/arm/exercise $(ARM_KERNELS:%=output/arm/kernels/%.s)
 	qemu-aarch64 $<
 	@for kernel in $(ARM_KERNELS); do printf "$$kernel: vector additions and multiply-adds: "; \
-	  aarch64-linux-gnu-objdump -d output/arm/src/core/$$kernel.o \
-	  | grep -cE '(fml[as]|fadd)\s+v[0-9]+[.]2d' || exit; done
+	  grep -cE '(fml[as]|fadd)\s+v[0-9]+[.]2d' output/arm/kernels/$$kernel.s || exit; done
 
 windows: output/windows/exercise
 

@@ -9,10 +9,10 @@ namespace hetpca {
 namespace {
 
 /// With gaps the next values are estimates, whose sampling error is larger than this.
-constexpr LanczosLimits kRough{0.05, 10};
+constexpr LanczosLimits kRoughNext{0.05, 10};
 constexpr LanczosLimits kClose{1e-3, 40};
 /// A line is scaled up for its gaps as if it had at least this share of a typical one's cells.
-constexpr double kLeastShare = 0.25;
+constexpr double kLeastLineShare = 0.25;
 
 /// What a gap adds to its column's sum of squares, beyond the scores' part: its noise, and the
 /// doubt about the column's loadings.
@@ -68,10 +68,10 @@ Vector next_values(Cells& residual, const Array& squares, Index count) {
   const Side side = residual.shorter();
   const auto across = static_cast<double>(residual.size(residual.longer()));
   const Array counts = residual.pattern().counts(side);
-  const Array share = counts.max(kLeastShare * counts.mean()) / across;
+  const Array share = counts.max(kLeastLineShare * counts.mean()) / across;
   LineWeights weight = equal_weights(residual);
   weight[side] = share.square().inverse();
-  const LanczosLimits& limits = residual.complete() ? kClose : kRough;
+  const LanczosLimits& limits = residual.complete() ? kClose : kRoughNext;
   const Array values =
       leading_spectrum(residual, weight,
                        {count, 8, limits, squares * (weight[side] - share.inverse())})

@@ -19,7 +19,7 @@ constexpr Index kFewestShuffles = 2;
 constexpr Index kMostShuffles = 50;
 /// A nearly empty row is scaled up as if it had this many times less than the usual variance.
 constexpr double kMostEvening = 4;
-constexpr LanczosLimits kLimits{0.02, 30};
+constexpr LanczosLimits kHornLimits{0.02, 30};
 
 /// Each column's observed values, one column after another.
 struct Pool {
@@ -72,7 +72,7 @@ Index count_major(Problem& problem, Index rank, std::uint64_t key) {
   if (problem.has_covariates() || problem.observer) {
     cells = problem.evened(residual_of(cells, fit_design(problem)));
   }
-  const SpectrumRequest request{rank, 8, kLimits};
+  const SpectrumRequest request{rank, 8, kHornLimits};
   const LineWeights ones = equal_weights(cells);
   const auto wanted = static_cast<Index>(kCellsShuffled / cells.pattern().observed());
   Matrix null(rank, std::clamp(wanted, kFewestShuffles, kMostShuffles));

@@ -120,7 +120,7 @@ class BelowLimits : public Observation {
 };
 
 /// The gradient and the information of a row's level (a) and of the slope (b).
-enum Sum { kA, kAA, kAB, kB, kBB };
+enum CurveSum { kA, kAA, kAB, kB, kBB };
 
 /// A column's cells on the curve's scale are `offset` plus `stretch` times their own values.
 struct Curve {

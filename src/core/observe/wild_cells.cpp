@@ -15,7 +15,7 @@ constexpr double kMostShare = 0.3;
 /// A cell is judged on no finer a scale than this share of its column's spread.
 constexpr double kFinestScale = 0.5;
 
-enum Sum { kSoundSquares, kSoundCount, kWildCount };
+enum WildSum { kSoundSquares, kSoundCount, kWildCount };
 
 /// The densities, times their shares, of a residual whose square over its variance is `ratio`.
 HETPCA_INLINE void densities(const Double4& ratio, double share, Double4& sound, Double4& wild) {
