@@ -95,7 +95,9 @@ struct SharedBasis {
     const Index k = precision.rows();
     Matrix full = Matrix::Zero(size, size);
     full.topLeftCorner(k, k) = precision;
-    gram.diagonal().tail(size - k).array() += kJitter * gram.diagonal().tail(size - k).sum();
+    if (size > k) {
+      gram.diagonal().tail(size - k).array() += kJitter * gram.diagonal().tail(size - k).sum();
+    }
     // Whiten the one that is sure to be positive definite.
     const Matrix& positive = size == k ? full : gram;
     Eigenpairs pairs = relative_eigen(size == k ? gram : full, positive);
