@@ -133,3 +133,15 @@ test_that("the rank test is told of each kind of cell", {
   })
   expect_equal(apply(ranks, 1, median), rep(2, 5))
 })
+
+test_that("small tables converge with low gaps, whether or not the gaps are low", {
+  set.seed(21)
+  for (shape in list(c(15, 8), c(15, 50), c(60, 12))) {
+    x <- planted(shape[1], shape[2], c(4, 2.5), 0.5)$x
+    low <- x + rnorm(length(x), sd = 0.3) < quantile(x, 0.2)
+    for (held in list(hide(x, 0.2), replace(x, low, NA))) {
+      expect_true(hetpca(held, 2, gaps = "low")$converged)
+      expect_true(hetpca(held, 2, noise = "column", gaps = "low", robust = TRUE)$converged)
+    }
+  }
+})

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/fit/extrapolation.h"
+#include "core/numeric/rotation.h"
 
 namespace hetpca {
 namespace {
@@ -30,7 +31,9 @@ bool cycle_settles(Em& em, double tolerance) {
   Matrix moved = scores();
   const double noise = em.noise();
   em.cycle(false);
-  moved -= scores();
+  const Matrix now = scores();
+  // With no one objective, the components may go on turning among themselves in a settled fit.
+  moved -= em.is_weighing() ? product(now, turn_towards(now, moved)) : now;
   return moved.squaredNorm() <= square(tolerance) * static_cast<double>(moved.size()) &&
          relative_change(noise, em.noise()) <= kNoiseSlack * tolerance;
 }
@@ -48,6 +51,7 @@ Trace settle_weights(Em& em, const Stopping& stopping) {
     trace.converged = cycle_settles(em, std::max(stopping.tolerance, kLeastWeighingTolerance));
     count_iteration(em, stopping, trace);
     if (trace.converged || trace.iterations >= stopping.iterations) return trace;
+    extrapolation.follow_turn();
     const double length = extrapolation.step_length();
     if (length > kAstray * last) extrapolation.forget();
     last = length;

@@ -197,6 +197,10 @@ void Em::observe(bool settling) {
   const Tally tally = weigh();
   problem_->observer->learn(tally, false);
   double taken = 1;
+  // One shared variance overshoots by about twice the share of the cells that the fit uses up.
+  const double used = static_cast<double>(state_.rank() * (size(kRows) + size(kColumns))) /
+                      problem_->cells.pattern().observed();
+  const double level_step = std::max(0.5, (1 - used) / (1 + used));
   for (const Side side : kSides) {
     const Array before = state_.variance[side].head(size(side));
     const Array freedom = tally.freedom[side].max(1e-100);
@@ -204,7 +208,8 @@ void Em::observe(bool settling) {
                     freedom, settling);
     // A variance answers to residuals that are a cycle old, and a whole step would overshoot.
     auto variance = state_.variance[side].head(size(side));
-    if (!is_level(side)) variance = (variance * before).sqrt();
+    const double step = is_level(side) ? level_step : 0.5;
+    variance = before * exps(step * logs(variance / before));
     // The columns must not answer again to what the rows just did.
     taken = std::exp(logs(variance / before).mean());
   }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/numeric/elementary.h"
+#include "core/numeric/rotation.h"
 
 namespace hetpca {
 namespace {
@@ -35,6 +36,7 @@ Array leap(const Array& from, const Array& to, const Array& floor) {
 Extrapolation::Extrapolation(Em& em)
     : em_(em),
       side_(em.problem().cells.shorter()),
+      turn_(Matrix::Identity(em.estimate().rank(), em.estimate().rank())),
       scale_(scale()),
       point_(pack()),
       accelerator_(scale_.size(), em.is_weighing() ? kSteadyCosine : -1) {}
@@ -46,7 +48,7 @@ std::vector<Array> Extrapolation::parts() const {
   const Index k = state.rank();
   const Matrix& mean = state.posterior[side_].mean;
   Matrix means = mean.topLeftCorner(problem.size(side_), side_ == kRows ? k : mean.cols());
-  means.leftCols(k) = product(means.leftCols(k), em_.to_unit_scores(side_));
+  means.leftCols(k) = product(means.leftCols(k), product(em_.to_unit_scores(side_), turn_));
   std::vector<Array> out(kSlope + 1);
   out[kMeans] = Eigen::Map<Array>(means.data(), means.size());
   if (em_.is_free(kRows)) out[kRowLogs] = logs(problem.levels.of(state.variance[kRows]));
@@ -100,7 +102,7 @@ void Extrapolation::unpack() {
   Matrix& mean = state.posterior[side_].mean;
   mean.topLeftCorner(lines, means.cols()) = means;
   mean.topLeftCorner(lines, k) =
-      product(means.leftCols(k), em_.to_unit_scores(other(side_)).transpose());
+      product(means.leftCols(k), product(em_.to_unit_scores(other(side_)), turn_).transpose());
   em_.update_moment(side_);
   if (em_.is_free(kRows)) {
     problem.levels.spread(leap(from[kRowLogs], to[kRowLogs], state.noise[kRows].floor),
@@ -115,6 +117,14 @@ void Extrapolation::unpack() {
   curve.level = to[kLevels];
   curve.slope = to[kSlope][0];
   curve.mean_level = to[kSlope][1];
+}
+
+void Extrapolation::follow_turn() {
+  const Index lines = em_.problem().size(side_);
+  const Index k = turn_.cols();
+  const Matrix now = pack();
+  turn_ = product(turn_,
+                  turn_towards(DataView(now.data(), lines, k), DataView(point_.data(), lines, k)));
 }
 
 bool Extrapolation::advance() {

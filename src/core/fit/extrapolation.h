@@ -13,6 +13,8 @@ class Extrapolation {
  public:
   explicit Extrapolation(Em& em);
 
+  /// After a cycle: discounts any turn of the components among themselves, which changes no fit.
+  void follow_turn();
   /// After a cycle. Returns whether the state was moved.
   bool advance();
   /// Takes the last move back, and forgets the cycles before it.
@@ -29,6 +31,7 @@ class Extrapolation {
 
   Em& em_;
   Side side_;
+  Matrix turn_;
   Array scale_;
   Matrix point_;
   Anderson accelerator_;

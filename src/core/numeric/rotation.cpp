@@ -40,6 +40,14 @@ Matrix varimax(const Matrix& loadings) {
 
 }  // namespace
 
+Matrix turn_towards(const MatrixRef& from, const MatrixRef& to) {
+  const Matrix overlap = cross_product(from, to);
+  const Matrix right = symmetric_eigen(square_with_jitter(overlap)).vectors;
+  Matrix left = product(overlap, right);
+  orthonormalise(left, 0, left.cols());
+  return product(left, right.transpose());
+}
+
 Matrix simple_structure(const Matrix& loadings, Rotation method) {
   const Index k = loadings.cols();
   const double size = loadings.cwiseAbs().maxCoeff();

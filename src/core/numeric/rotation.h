@@ -9,6 +9,9 @@ namespace hetpca {
 
 enum class Rotation { none, varimax, promax };
 
+/// The orthogonal Q that brings `from` Q nearest to `to` (Procrustes).
+Matrix turn_towards(const MatrixRef& from, const MatrixRef& to);
+
 /// The matrix that turns `loadings` to simple structure: Kaiser's varimax (1958) on rows of unit
 /// length, and then for promax the oblique fit to its fourth powers (Hendrickson and White, 1964).
 Matrix simple_structure(const Matrix& loadings, Rotation method);
