@@ -31,7 +31,7 @@ test_that("the assay is the only one, the log counts, or must be named", {
   expect_same_fit(hetpca(experiment(x), 2), hetpca(x, 2))
   expect_same_fit(hetpca(experiment(counts = exp(x), logcounts = x), 2), hetpca(x, 2))
   expect_refused(hetpca(experiment(a = x, b = x), 2), "\"a\" or \"b\"")
-  expect_refused(hetpca(experiment(a = x), 2, assay = "b"), "must name one")
+  expect_refused(hetpca(experiment(a = x), 2, assay = "b"), "must name an assay")
   expect_refused(hetpca(x, 2, assay = "a"), "only for")
   expect_refused(hetpca(experiment(x), 2, groups = "site"), "`site`")
 })

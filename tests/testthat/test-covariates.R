@@ -62,6 +62,6 @@ test_that("covariates' faults are named", {
   expect_refused(hetpca(x, 2, covariates = "agee"), "`agee`")
   expect_caution(hetpca(x, 2, covariates = cbind(sheet, months = 12 * sheet$age)), "`months`")
   fit <- hetpca(x, 2, covariates = sheet)
-  expect_refused(predict(fit, x[1:2, ]), "needs `covariates`.*`age`")
+  expect_refused(predict(fit, x[1:2, ]), "need `covariates`.*`age`")
   expect_refused(predict(fit, x[1, ], covariates = data.frame(age = 1, site = "z")), "\"z\"")
 })
