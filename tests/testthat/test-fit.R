@@ -45,12 +45,12 @@ test_that("with many rows, a general optimiser can barely improve on the likelih
   x <- survey(n = 400, d = 5)
   x <- x[rowSums(!is.na(x)) > 0, ]
   fit <- hetpca(x, 1, converge_tol = 1e-8)
+  # A row's covariance is s^2 (I + w w'), whose inverse and determinant have closed forms.
   likelihood <- function(p) {
-    model <- list(
-      rotation = cbind(p[1:5]), theta = 1, rank = 1, center = p[6:10], scale = FALSE,
-      row_sigma = rep(p[11], nrow(x)), column_sigma = rep(1, 5)
-    )
-    naive_log_likelihood(model, x)
+    w <- p[1:5] / p[11]
+    z <- replace(sweep(x, 2, p[6:10]) / p[11], is.na(x), 0)
+    gain <- 1 + (!is.na(x)) %*% w^2
+    -(sum(!is.na(x)) * log(2 * pi * p[11]^2) + sum(z^2) + sum(log(gain) - (z %*% w)^2 / gain)) / 2
   }
   start <- c(fit$rotation * fit$theta, fit$center, fit$row_sigma[1]) + 0.1
   best <- optim(start, likelihood, method = "BFGS", control = list(fnscale = -1))
