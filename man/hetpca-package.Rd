@@ -11,9 +11,10 @@ the squared cosine between the estimated and the true direction. 1 is perfect an
 }
 \details{
 \itemize{
-\item \strong{Fit} your data with \code{\link[=hetpca]{hetpca()}}, and use the fit with \code{\link[=predict.hetpca]{predict.hetpca()}} and
-\code{\link[=hetpca_impute]{hetpca_impute()}}.
-\item \strong{Judge} it with \code{\link[=hetpca_rank]{hetpca_rank()}} and \code{\link[=hetpca_reliability]{hetpca_reliability()}}.
+\item \strong{Fit} your data with \code{\link[=hetpca]{hetpca()}}, and use the fit with \code{\link[=predict.hetpca]{predict.hetpca()}}, \code{\link[=hetpca_impute]{hetpca_impute()}}
+and \code{\link[=hetpca_rotate]{hetpca_rotate()}}. See \link{large_data} for data that are no plain matrix.
+\item \strong{Check} that the model suits them with \code{\link[=hetpca_check]{hetpca_check()}} and \code{\link[=hetpca_outliers]{hetpca_outliers()}}.
+\item \strong{Judge} the fit with \code{\link[=hetpca_rank]{hetpca_rank()}}, \code{\link[=hetpca_reliability]{hetpca_reliability()}} and \code{\link[=hetpca_loadings]{hetpca_loadings()}}.
 \item \strong{Plan} the next study with \code{\link[=hetpca_forecast]{hetpca_forecast()}}, \code{\link[=hetpca_plan]{hetpca_plan()}}, \code{\link[=hetpca_compare]{hetpca_compare()}} and
 \code{\link[=hetpca_budget]{hetpca_budget()}}.
 \item \strong{Predict} from theory with \code{\link[=hetpca_predict]{hetpca_predict()}} and \code{\link[=missing_pca_predict]{missing_pca_predict()}}, or drag the
@@ -28,7 +29,8 @@ Start with \code{vignette("hetpca")}.
 \itemize{
 \item \code{hetpca.threads}: the default for \code{threads}; 2 if unset. Results do not depend on it.
 \item \code{hetpca.max_cells}: a call that would build a matrix of more cells than this is refused;
-1e9 if unset. So is a result of more than 1e8 rows.
+1e9 if unset. So is a result of more than 1e8 rows. Sparse, long and file-backed data may be
+larger.
 }
 
 Errors have class \code{hetpca_error}, and warnings \code{hetpca_warning}.
@@ -36,8 +38,9 @@ Errors have class \code{hetpca_error}, and warnings \code{hetpca_warning}.
 
 \section{Many machines}{
 
-Once you set a \code{\link[future:plan]{future::plan()}}, simulation trials and reliability refits are spread over its
-workers, with the same results as a local run. Each uses one thread, or \code{threads} if it is the
+Once you set a \code{\link[future:plan]{future::plan()}}, simulation trials, refits and passes over a file are spread
+over its workers, with the same results as a local run.
+Each uses one thread, or \code{threads} if it is the
 only one. This needs the future.apply package, and hetpca installed on every worker. Each worker
 is sent the data, whatever their size unless you set the option \code{future.globals.maxSize}. The
 progress bar moves under plans that pass on reports at once, as \code{"multisession"} does. Inside a
@@ -46,7 +49,8 @@ forked process, such as one of \code{\link[parallel:mclapply]{parallel::mclapply
 \if{html}{\out{<div class="sourceCode r">}}\preformatted{future::plan("multisession", workers = 8)
 }\if{html}{\out{</div>}}
 
-A Slurm cluster should work through the future.batchtools package, though we have not tested it:
+A Slurm cluster should work through the future.batchtools package, though we have tested only
+its local back end:
 
 \if{html}{\out{<div class="sourceCode r">}}\preformatted{future::plan(future.batchtools::batchtools_slurm, workers = 50, template = "slurm.tmpl")
 }\if{html}{\out{</div>}}

@@ -19,8 +19,8 @@ hetpca_forecast(fit, n = NULL, recovery = NULL, ...)
 A data frame with one row per component and value asked for, which
 \link[=plot_plans]{autoplot()} draws: \code{component}, \code{n} and \code{recovery}, then \code{pilot_n},
 \code{pilot_recovery} and the pilot's \code{verdict}, \code{threshold_n}, \code{pilot_lower} and \code{pilot_upper}.
-\code{lower} and \code{upper} are a 90\% interval for what was solved for. A noise component keeps its row,
-with a message, and a recovery of 0 or an \code{n} of \code{NA}.
+\code{lower} and \code{upper} are a 90\% interval for what was solved for. A noise component keeps its
+row, with a message, and a recovery of 0 or an \code{n} of \code{NA}.
 }
 \description{
 Extends the recovery that \code{\link[=hetpca_reliability]{hetpca_reliability()}} measures to other numbers of samples, drawn as

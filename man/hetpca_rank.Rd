@@ -19,17 +19,17 @@ hetpca_rank(
   limit = NULL,
   robust = FALSE,
   covariates = NULL,
-  subjects = NULL
+  subjects = NULL,
+  assay = NULL
 )
 }
 \arguments{
 \item{x}{A numeric matrix or data frame, with samples in rows and \code{NA} in the gaps.}
 
-\item{groups}{One label per row, such as a batch, or the name of a column that holds them.}
+\item{groups}{One label per row, such as a batch, or the name of a column that holds them. Groups
+get their own noise level. To remove their offsets, give them in \code{covariates} too.}
 
-\item{noise}{As in \code{\link[=hetpca]{hetpca()}}, but \code{NULL} allows for noisy rows and columns alike. In sparse
-tables, where over 85\% of the values equal their column's commonest, it allows for noisy
-columns only: a row has too few other values to show its noise level.}
+\item{noise}{As in \code{\link[=hetpca]{hetpca()}}, but \code{NULL} allows for noisy rows and columns alike.}
 
 \item{center, scale.}{\code{TRUE}, \code{FALSE} or one number per column, as in \code{\link[=prcomp]{prcomp()}}. The centre is
 fitted together with the components. The scale comes from each column's observed values.}
@@ -41,14 +41,36 @@ fitted together with the components. The scale comes from each column's observed
 \item{threads}{Number of threads. The default is the option \code{hetpca.threads}, or else 2.}
 
 \item{max_rank}{The search stops here, with a message.}
+
+\item{se}{Known standard errors in the units of \code{x}: one per cell, one per column, or one for
+all. They add to the fitted noise. 0 is valid, and \code{Inf} makes a gap.}
+
+\item{gaps}{\code{"random"}, or \code{"low"} if low values are more often missing, by a curve that is
+estimated. The columns must then share one scale, such as log intensity.}
+
+\item{limit}{Known detection limits, shaped like \code{se}. A gap lies below its limit, and one whose
+limit is \code{NA} is random. It cannot be combined with \code{gaps = "low"}.}
+
+\item{robust}{Whether wild cells lose their weight. \code{\link[=hetpca_outliers]{hetpca_outliers()}} lists them. A wrong value
+within about four standard deviations of its column's middle may pass for a sound one.}
+
+\item{covariates}{A data frame, matrix or vector with an entry per row, or names of columns.
+Their effects are fitted with the components, and left out of them. \link[=coef.hetpca]{coef()} gives
+them.}
+
+\item{subjects}{One label per row, or a column's name. A subject's rows are not independent, and
+stay together in the rank test and in resampling.}
+
+\item{assay}{Which assay of a Bioconductor container to fit. See \link{large_data}.}
 }
 \value{
-A list with \code{rank}; \code{capped}, which says whether the search stopped at \code{max_rank}; and
-the \code{evidence}, which \link[=plot_judgements]{autoplot()} draws. That has a row for each component
-tested, with its \code{statistic} (the residual's top eigenvalue over its mean one), the copies'
-\code{null_mean} and \code{null_max}, the number of \code{copies}, \code{p_value} and \code{accepted}. A step ends as
-soon as its outcome is clear, so \code{p_value} is coarse: for a strong component it is only the
-least that so few copies can show, and may exceed \code{level}.
+A list with \code{rank}; \code{major}; \code{capped}, which says whether the search stopped at
+\code{max_rank}; and the \code{evidence}, which \link[=plot_judgements]{autoplot()} draws. That has a row for
+each component, with its \code{statistic} (the residual's top eigenvalue over its mean one), the
+copies' \code{null_mean} and \code{null_max}, the number of \code{copies}, \code{p_value} and \code{accepted}.
+Components that were accepted together share their copies. A step ends as soon as its outcome
+is clear, so \code{p_value} is coarse: for a strong component it is only the least that so few
+copies can show, and may exceed \code{level}.
 }
 \description{
 Adds components one at a time, while the residual holds more structure than noise would. It
@@ -58,11 +80,13 @@ works with gaps, noisy rows and noisy columns, without being told of them.
 Each step fits the components accepted so far, and divides the residual by its fitted noise
 levels. The residual's top eigenvalue is then compared with those of copies of the data, whose
 residuals had their signs flipped at random and were fitted again. The first component that
-fails ends the search.
+fails ends the search. Components far above the noise are accepted together.
 
 The test looks for correlation between columns. So the large variance of one column alone counts
-as noise, and few columns can show only few components. Real data with many rows often have
-dozens of small but real ones: \code{\link[=hetpca_reliability]{hetpca_reliability()}} says which are worth keeping.
+as noise, and few columns can show only few components. The search also ends where the data
+could not identify a further fit. Real data with many rows often have dozens of small but real
+components. \code{major} counts those with more variance than shuffled columns give (Horn's rule),
+which are the ones that most users should interpret.
 }
 \examples{
 set.seed(1)

@@ -4,27 +4,35 @@
 \alias{plot_judgements}
 \alias{autoplot.hetpca_rank}
 \alias{autoplot.hetpca_reliability}
+\alias{autoplot.hetpca_loadings}
 \title{Plot the evidence for each component}
 \usage{
 \method{autoplot}{hetpca_rank}(object, ...)
 
 \method{autoplot}{hetpca_reliability}(object, ...)
+
+\method{autoplot}{hetpca_loadings}(object, ..., top = NULL)
 }
 \arguments{
-\item{object}{A result of \code{\link[=hetpca_rank]{hetpca_rank()}} or \code{\link[=hetpca_reliability]{hetpca_reliability()}}.}
+\item{object}{A result of \code{\link[=hetpca_rank]{hetpca_rank()}}, \code{\link[=hetpca_reliability]{hetpca_reliability()}} or \code{\link[=hetpca_loadings]{hetpca_loadings()}}.}
 
 \item{...}{Must be empty.}
+
+\item{top}{How many leading columns to draw, as bars or arrows.}
 }
 \value{
 A ggplot.
 }
 \description{
 A rank test is drawn as each component's statistic beside those of noise alone, and a reliability
-as each component's recovery with its interval. \code{plot()} draws the same plot.
+as each component's recovery with its interval. A ring marks a borderline verdict. Loadings are
+drawn as by \code{\link[=autoplot.hetpca]{autoplot.hetpca()}}, with their intervals, and a panel's title says when those cannot
+be trusted. \code{plot()} draws the same plot.
 }
 \examples{
 set.seed(1)
 x <- hetpca_data(150, 40, theta = c(4, 2), missing = 0.2)$x
 autoplot(hetpca_rank(x))
 autoplot(hetpca_reliability(hetpca(x, rank. = 3)))
+autoplot(hetpca_loadings(hetpca(mtcars, rank. = 2, scale. = TRUE)))
 }

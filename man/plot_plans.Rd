@@ -33,7 +33,8 @@ A ggplot.
 \description{
 One plan is drawn as the recovery along the quantity that was solved for, and several as that
 quantity along the input that varies. A comparison and a budget are drawn as bars, and a forecast
-as each component's recovery along the number of samples. \code{plot()} draws the same plot.
+as each component's recovery along the number of samples, with its 90\% band. \code{plot()} draws the
+same plot.
 }
 \examples{
 autoplot(hetpca_plan(d = 200, theta = 2, missing = 0.3, recovery = 0.8))

@@ -38,8 +38,9 @@ rows, and to the number of variables that vary. 0 leaves the data as they are.}
 
 \item{threshold}{A share of the variance to cover, which overrides \code{num_comp}.}
 
-\item{options}{More arguments for \code{\link[=hetpca]{hetpca()}}, such as \code{scale.} or \code{noise}. \code{groups} must be the
-name of a column.}
+\item{options}{More arguments for \code{\link[=hetpca]{hetpca()}}, such as \code{scale.} or \code{noise}. What has one entry
+per row must be named, since rows change: \code{groups}, \code{subjects} and \code{covariates} name columns,
+and so do \code{se} and \code{limit}, one for each variable, unless they are one number per variable.}
 
 \item{prefix}{The start of the new columns' names.}
 

@@ -21,15 +21,17 @@
 \item{...}{Must be empty.}
 }
 \value{
-For \code{summary()}, the fit with a matrix \code{importance}, as from \code{\link[=summary.prcomp]{summary.prcomp()}}, and
-\code{suggested_noise}, which is \code{NULL} if the setting looks right. For \code{fitted()} and
-\code{residuals()}, a matrix. For \code{logLik()}, an object that \code{\link[=AIC]{AIC()}} accepts.
+For \code{summary()}, the fit with a matrix \code{importance}, as from \code{\link[=summary.prcomp]{summary.prcomp()}};
+\code{findings}, as from \code{\link[=hetpca_check]{hetpca_check()}}; and \code{suggested_noise}, which is \code{NULL} if the setting
+looks right. For \code{fitted()} and \code{residuals()}, a matrix. For \code{logLik()}, an object that \code{\link[=AIC]{AIC()}}
+accepts.
 }
 \description{
-\code{summary()} gives each component's share of the variance, and says when the residuals suggest
-another \code{noise} setting. \code{fitted()} rebuilds the data from their scores, and \code{residuals()} gives
-the data less that, with \code{NA} in the gaps. Both are in the data's own units. \code{logLik()} is that
-of the observed entries, after any scaling, and without the prior on the variances.
+\code{summary()} gives each component's share of the variance, and what the fit noticed of the data.
+\code{fitted()} rebuilds the data from their scores, and \code{residuals()} gives the data less that, with
+\code{NA} in the gaps. Both are in the data's own units. \code{logLik()} is that of the observed entries,
+after any scaling, and without the priors. With \code{robust}, \code{limit} or \code{gaps = "low"} it is only a
+lower bound, and with the last two it counts the gaps too, so compare only fits of one kind.
 }
 \examples{
 fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
