@@ -73,10 +73,14 @@ as_lines <- function(labels, arg) {
   if (is.factor(labels)) {
     return(list(at = as.integer(labels), names = levels(labels), count = nlevels(labels)))
   }
-  if (!is.numeric(labels)) {
-    names <- sort(unique(labels), method = "radix")
-    return(list(at = match(labels, names), names = as.character(names), count = length(names)))
+  if (is.numeric(labels)) {
+    return(numbered_lines(labels, arg))
   }
+  names <- sort(unique(labels), method = "radix")
+  list(at = match(labels, names), names = as.character(names), count = length(names))
+}
+
+numbered_lines <- function(labels, arg) {
   most <- min(max(1e6, most_lines_per_cell * length(labels)), .Machine$integer.max)
   if (min(labels) < 1 || max(labels) > most || !rlang::is_integerish(labels)) {
     odd <- which(labels < 1 | labels > most | labels != round(labels))

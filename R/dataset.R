@@ -16,7 +16,7 @@ fact_columns <- function(given, x) {
 # Text with one entry per row is labels. Shorter text can only be names.
 names_columns <- function(value, x, arg) {
   most <- if (arg == "covariates") Inf else 1
-  if (!is.character(value) || !is.null(dim(value)) || length(value) > most || length(value) == 0) {
+  if (!all(is.character(value), is.null(dim(value)), length(value) > 0, length(value) <= most)) {
     return(FALSE)
   }
   absent <- setdiff(value, colnames(x))

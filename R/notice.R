@@ -52,7 +52,7 @@ notice_wild_cells <- function(fit, problem) {
   columns <- problem$columns
   picked <- intersect(which(columns$kurtosis > least_kurtosis), columns$active)
   # With known errors a far value may be no surprise, and it has little weight.
-  if (fit$spec$robust || !is.null(problem$data[["se"]]) || fit$rank == 0 || length(picked) == 0) {
+  if (any(fit$spec$robust, !is.null(problem$data[["se"]]), fit$rank == 0, length(picked) == 0)) {
     return(finding("wild_cells"))
   }
   sdev <- rep(fit$sdev[seq_len(fit$rank)], each = length(picked))

@@ -20,14 +20,15 @@ write_planted <- function(path, n, d) {
 fit_file <- function(path, axes, workers, threads) {
   run <- function(path, workers, threads) {
     counter <- function(file, field) {
-      as.double(gsub("\\D", "", grep(field, readLines(file.path("/proc/self", file)), value = TRUE)))
+      lines <- readLines(file.path("/proc/self", file))
+      as.double(gsub("\\D", "", grep(field, lines, value = TRUE)))
     }
     if (workers > 0) future::plan(future::multisession, workers = workers)
     x <- HDF5Array::HDF5Array(path, "x")
     before <- counter("io", "rchar")
     time <- system.time(fit <- hetpca::hetpca(x, 10, threads = threads))[["elapsed"]]
     list(
-      fit = fit[c("rotation", "iterations")], seconds = time,
+      rotation = fit$rotation, seconds = time, iterations = fit$details$iterations,
       passes = (counter("io", "rchar") - before) / file.size(path),
       peak_mb = counter("status", "VmHWM") / 1024
     )
@@ -35,7 +36,7 @@ fit_file <- function(path, axes, workers, threads) {
   found <- callr::r(run, list(path, workers, threads))
   data.frame(
     workers, threads, cells = prod(dim(HDF5Array::HDF5Array(path, "x"))), found[-1],
-    iterations = found$fit$iterations, recovery = span_recovery(found$fit$rotation, axes)
+    recovery = span_recovery(found$rotation, axes)
   )
 }
 

@@ -20,7 +20,7 @@ timed <- function(method, work, truth, repeats = 3) {
 own_fit <- function(...) {
   function() {
     fit <- hetpca(...)
-    list(v = replace(fit$rotation, is.na(fit$rotation), 0), iterations = fit$iterations)
+    list(v = replace(fit$rotation, is.na(fit$rotation), 0), iterations = fit$details$iterations)
   }
 }
 
@@ -77,8 +77,8 @@ growth <- function(kind, x, cells, rank) {
   peak <- peak_mb(function() hetpca(x, rank))
   time <- system.time(fit <- hetpca(x, rank, keep_data = FALSE))[["elapsed"]]
   data.frame(
-    kind, rows = nrow(x), cells, seconds = time, iterations = fit$iterations, peak_mb = peak,
-    stored_mb = 12 * cells / 2^20, result_mb = megabytes(fit)
+    kind, rows = nrow(x), cells, seconds = time, iterations = fit$details$iterations,
+    peak_mb = peak, stored_mb = 12 * cells / 2^20, result_mb = megabytes(fit)
   )
 }
 sparse_growth <- function(n) {
