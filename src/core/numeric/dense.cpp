@@ -37,7 +37,7 @@ Matrix cholesky(const MatrixRef& positive) {
 }
 
 Matrix solve_positive(const MatrixRef& positive, const MatrixRef& right) {
-  if (positive.rows() == 0) return right;
+  if (right.size() == 0) return right;
   return Eigen::LLT<Matrix>(positive).solve(right);
 }
 
