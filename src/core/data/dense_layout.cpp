@@ -10,52 +10,63 @@ namespace {
 
 /// Records up to this wide are fetched well enough unasked.
 constexpr Index kNarrow = 48;
+/// Numbers of a record that are summed at a time. Their subset sums fit the nearest cache.
+constexpr Index kPanel = 24;
 /// Subtracting a term of this rank takes about as long as the rest of a pass.
 constexpr double kRankPerPass = 12;
 
 // The method of the Four Russians: tabulate the 16 subset sums of every four table rows, so that a
-// line takes one look-up for four cells. This handles 32 rows, and `Vectors` * 4 of their numbers.
-template <int Vectors>
+// line takes one look-up for four cells. This handles 32 rows, and `Doubles` of their numbers.
+template <class Wide, int Doubles>
 HETPCA_INLINE void add_marks(const std::uint64_t* words, unsigned shift, Index lines,
-                             const double* table, Index rows, Index width, double* sums) {
-  Double4 subsets[8][16][Vectors];
+                             const double* table, Index rows, Index width, double* sums,
+                             Index stride) {
+  using Value = typename Wide::Value;
+  constexpr int kVectors = Doubles / Wide::kCount;
+  Value subsets[kVectors][8][16];
   for (Index group = 0; group < 8; ++group) {
-    for (int v = 0; v < Vectors; ++v) {
-      Double4 row[4] = {};
+    for (int v = 0; v < kVectors; ++v) {
+      Value row[4] = {};
       if (group * 4 < rows) {
         HETPCA_UNROLL
-        for (Index r = 0; r < 4; ++r) row[r] = *lanes(table + (group * 4 + r) * width + v * 4L);
+        for (Index r = 0; r < 4; ++r)
+          row[r] = *Wide::at(table + (group * 4 + r) * width + v * Wide::kCount);
       }
-      const Double4 low[4] = {Double4{}, row[0], row[1], row[0] + row[1]};
-      const Double4 high[4] = {Double4{}, row[2], row[3], row[2] + row[3]};
+      const Value low[4] = {Value{}, row[0], row[1], row[0] + row[1]};
+      const Value high[4] = {Value{}, row[2], row[3], row[2] + row[3]};
       HETPCA_UNROLL
       for (int h = 0; h < 4; ++h) {
         HETPCA_UNROLL
-        for (int l = 0; l < 4; ++l) subsets[group][h * 4 + l][v] = high[h] + low[l];
+        for (int l = 0; l < 4; ++l) subsets[v][group][h * 4 + l] = high[h] + low[l];
       }
     }
   }
+  for (Index row = 32; width > kNarrow && row < 64; ++row) {
+    HETPCA_UNROLL
+    for (Index at = 0; at < Doubles; at += 8) __builtin_prefetch(table + row * width + at, 0, 2);
+  }
   for (Index line = 0; line < lines; ++line) {
     const std::uint64_t word = words[line] >> shift;
-    double* out = sums + line * width;
-    // At a high rank the records lie a page apart, which the processor does not follow.
+    double* out = sums + line * stride;
+    Value sum[kVectors];
     HETPCA_UNROLL
-    for (int v = 0; v < Vectors; v += 2) {
-      if (width > kNarrow) __builtin_prefetch(out + 8 * width + v * 4L, 1);
-      if (width > kNarrow && line < 32)
-        __builtin_prefetch(table + (32 + line) * width + v * 4L, 0, 2);
-    }
-    Double4 sum[Vectors];
-    HETPCA_UNROLL
-    for (int v = 0; v < Vectors; ++v) sum[v] = *lanes(out + v * 4L);
+    for (int v = 0; v < kVectors; ++v) sum[v] = *Wide::at(out + v * Wide::kCount);
     HETPCA_UNROLL
     for (unsigned group = 0; group < 8; ++group) {
-      const Double4* subset = subsets[group][(word >> (4 * group)) & 15U];
+      const std::uint64_t subset = (word >> (4 * group)) & 15U;
       HETPCA_UNROLL
-      for (int v = 0; v < Vectors; ++v) sum[v] += subset[v];
+      for (int v = 0; v < kVectors; ++v) sum[v] += subsets[v][group][subset];
     }
     HETPCA_UNROLL
-    for (int v = 0; v < Vectors; ++v) *lanes(out + v * 4L) = sum[v];
+    for (int v = 0; v < kVectors; ++v) *Wide::at(out + v * Wide::kCount) = sum[v];
+  }
+}
+
+HETPCA_INLINE void scatter_panel(const double* panel, Index count, Index lines, Index width,
+                                 double* sums) {
+  for (Index line = 0; line < lines; ++line) {
+    for (Index at = 0; at < count; at += 8) __builtin_prefetch(sums + (line + 16) * width + at, 1);
+    add_scaled(1, panel + kPanel * line, sums + line * width, count);
   }
 }
 
@@ -164,16 +175,27 @@ class DenseLayout : public Layout {
   void add_observed_marks(Side side, Range lines, Range across, const Records& table,
                           const Records& sums) const {
     const Index width = table.width[kMarks];
-    for (Index at = 0; at < width; at += 24) {
-      with_constant<1, 6>(static_cast<int>(std::min<Index>(6, (width - at) / 4)), [&](auto size) {
+    // Wide records lie a page apart, so a panel of their sums is gathered side by side first.
+    const bool gathers = width > kNarrow;
+    Buffer buffer;
+    double* gathered = gathers ? buffer.doubles(kPanel * lines.count) : nullptr;
+    for (Index at = 0; at < width; at += kPanel) {
+      const Index count = std::min(kPanel, width - at);
+      if (gathers) std::fill_n(gathered, kPanel * lines.count, 0.0);
+      with_constant<1, kPanel / 4>(static_cast<int>(count / 4), [&](auto size) {
+        constexpr int kDoubles = 4 * decltype(size)::value;
         for (Index c = 0; c < across.count; c += 32) {
           const std::uint64_t* words = mask_->words(side, (across.first + c) / 64) + lines.first;
-          vectorised([&] {
-            add_marks<size()>(words, c % 64, lines.count, table.at(kMarks, c) + at,
-                              across.count - c, width, sums.part[kMarks] + at);
+          vectorised_widely<kDoubles>([&](auto wide) {
+            add_marks<decltype(wide), kDoubles>(
+                words, c % 64, lines.count, table.at(kMarks, c) + at, across.count - c, width,
+                gathers ? gathered : sums.part[kMarks] + at, gathers ? kPanel : width);
           });
         }
       });
+      if (!gathers) continue;
+      vectorised(
+          [&] { scatter_panel(gathered, count, lines.count, width, sums.part[kMarks] + at); });
     }
   }
 

@@ -94,7 +94,8 @@ Listing::Listing(const std::array<Index, 2>& size, const ListColumn& list, Team&
   const Index count = divide_up(size[longer_], kStrip);
   const auto strips = std::make_shared<std::vector<StripList>>(count);
   const auto values = std::make_shared<Values>(count);
-  const Index batch = longer_ == kRows ? std::clamp<Index>(count / 16, 1, kMostStripsListed) : 1;
+  const Index batch =
+      longer_ == kRows ? std::clamp<Index>(count / (4L * team.size()), 1, kMostStripsListed) : 1;
   team.for_each(divide_up(count, batch), [&](Index item, int /*worker*/) {
     const Index first = item * batch;
     const Range lines{first * kStrip, std::min(batch * kStrip, size[longer_] - first * kStrip)};

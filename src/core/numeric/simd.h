@@ -2,6 +2,7 @@
 #define HETPCA_CORE_NUMERIC_SIMD_H
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -12,9 +13,13 @@
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
 #define HETPCA_AVX2_TARGET __attribute__((target("avx2,fma"), flatten, noinline))
 #define HETPCA_HAS_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+#define HETPCA_AVX512_TARGET __attribute__((target("avx512f,fma"), flatten, noinline))
+#define HETPCA_HAS_AVX512 __builtin_cpu_supports("avx512f")
 #else
 #define HETPCA_AVX2_TARGET
 #define HETPCA_HAS_AVX2 false
+#define HETPCA_AVX512_TARGET
+#define HETPCA_HAS_AVX512 false
 #endif
 
 namespace hetpca {
@@ -36,6 +41,29 @@ HETPCA_INLINE const LooseDouble4* lanes(const double* at) {
 HETPCA_INLINE const LooseFloat8* lanes(const float* at) {
   return reinterpret_cast<const LooseFloat8*>(at);
 }
+
+/// For kernels that take either four or eight doubles at a time.
+template <int Count>
+struct Lanes;
+
+template <>
+struct Lanes<4> {
+  static constexpr std::ptrdiff_t kCount = 4;
+  using Value = Double4;
+  static HETPCA_INLINE LooseDouble4* at(double* first) { return lanes(first); }
+  static HETPCA_INLINE const LooseDouble4* at(const double* first) { return lanes(first); }
+};
+
+template <>
+struct Lanes<8> {
+  static constexpr std::ptrdiff_t kCount = 8;
+  typedef double Value __attribute__((vector_size(64)));
+  typedef double Loose __attribute__((vector_size(64), aligned(8), may_alias));
+  static HETPCA_INLINE Loose* at(double* first) { return reinterpret_cast<Loose*>(first); }
+  static HETPCA_INLINE const Loose* at(const double* first) {
+    return reinterpret_cast<const Loose*>(first);
+  }
+};
 
 HETPCA_INLINE double total(const Double4& v) { return (v[0] + v[2]) + (v[1] + v[3]); }
 HETPCA_INLINE float total(const Float8& v) {
@@ -63,6 +91,21 @@ void vectorised(const Body& body) {
   } else {
     body();
   }
+}
+
+template <class Body>
+HETPCA_AVX512_TARGET void run_with_avx512(const Body& body) {
+  body(Lanes<8>());
+}
+
+/// As vectorised(), for a body that takes its Lanes. It gets eight if they divide its `Doubles` and
+/// the processor has AVX-512. Lanes must not be summed, so that the result is the same to the bit.
+template <int Doubles, class Body>
+void vectorised_widely(const Body& body) {
+  if constexpr (Doubles % 8 == 0) {
+    if (avx2_in_use() && HETPCA_HAS_AVX512) return run_with_avx512(body);
+  }
+  vectorised([&] { body(Lanes<4>()); });
 }
 
 /// Calls body(std::integral_constant<int, value>) for a value from Low to High.
