@@ -38,11 +38,15 @@ uneven_units <- function(problem) {
 
 # The fewest columns that hold the dominant share, or NULL if the spreads are even enough.
 dominant_columns <- function(spread) {
+  share <- prop.table((spread / max(spread))^2)
+  few <- ceiling(length(spread) / 4)
+  # By Cauchy and Schwarz, so few cannot hold that much. This saves sorting.
+  if (!isTRUE(few * sum(share^2) >= dominant_share^2)) {
+    return(NULL)
+  }
   widest <- order(-spread)
-  held <- cumsum(prop.table((spread[widest] / max(spread))^2))
-  count <- which(held >= dominant_share)[1]
-  is_few <- count <= ceiling(length(spread) / 4)
-  if (isTRUE(is_few && max(spread) >= dominant_ratio * stats::median(spread))) widest[1:count]
+  count <- which(cumsum(share[widest]) >= dominant_share)[1]
+  if (isTRUE(count <= few && max(spread) >= dominant_ratio * stats::median(spread))) widest[1:count]
 }
 
 # Intensities are never negative, and their largest values lie decades above their typical ones:
@@ -56,17 +60,18 @@ least_level_spread <- 0.3
 least_spread_slope <- 0.45
 
 raw_intensities <- function(problem) {
-  columns <- problem$columns[c("low", "mean", "spread", "kurtosis")]
-  columns <- lapply(columns, `[`, problem$columns$active)
-  if (any(columns$low < 0)) {
+  active <- problem$columns$active
+  least <- min(problem$columns$low[active])
+  if (least < 0) {
     return(NULL)
   }
+  columns <- lapply(problem$columns[c("mean", "spread", "kurtosis")], `[`, evenly_spaced(active))
   is_scaled <- !isFALSE(problem$spec$scale)
   skewed <- stats::median(columns$kurtosis) > skewed_kurtosis && stats::median(columns$mean) > 10
   if (skewed || spread_follows_level(columns)) {
     c(
       "The values span decades, as raw intensities do, so the largest weigh too much.",
-      logarithm_advice(problem, any(columns$low == 0), !is_scaled && !skewed)
+      logarithm_advice(problem, least == 0, !is_scaled && !skewed)
     )
   }
 }

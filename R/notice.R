@@ -34,12 +34,19 @@ inspect_columns <- function(core, problem, picked, ...) {
   run_core(core, list(data = core_data(data), picked = picked, ...), problem$threads, "Checking")
 }
 
-# Enough columns to tell a code or wild cells by, and no more cells than a block of a file has.
+# Enough columns to tell wild cells by, and no more cells than a block of a file has.
 most_columns_read <- 200
 
-readable <- function(picked, problem) {
+readable <- function(picked, problem, most = most_columns_read) {
   room <- if (!is.matrix(problem$data$x)) max(most_block_cells %/% nrow(problem$data$x), 1)
-  utils::head(picked, min(most_columns_read, room))
+  utils::head(picked, min(most, room))
+}
+
+# This many columns show a trend or a typical value as well as all do.
+most_columns_sampled <- 2000
+
+evenly_spaced <- function(columns) {
+  columns[round(seq(1, length(columns), length.out = min(length(columns), most_columns_sampled)))]
 }
 
 # Far cells decide a component when their own squares give this share of its variance. A cluster of
@@ -105,17 +112,20 @@ far_rows_share <- function(scores, problem, picked, counts) {
 usual_codes <- c(0, -1, c(-1, 1) %o% c(7:9, 77, 88, 97:99, 777, 888, 997:999, 9998, 9999, 99999))
 # A value that is the extreme of this share of the columns may be a code too.
 shared_extreme <- 0.2
+# Each column that is read holds the value, so a few settle whether it is a code.
+most_code_columns <- 50
 
 notice_code <- function(problem) {
   columns <- problem$columns
   active <- columns$active
-  extremes <- c(columns$low[active], columns$high[active])
-  values <- unique(extremes)
-  times <- tabulate(match(extremes, values))
-  likely <- values %in% usual_codes | times >= max(3, shared_extreme * length(active))
-  for (value in utils::head(values[likely][order(-times[likely])], 6)) {
+  some <- evenly_spaced(active)
+  sampled <- c(columns$low[some], columns$high[some])
+  is_shared <- tabulate(match(sampled, sampled)) >= max(3, shared_extreme * length(some))
+  values <- unique(c(sampled[which(is_shared)], usual_codes))
+  times <- tabulate(match(c(columns$low[active], columns$high[active]), values), length(values))
+  for (value in utils::head(values[order(-times)], min(6, sum(times > 0)))) {
     holding <- active[columns$low[active] == value | columns$high[active] == value]
-    if (is_code(value, problem, readable(holding, problem))) {
+    if (is_code(value, problem, readable(holding, problem, most_code_columns))) {
       return(code_finding(value, holding, colnames(problem$data$x)))
     }
   }
@@ -167,11 +177,8 @@ notice_low_gaps <- function(problem, heights) {
   })
 }
 
-# This many columns, evenly spaced, show such a trend as well as all do.
-most_columns_ranked <- 2000
-
 low_columns_have_more_gaps <- function(means, gaps) {
-  some <- unique(round(seq(1, length(gaps), length.out = min(length(gaps), most_columns_ranked))))
+  some <- evenly_spaced(seq_along(gaps))
   if (is_constant(gaps[some]) || is_constant(means[some])) {
     return(FALSE)
   }
