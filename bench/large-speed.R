@@ -3,7 +3,7 @@
 source("bench/shared/common.R")
 source("bench/shared/large.R")
 source("bench/shared/peers.R")
-loadNamespace("Matrix")
+invisible(loadNamespace("Matrix"))
 
 megabytes <- function(...) as.double(utils::object.size(list(...))) / 2^20
 

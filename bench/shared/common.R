@@ -47,20 +47,25 @@ seconds <- function(work, repeats = 5) {
   stats::median(replicate(repeats, once()))
 }
 
-# Memory is read from Linux's /proc.
-status_mb <- function(field) {
-  line <- grep(field, readLines("/proc/self/status"), value = TRUE)
-  as.double(gsub("\\D", "", line)) / 1024
-}
-
-# How far `work` raises the resident memory of a forked process, whose peak starts afresh.
+# How far `work` raises the resident memory of a fresh process, which has no freed heap to reuse.
+# `work` may use its enclosure, but not the script's globals. Memory is read from Linux's /proc.
 peak_mb <- function(work) {
-  gc()
-  parallel::mccollect(parallel::mcparallel({
+  measure <- function(work, threads) {
+    library(hetpca)
+    options(hetpca.threads = threads, cli.progress_show_after = Inf)
+    status_mb <- function(field) {
+      as.double(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
+    }
+    # These would otherwise load inside the measured call.
+    loadNamespace("Matrix")
+    hetpca(datasets::airquality, 2, scale. = TRUE)
+    gc()
+    writeLines("5", "/proc/self/clear_refs")
     before <- status_mb("VmRSS")
     work()
     status_mb("VmHWM") - before
-  }))[[1]]
+  }
+  callr::r(measure, list(work, getOption("hetpca.threads")))
 }
 
 # Mean squared cosine between two spans.
