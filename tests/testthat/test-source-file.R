@@ -8,6 +8,15 @@ test_that("a file is read in blocks, a few times over, and the fit holds only it
   expect_identical(fit$data, file)
 })
 
+test_that("a file too large for one Gram matrix takes at most 25 passes too", {
+  set.seed(1)
+  x <- hide(planted(1200, 520, c(20, 12))$x, 0.1)
+  file <- as_file(x)
+  fit <- unheld(hetpca(file, 2))
+  expect_lte(file$read / length(x), 25)
+  expect_same_fit(fit, hetpca(x, 2))
+})
+
 test_that("refits share their passes", {
   set.seed(2)
   file <- as_file(planted(300, 20, c(9, 7))$x)

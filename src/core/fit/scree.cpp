@@ -10,6 +10,9 @@ namespace {
 
 /// With gaps the next values are estimates, whose sampling error is larger than this.
 constexpr LanczosLimits kRoughNext{0.05, 10};
+/// A step is a pass over a file, where fewer and wider ones come as close for less.
+constexpr LanczosLimits kFewPasses{0.05, 6};
+constexpr Index kBlock = 8, kWideBlock = 32;
 constexpr LanczosLimits kClose{1e-3, 40};
 /// A line is scaled up for its gaps as if it had at least this share of a typical one's cells.
 constexpr double kLeastLineShare = 0.25;
@@ -71,11 +74,13 @@ Vector next_values(Cells& residual, const Array& squares, Index count) {
   const Array share = counts.max(kLeastLineShare * counts.mean()) / across;
   LineWeights weight = equal_weights(residual);
   weight[side] = share.square().inverse();
-  const LanczosLimits& limits = residual.complete() ? kClose : kRoughNext;
-  const Array values =
-      leading_spectrum(residual, weight,
-                       {count, 8, limits, squares * (weight[side] - share.inverse())})
-          .values;
+  SpectrumRequest request{count, kBlock, residual.complete() ? kClose : kRoughNext,
+                          squares * (weight[side] - share.inverse())};
+  if (residual.is_streamed() && !residual.complete()) {
+    request.block = kWideBlock;
+    request.limits = kFewPasses;
+  }
+  const Array values = leading_spectrum(residual, weight, request).values;
   const double q = residual.pattern().density();
   const double mean = (squares / share).mean();
   const double radius = 2 * mean * std::sqrt(static_cast<double>(squares.size()) / across) / q;
