@@ -22,8 +22,8 @@ Answers join_all(const Queries& queries, Side cut, Answers before, const Answers
 }
 
 /// Joins what `leaf` gives for each of at most `parts` branches, a power of two, from the left.
-Answers join_branches(const Queries& queries, Side cut, Range blocks,
-                      Index parts,  // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+Answers join_branches(const Queries& queries, Side cut, Range blocks, Index parts,
                       const std::function<Answers(Range blocks)>& leaf) {
   if (parts <= 1 || blocks.count == 1) return leaf(blocks);
   const auto [left, right] = branches(blocks);

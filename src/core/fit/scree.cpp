@@ -12,7 +12,7 @@ namespace {
 constexpr LanczosLimits kRoughNext{0.05, 10};
 /// A step is a pass over a file, where fewer and wider ones come as close for less.
 constexpr LanczosLimits kFewPasses{0.05, 6};
-constexpr Index kBlock = 8, kWideBlock = 32;
+constexpr Index kNarrowBlock = 8, kWideBlock = 32;
 constexpr LanczosLimits kClose{1e-3, 40};
 /// A line is scaled up for its gaps as if it had at least this share of a typical one's cells.
 constexpr double kLeastLineShare = 0.25;
@@ -74,7 +74,7 @@ Vector next_values(Cells& residual, const Array& squares, Index count) {
   const Array share = counts.max(kLeastLineShare * counts.mean()) / across;
   LineWeights weight = equal_weights(residual);
   weight[side] = share.square().inverse();
-  SpectrumRequest request{count, kBlock, residual.complete() ? kClose : kRoughNext,
+  SpectrumRequest request{count, kNarrowBlock, residual.complete() ? kClose : kRoughNext,
                           squares * (weight[side] - share.inverse())};
   if (residual.is_streamed() && !residual.complete()) {
     request.block = kWideBlock;

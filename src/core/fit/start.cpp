@@ -57,19 +57,24 @@ Cells clipped(const Cells& cells, const Problem& problem) {
   });
 }
 
+Start sketched_start(Problem& problem, Index rank) {
+  Cells cells = clipped(problem.seen, problem);
+  Sketch sketch = sketch_components(cells, problem, rank);
+  Start start{Matrix::Zero(problem.size(kColumns), rank + problem.design.cols()),
+              std::move(sketch.variance)};
+  start.columns.leftCols(rank) = sketch.loadings;
+  return start;
+}
+
 /// Where the columns' means need fitting, they come first. So neither a covariate's effect nor a
 /// wild cell is taken for a component, and low gaps count from the outset.
 Start plain_start(Problem& problem, Index rank, int iterations) {
+  if (rank == 0 || !(problem.has_covariates() || problem.observer)) {
+    return sketched_start(problem, rank);
+  }
   const Index p = problem.design.cols();
   const Index d = problem.size(kColumns);
   Start start{Matrix::Zero(d, rank + p), {}};
-  if (rank == 0 || !(problem.has_covariates() || problem.observer)) {
-    Cells cells = clipped(problem.seen, problem);
-    Sketch sketch = sketch_components(cells, problem, rank);
-    start.columns.leftCols(rank) = sketch.loadings;
-    start.variance = std::move(sketch.variance);
-    return start;
-  }
   const Estimate flat = fit_design(problem, iterations);
   start.columns.rightCols(p) = flat.posterior[kColumns].mean.topRows(d);
   Cells residual = clipped(residual_of(problem.cells, flat), problem);
@@ -131,7 +136,7 @@ Em start_em(Problem& problem, Index rank, int iterations) {
 }
 
 Estimate fit_design(Problem& problem, int iterations) {
-  Em em = start_em(problem, 0, iterations);
+  Em em = settled_em(problem, sketched_start(problem, 0), iterations);
   climb(em, kDesignStopping);
   return std::move(em.estimate());
 }

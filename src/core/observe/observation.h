@@ -41,6 +41,8 @@ struct Reading {
 
   /// It holds every cell, with NaN in the gaps.
   const Run& run;
+  /// A lower bound on the expected log density, or null if it is not wanted.
+  double* log_density;
   /// The prediction, its variance, the fitted noise and the known error's variance.
   alignas(64) double mean[kRun], doubt[kRun], noise[kRun], error[kRun];
   /// What the steps get: a precision, times the fitted noise, and a working value.
@@ -51,8 +53,6 @@ struct Reading {
   alignas(64) double sound[kRun], z[kRun];
   /// A gap's expected value.
   alignas(64) double expected[kRun];
-  /// A lower bound on the expected log density, or null if it is not wanted.
-  double* log_density;
 };
 
 /// One kind of cell.
