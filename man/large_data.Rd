@@ -31,7 +31,7 @@ name an assay.
 
 \section{Files}{
 
-A fit takes some twenty passes over the file, and more if it converges slowly. The rank test and
+A fit takes about 25 passes over the file, and more if it converges slowly. The rank test and
 the reliability take hundreds, though refits share theirs, so give \code{rank.} and few \code{replicates}
 for a large file. Under a \code{\link[future:plan]{future::plan()}} each worker reads its own blocks and returns their
 sums, with the identical result. The file must be at the same path for all of them. The rank
@@ -53,7 +53,7 @@ the square of the rank.
 \item The rank test of a sparse matrix flips only the stored cells, scaled up to stand for the zeros
 too. For sparse matrices and files, \code{major} comes from flipped signs instead of shuffles. So a
 component near either threshold may be judged differently than in the dense matrix.
-\item In a file, \code{sdev} beyond the rank is good to about three digits.
+\item In a file, \code{sdev} beyond the rank is found in fewer passes, and may differ by about 2\%.
 }
 }
 
