@@ -39,10 +39,10 @@ noise_page_code <- function(setting) {
   size <- list(n = round(simulated_variables * setting$ratio), d = simulated_variables)
   if (setting$simulate) {
     shares <- rlang::exprs(set.seed(1), share <- 0:20 / 20)
-    result <- rlang::expr(hetpca_sim(!!!size, !!!model, weights = weights))
+    result <- rlang::expr(hetpca_sim(!!!size, !!!model, weights = !!quote(weights)))
   } else {
     shares <- rlang::exprs(share <- 0:100 / 100)
-    result <- rlang::expr(hetpca_predict(!!setting$ratio, !!!model, weights = weights))
+    result <- rlang::expr(hetpca_predict(!!setting$ratio, !!!model, weights = !!quote(weights)))
   }
   c(
     shares, for_each_weighting(result),

@@ -66,7 +66,7 @@ plan_page_code <- function(setting) {
     if (is_constant(setting$sigma)) {
       rlang::exprs(curves <- hetpca_plan(n, !!!study))
     } else {
-      for_each_weighting(rlang::expr(hetpca_plan(n, !!!study, weights = weights)))
+      for_each_weighting(rlang::expr(hetpca_plan(n, !!!study, weights = !!quote(weights))))
     },
     rlang::exprs(autoplot(curves, along = "n") + !!target_line(setting$recovery) +
       ggplot2::annotate("point", plan$n, plan$recovery, size = 3))
