@@ -17,6 +17,8 @@
 #' * `"wild"`: a few wild cells decide the component.
 #' * `"few values"`: the column has few values, and the prior has shrunk its loading.
 #'
+#' With `gaps = "low"` or `limit`, they also cover too seldom if the lost tail is not normal.
+#'
 #' @param fit A result of [hetpca()] or [hetpca_rotate()].
 #' @param level The intervals' coverage.
 #' @param replicates The number of halves that are fitted.

@@ -10,7 +10,10 @@
 #' The recovery is the mean of the two, and the interval covers the middle 90% of each.
 #'
 #' Rows must be independent samples, or be labelled by `subjects` in [hetpca()], which keeps each
-#' subject's rows together. Every refit shares the fit's model, so run [hetpca_check()] too.
+#' subject's rows together. Every refit shares the fit's model, so run [hetpca_check()] too. With
+#' `gaps = "low"` or `limit`, they all take the lost tail to be normal. Where it is not, as for
+#' rating scales, the recovery is too high, and its interval and those of the loadings and forecasts
+#' cover too seldom.
 #' `vignette("methods")` has the details, and the limits.
 #'
 #' @section Verdicts:
@@ -75,7 +78,10 @@ hetpca_reliability <- function(fit, replicates = NULL, seed = 1,
   judged <- append(as.list(judged), list(model_recovery = pmax(formula, judged$recovery)), 5)
   findings <- as_findings(fit_findings(fit))
   findings <- findings[findings$found & findings$check != "units", ]
-  context <- list(noise = fit$spec$noise, wild = wild_components(fit), findings = findings)
+  context <- list(
+    noise = fit$spec$noise, wild = wild_components(fit), findings = findings,
+    low = !is.null(fit$limit) || identical(fit$spec$gaps, "low")
+  )
   new_result(judged, "hetpca_reliability", context)
 }
 

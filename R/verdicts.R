@@ -130,6 +130,7 @@ verdict_advice <- function(x) {
       if (can_free) ", or see whether hetpca_check() finds unequal noise", "."
     )),
     about(x[["borderline"]] %||% FALSE, "borderline (?): another `seed` may give another verdict."),
+    if (isTRUE(context$low)) "Low gaps are taken to be a normal tail. If not, these are too high.",
     "See ?hetpca_reliability."
   )
 }

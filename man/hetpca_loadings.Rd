@@ -48,6 +48,8 @@ that axis is nearly tied with another, and \code{note} says where not to trust t
 \item \code{"wild"}: a few wild cells decide the component.
 \item \code{"few values"}: the column has few values, and the prior has shrunk its loading.
 }
+
+With \code{gaps = "low"} or \code{limit}, they also cover too seldom if the lost tail is not normal.
 }
 \examples{
 fit <- hetpca(mtcars, rank. = 2, scale. = TRUE)

@@ -48,7 +48,10 @@ extended to the whole sample, and the agreement of a half with the fit gives a s
 The recovery is the mean of the two, and the interval covers the middle 90\% of each.
 
 Rows must be independent samples, or be labelled by \code{subjects} in \code{\link[=hetpca]{hetpca()}}, which keeps each
-subject's rows together. Every refit shares the fit's model, so run \code{\link[=hetpca_check]{hetpca_check()}} too.
+subject's rows together. Every refit shares the fit's model, so run \code{\link[=hetpca_check]{hetpca_check()}} too. With
+\code{gaps = "low"} or \code{limit}, they all take the lost tail to be normal. Where it is not, as for
+rating scales, the recovery is too high, and its interval and those of the loadings and forecasts
+cover too seldom.
 \code{vignette("methods")} has the details, and the limits.
 }
 \section{Verdicts}{

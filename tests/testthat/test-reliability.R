@@ -137,3 +137,15 @@ test_that("a verdict that the seed could change is called borderline", {
     expect_true(all(judged[[1]]$model_recovery >= judged[[1]]$recovery))
   }
 })
+
+test_that("only a fit with low gaps says that its reliability rests on a normal tail", {
+  set.seed(1)
+  x <- planted(120, 20, 6)$x
+  x[x < -2] <- NA
+  shown <- function(...) {
+    paste(capture.output(hetpca_reliability(quietly(hetpca(x, 1, ...)), 4)), collapse = " ")
+  }
+  expect_match(shown(limit = -2), "normal tail")
+  expect_match(shown(gaps = "low"), "normal tail")
+  expect_no_match(shown(), "normal tail")
+})
