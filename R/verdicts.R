@@ -90,7 +90,11 @@ print_reliability <- function(x) {
     cat("\n")
     for (advice in verdict_advice(x)) say(advice)
   }
-  print_findings(result_context(x)$findings)
+  context <- result_context(x)
+  if (nrow(x) > 0 && isTRUE(context$low)) {
+    say("Low gaps are taken to be a normal tail. If they are not, the recovery is too high.")
+  }
+  print_findings(context$findings)
 }
 
 name_components <- function(components) name_lines("Component", components)
@@ -130,7 +134,6 @@ verdict_advice <- function(x) {
       if (can_free) ", or see whether hetpca_check() finds unequal noise", "."
     )),
     about(x[["borderline"]] %||% FALSE, "borderline (?): another `seed` may give another verdict."),
-    if (isTRUE(context$low)) "Low gaps are taken to be a normal tail. If not, these are too high.",
     "See ?hetpca_reliability."
   )
 }
