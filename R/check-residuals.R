@@ -131,10 +131,10 @@ check_repeated_rows <- function(fit, found) {
   }
   finding(
     "repeated_rows",
+    sprintf("About %s of the rows have a near copy.", format_percent(round(max(share), 1))),
     c(
-      sprintf("About %s of the rows have a near copy,", format_percent(round(max(share), 1))),
-      "as repeated measurements do. That inflates the reliability."
-    ),
-    "Label the rows that belong together in `subjects`, or remove duplicates."
+      "Repeated measurements inflate the reliability: label them in `subjects`.",
+      "Tight clusters and items with few values give copies too, and those need nothing."
+    )
   )
 }

@@ -5,7 +5,7 @@
 #'
 #' * `"wild_cells"`: a few cells decide a component, or a robust fit finds some.
 #' * `"missing_code"`: a value such as -999 repeats far from the others, or 0 seems to stand for
-#'   "not detected".
+#'   "not detected" or "not measured".
 #' * `"outlying_rows"`: rows far from the components, or far out along them.
 #' * `"low_gaps"`: values seem to be missing because they are low.
 #' * `"unequal_noise"`: the residuals call for another `noise` setting.
@@ -33,7 +33,7 @@ hetpca_check <- function(fit, threads = getOption("hetpca.threads", 2)) {
     notice(fit, problem, residuals$gap_heights),
     check_outliers(fit, problem),
     list(
-      zeros_for_undetected(problem), check_unequal_noise(fit, residuals),
+      check_zeros(problem), check_unequal_noise(fit, residuals),
       check_group_offsets(fit, residuals), check_repeated_rows(fit, residuals)
     )
   )

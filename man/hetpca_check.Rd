@@ -22,7 +22,7 @@ the common ones, and says what to do about each. \code{\link[=hetpca]{hetpca()}}
 \itemize{
 \item \code{"wild_cells"}: a few cells decide a component, or a robust fit finds some.
 \item \code{"missing_code"}: a value such as -999 repeats far from the others, or 0 seems to stand for
-"not detected".
+"not detected" or "not measured".
 \item \code{"outlying_rows"}: rows far from the components, or far out along them.
 \item \code{"low_gaps"}: values seem to be missing because they are low.
 \item \code{"unequal_noise"}: the residuals call for another \code{noise} setting.

@@ -96,7 +96,7 @@ test_that("an instrument's export is led, hint by hint, to a fit with no fault i
   expect_match(advice(raw), "x == 0.*log2")
   expect_match(advice(log2(raw + 1)), "t(x)", fixed = TRUE)
   logged <- training_problem(quietly(hetpca(t(log2(raw + 1)), 2)), 1L)
-  expect_match(zeros_for_undetected(logged)$advice, "x == 0] <- NA` and fit", fixed = TRUE)
+  expect_match(check_zeros(logged)$advice, "x == 0] <- NA` and fit", fixed = TRUE)
   expect_match(advice(t(raw), se = t(raw) / 10), "se / (x * log(2))", fixed = TRUE)
   mended <- t(log2(replace(raw, raw == 0, NA)))
   expect_false(any(causes %in% found_by(mended, gaps = "low")))
@@ -119,4 +119,36 @@ test_that("a minority of close copies is found", {
   set.seed(9)
   x <- unname(planted(300, 30, c(6, 4))$x)
   expect_true("repeated_rows" %in% found_by(x[c(1:300, 1:70), ] + rnorm(11100, sd = 0.1)))
+})
+
+test_that("rows that are wild in the same column are not copies, and copies are found among them", {
+  set.seed(10)
+  for (draw in 1:5) {
+    x <- unname(planted(400, 30, c(6, 4))$x)
+    at <- runif(length(x)) < 0.02
+    wild <- x + at * runif(length(x), 8, 25)
+    expect_false("repeated_rows" %in% found_by(wild))
+    expect_false("repeated_rows" %in% found_by(replace(x, at, -99)))
+    expect_true("repeated_rows" %in% found_by(wild[rep(1:200, 2), ] + rnorm(12000, sd = 0.1)))
+  }
+})
+
+test_that("zeros for unmeasured values are found beside true zeros, and their columns are named", {
+  set.seed(11)
+  clinic <- data.frame(
+    children = rpois(400, 2), pressure = round(rnorm(400, 75, 12)), mass = rnorm(400, 30, 6),
+    glucose = rnorm(400, 120, 25), change = rnorm(400), visits = rpois(400, 3)
+  )
+  expect_false("missing_code" %in% found_by(clinic, scale. = TRUE))
+  for (column in c("pressure", "mass", "glucose")) clinic[sample(400, 15), column] <- 0
+  checked <- hetpca_check(quietly(hetpca(clinic, 2, scale. = TRUE)))
+  detail <- checked$detail[checked$check == "missing_code"]
+  expect_match(detail, "value 0 .*mass")
+  expect_no_match(detail, "children|visits")
+})
+
+test_that("ratings from 0 to 3 are not taken for undetected values beside a measured column", {
+  set.seed(12)
+  survey <- cbind(matrix(rbinom(4000, 3, 0.3), 400), hours = c(0, 0.05, runif(398, 0, 24)))
+  expect_false("missing_code" %in% found_by(survey, scale. = TRUE))
 })

@@ -12,6 +12,9 @@ namespace {
 constexpr double kMostSquare = 25;
 /// The rows that are compared with all others, evenly spaced.
 constexpr Index kProbes = 64;
+/// Rows that are wild in the same column are not twins. So a residual whose square is this many
+/// times its column's mean square adds to its row's length, and not to a likeness.
+constexpr double kMostTwinSquare = 9;
 
 void add_offsets(Cells& residual, const LineWeights& weight, const std::vector<int>& group,
                  ResidualSummary& out) {
@@ -41,14 +44,21 @@ void add_twins(Cells& residual, const Array& column_weight, ResidualSummary& out
   for (Index p = 0; p < probes.cols(); ++p) probes(row_of(p), p) = 1;
   const Array length =
       residual.times(kRows, column_weight.matrix(), kSquares).cwiseSqrt().cwiseMax(1e-100);
-  const Matrix picked = residual.times(kColumns, probes).array().colwise() * column_weight;
-  Matrix cosines = residual.times(kRows, picked).array().colwise() / length;
-  for (Index p = 0; p < probes.cols(); ++p) {
-    cosines.col(p) /= length[row_of(p)];
-    cosines(row_of(p), p) = 0;
-  }
-  out.twins = cosines.colwise().maxCoeff();
-  out.mean_square_cosine = cosines.squaredNorm() / static_cast<double>((n - 1) * probes.cols());
+  const auto cosines_with = [&](const Eigen::ArrayXXd& rows) {
+    Matrix cosines =
+        residual.times(kRows, (rows.colwise() * column_weight).matrix()).array().colwise() / length;
+    for (Index p = 0; p < probes.cols(); ++p) {
+      cosines.col(p) /= length[row_of(p)];
+      cosines(row_of(p), p) = 0;
+    }
+    return cosines;
+  };
+  const Eigen::ArrayXXd picked = residual.times(kColumns, probes);
+  const Array precision = column_weight * residual.pattern().counts(kColumns);
+  const Eigen::ArrayXXd squares = picked.square().colwise() * precision;
+  out.twins = cosines_with((squares > kMostTwinSquare).select(0, picked)).colwise().maxCoeff();
+  out.mean_square_cosine =
+      cosines_with(picked).squaredNorm() / static_cast<double>((n - 1) * probes.cols());
 }
 
 }  // namespace
