@@ -11,7 +11,7 @@ namespace {
 /// Records up to this wide are fetched well enough unasked.
 constexpr Index kNarrow = 48;
 /// Numbers of a record that are summed at a time. Their subset sums fit the nearest cache.
-constexpr Index kPanel = 24;
+constexpr Index kPanel = 16;
 /// Subtracting a term of this rank takes about as long as the rest of a pass.
 constexpr double kRankPerPass = 12;
 
@@ -23,7 +23,7 @@ HETPCA_INLINE void add_marks(const std::uint64_t* words, unsigned shift, Index l
                              Index stride) {
   using Value = typename Wide::Value;
   constexpr int kVectors = Doubles / Wide::kCount;
-  Value subsets[kVectors][8][16];
+  alignas(64) Value subsets[8][16][kVectors];
   for (Index group = 0; group < 8; ++group) {
     for (int v = 0; v < kVectors; ++v) {
       Value row[4] = {};
@@ -37,7 +37,7 @@ HETPCA_INLINE void add_marks(const std::uint64_t* words, unsigned shift, Index l
       HETPCA_UNROLL
       for (int h = 0; h < 4; ++h) {
         HETPCA_UNROLL
-        for (int l = 0; l < 4; ++l) subsets[v][group][h * 4 + l] = high[h] + low[l];
+        for (int l = 0; l < 4; ++l) subsets[group][h * 4 + l][v] = high[h] + low[l];
       }
     }
   }
@@ -55,7 +55,7 @@ HETPCA_INLINE void add_marks(const std::uint64_t* words, unsigned shift, Index l
     for (unsigned group = 0; group < 8; ++group) {
       const std::uint64_t subset = (word >> (4 * group)) & 15U;
       HETPCA_UNROLL
-      for (int v = 0; v < kVectors; ++v) sum[v] += subsets[v][group][subset];
+      for (int v = 0; v < kVectors; ++v) sum[v] += subsets[group][subset][v];
     }
     HETPCA_UNROLL
     for (int v = 0; v < kVectors; ++v) *Wide::at(out + v * Wide::kCount) = sum[v];
