@@ -52,7 +52,8 @@ fewest_nonzero_values <- 30
 empty_share_of_range <- 0.15
 
 zeros_for_unmeasured <- function(zeros, read, problem) {
-  apart <- zeros$count >= 3 & problem$columns$count[read] - zeros$count >= fewest_nonzero_values &
+  apart <- zeros$count >= fewest_code_cells &
+    problem$columns$count[read] - zeros$count >= fewest_nonzero_values &
     zeros$nearest >= least_steps_apart * (zeros$second - zeros$nearest)
   far <- apart & zeros$nearest >= empty_share_of_range * zeros$farthest
   if (sum(far) >= max(2, length(read) / 5)) {

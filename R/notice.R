@@ -132,13 +132,16 @@ notice_code <- function(problem) {
   finding("missing_code")
 }
 
+# A value that stands in fewer cells than this may be a typo, and is not called a code.
+fewest_code_cells <- 3
+
 # A code repeats, and lies further from a column's other values than half of their range, and than
 # two of their own steps. So neither the 1 of 0 and 1, nor the 8 of 4, 6 and 8, is a code.
 is_code <- function(value, problem, picked) {
   found <- inspect_columns(cpp_isolation, problem, picked, value = value)
   apart <- found$nearest > (found$farthest - found$nearest) / 2 &
     found$nearest >= 2 * (found$second - found$nearest)
-  mean(apart) >= 0.8 && sum(found$count[apart]) >= 3
+  mean(apart) >= 0.8 && sum(found$count[apart]) >= fewest_code_cells
 }
 
 code_finding <- function(value, holding, names) {
