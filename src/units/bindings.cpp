@@ -1,0 +1,8 @@
+#include "r_fit.cpp"
+#include "r_inspect.cpp"
+#include "r_job.cpp"
+#include "r_judge.cpp"
+#include "r_rows.cpp"
+#include "r_simulate.cpp"
+#include "r_source.cpp"
+#include "r_theory.cpp"

@@ -1,0 +1,7 @@
+#include "core/simulate/planted.cpp"
+#include "core/simulate/reduced.cpp"
+#include "core/simulate/sweep.cpp"
+#include "core/simulate/trials.cpp"
+#include "core/theory/groups.cpp"
+#include "core/theory/plan.cpp"
+#include "core/theory/recovery.cpp"
