@@ -9,8 +9,12 @@ cpp_fit <- function(job, run) {
     .Call(`_hetpca_cpp_fit`, job, run)
 }
 
-cpp_axes <- function(job, run) {
-    .Call(`_hetpca_cpp_axes`, job, run)
+cpp_rough_model <- function(job, run) {
+    .Call(`_hetpca_cpp_rough_model`, job, run)
+}
+
+cpp_useless_values <- function(x, se) {
+    .Call(`_hetpca_cpp_useless_values`, x, se)
 }
 
 cpp_far_cells <- function(job, run) {
@@ -19,6 +23,26 @@ cpp_far_cells <- function(job, run) {
 
 cpp_isolation <- function(job, run) {
     .Call(`_hetpca_cpp_isolation`, job, run)
+}
+
+cpp_level_counts <- function(job, run) {
+    .Call(`_hetpca_cpp_level_counts`, job, run)
+}
+
+cpp_tied_above <- function(floor, x) {
+    .Call(`_hetpca_cpp_tied_above`, floor, x)
+}
+
+cpp_dummy_sets <- function(job) {
+    .Call(`_hetpca_cpp_dummy_sets`, job)
+}
+
+cpp_exact_sums <- function(job) {
+    .Call(`_hetpca_cpp_exact_sums`, job)
+}
+
+cpp_release_sums <- function(x, sums, key) {
+    .Call(`_hetpca_cpp_release_sums`, x, sums, key)
 }
 
 cpp_outliers <- function(job, run) {
@@ -63,6 +87,10 @@ cpp_fill <- function(job, run) {
 
 cpp_draw_gaps <- function(job, run) {
     .Call(`_hetpca_cpp_draw_gaps`, job, run)
+}
+
+cpp_subject_values <- function(x, subject) {
+    .Call(`_hetpca_cpp_subject_values`, x, subject)
 }
 
 cpp_simulate <- function(job, run) {

@@ -1,7 +1,8 @@
 # The ranges that filled values are held to.
 
-# A matrix of a lower and an upper row, and the fit's columns.
-as_bounds <- function(bounds, fit) {
+# A matrix of a lower and an upper row, and the fit's columns. Ranges with no names follow the
+# order of the user's own columns, in which `source` has the fit's.
+as_bounds <- function(bounds, fit, source, is_new) {
   names <- rownames(fit$rotation)
   ranges <- matrix(c(-Inf, Inf), 2, nrow(fit$rotation))
   if (is.null(bounds)) {
@@ -20,6 +21,7 @@ as_bounds <- function(bounds, fit) {
   if (is.null(at) && !ncol(given) %in% c(1, ncol(ranges))) {
     fail(sprintf("`bounds` has %d ranges, but the fit has %d columns.", ncol(given), ncol(ranges)))
   }
+  if (is.null(at) && is_new && !anyNA(source)) at <- order(source)
   ranges[, at %||% TRUE] <- given
   if (any(ranges[1, ] > ranges[2, ])) fail("`bounds` must give each lower end first.")
   ranges
@@ -35,6 +37,25 @@ range_columns <- function(bounds, names) {
     fail("`bounds` must be a range such as `c(0, Inf)`, one range per column, or \"observed\".")
   }
   bounds
+}
+
+# A gap below a limit stays below it. The observed range has nothing to say of such a gap.
+within_bounds <- function(values, ranges, rows, at, are_observed) {
+  lower <- ranges[1, at[, 2]]
+  upper <- ranges[2, at[, 2]]
+  if (!is.null(rows$limit)) {
+    limit <- rows$limit[cbind(pmin(at[, 1], nrow(rows$limit)), at[, 2])]
+    clash <- which(lower > limit)
+    if (length(clash) > 0 && !are_observed) {
+      fail(sprintf(
+        "`bounds` starts above the `limit` in %s, whose gaps lie below that.",
+        name_lines("column", unique(at[clash, 2]), colnames(rows$x))
+      ))
+    }
+    if (are_observed) lower[is.finite(limit)] <- -Inf
+    upper <- pmin(upper, limit, na.rm = TRUE)
+  }
+  pmin(pmax(values, lower), upper)
 }
 
 tell_negative_fills <- function(values, column, fit, x) {

@@ -9,21 +9,88 @@ with_cell_facts <- function(data, arg = "x") {
     return(data)
   }
   check_errors(data$se, data$x)
-  if (max(data$se, 0, na.rm = TRUE) == Inf) data$x[for_every_row(data$se, data$x) == Inf] <- NA
+  if (max(data$se, 0, na.rm = TRUE) < Inf) {
+    return(data)
+  }
+  without_cells(data, which(for_every_row(data$se, data$x) == Inf))
+}
+
+# Makes random gaps of some cells: a value that is set aside is not one below its limit.
+without_cells <- function(data, cells) {
+  cells <- cells[!is.na(data$x[cells])]
+  if (length(cells) == 0) {
+    return(data)
+  }
+  data$x[cells] <- NA
+  if (!is.null(data$limit)) data$limit <- replace(for_every_row(data$limit, data$x), cells, NA)
   data
+}
+
+# Which rows have a value in the `active` columns, or a gap below a limit, which says as much.
+has_evidence <- function(counts, data, active) {
+  used <- counts > 0
+  if (is.null(data$limit) || all(used)) {
+    return(used)
+  }
+  rows <- if (nrow(data$limit) == 1) rep(1, sum(!used)) else which(!used)
+  replace(used, !used, rowSums(is.finite(data$limit[rows, active, drop = FALSE])) > 0)
+}
+
+# Laboratories report some values below their limit, but not most.
+check_limits_hold <- function(data) {
+  if (is.null(data$limit)) {
+    return()
+  }
+  below <- vapply(seq_len(ncol(data$x)), function(j) {
+    limit <- replace(data$limit[, j], data$limit[, j] == Inf, NA)
+    anyNA(data$x[, j]) && isTRUE(mean(data$x[, j] < limit, na.rm = TRUE) > 0.5)
+  }, NA)
+  if (any(below)) {
+    fail(
+      sprintf(
+        "Most values in %s lie below their `limit`, so it cannot be why others are missing.",
+        name_lines("column", which(below), colnames(data$x))
+      ),
+      "Limits must be in the units and the order of `x`. If that holds logarithms, so must `limit`."
+    )
+  }
+}
+
+# A vector becomes one row, and a single number one for each column of `x`.
+cell_fact_table <- function(value, x, arg) {
+  if (length(dim(value)) == 2) {
+    return(value)
+  }
+  value <- plain_numbers(value)
+  if (!is.atomic(value)) fail(sprintf("`%s` must be numbers, not %s.", arg, describe(value)))
+  t(if (length(value) == 1 && is.null(names(value))) rep(value, ncol(x)) else c(value))
+}
+
+# Errors or limits that go by position follow the user's own columns, of which `source` has the
+# fit's among `offered`. Where a column is absent, no limit says that its values are low.
+in_fit_order <- function(value, rows, offered, arg) {
+  value <- cell_fact_table(value, rows$x, arg)
+  named <- cell_columns(value, rows$x[, !is.na(rows$source), drop = FALSE], arg)
+  places <- if (named$by_name) {
+    replace(rows$source, !is.na(rows$source), seq_len(ncol(named$value)))
+  } else if (ncol(value) == offered) {
+    rows$source
+  } else if (ncol(value) == sum(!is.na(rows$source))) {
+    rank(rows$source, na.last = "keep")
+  } else {
+    return(value)
+  }
+  value <- as_data_matrix(named$value, arg)[, places, drop = FALSE]
+  `colnames<-`(value, colnames(rows$x))
 }
 
 per_cell <- function(value, x, arg, data_arg) {
   if (is.null(value)) {
     return(NULL)
   }
-  value <- if (length(dim(value)) == 2) {
-    if (nrow(value) > 1) match_rows(value, rownames(x), arg) else value
-  } else {
-    if (!is.atomic(value)) fail(sprintf("`%s` must be numbers, not %s.", arg, describe(value)))
-    t(if (length(value) == 1 && is.null(names(value))) rep(value, ncol(x)) else c(value))
-  }
-  value <- as_data_matrix(cell_columns(value, x, arg), arg)
+  value <- cell_fact_table(value, x, arg)
+  if (nrow(value) > 1) value <- match_rows(value, rownames(x), arg)
+  value <- as_data_matrix(cell_columns(value, x, arg)$value, arg)
   if (ncol(value) != ncol(x) || !nrow(value) %in% c(1, nrow(x))) {
     fail(
       sprintf(
@@ -36,13 +103,14 @@ per_cell <- function(value, x, arg, data_arg) {
   value
 }
 
-# Columns go by name if `value` has all of them. Files of errors often rename every column, as
-# "Fe_sd" for "Fe", and then they go by position.
+# Columns go by name if `value` has any of them. Files of errors often rename every column, as
+# "Fe_sd" for "Fe". Other names say nothing, and go by position.
 cell_columns <- function(value, x, arg) {
   wanted <- colnames(x)
   offered <- variable_names(value)
+  if (!any(wanted %in% offered)) offered <- without_affix(offered, wanted)
   if (is.null(wanted) || anyDuplicated(wanted) || !any(wanted %in% offered)) {
-    return(value)
+    return(list(value = value, by_name = FALSE))
   }
   absent <- which(!wanted %in% offered)
   if (length(absent) > 0) {
@@ -51,7 +119,24 @@ cell_columns <- function(value, x, arg) {
       "Give such a column NA for no limit, or 0 for no error."
     )
   }
-  if (identical(wanted, offered)) value else select_columns(value, match(wanted, offered))
+  if (!identical(wanted, offered)) value <- select_columns(value, match(wanted, offered))
+  list(value = value, by_name = TRUE)
+}
+
+# `offered`, with the `wanted` names in place of those that add one prefix and suffix to them.
+without_affix <- function(offered, wanted) {
+  if (length(wanted) == 0 || !nzchar(wanted[1])) {
+    return(offered)
+  }
+  text <- as_text(offered)
+  for (name in grep(as_text(wanted[1]), text, fixed = TRUE, value = TRUE)) {
+    affix <- regmatches(name, regexpr(as_text(wanted[1]), name, fixed = TRUE), invert = TRUE)[[1]]
+    at <- match(paste0(affix[1], as_text(wanted), affix[2]), text)
+    if (!anyNA(at)) {
+      return(replace(offered, at, wanted))
+    }
+  }
+  offered
 }
 
 for_every_row <- function(value, x) {

@@ -1,6 +1,8 @@
 # Shared argument checks. Each names the argument, and returns the value ready for use.
 
 max_result_rows <- 1e8
+# More repeats than this would take days, and change no digit that is shown.
+max_repeats <- 1e6
 # Counts are held in doubles, which are exact up to about 9e15.
 max_count <- 1e15
 
@@ -133,11 +135,17 @@ check_work_size <- function(rows, columns, what, instead = NULL) {
   if (as.double(rows) * columns > 1e6) check_cells(rows, columns, what, instead)
 }
 
+# BiocManager installs any other, whether it is Bioconductor's or not.
+on_cran <- c("bit64", "future.apply", "Matrix", "recipes", "shiny")
+
 check_installed <- function(package, purpose) {
   if (!requireNamespace(package, quietly = TRUE)) {
     fail(
       sprintf("The %s package is needed %s.", package, purpose),
-      sprintf("Install it with `install.packages(\"%s\")`.", package)
+      sprintf(
+        "Install it with `%s(\"%s\")`.",
+        if (package %in% on_cran) "install.packages" else "BiocManager::install", package
+      )
     )
   }
 }

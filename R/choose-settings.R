@@ -1,65 +1,219 @@
-# The rank and the noise setting of a call that gives no rank.
+# The call without a rank: every setting that it leaves out is chosen here, each by one rule. A rule
+# reads the problem and a fit under the settings so far. It gives a choice, or NULL to stay plain.
 
-# A plainer fit will do if its span has at least this squared cosine to the test's, on every axis.
-same_span <- 0.8
-# Spans are compared to two digits, so their fits need no more.
-rough_stopping <- list(converge_tol = 3e-3, max_iter = 10L)
+new_choice <- function(value, reason) list(value = value, reason = reason)
 
-choose_settings <- function(problem, noise_is_given) {
-  default <- problem$spec$noise
-  found <- test_rank(problem, if (noise_is_given) default)
-  chosen <- list(rank = found$rank, noise = default)
-  if (noise_is_given) {
-    while (!is_identified(problem, default, chosen$rank)) chosen$rank <- chosen$rank - 1L
-  } else if (found$rank > 0) {
-    chosen <- choose_noise(problem, found)
+# By argument, in the order that they are tried. Wild cells would mislead the other rules.
+early_rules <- function() list(robust = choose_robust, scale. = choose_scale, gaps = choose_gaps)
+
+# The rules see a rough fit of this rank: enough for the components that a fault would own.
+pilot_rank <- 5
+
+# `open` names the arguments that the call left out, and `test` runs the rank test on a problem.
+# Gives the `problem` under the `choices`, the test's result as `found`, the `rank` and its `fit`.
+choose_settings <- function(problem, open, test) {
+  if ("robust" %in% open || problem$spec$robust) refuse_unknown_meaning(problem)
+  state <- list(problem = problem, choices = list())
+  pilot <- NULL
+  for (arg in intersect(names(early_rules()), open)) {
+    pilot <- pilot %||% pilot_fit(state$problem)
+    choice <- early_rules()[[arg]](state$problem, pilot)
+    if (is.null(choice)) next
+    state <- with_choice(state, arg, choice)
+    pilot <- NULL
   }
-  tell_choice(found, chosen, default, count_major(problem, chosen$rank))
-  chosen
+  state <- with_rank(state, test, open)
+  # A few wild cells matter only if they decide one of the components that are kept.
+  wild <- if ("robust" %in% open) find_wild_cells(state$fit$fit, state$problem, "wild_share")
+  if (isTRUE(wild$found)) {
+    state <- with_rank(with_choice(state, "robust", new_choice(TRUE, wild$detail)), test, open)
+  }
+  # Noisy rows can hide noisy columns, and the other way round.
+  while ("noise" %in% open && !is.null(choice <- choose_noise(state))) {
+    state <- with_choice(state, "noise", choice)
+    state$fit <- solve_problem(state$problem, state$rank)
+  }
+  state
 }
 
-# The test allows for unequal noise, so a plainer fit may give a component to a noisy row or column.
-# Take the plainest setting whose span agrees with the test's. Failing that, take the test's own.
-choose_noise <- function(problem, found) {
-  default <- problem$spec$noise
+with_choice <- function(state, arg, choice) {
+  state$choices[[arg]] <- choice
+  setting <- switch(arg,
+    scale. = list(scale = choice$value),
+    noise = list(noise = as_noise(choice$value, TRUE)),
+    rlang::set_names(list(choice$value), arg)
+  )
+  refuse_large_weighing(state$problem, arg, choice)
+  state$problem <- with_settings(state$problem, setting)
+  state
+}
+
+with_rank <- function(state, test, open) {
+  problem <- state$problem
+  state$found <- test(problem, if (!"noise" %in% open) problem$spec$noise)
+  state$rank <- state$found$rank
+  while (!is_identified(problem, problem$spec$noise, state$rank)) state$rank <- state$rank - 1L
+  state$fit <- solve_problem(problem, state$rank)
+  state
+}
+
+pilot_fit <- function(problem) {
   problem$spec[names(rough_stopping)] <- rough_stopping
-  agrees <- function(noise) {
-    axes <- run_core(cpp_axes, problem_job(problem, found$rank, noise), problem$threads, "Fitting")
-    min(svd(crossprod(axes, found$axes), 0, 0)$d)^2 > same_span
-  }
-  plainer <- list(default, new_noise("row"), new_noise(default$rows, columns = TRUE))
-  noise <- Find(function(noise) is_identified(problem, noise, found$rank) && agrees(noise), plainer)
-  fullest <- new_noise("row", columns = TRUE)
-  if (!is.null(noise) || is_identified(problem, fullest, found$rank)) {
-    return(list(rank = found$rank, noise = noise %||% fullest))
-  }
-  # The test's axes are then not identified either, and are no reason to leave the default.
-  list(rank = found$rank, noise = default)
+  solve_problem(problem, min(pilot_rank, countable_rank(problem)))
 }
 
-tell_choice <- function(found, chosen, default, major) {
-  if (chosen$rank == 0) {
-    tell("No component stands above the noise, so the rank is 0.", "Set `rank.` to fit anyway.")
-  } else {
-    tell(
-      sprintf("Chose rank %d: the components that stand above the noise.", chosen$rank),
-      paste0(
-        describe_major(major, chosen$rank),
-        if (major > 0 && major < chosen$rank) {
-          sprintf(" Most users should interpret only those: `rank. = %d`.", major)
-        }
-      )
+as_they_are <- "If the values are right as they are, say `robust = FALSE`, or give `rank.`."
+
+refuse_unknown_meaning <- function(problem) {
+  cause <- describe_square(problem$data$x) %||% describe_totals(problem$data$x)
+  code <- if (is.null(cause)) find_code(problem)
+  if (isTRUE(code$found)) cause <- c(code$detail, code$advice)
+  if (!is.null(cause)) fail(cause[1], cause[-1], as_they_are)
+}
+
+refuse_large_weighing <- function(problem, arg, choice) {
+  x <- problem$data$x
+  is_held <- is.matrix(x) || (prod(dim(x)) <= cell_limit() && !identical(x$unlisted, "zeros"))
+  if (arg %in% c("robust", "gaps") && !is_held) {
+    fail(
+      paste(choice$reason, "Allowing for that weighs every cell, and `x` is too large to hold."),
+      "Fit a sample of the rows as a matrix.",
+      sprintf("To fit the values as they are, say `%s`.", c(
+        robust = "robust = FALSE", gaps = "gaps = \"random\""
+      )[[arg]])
     )
   }
-  if (found$capped) {
-    tell_capped(found$rank, "Set `rank.` yourself, or raise `max_rank` in `hetpca_rank()`.")
-  }
-  tell_exhausted(found)
-  if (!identical(chosen$noise, default)) {
-    setting <- noise_names(chosen$noise)
-    tell(sprintf(
-      "Chose `noise = %s`, since noisy %s would take over a component.",
-      deparse(setting), enumerate(paste0(setdiff(setting, noise_names(default)), "s"))
+}
+
+# Beyond this share of the columns' variance, wild cells blur every component.
+heavy_wild_burden <- 0.15
+
+choose_robust <- function(problem, pilot) {
+  burden <- if (is.null(problem$data[["se"]])) wild_burden(problem) else 0
+  if (burden > heavy_wild_burden) {
+    new_choice(TRUE, sprintf(
+      "Wild cells hold %s of the variance.", format_percent(round(burden, 2))
     ))
   }
+}
+
+choose_scale <- function(problem, pilot) {
+  owners <- owners_by_units(problem, pilot$fit)
+  if (length(owners) > 0) new_choice(TRUE, describe_owners(owners, problem))
+}
+
+# Units stretch a column's signal with its noise. A column that is merely noisy has a signal of the
+# usual size, and is left to the rule for noise. Parts of one whole share their unit.
+owners_by_units <- function(problem, fit) {
+  owners <- owning_columns(fit, problem)
+  noise <- new_noise(problem$spec$noise$rows, columns = TRUE)
+  if (length(owners) == 0 || is_one_whole(problem)) {
+    return(NULL)
+  }
+  if (length(problem$columns$active) <= few_columns) {
+    return(owners)
+  }
+  model <- rough_model(problem, min(2, fit$rank), noise)
+  signal <- drop(model$axes^2 %*% model$theta^2)
+  at <- match(owners, problem$columns$active)
+  usual <- mean(signal[-at], trim = 0.1)
+  # A loading's own error has the noise's variance over the number of values.
+  by_chance <- 10 * model$column_variance[at] / problem$columns$count[owners]
+  is_noisy <- signal[at] < owner_ratio^2 * usual + by_chance &
+    problem$columns$spread[owners] < most_noise_ratio * stats::median(problem$columns$spread)
+  owners[!is_noisy]
+}
+
+# A column more than this many times as wide as the usual one is in another unit, whatever it holds.
+most_noise_ratio <- 20
+
+is_one_whole <- function(problem) {
+  sums <- exact_sums(problem)[problem$columns$active, , drop = FALSE]
+  ncol(sums) == 1 && is_constant(sums[, 1])
+}
+
+# One detection curve needs one scale.
+choose_gaps <- function(problem, pilot) {
+  low <- find_low_gaps(problem, pilot$solution$gap_heights)
+  if (!low$found) {
+    return(NULL)
+  }
+  spread <- problem$columns$spread[problem$columns$active]
+  level <- problem$columns$mean[problem$columns$active]
+  has_units <- !isFALSE(problem$spec$scale) && max(spread) > most_noise_ratio * min(spread) &&
+    stats::cor(rank(abs(level)), rank(spread)) > 0.5
+  if (!has_units) {
+    return(new_choice("low", low$detail))
+  }
+  low <- find_low_gaps(problem, pilot$solution$gap_heights, share_a_scale = FALSE)
+  if (low$found) {
+    fail(
+      paste(low$detail, "But the columns do not share a scale."),
+      "Give each column's detection limit in `limit`, or fit logarithms.",
+      "If the gaps have another cause, say `gaps = \"random\"`."
+    )
+  }
+}
+
+# A component that has less than this share inside the rank test's span is not one that it found.
+same_span <- 0.8
+
+choose_noise <- function(state) {
+  noise <- state$problem$spec$noise
+  if (state$rank == 0) {
+    return(NULL)
+  }
+  sides <- noisy_sides(state$fit$fit, state$problem, state$found, same_span)
+  freer <- with_noisy_sides(noise, sides)
+  if (!identical(freer, noise) && is_identified(state$problem, freer, state$rank)) {
+    setting <- noise_names(freer)
+    lines <- paste0(intersect(setting, c("row", "column")), "s")
+    new_choice(setting, sprintf("Noisy %s would take over a component.", enumerate(lines)))
+  }
+}
+
+# What a fit or a rank keeps of its choosing.
+record_choices <- function(state, seed = 1) {
+  list(
+    settings = lapply(state$choices, `[[`, "value"),
+    reasons = vapply(state$choices, `[[`, "", "reason"),
+    major = count_major(state$problem, state$rank, seed), capped = state$found$capped,
+    exhausted = state$found$exhausted
+  )
+}
+
+describe_choices <- function(chosen) {
+  values <- vapply(chosen$settings, deparse1, "")
+  sprintf("%s So `%s = %s`.", chosen$reasons, names(values), values)
+}
+
+tell_choices <- function(fit) {
+  chosen <- fit$details[["chosen"]]
+  if (is.null(chosen)) {
+    return()
+  }
+  rank <- fit$rank
+  headline <- if (rank == 0) {
+    "No component stands above the noise, so the rank is 0. Set `rank.` to fit some anyway."
+  } else {
+    sprintf("Chose rank %d: the components that stand above the noise.", rank)
+  }
+  major <- if (rank > 0) {
+    paste0(
+      describe_major(chosen$major, rank),
+      if (chosen$major > 0 && chosen$major < rank) " Most users should interpret only those."
+    )
+  }
+  call <- with_arguments(fit$call, c(if (rank > 0) list(rank. = as.double(rank)), chosen$settings))
+  tell(
+    headline, major, if (chosen$capped) capped_search(rank, "Set `rank.` yourself."),
+    if (chosen$exhausted) exhausted_search(rank), describe_choices(chosen),
+    paste("This fit is", backticked(format_call(call))),
+    class = "hetpca_choices"
+  )
+}
+
+# For a method that tells the choices itself, with the call that the user made.
+without_telling <- function(code) {
+  withCallingHandlers(code, hetpca_choices = function(message) invokeRestart("muffleMessage"))
 }

@@ -40,7 +40,7 @@ hetpca_compare_groups <- function(fit) {
     )
   }
   check_has_components(fit)
-  found <- compare_strategies(deflate(fit_scenario(fit, fit$groups)), as_text(levels(fit$groups)))
+  found <- compare_strategies(fit_scenario(fit, fit$groups), as_text(levels(fit$groups)))
   findings <- summary_findings(fit)
   offsets <- findings[findings$found & findings$check == "group_offsets", ]
   new_result(as.list(found), "hetpca_comparison", list(findings = offsets))

@@ -8,8 +8,8 @@ caution <- function(problem, ...) {
   rlang::warn(with_hints(problem, ...), class = "hetpca_warning")
 }
 
-tell <- function(news, ...) {
-  rlang::inform(with_hints(news, ...), class = "hetpca_message")
+tell <- function(news, ..., class = NULL) {
+  rlang::inform(with_hints(news, ...), class = c(class, "hetpca_message"))
 }
 
 with_hints <- function(headline, ...) {

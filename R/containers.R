@@ -1,10 +1,14 @@
 # Bioconductor's containers hold their samples in columns, beside a table that describes them.
 
 is_container <- function(x) {
-  isS4(x) && (methods::is(x, "SummarizedExperiment") || methods::is(x, "ExpressionSet"))
+  if (isS4(x)) load_classes(x)
+  isS4(x) && (methods::is(x, "SummarizedExperiment") || is_expression_set(x) || is_otu_table(x))
 }
 
-is_expression_set <- function(x) methods::is(x, "ExpressionSet")
+is_expression_set <- function(x) isS4(x) && methods::is(x, "ExpressionSet")
+
+# phyloseq's table says for itself which side its taxa are on.
+is_otu_table <- function(x) inherits(x, "otu_table")
 
 # The name of the assay to use, or its number if it has none. NULL for any other table.
 choose_assay <- function(x, assay, arg) {
@@ -29,6 +33,9 @@ choose_assay <- function(x, assay, arg) {
 }
 
 assay_names <- function(x) {
+  if (is_otu_table(x)) {
+    return("otu")
+  }
   if (is_expression_set(x)) {
     return(Biobase::assayDataElementNames(x))
   }
@@ -37,7 +44,9 @@ assay_names <- function(x) {
 }
 
 assay_of <- function(x, assay) {
-  if (is_expression_set(x)) {
+  if (is_otu_table(x)) {
+    if (x@taxa_are_rows) x@.Data else t(x@.Data)
+  } else if (is_expression_set(x)) {
     Biobase::assayDataElement(x, assay)
   } else {
     SummarizedExperiment::assay(x, assay)
@@ -45,8 +54,11 @@ assay_of <- function(x, assay) {
 }
 
 with_assay <- function(x, assay, value) {
-  if (is_expression_set(x)) {
-    Biobase::assayDataElementReplace(x, assay, value)
+  if (is_otu_table(x)) {
+    x@.Data <- if (x@taxa_are_rows) value else t(value)
+    x
+  } else if (is_expression_set(x)) {
+    Biobase::assayDataElementReplace(snapshot(x), assay, value)
   } else {
     SummarizedExperiment::`assay<-`(x, assay, value = value)
   }
@@ -71,7 +83,9 @@ fact_table <- function(x) {
   if (!is_container(x)) {
     return(x)
   }
-  if (is_expression_set(x)) {
+  if (is_otu_table(x)) {
+    data.frame(row.names = colnames(assay_of(x)))
+  } else if (is_expression_set(x)) {
     Biobase::pData(x)
   } else {
     from_bioconductor_frame(SummarizedExperiment::colData(x))

@@ -1,6 +1,6 @@
 # Covariates: a data frame, and the design that turns it into standardised numbers.
 
-as_covariates <- function(covariates, used, row_names) {
+as_covariates <- function(covariates, used, row_names, groups) {
   if (is.null(covariates)) {
     return(NULL)
   }
@@ -12,7 +12,7 @@ as_covariates <- function(covariates, used, row_names) {
     ))
   }
   table <- if (length(dim(covariates)) == 2) as_frame(covariates) else list(covariate = covariates)
-  columns <- lapply(table, covariate_values)
+  columns <- lapply(table, covariate_values, groups[used], used)
   # A sample sheet's column of identifiers only served to match the rows.
   is_id <- vapply(columns, function(v) identical(as.character(v), row_names) && is.factor(v), NA)
   columns <- columns[!is_id | all(is_id)]
@@ -26,20 +26,36 @@ as_covariates <- function(covariates, used, row_names) {
       )
     }
   }
-  new_frame(rlang::set_names(columns, make.unique(names(columns))), length(used))
+  new_frame(rlang::set_names(rlang::duplicate(columns), make.unique(names(columns))), length(used))
 }
 
-# Dates count as numbers, and all else that is not a number as labels.
-covariate_values <- function(values) {
+# Numbers that label the `groups` are labels here too. Times count as numbers, which keep their
+# unit. All else is labels.
+covariate_values <- function(values, groups, used) {
   values <- plain_values(values)
   if (!is.atomic(values) || NCOL(values) != 1) {
     fail("Each column of `covariates` must be one vector of numbers or labels.")
   }
-  if (is.numeric(values) || inherits(values, c("Date", "POSIXct", "difftime"))) {
-    return(as.double(values))
+  is_number <- is.numeric(values) || inherits(values, c("Date", "POSIXct", "difftime"))
+  if (is_number && !identical(as.character(values[used]), as.character(groups))) {
+    return(structure(as.double(values), seconds = seconds_per_unit(values)))
   }
   factor(unname(values), exclude = c(NA, ""), ordered = FALSE)
 }
+
+# NULL for plain numbers. Its name tells a point in time from a duration.
+seconds_per_unit <- function(values) {
+  if (inherits(values, "difftime")) {
+    c(duration = as.double(as.difftime(1, units = units(values)), units = "secs"))
+  } else if (inherits(values, c("Date", "POSIXct"))) {
+    c(date = if (inherits(values, "Date")) 86400 else 1)
+  } else {
+    attr(values, "seconds")
+  }
+}
+
+# With gaps, a cell costs the square of the number of effects.
+most_effects <- 100
 
 # As in lm(), a factor's first level is the baseline, and a column that others explain is left out.
 new_design <- function(covariates, used, centred) {
@@ -54,7 +70,14 @@ new_design <- function(covariates, used, centred) {
       "Leave out identifiers, and convert numbers that were read as text."
     )
   }
-  design <- list(levels = levels, baseline = centred)
+  if (width > most_effects) {
+    fail(
+      sprintf("`covariates` need %s effects, past the limit of %d.", format_number(width), most_effects),
+      "Take a factor's means out first, as in `x - apply(x, 2, ave, f)`.",
+      "If its levels are people who were measured several times, give it in `subjects`."
+    )
+  }
+  design <- list(levels = levels, baseline = centred, seconds = lapply(covariates, attr, "seconds"))
   raw <- indicator_matrix(design, covariates)[used, , drop = FALSE]
   design$center <- if (centred) colMeans(raw) else numeric(ncol(raw))
   raw <- sweep(raw, 2, design$center)
@@ -98,7 +121,9 @@ design_matrix <- function(design, covariates, used) {
 # New rows' covariates, in the form of the fit's.
 match_covariates <- function(covariates, design, used) {
   wanted <- names(design$levels)
-  if (length(wanted) == 1 && length(covariates) == 1) names(covariates) <- wanted
+  # A plain vector has no name of its own.
+  is_single <- length(wanted) == 1 && length(covariates) == 1
+  if (is_single && "covariate" %in% c(wanted, names(covariates))) names(covariates) <- wanted
   absent <- setdiff(wanted, names(covariates))
   if (length(absent) > 0) {
     fail(sprintf("New rows need `covariates`, with %s.", enumerate(backticked(absent))))
@@ -108,6 +133,7 @@ match_covariates <- function(covariates, design, used) {
     if (is.null(levels) && is.factor(covariates[[name]])) {
       fail(sprintf("Covariate %s was fitted as numbers, but holds labels.", backticked(name)))
     }
+    covariates[[name]] <- in_time_unit(covariates[[name]], design$seconds[[name]], name)
     new <- if (!is.null(levels)) setdiff(as.character(covariates[[name]][used]), levels)
     if (length(new) > 0) {
       fail(
@@ -119,6 +145,39 @@ match_covariates <- function(covariates, design, used) {
     }
   }
   covariates
+}
+
+in_time_unit <- function(values, fitted, name) {
+  own <- attr(values, "seconds")
+  if (is.null(fitted) || is.factor(values)) {
+    return(values)
+  }
+  if (!identical(names(own), names(fitted))) {
+    fail(sprintf("Covariate %s was fitted as a %s, and must be one.", backticked(name), names(fitted)))
+  }
+  structure(as.vector(values) * unname(own / fitted), seconds = fitted)
+}
+
+# A column with no value at a level says nothing of that level's effect on it.
+warn_unseen_levels <- function(problem) {
+  gappy <- intersect(which(problem$columns$count < sum(problem$data$used)), problem$columns$active)
+  factors <- Filter(is.factor, problem$data$covariates)
+  for (name in names(factors)[length(gappy) > 0]) {
+    level <- droplevels(factors[[name]][problem$data$used])
+    seen <- inspect_columns(cpp_level_counts, problem, gappy, level = as.integer(level) - 1L)
+    unseen <- which(seen == 0, arr.ind = TRUE)
+    if (nrow(unseen) > 0) {
+      caution(
+        sprintf(
+          "%s %s no value at a level of %s, such as %s.",
+          name_lines("Column", gappy[sort(unique(unseen[, 1]))], colnames(problem$data$x)),
+          by_count(unique(unseen[, 1]), "has", "have"), backticked(name),
+          quoted(levels(level)[unseen[which.min(unseen[, 1]), 2]])
+        ),
+        "The data do not show that level's effect there, so its fills are those of a usual level."
+      )
+    }
+  }
 }
 
 #' The effects of covariates

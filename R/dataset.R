@@ -46,7 +46,9 @@ with_row_facts <- function(data) {
   for (arg in c("groups", "subjects")) {
     data[arg] <- list(as_labels(data[[arg]], data$used, rownames(data$x), arg))
   }
-  data["covariates"] <- list(as_covariates(data$covariates, data$used, rownames(data$x)))
+  data["covariates"] <- list(
+    as_covariates(data$covariates, data$used, rownames(data$x), data$groups)
+  )
   data
 }
 

@@ -28,8 +28,12 @@ fill_matrix <- function(data, row, variable, value) {
   if (!is.null(dim(data)) && storage_of(data) == "file") data <- as_base_table(data, "newdata")
   if (inherits(data, "integer64")) data <- plain_numbers(data)
   if (isS4(data) && !is.double(data[1, 1])) data <- data * 1
-  data[if (is.null(dim(data))) variable else cbind(row, variable)] <- value
-  data
+  cells <- if (is.null(dim(data))) variable else cbind(row, variable)
+  if (isS4(data)) {
+    return(replace(data, cells, value))
+  }
+  # A class such as zoo's gives `[<-` another meaning.
+  `oldClass<-`(replace(unclass(data), cells, value), oldClass(data))
 }
 
 fill_frame <- function(data, row, variable, value) {
@@ -41,9 +45,13 @@ fill_frame <- function(data, row, variable, value) {
     j <- owner[picked[1]]
     columns[[j]] <- fill_column(columns[[j]], cell[picked], value[picked])
   }
-  class(columns) <- class(data)
-  # A data.table keeps spare room for columns, which a plain copy loses.
-  if (inherits(data, "data.table")) data.table::copy(columns) else columns
+  # A table's groups or key describe its values. The first are made anew, and the second dropped.
+  if (inherits(data, "grouped_df")) {
+    return(replace(data, unique(owner), columns[unique(owner)]))
+  }
+  if (any(names(data)[owner] %in% attr(data, "sorted"))) attr(columns, "sorted") <- NULL
+  attr(columns, "index") <- if (!inherits(data, "data.table")) attr(data, "index")
+  snapshot(`class<-`(columns, class(data)))
 }
 
 # Keeps a column's labels and shape, as doubles.
@@ -57,8 +65,21 @@ fill_column <- function(column, cell, value) {
       if (is.integer(kept[[codes]])) storage.mode(kept[[codes]]) <- "double"
     }
     attributes(filled) <- kept
+    filled <- outside_missing_codes(filled, cell, as_doubles(column))
   } else {
     dim(filled) <- dim(column)
   }
   filled
+}
+
+# A fill that the column's own declaration would call missing becomes the nearest observed value.
+outside_missing_codes <- function(filled, cell, observed) {
+  coded <- intersect(missing_codes(filled), cell)
+  if (length(coded) == 0 || all(is.na(observed))) {
+    return(filled)
+  }
+  values <- as.vector(unclass(filled))
+  observed <- sort(observed)
+  nearest <- findInterval(values[coded], (observed[-1] + observed[-length(observed)]) / 2) + 1
+  `attributes<-`(replace(values, coded, observed[nearest]), attributes(filled))
 }

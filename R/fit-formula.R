@@ -9,32 +9,61 @@ hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NU
                            se = NULL, limit = NULL, covariates = NULL, subjects = NULL) {
   scope <- formula_scope(formula, data)
   data <- scope$data
-  named <- fact_columns(mget(facts), data)
-  given <- read_fact_columns(mget(facts), named, data)
+  given <- lapply(rlang::enquos(
+    groups = groups, subjects = subjects, covariates = covariates, se = se, limit = limit
+  ), fact_in_data, data)
+  named <- fact_columns(given, data)
+  given <- read_fact_columns(given, named, data)
   terms <- main_terms(scope$formula, without_columns(data, named))
   frame <- formula_columns(terms, data)
   terms <- attr(frame, "terms")
+  for (arg in c("se", "limit")) refuse_untransformed(given[[arg]], arg, frame, terms)
   rows <- subset_rows(rlang::enquo(subset), data)
   if (!is.null(rows)) {
     given <- Map(subset_fact, given, facts, list(data), list(rows))
     data <- take_rows(data, rows)
     frame <- structure(frame[rows, , drop = FALSE], row.names = .row_names_info(data, 0L))
   }
-  fit <- hetpca.default(
-    frame, ...,
-    groups = given$groups, subjects = given$subjects, covariates = given$covariates,
-    se = given$se, limit = given$limit
+  parts <- list(
+    terms = terms, data = snapshot(data), fact_columns = named, lifted = scope$lifted,
+    # A term such as `x - mean(x)` cannot be computed again from the chosen rows alone.
+    frame = if (!is.null(rows)) frame
   )
+  fit_frame(frame, parts, c(list(...), given), match.call())
+}
+
+# Fits a formula's columns with the `arguments` of the default method, and adds its other `parts`.
+fit_frame <- function(frame, parts, arguments, call) {
+  fit <- without_telling(rlang::inject(hetpca.default(frame, !!!arguments)))
   keep_data <- !is.null(fit[["data"]])
-  if (keep_data) fit$data <- data
-  fit$terms <- terms
-  fit$call <- recorded_call(match.call(), keep_data)
-  fit$details$fact_columns <- named
-  fit$details$lifted <- scope$lifted
-  fit$details$inputs <- select_columns(data, term_variables(terms, data))[0, , drop = FALSE]
-  # A term such as `x - mean(x)` cannot be computed again from the chosen rows alone.
-  if (keep_data && !is.null(rows)) fit$details$frame <- frame
+  fit$call <- recorded_call(call, keep_data)
+  fit$terms <- parts$terms
+  fit$details[c("fact_columns", "lifted")] <- parts[c("fact_columns", "lifted")]
+  fit$details$inputs <- formula_variables(parts$terms, parts$data)
+  if (keep_data) fit$data <- parts$data
+  if (keep_data) fit$details$frame <- parts$frame
+  tell_choices(fit)
   fit
+}
+
+# As in lm(), the data's columns can be named without quotes, and come before other variables.
+fact_in_data <- function(quosure, data) {
+  name <- if (rlang::quo_is_symbol(quosure)) rlang::as_name(quosure)
+  if (isTRUE(name %in% names(data))) name else rlang::eval_tidy(quosure, rlang::as_data_mask(
+    computable(select_columns(data, names(data) %in% all.vars(rlang::quo_get_expr(quosure))))
+  ))
+}
+
+# An error or a limit that is named for `a` may or may not be on the scale of `log(a)`.
+refuse_untransformed <- function(value, arg, frame, terms) {
+  offered <- if (length(dim(value)) == 2) variable_names(value) else names(value)
+  absent <- setdiff(variable_names(frame), offered)
+  if (length(absent) > 0 && any(setdiff(free_variables(terms), names(frame)) %in% offered)) {
+    fail(
+      sprintf("`%s` is named for variables that the formula transforms.", arg),
+      sprintf("Give it on the terms' scale, under their names, such as %s.", backticked(absent[1]))
+    )
+  }
 }
 
 # A vector of errors or limits has one value per column, and so stays whole.
@@ -57,12 +86,11 @@ formula_frame <- function(fit) {
 formula_matrix <- function(fit) as_data_matrix(formula_frame(fit))
 
 # The columns that the formula reads, with no rows. A fit has them even if it kept no data.
-formula_inputs <- function(fit) {
-  fit$details[["inputs"]] %||%
-    select_columns(fit$data, term_variables(fit$terms, fit$data))[0, , drop = FALSE]
-}
+formula_inputs <- function(fit) fit$details$inputs
 
-term_variables <- function(terms, data) intersect(free_variables(terms), names(data))
+formula_variables <- function(terms, data) {
+  select_columns(data, intersect(free_variables(terms), names(data)))[0, , drop = FALSE]
+}
 
 # The positions of the chosen rows, or NULL for all.
 subset_rows <- function(subset, data) {

@@ -1,5 +1,34 @@
 # Fits saved in earlier formats. A migration keeps every field that users read, and adds the rest.
 
+migrate <- function(fit) {
+  is_first <- fit$format_version == 1
+  fit <- from_format_2(if (is_first) from_format_1(fit) else fit)
+  if (is_first) with_later_details(fit) else fit
+}
+
+# Format 2 had the sample's amplitudes in `theta`, and counted every value at its full weight.
+from_format_2 <- function(fit) {
+  fit$format_version <- fit_format
+  if (is.null(fit$details[["row_count"]])) {
+    return(fit)
+  }
+  fit$details$row_weight <- fit$details$row_count[!is.na(fit$row_sigma)]
+  fit$theta <- true_amplitudes(unrotated(fit))
+  if (!is.null(fit[["rotated"]])) {
+    fit$details$unrotated$theta <- fit$theta
+    fit$theta <- turned_amplitudes(fit$theta, fit$rotated$matrix)
+  }
+  fit
+}
+
+# What format 1 did not record is found again from its data.
+with_later_details <- function(fit) {
+  fit$model$pull <- score_pull(fit, rep(1, fit$rank), is_plain = FALSE)
+  heights <- summarise_residuals(fit, 1L)$gap_heights
+  fit$details$findings <- notice(fit, training_problem(fit, 1L), heights)
+  fit
+}
+
 # Format 1 had no prior on the loadings, so its model is what its fields say, known exactly.
 from_format_1 <- function(fit) {
   old <- fit$details
@@ -39,10 +68,9 @@ from_format_1 <- function(fit) {
     old[c("observed", "log_likelihood")],
     list(
       row_count = columns$row_count, columns = columns[c("count", "low", "high")],
-      measured = fit$rank, migrated = TRUE
+      measured = fit$rank, iterations = length(fit$objective),
+      inputs = if (!is.null(fit$terms)) formula_variables(fit$terms, fit$data)
     )
   )
-  fit$model$pull <- score_pull(fit)
-  fit$format_version <- 2L
   fit
 }

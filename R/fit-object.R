@@ -1,9 +1,9 @@
 # The saved form of a fit: the fields that users read, beside the core's model as it is. The core
 # works on the columns that vary, divided by `unit` so that their average variance is 1.
 
-fit_format <- 2L
+fit_format <- 3L
 
-new_fit <- function(solution, problem, data) {
+new_fit <- function(solution, problem) {
   columns <- problem$columns
   spec <- problem$spec
   used <- problem$data$used
@@ -64,12 +64,12 @@ new_fit <- function(solution, problem, data) {
       column_sigma = by_column(unit / row_unit * sqrt(model$column_variance))[, 1],
       objective = solution$objective - jacobian,
       converged = solution$converged,
-      data = data,
+      data = NULL,
       groups = problem$data$groups,
       subjects = problem$data$subjects,
-      covariates = if (!is.null(data)) problem$data$covariates,
-      se = if (!is.null(data)) problem$data$se,
-      limit = if (!is.null(data)) problem$data$limit,
+      covariates = NULL,
+      se = NULL,
+      limit = NULL,
       noise = noise_names(spec$noise),
       terms = NULL,
       spec = spec,
@@ -82,6 +82,7 @@ new_fit <- function(solution, problem, data) {
         noiseless = solution$noiseless,
         observed = sum(columns$count),
         row_count = columns$row_count,
+        row_weight = solution$row_weight,
         columns = columns[c("count", "low", "high")],
         measured = rank + length(solution$beyond),
         log_likelihood = solution$log_likelihood - jacobian
@@ -90,7 +91,14 @@ new_fit <- function(solution, problem, data) {
     ),
     class = c("hetpca", "prcomp")
   )
-  fit$model$pull <- score_pull(fit)
+  fit$theta <- true_amplitudes(fit)
+  fit$model$pull <- score_pull(fit, solution$shrinkage[order], solution$closed_form)
+  fit
+}
+
+with_data <- function(fit, data, problem) {
+  held <- c("covariates", "se", "limit")
+  fit[c("data", held)] <- c(list(snapshot(data)), lapply(held, function(arg) problem$data[[arg]]))
   fit
 }
 
@@ -117,7 +125,7 @@ check_fit <- function(fit, arg = "fit") {
       "Update the package."
     )
   }
-  if (fit$format_version == 1) from_format_1(fit) else fit
+  if (fit$format_version < fit_format) migrate(fit) else fit
 }
 
 check_has_components <- function(fit) {

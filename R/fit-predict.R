@@ -42,11 +42,7 @@ predict.hetpca <- function(object, newdata, groups = NULL, se.fit = FALSE, ..., 
                            threads = getOption("hetpca.threads", 2)) {
   check_dots(...)
   object <- check_fit(object, "object")
-  # Programs may give `se = TRUE`, which R would take for `se.fit` if that stood alone.
-  if (rlang::is_bool(se)) {
-    se.fit <- se # nolint: object_name_linter.
-    se <- NULL
-  }
+  if (rlang::is_bool(se)) fail("`se` holds the cells' known errors.", "Use `se.fit = TRUE`.")
   check_flag(se.fit, "se.fit")
   check_flag(adjust, "adjust")
   if (missing(newdata)) newdata <- NULL

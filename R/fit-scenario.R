@@ -4,13 +4,14 @@ fit_scenario <- function(fit, level = noise_levels(fit)) {
   rows <- which(!is.na(fit$row_sigma))
   columns <- active_columns(fit)
   column_unit <- root_mean_square(fit$column_sigma[columns])
-  axes <- fit$rotation[columns, , drop = FALSE] / (fit$column_sigma[columns] / column_unit)
   level <- factor(level[rows])
   by_level <- function(values, summarise) as.vector(tapply(values[rows], level, summarise))
-  gaps <- 1 - fit$details$row_count / length(columns)
+  # Known errors and low gaps count as gaps, by the share of a plain cell's weight that they lack.
+  gaps <- spread_out(1 - fit$details$row_weight / length(columns), rows, NULL, nrow(fit$x))
+  gaps <- pmax(gaps, 0)
   as_scenarios(
     list(n = length(rows), d = length(columns)),
-    theta = fit$theta * sqrt(colSums(axes^2)),
+    theta = fit$theta * evened_lengths(fit),
     sigma = by_level(fit$row_sigma, root_mean_square) * column_unit,
     prop = tabulate(level) / length(rows), missing = by_level(gaps, mean), weights = "optimal"
   )
@@ -26,8 +27,21 @@ noise_levels <- function(fit) {
   )
 }
 
-# Sample eigenvalues overstate weak components, so plans start from the strengths behind them.
-deflate <- function(scenario) {
-  scenario$theta[] <- cpp_deflate(scenario, ratio_of(scenario))
-  scenario
+# Each axis's length once the columns have equal noise.
+evened_lengths <- function(fit) {
+  sigma <- fit$column_sigma[active_columns(fit)]
+  axes <- fit$rotation[active_columns(fit), , drop = FALSE]
+  unname(sqrt(colSums((axes / (sigma / root_mean_square(sigma)))^2)))
+}
+
+# A sample's eigenvalues overstate its components. These are the amplitudes for which the theory
+# predicts the ones in `fit$theta`, and 0 for those that noise alone reaches.
+true_amplitudes <- function(fit) {
+  if (fit$rank == 0) {
+    return(numeric())
+  }
+  scenario <- fit_scenario(fit)
+  free <- scenario$n - (ncol(fit$model$mean) - fit$rank)
+  scenario$theta <- scenario$theta * sqrt(scenario$n / free)
+  cpp_deflate(scenario, free / scenario$d) / evened_lengths(fit)
 }

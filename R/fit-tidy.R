@@ -94,6 +94,6 @@ glance.hetpca <- function(x, ...) {
     rank = x$rank, noise = paste(x$noise, collapse = " + "), sigma = typical_sigma(x),
     explained = sum(variance_shares(x)), logLik = as.vector(likelihood),
     AIC = stats::AIC(likelihood), BIC = stats::BIC(likelihood),
-    iterations = x$details[["iterations"]] %||% length(x$objective), converged = x$converged
+    iterations = x$details$iterations, converged = x$converged
   )
 }

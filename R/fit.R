@@ -98,8 +98,8 @@ hetpca <- function(x, ...) UseMethod("hetpca")
 #' @rdname hetpca
 #' @export
 hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center = TRUE, # nolint
-                           scale. = FALSE, ..., se = NULL, gaps = "random", limit = NULL, # nolint
-                           robust = FALSE, covariates = NULL, subjects = NULL, assay = NULL,
+                           scale. = NULL, ..., se = NULL, gaps = NULL, limit = NULL, # nolint
+                           robust = NULL, covariates = NULL, subjects = NULL, assay = NULL,
                            keep_data = TRUE, converge_tol = 1e-5, max_iter = 1000,
                            threads = getOption("hetpca.threads", 2)) {
   check_dots(...)
@@ -109,17 +109,31 @@ hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center 
   )
   problem <- as_problem(x, mget(facts), spec, check_threads(threads), assay)
   if (is.null(rank.)) {
-    chosen <- choose_settings(problem, noise_is_given = !is.null(noise))
-    problem$spec$noise <- chosen$noise
-    rank <- chosen$rank
+    state <- choose_settings(problem, left_out(environment()), test_rank)
+    problem <- state$problem
+    solved <- state$fit
+    solved$fit$details$chosen <- record_choices(state)
   } else {
-    rank <- check_count(rank., "rank.", upper = largest_rank(problem))
+    solved <- solve_problem(problem, check_count(rank., "rank.", upper = largest_rank(problem)))
+    totals <- describe_totals(problem$data$x)
+    if (!is.null(totals)) caution(totals[1], paste("It was fitted as a sample.", totals[2]))
   }
-  solution <- run_core(cpp_fit, problem_job(problem, rank), problem$threads, "Fitting")
-  warn_about_solution(solution, problem)
-  fit <- new_fit(solution, problem, if (keep_data) x)
-  fit$details$findings <- notice(fit, problem, solution$gap_heights)
-  speak_up(fit$details$findings)
+  warn_about_solution(solved$solution, problem)
+  fit <- solved$fit
+  if (keep_data) fit <- with_data(fit, x, problem)
+  fit$details$findings <- notice(fit, problem, solved$solution$gap_heights)
   fit$call <- recorded_call(match.call(), keep_data)
+  speak_up(fit$details$findings)
+  tell_choices(fit)
   fit
+}
+
+left_out <- function(arguments) {
+  names(Filter(is.null, mget(c("scale.", "robust", "gaps", "noise"), arguments)))
+}
+
+# The core's `solution`, and the `fit` that it makes, without the data.
+solve_problem <- function(problem, rank) {
+  solution <- run_core(cpp_fit, problem_job(problem, rank), problem$threads, "Fitting")
+  list(solution = solution, fit = new_fit(solution, problem))
 }

@@ -69,7 +69,7 @@ tell_no_forecast <- function(pilot, setting) {
 
 measure_pilot <- function(fit, ...) {
   judged <- hetpca_reliability(fit, ...)
-  scenario <- deflate(fit_scenario(fit))
+  scenario <- fit_scenario(fit)
   threshold <- scenario$d * cpp_solve_for(scenario, ratio_of(scenario), 1e-9, "n")
   data.frame(
     component = judged$component, pilot_n = scenario$n, pilot_recovery = judged$recovery,

@@ -35,7 +35,7 @@ frame_of_longest <- function(values) {
   rows <- max(0, vapply(Filter(is.atomic, values), NROW, 1))
   columns <- Filter(function(value) is_column(value, rows), values)
   names <- lapply(columns, function(v) if (is.matrix(v)) rownames(v) else names(v))
-  new_frame(columns, rows, Find(function(n) are_real_names(n) && !anyDuplicated(n), names))
+  new_frame(columns, rows, Find(function(n) are_names(n) && !count_up(n) && !anyDuplicated(n), names))
 }
 
 outside_variables <- function(variables, env) {
@@ -46,12 +46,24 @@ outside_variables <- function(variables, env) {
   lapply(mget(variables, env, inherits = TRUE), decoded)
 }
 
+# A call's arguments. A sum of many terms nests as deep as it is long, so it is laid flat.
+operands <- function(expression) {
+  later <- list()
+  while (is_sum(expression) && is_sum(expression[[2]])) {
+    later[[length(later) + 1]] <- expression[[3]]
+    expression <- expression[[2]]
+  }
+  c(as.list(unclass(expression))[-1], rev(later))
+}
+
+is_sum <- function(expression) rlang::is_call(expression, c("+", "-"), n = 2)
+
 # As all.vars(), without the names that are not looked up: `b` in `a$b`, and a function's arguments.
 free_variables <- function(expression) {
   if (!is.call(expression)) {
     return(all.vars(expression))
   }
-  parts <- as.list(unclass(expression))[-1]
+  parts <- operands(expression)
   if (rlang::is_call(expression, c("::", ":::"))) parts <- NULL
   if (rlang::is_call(expression, c("$", "@"))) parts <- parts[1]
   if (is.call(expression[[1]])) parts <- c(parts, expression[[1]])
@@ -68,7 +80,7 @@ extractions <- function(expression, columns, env) {
     reads_container(expression, env)) {
     return(rlang::set_names(list(expression), deparse1(expression)))
   }
-  found <- do.call(c, unname(lapply(as.list(unclass(expression))[-1], extractions, columns, env)))
+  found <- do.call(c, unname(lapply(operands(expression), extractions, columns, env)))
   as.list(found[!duplicated(names(found))])
 }
 
@@ -82,6 +94,18 @@ reads_container <- function(expression, env) {
 is_extraction <- function(expression) rlang::is_call(expression, c("$", "@", "[[", "["))
 
 replace_calls <- function(expression, lifted) {
+  if (length(lifted) == 0) {
+    return(expression)
+  }
+  if (is_sum(expression)) {
+    signs <- NULL
+    terms <- lapply(operands(expression), replace_calls, lifted)
+    while (is_sum(expression)) {
+      signs <- c(as.character(expression[[1]]), signs)
+      expression <- expression[[2]]
+    }
+    return(Reduce(function(sum, i) call(signs[i], sum, terms[[i + 1]]), seq_along(signs), terms[[1]]))
+  }
   if (is_extraction(expression) && deparse1(expression) %in% names(lifted)) {
     return(as.name(deparse1(expression)))
   }

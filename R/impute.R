@@ -33,25 +33,46 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   fit <- check_fit(fit)
   threads <- check_threads(threads)
   if (!is.null(draws)) draws <- check_count(draws, "draws")
-  ranges <- as_bounds(bounds, fit)
   if (missing(newdata) || identical(newdata, fit[["data"]])) newdata <- NULL
   whole <- whole_request("Filling", "Fill some rows at a time: `hetpca_impute(fit, x[rows, ])`.")
   rows <- rows_for(fit, newdata, mget(setdiff(facts, "subjects")), threads, whole)
-  newdata <- newdata %||% training_data(fit)
+  ranges <- as_bounds(bounds, fit, rows$source, !is.null(newdata))
   outcome <- if (is.null(draws)) "the columns' means" else "draws from the whole population"
   warn_empty_rows(rows$used, rownames(rows$x), "newdata", outcome)
   at <- fillable_gaps(fit, rows)
+  own <- subjects_own(rows, at)
+  known <- !is.na(own$value)
+  rows$x[at[known, , drop = FALSE]] <- own$value[known]
   values <- if (is.null(draws)) {
-    cbind(expected_gaps(fit, rows, at, threads))
+    cbind(stats::ave(expected_gaps(fit, rows, at, threads), own$first))
   } else {
-    drawn_gaps(fit, rows, at, draws, check_seed(seed), threads)
+    request <- list(draws = draws, seed = check_seed(seed), shared = own$columns)
+    drawn_gaps(fit, rows, at, is.null(newdata), request, threads)[own$first, , drop = FALSE]
   }
+  values[known, ] <- own$value[known]
   if (is.null(bounds)) tell_negative_fills(values, at[, 2], fit, rows$x)
-  values <- pmin(pmax(values, ranges[1, at[, 2]]), ranges[2, at[, 2]])
+  values <- within_bounds(values, ranges, rows, at, identical(bounds, "observed"))
+  newdata <- newdata %||% training_data(fit)
   tables <- lapply(seq_len(ncol(values)), function(draw) {
     fill_cells(newdata, at[, 1], rows$source[at[, 2]], values[, draw], new_assay(fit, newdata))
   })
-  if (is.null(draws)) tables[[1]] else tables
+  if (is.null(draws)) tables[[1]] else structure(tables, class = c("hetpca_draws", "list"))
+}
+
+# For each gap in a column that is constant within subjects: the subject's `value` if it has one,
+# and the `first` of its gaps there, whose draw they all share. Other gaps are their own first.
+subjects_own <- function(rows, at) {
+  own <- list(value = rep(NA_real_, nrow(at)), first = seq_len(nrow(at)), columns = integer())
+  if (is.null(rows$subjects)) {
+    return(own)
+  }
+  subject <- as.integer(rows$subjects)
+  found <- cpp_subject_values(rows$x, replace(subject, is.na(subject), 0L) - 1L)
+  own$columns <- found$columns + 1L
+  cell <- subject[at[, 1]] + nrow(found$values) * (match(at[, 2], own$columns) - 1)
+  own$value <- found$values[cell]
+  own$first <- ifelse(is.na(cell), own$first, match(cell, cell))
+  own
 }
 
 # The rows and columns of the gaps that can be filled.
@@ -74,30 +95,6 @@ expected_gaps <- function(fit, rows, at, threads) {
     cells <- cbind(cumsum(rows$used)[at[modelled, 1]], column[modelled])
     values[modelled] <- to_data_units(means[cells], fit, cells[, 2])
   }
-  values
-}
-
-# One column per draw. Empty rows are drawn too.
-drawn_gaps <- function(fit, rows, at, draws, seed, threads) {
-  check_cells(length(rows$x), draws, "This many `draws`")
-  values <- matrix(fit_center(fit)[at[, 2]], nrow(at), draws)
-  active <- fit$model$columns$active
-  column <- match(at[, 2], active)
-  modelled <- which(!is.na(column))
-  if (length(modelled) == 0) {
-    return(values)
-  }
-  covariates <- core_data(rows, fit$model$design)$covariates
-  if (!is.null(rows$groups)) rows$groups <- addNA(rows$groups, ifany = TRUE)
-  rows$used[] <- TRUE
-  job <- scoring_job(
-    fit, rows,
-    key = seed, gaps = at[modelled, 1] - 1 + (column[modelled] - 1) * as.double(nrow(rows$x)),
-    freedom = pmax(fit$details$columns$count[active] - ncol(fit$model$mean), least_freedom)
-  )
-  job$data$covariates <- covariates
-  drawn <- run_repeats(cpp_draw_gaps, job, draws, threads, "Drawing")$values
-  values[modelled, ] <- to_data_units(t(drawn), fit, column[modelled])
   values
 }
 

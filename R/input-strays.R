@@ -1,22 +1,23 @@
 # Finds numbers that are not measurements: a row of totals, or a column that numbers the rows.
 
-# Whether the last row is the sum of the others, in the first few columns of numbers. A sum of
-# fewer than three values matches too easily by chance.
-ends_in_totals <- function(x) {
+# The row that is the sum of the others in the first few columns of numbers, if there is one. A sum
+# of fewer than three values matches too easily by chance.
+totals_row <- function(x) {
+  rows <- seq_len(nrow(x))
   sums <- 0
   for (j in seq_len(min(ncol(x), columns_examined))) {
     values <- column_of(x, j)
     if (!is.numeric(values) || !is.null(dim(values))) next
     values <- as_doubles(values)
-    others <- stats::na.omit(values[-length(values)])
-    if (is.na(values[length(values)]) || sum(others != 0) < 3) next
-    if (!isTRUE(abs(values[length(values)] / sum(others) - 1) < totals_tolerance)) {
-      return(FALSE)
-    }
-    sums <- sums + 1
+    if (sum(values != 0, na.rm = TRUE) < 4) next
+    others <- sum(values, na.rm = TRUE) - values[rows]
+    rows <- rows[is.na(others) | (abs(values[rows] / others - 1) < totals_tolerance) %in% TRUE]
+    sums <- sums + !is.na(values)
   }
-  sums >= 2
+  rows[rep_len(sums, nrow(x))[rows] >= 2][1]
 }
+
+ends_in_totals <- function(x) identical(totals_row(x), nrow(x))
 
 # A spreadsheet adds up the values before it rounds them for saving.
 totals_tolerance <- 1e-3
@@ -27,7 +28,6 @@ check_row_numbers <- function(x) {
   if (!any(is.data.frame(x), is.matrix(x), inherits(x, "Matrix"))) {
     return(invisible())
   }
-  warn_about_totals(x)
   names <- colnames(x)
   numbers <- function(j) {
     values <- column_of(x, j)
@@ -51,15 +51,29 @@ check_row_numbers <- function(x) {
   }
 }
 
-warn_about_totals <- function(x) {
-  # A table with text is about to be refused, with a hint of its own.
-  has_text <- is.data.frame(x) && any(vapply(x, function(v) is.character(v) || is.factor(v), NA))
-  if (!has_text && nrow(x) > 0 && ends_in_totals(x)) {
-    caution(
-      "The last row of `x` is the sum of the others.",
-      "It was fitted as a sample. If it holds totals, leave it out with `head(x, -1)`."
+describe_totals <- function(x) {
+  row <- totals_row(source_columns(x, seq_len(min(ncol(x), columns_examined))))
+  if (!is.na(row)) {
+    c(
+      sprintf("%s of `x` is the sum of the others.", name_lines("Row", row, rownames(x))),
+      sprintf("If it holds totals, leave it out with `x[-%d, ]`.", row)
     )
   }
+}
+
+# A symmetric table describes pairs, and its PCA is not that of the data behind it.
+describe_square <- function(x) {
+  if (!is.matrix(x) || nrow(x) != ncol(x) || nrow(x) < 3 || !isSymmetric(unname(x), tol = 1e-6)) {
+    return(NULL)
+  }
+  if (isTRUE(all(diag(x) == 0))) {
+    return(c("`x` looks like a matrix of distances.", "Fit the data behind it, or use `cmdscale()`."))
+  }
+  kind <- if (isTRUE(all(abs(diag(x) - 1) < 1e-6))) "correlation" else "covariance or similarity"
+  c(
+    sprintf("`x` looks like a %s matrix.", kind),
+    "Fit the data behind it, with samples in rows. Without them, use `eigen(x)`."
+  )
 }
 
 numbers_rows <- function(values) {

@@ -12,8 +12,43 @@ as_data_matrix <- function(x, arg = "x", limited = TRUE) {
   x
 }
 
+conversions <- c(
+  SnpMatrix = "as(x, \"numeric\")", genind = "adegenet::tab(x)", genlight = "as.matrix(x)",
+  phyloseq = "phyloseq::otu_table(x)"
+)
+
+# In an object just read from disk, dim() and `[` do not load the package that defines them.
+load_classes <- function(x) {
+  package <- if (isS4(x)) attr(class(x), "package")
+  parts <- if (is.data.frame(x)) unclass(x) else list(x)
+  if (any(vapply(Filter(is.object, parts), inherits, NA, "integer64"))) package <- "bit64"
+  for (name in setdiff(package, ".GlobalEnv")) check_installed(name, "to read these data")
+}
+
+# The data as they are now. data.table changes any data frame in place, and an ExpressionSet may be
+# an environment.
+snapshot <- function(x) {
+  if (inherits(x, "data.table")) {
+    data.table::copy(x)
+  } else if (is.data.frame(x)) {
+    rlang::duplicate(x)
+  } else if (is_expression_set(x) && Biobase::storageMode(x) == "environment") {
+    Biobase::`assayData<-`(x, Biobase::copyEnv(Biobase::assayData(x)))
+  } else {
+    x
+  }
+}
+
 check_table <- function(x, arg) {
   check_supplied(x, arg)
+  load_classes(x)
+  foreign <- Find(function(class) inherits(x, class), names(conversions))
+  if (!is.null(foreign)) {
+    fail(
+      sprintf("`%s` is %s, which is no table of numbers.", arg, describe(x)),
+      sprintf("Convert it with `%s`.", conversions[[foreign]])
+    )
+  }
   if (length(dim(x)) != 2) {
     fail(
       sprintf("`%s` must be a matrix or a data frame, not %s.", arg, describe(x)),
@@ -46,7 +81,13 @@ is_bioconductor_frame <- function(x) isS4(x) && inherits(x, "DataFrame")
 from_bioconductor_frame <- function(x) {
   columns <- lapply(seq_len(ncol(x)), function(j) {
     column <- x[[j]]
-    if (is_bioconductor_frame(column)) from_bioconductor_frame(column) else decoded(column)
+    if (is_bioconductor_frame(column)) {
+      from_bioconductor_frame(column)
+    } else if (methods::is(column, "List")) {
+      unname(BiocGenerics::as.list(column))
+    } else {
+      decoded(column)
+    }
   })
   new_frame(rlang::set_names(columns, names(x)), nrow(x), rownames(x))
 }

@@ -11,9 +11,8 @@
 #' The intervals are those of the axis that unlimited data would give. They cover too seldom when
 #' that axis is nearly tied with another, and `note` says where not to trust them:
 #'
-#' * `"mixed"`: the axis turns towards a neighbour's. Rotate with [hetpca_rotate()].
-#' * `"weak"`: the halves recover less than 0.6 of the axis.
-#' * `"noise"`: the component cannot be told from noise. Its q-values are 1.
+#' * `"mixed"`, `"weak"` and `"noise"`: the verdicts of [hetpca_reliability()]. Rotate mixed
+#'   components with [hetpca_rotate()]. A noise component's q-values are 1.
 #' * `"wild"`: a few wild cells decide the component.
 #' * `"few values"`: the column has few values, and the prior has shrunk its loading.
 #'
@@ -36,7 +35,7 @@ hetpca_loadings <- function(fit, level = 0.9, replicates = 100, seed = 1,
   fit <- check_fit(fit)
   check_has_components(fit)
   level <- check_number(level, "level", 0, 1, open = TRUE)
-  replicates <- check_count(replicates, "replicates", lower = 2)
+  replicates <- check_count(replicates, "replicates", lower = 2, max_repeats)
   seed <- check_seed(seed)
   problem <- training_problem(fit, check_threads(threads))
   halves <- refit_loadings(fit, problem, replicates, seed)
@@ -47,7 +46,7 @@ hetpca_loadings <- function(fit, level = 0.9, replicates = 100, seed = 1,
   se <- sqrt(pmax(halves$second / shrunk^2 - 2 * axes * halves$first / shrunk + axes^2, 0))
   freedom <- 1 / (1 / replicates + 1 / max(independent_units(fit) - 1, 1))
   reach <- stats::qt((1 + level) / 2, freedom) * se
-  note <- component_notes(fit, problem, cosine^2, halves$turns, seed)
+  note <- component_notes(fit, replicates, seed, problem$threads)
   chance <- ifelse(axes == 0, 1, 2 * stats::pt(-abs(axes) / se, freedom))
   chance[, note == "noise"] <- 1 + 0 * axes[, note == "noise"]
   notes <- rep(note, each = nrow(axes))
@@ -72,23 +71,17 @@ loading_shares <- 20L
 # The means over the halves.
 refit_loadings <- function(fit, problem, replicates, seed) {
   shares <- min(replicates, loading_shares)
-  job <- refit_job(
-    fit, problem, seed, replicates = replicates, shares = shares, turned = turned_share
-  )
+  job <- refit_job(fit, problem, seed, replicates = replicates, shares = shares)
   sums <- run_repeats(cpp_loadings, job, shares, problem$threads, "Resampling", replicates / shares)
-  means <- lapply(sums, function(sum) colSums(sum) / replicates)
-  c(lapply(means[c("first", "second")], matrix, ncol = fit$rank), means["turns"])
+  lapply(sums, function(sum) matrix(colSums(sum) / replicates, ncol = fit$rank))
 }
 
-component_notes <- function(fit, problem, recovery, turns, seed) {
-  real <- stands_above_noise(fit, problem, recovery >= (1 + good_recovery) / 2, seed)$real
-  turning <- turns > tail_share & rotation_method(fit) == "none" & real[-1] & real[-fit$rank]
-  note <- character(fit$rank)
-  note[recovery < least_lower] <- "weak"
-  note[c(turning, FALSE) | c(FALSE, turning)] <- "mixed"
-  note[wild_components(fit)] <- "wild"
-  note[!real] <- "noise"
-  note
+# The notes are the reliability's verdicts, so the two cannot disagree.
+component_notes <- function(fit, replicates, seed, threads) {
+  few <- if (replicates < usual_replicates) replicates
+  verdict <- hetpca_reliability(fit, few, seed, threads)$verdict
+  verdict[setdiff(wild_components(fit), which(verdict == "noise"))] <- "wild"
+  replace(verdict, verdict == "reliable", "")
 }
 
 # The prior matters below this many values for each of a column's parameters.

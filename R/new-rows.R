@@ -43,14 +43,23 @@ new_rows <- function(fit, newdata, given, threads, whole) {
   known <- Filter(function(names) all(names %in% colnames(fact_table(newdata))), known)
   given <- c(given, known[setdiff(names(known), c(names(given), "subjects"))])
   given <- read_facts(given, newdata)
-  given <- c(given, fit$model$by_column[setdiff(names(fit$model$by_column), names(given))])
+  own <- fit$model$by_column[setdiff(names(fit$model$by_column), names(given))]
   newdata <- cell_table(newdata, new_assay(fit, newdata))
-  whole <- whole %||% weighing_request(fit$spec, given)
+  whole <- whole %||% weighing_request(fit$spec, c(given, own))
   check_whole(newdata, whole)
   has_terms <- !is.null(fit$terms)
   rows <- if (has_terms) match_terms(fit, newdata) else match_columns(fit, newdata, threads)
   rows$x <- working_form(rows$x, whole)
   check_finite(rows$x, "newdata")
+  warn_other_units(fit, rows$x, threads)
+  for (arg in intersect(c("se", "limit"), names(given))[!has_terms]) {
+    given[[arg]] <- in_fit_order(given[[arg]], rows, sum(column_widths(newdata)), arg)
+  }
+  given <- c(given, own)
+  if (!is.null(given$limit) && any(rows$absent)) {
+    given$limit <- per_cell(given$limit, rows$x, "limit", "newdata")
+    given$limit[, rows$absent] <- NA
+  }
   lacking <- setdiff(fit$model$per_cell, names(given))
   if (length(lacking) > 0) {
     caution(
@@ -70,7 +79,7 @@ finish_rows <- function(rows, fit, threads) {
   rows <- with_cell_facts(rows, "newdata")
   job <- list(data = core_data(rows["x"]), columns = fit$model$columns)
   counts <- if (nrow(rows$x) > 0) run_core(cpp_row_counts, job, threads, "Reading")
-  rows$used <- counts > 0
+  rows$used <- has_evidence(counts, rows, fit$model$columns$active)
   rows <- with_row_facts(rows)
   if (!is.null(design)) rows$covariates <- match_covariates(rows$covariates, design, rows$used)
   rows
@@ -84,6 +93,7 @@ as_table <- function(newdata) {
 match_columns <- function(fit, newdata, threads) {
   wanted <- rownames(fit$rotation)
   offered <- variable_names(newdata)
+  refuse_transposed(fit, newdata)
   distinct <- function(names) !is.null(names) && !anyDuplicated(names)
   if (distinct(wanted) && distinct(offered[offered %in% wanted])) {
     source <- match(wanted, offered)
@@ -104,7 +114,56 @@ match_columns <- function(fit, newdata, threads) {
   }
   x <- as_source(newdata, "newdata", threads, source)
   colnames(x) <- wanted
-  list(x = x, source = source)
+  list(x = x, source = source, absent = is.na(source))
+}
+
+refuse_transposed <- function(fit, newdata) {
+  wanted <- rownames(fit$rotation)
+  offered <- variable_names(newdata)
+  is_transposed <- if (are_names(wanted) && are_names(rownames(newdata))) {
+    mean(wanted %in% rownames(newdata)) > 0.5
+  } else {
+    nrow(newdata) == nrow(fit$rotation) && sum(column_widths(newdata)) != nrow(newdata)
+  }
+  if (is_transposed && !any(wanted %in% offered)) {
+    fail(
+      "`newdata` seems to have the fit's variables in its rows.",
+      "Rows must be samples. Pass `t(newdata)`."
+    )
+  }
+}
+
+# New rows are in other units if they lie this many times as far from the centre as the training
+# rows, or vary this many times less. It takes a few rows to tell that from chance.
+other_units_ratio <- c(farther = 3, narrower = 10)
+fewest_rows_compared <- 5
+
+warn_other_units <- function(fit, x, threads) {
+  if (nrow(x) < fewest_rows_compared || length(fit$model$per_cell) > 0) {
+    return()
+  }
+  job <- list(data = core_data(list(x = x)), spec = core_spec(new_spec(new_noise()), ncol(x)))
+  new <- run_core(cpp_survey, c(job, rank = 0), threads, "Reading")
+  known <- fit$model$columns
+  at <- intersect(known$active, which(new$count >= fewest_rows_compared))
+  size <- function(values) root_mean_square(c(values[at] / known$scale[at] / known$unit, 0))
+  old <- fit$details$columns
+  # Every value lies beyond the training range, by more than half of its width.
+  beyond <- pmax(new$low - old$high, old$low - new$high) > (old$high - old$low) / 2
+  apart <- at[beyond[at] & old$count[at] >= 2 * fewest_rows_compared]
+  is_whole <- length(at) > length(known$active) / 2 && !fit$spec$robust
+  farther <- sqrt(size(new$mean - known$center)^2 + size(new$spread)^2) > other_units_ratio[[1]]
+  narrower <- isTRUE(fit$spec$center) && size(new$spread) < 1 / other_units_ratio[[2]] &&
+    size(new$mean - known$center) > 1 / 2
+  if (length(apart) > 0 || is_whole && (farther || narrower)) {
+    caution(
+      sprintf(
+        "`newdata` is on another scale than the training data%s, so its scores may mean nothing.",
+        if (length(apart) > 0) paste(", in", name_lines("column", apart, colnames(x))) else ""
+      ),
+      "Give it the same units, and transform it in the same way."
+    )
+  }
 }
 
 # Where a name does single out a column, it must not contradict the position.
@@ -134,8 +193,11 @@ match_terms <- function(fit, newdata) {
   absent <- !wanted %in% names(data)
   report_absent(wanted, absent, FALSE)
   data[wanted[absent]] <- rep(list(rep(NA_real_, nrow(data))), sum(absent))
+  frame <- formula_columns(fit$terms, data)
+  terms <- as.list(attr(fit$terms, "variables"))[-1]
+  is_absent <- vapply(terms, function(term) any(free_variables(term) %in% wanted[absent]), NA)
   list(
-    x = as_data_matrix(formula_columns(fit$terms, data), "newdata"),
+    x = as_data_matrix(frame, "newdata"), absent = rep(is_absent, column_widths(frame)),
     source = match(rownames(fit$rotation), variable_names(newdata))
   )
 }

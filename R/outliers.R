@@ -38,7 +38,7 @@ hetpca_outliers <- function(fit, newdata, groups = NULL, se = NULL, limit = NULL
   table <- list(
     row = seq_len(nrow(rows$x)), name = rownames(rows$x),
     score_distance = by_row(sqrt(colSums(((t(found$scores) - usual$center) / usual$spread)^2))),
-    residual_distance = by_row(sqrt(found$mean_square))
+    residual_distance = by_row(sqrt(replace(found$mean_square, found$count == 0, 0)))
   )
   cells <- wild_cells(judge, rows, found$cells)
   result <- structure(
@@ -69,8 +69,7 @@ robust_version <- function(fit, threads) {
   }
   problem <- training_problem(fit, threads)
   problem$spec[names(robust_stopping)] <- robust_stopping
-  solution <- run_core(cpp_fit, problem_job(problem, fit$rank), threads, "Fitting")
-  robust <- new_fit(solution, problem, fit$data)
+  robust <- solve_problem(problem, fit$rank)$fit
   fields <- c("rotation", "center", "scale", "x", "model")
   `[<-`(fit, fields, unclass(robust)[fields])
 }
@@ -97,8 +96,8 @@ usual_distances <- function(fit, found, threads) {
   spread <- pmax(summarise(stats::mad), summarise(stats::sd) / 2, 1e-12)
   root <- found$mean_square^(1 / 3)
   list(
-    center = summarise(stats::median), spread = spread, root = stats::median(root),
-    root_spread = stats::mad(root)
+    center = summarise(stats::median), spread = spread, root = stats::median(root, na.rm = TRUE),
+    root_spread = stats::mad(root, na.rm = TRUE)
   )
 }
 

@@ -23,7 +23,7 @@ check_assurance <- function(assurance, trials) {
     if (!is.null(trials)) fail("`trials` is used only with `assurance`.", "Add `assurance = 0.8`.")
     return(NULL)
   }
-  if (!is.null(trials)) check_count(trials, "trials", lower = least_in_tail)
+  if (!is.null(trials)) check_count(trials, "trials", lower = least_in_tail, max_repeats)
   as.vector(check_numbers(assurance, "assurance", 0.001, 0.999))
 }
 

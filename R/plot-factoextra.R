@@ -11,8 +11,8 @@
 #'
 #' @param fit A result of [hetpca()] or [hetpca_rotate()] that kept its data.
 #' @return A list of class `"PCA"`, for factoextra's `fviz_*()` and `get_*()` functions. `eig` has
-#'   the variances. `ind` and `var` have `coord`, `cos2` and `contrib`, for the rows and columns
-#'   that were fitted.
+#'   the variances. `ind` and `var` have `coord`, `cos2` and `contrib`, for the columns that were
+#'   fitted and for every row, with `NA` in an empty one.
 #' @examplesIf requireNamespace("factoextra", quietly = TRUE)
 #' fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
 #' factoextra::get_pca_ind(as_factoextra(fit))$cos2[1:3, ]
@@ -20,7 +20,7 @@
 as_factoextra <- function(fit) {
   fit <- check_fit(fit)
   check_has_components(fit)
-  rows <- which(!is.na(training_scores(fit)[, 1]))
+  rows <- seq_len(nrow(training_scores(fit)))
   columns <- active_columns(fit)
   part <- function(values, lines) {
     dimnames(values) <- list(make.unique(line_names(values)), paste0("Dim.", seq_len(fit$rank)))
@@ -35,7 +35,7 @@ as_factoextra <- function(fit) {
   coord <- t(t(axes) * fit$sdev[seq_len(fit$rank)])
   plain <- unrotated(fit)
   variance <- drop(part(plain$rotation, columns)^2 %*% plain$sdev[seq_len(fit$rank)]^2) +
-    colMeans(noise, na.rm = TRUE) * length(rows) / (length(rows) - 1)
+    colMeans(noise, na.rm = TRUE) * nobs.hetpca(fit) / (nobs.hetpca(fit) - 1)
   structure(
     list(
       eig = variance_table(fit), ind = factor_map(scores, distance),
@@ -47,7 +47,8 @@ as_factoextra <- function(fit) {
 }
 
 factor_map <- function(coord, total) {
-  list(coord = coord, cos2 = coord^2 / total, contrib = 100 * proportions(coord^2, 2))
+  contrib <- 100 * t(t(coord^2) / colSums(coord^2, na.rm = TRUE))
+  list(coord = coord, cos2 = coord^2 / total, contrib = contrib)
 }
 
 variance_table <- function(fit) {

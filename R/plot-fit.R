@@ -35,9 +35,9 @@
 #' @param loadings.colour,loadings.label.colour The colour of the arrows and of their names.
 #' @param alpha The points' opacity.
 #' @param frame Whether to outline each colour's rows. An ellipse needs 4 rows.
-#' @param frame.type `"convex"` for hulls, or a type of [ggplot2::stat_ellipse()]: `"norm"`, `"t"`
-#'   or `"euclid"`. Giving it turns `frame` on.
-#' @param frame.level The share of a group's rows that its ellipse should hold.
+#' @param frame.type `"convex"` for hulls, `"euclid"` for circles, or the ellipses `"norm"` or `"t"`
+#'   of [ggplot2::stat_ellipse()]. Giving it turns `frame` on.
+#' @param frame.level The share of a group's rows that its ellipse or circle should hold.
 #' @param scale From 0 to 1. Scores are divided by `(sdev * sqrt(n))^scale`, as in
 #'   [biplot.prcomp()]. ggfortify's default is 1.
 #' @param se Whether to draw 90% intervals: of the scores, from [predict.hetpca()], or of the
@@ -45,6 +45,7 @@
 #' @param reliability The fit's [hetpca_reliability()], to add each component's recovery and
 #'   verdict to its title.
 #' @param top How many leading columns to draw, as bars or arrows.
+#' @param components Which components' loadings to draw. The default is all.
 #' @param choices The two components of a biplot. A fit with one gets `autoplot()`'s biplot.
 #' @param npcs The number of components to show. The default goes up to 10 beyond the fit.
 #' @param main A title.
@@ -67,7 +68,7 @@ autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color
                             reliability = NULL, top = NULL, label.size = 3, label.repel = FALSE,
                             loadings.label = TRUE, loadings.label.size = 3.2,
                             loadings.colour = "grey15", loadings.label.colour = loadings.colour,
-                            loadings.label.repel = TRUE, main = NULL) {
+                            loadings.label.repel = TRUE, main = NULL, components = NULL) {
   # nolint end
   check_dots(...)
   fit <- check_fit(object, "object")
@@ -93,7 +94,7 @@ autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color
       name_style(check_flag(label, "label") || isFALSE(shape), label.size, label.repel),
       frame_style(frame, frame.type, frame.level), arrows
     ),
-    loadings = plot_fit_loadings(fit, titles, top, se),
+    loadings = plot_fit_loadings(fit, titles, top, se, components),
     scree = plot_scree(fit),
     noise = plot_noise(fit),
     detection = plot_detection(fit),

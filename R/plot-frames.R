@@ -21,6 +21,7 @@ group_frames <- function(table, style, colour) {
   } else {
     Filter(function(rows) nrow(rows) >= fewest_in_ellipse, groups)
   }
+  if (style$type == "euclid") groups <- lapply(groups, circle_around, style$level)
   if (length(groups) == 0) {
     return(NULL)
   }
@@ -34,9 +35,19 @@ group_frames <- function(table, style, colour) {
     settings$mapping <- aes(.data$x, .data$y)
     settings[c("colour", "fill")] <- colour %||% "grey40"
   }
-  if (style$type == "convex") {
+  if (style$type %in% c("convex", "euclid")) {
     do.call(ggplot2::geom_polygon, settings)
   } else {
     do.call(ggplot2::stat_ellipse, c(settings, style, geom = "polygon"))
   }
+}
+
+# The circle about the rows' mean that holds this share of them.
+circle_around <- function(rows, level) {
+  centre <- colMeans(rows[c("x", "y")])
+  radius <- stats::quantile(sqrt((rows$x - centre[1])^2 + (rows$y - centre[2])^2), level)
+  angle <- seq(0, 2 * pi, length.out = 73)
+  circle <- rows[rep(1, length(angle)), ]
+  circle[c("x", "y")] <- list(centre[1] + radius * cos(angle), centre[2] + radius * sin(angle))
+  circle
 }

@@ -5,7 +5,9 @@ most_bars <- 40
 # This many names fit a panel when the panels take two rows.
 leading_bars <- 12
 
-plot_fit_loadings <- function(fit, titles, top, se) {
+plot_fit_loadings <- function(fit, titles, top, se, components) {
+  components <- components %||% seq_len(fit$rank)
+  check_numbers(components, "components", 1, fit$rank, whole = TRUE)
   table <- if (se) {
     as.data.frame(hetpca_loadings(fit, plotted_level))
   } else {
@@ -14,7 +16,7 @@ plot_fit_loadings <- function(fit, titles, top, se) {
       loading = as.vector(fit$rotation)
     )
   }
-  plot_loadings(table, titles, top, if (se) plotted_level)
+  plot_loadings(table[table$component %in% components, ], titles, top, if (se) plotted_level)
 }
 
 # `table` is as hetpca_loadings() gives it. Without a `level` it needs no intervals or notes.

@@ -34,7 +34,7 @@ style_vector <- function(values, arg, scores) {
 }
 
 # Where a name such as `colour = "batch"` is looked up when no `data` is given. It may be NULL.
-sample_table <- function(fit) if (!is.null(fit[["data"]])) row_table(fit$data)
+sample_table <- function(fit) if (!is.null(fit[["data"]])) sample_sheet(fit, NULL)
 
 # The columns that `names` point to. Only they are read, since the table may be all of the data.
 style_columns <- function(fit, data, names) {

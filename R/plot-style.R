@@ -6,6 +6,9 @@ safe_colours <- c(
   sky = "#56B4E9", black = "#000000", grey = "#999999"
 )
 
+# Polychrome's (Coombes and others, 2019), without the one that is nearly white.
+many_colours <- function() grDevices::palette.colors(palette = "Polychrome 36")[-2]
+
 # Titles are set by labs() and never in a scale, so that a user's labs() can replace them.
 base_plot <- function(data, mapping = aes()) {
   ggplot2::ggplot(data, mapping) +
@@ -27,12 +30,11 @@ colour_scale <- function(values, name = NULL, aesthetics = "colour") {
   per_row <- max(1, 80 %/% (max(0, nchar(levels(values))) + 8))
   guide <- ggplot2::guide_legend(nrow = max(1, ceiling(count / per_row)), byrow = TRUE)
   if (count <= 1) guide <- "none"
-  scale <- if (count > length(safe_colours)) {
+  palette <- if (count <= length(safe_colours)) safe_colours else many_colours()
+  scale <- if (count > length(palette)) {
     ggplot2::scale_colour_viridis_d(aesthetics = aesthetics, guide = guide)
   } else {
-    ggplot2::scale_colour_manual(
-      values = unname(safe_colours), aesthetics = aesthetics, guide = guide
-    )
+    ggplot2::scale_colour_manual(values = unname(palette), aesthetics = aesthetics, guide = guide)
   }
   list(scale, ggplot2::labs(!!!rlang::rep_named(aesthetics, list(name))))
 }

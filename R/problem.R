@@ -21,11 +21,23 @@ as_problem <- function(x, given, spec, threads, assay = NULL) {
   source <- as_source(x, "x", threads)
   data <- with_cell_facts(c(list(x = working_form(source, whole)), given))
   problem <- survey_data(data, spec, threads)
+  check_limits_hold(problem$data)
   problem$data <- with_row_facts(problem$data)
   problem$design <- new_design(problem$data$covariates, problem$data$used, isTRUE(spec$center))
   check_subjects(problem$data)
   warn_left_out(problem)
+  warn_unseen_levels(problem)
   c(problem, list(fact_columns = named, assay = assay, fingerprint = fingerprint(source)))
+}
+
+# The same data under other settings.
+with_settings <- function(problem, settings) {
+  problem$spec[names(settings)] <- settings
+  whole <- weighing_request(problem$spec, problem$data)
+  check_whole(problem$data$x, whole)
+  problem$data$x <- working_form(problem$data$x, whole)
+  problem$columns <- survey_data(problem$data, problem$spec, problem$threads)$columns
+  problem
 }
 
 large_advice <- "A sparse or file-backed matrix, or `hetpca_cells()`, has no such limit."
@@ -44,12 +56,32 @@ survey_data <- function(data, spec, threads) {
       "`x` has %s, and at least 2 are needed to tell signal from noise.", counted(ncol(x), "column")
     ))
   }
-  job <- list(data = core_data(list(x = x)), spec = core_spec(spec, ncol(x)), rank = 0)
+  if (NROW(data[["se"]]) > 1) data <- without_cells(data, cpp_useless_values(x, data$se))
+  job <- list(data = core_data(data[c("x", "limit")]), spec = core_spec(spec, ncol(x)), rank = 0)
   columns <- run_core(cpp_survey, job, threads, "Reading")
   if (any(columns$low == -Inf | columns$high == Inf)) check_finite(x)
   check_variation(columns, isTRUE(spec$scale), colnames(x))
-  data$used <- columns$row_count > 0
+  if (spec$robust) check_reach(columns, colnames(x))
+  data$used <- has_evidence(columns$row_count, data, columns$active)
   list(data = data, spec = spec, columns = columns, threads = threads)
+}
+
+# A robust fit holds its cells in single precision, and squares them.
+farthest_weighed <- 1e15
+
+check_reach <- function(columns, names) {
+  far <- ifelse(columns$high > -columns$low, columns$high, columns$low)
+  reach <- abs(far - columns$center) / columns$scale / columns$unit
+  absurd <- intersect(which(reach > farthest_weighed), columns$active)
+  if (length(absurd) > 0) {
+    fail(
+      sprintf(
+        "%s of `x` holds %s, which is too far from its other values to be weighed.",
+        name_lines("Column", absurd[1], names), format(far[absurd[1]])
+      ),
+      "Correct it, or make it `NA`."
+    )
+  }
 }
 
 check_variation <- function(columns, scaled, names) {

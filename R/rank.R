@@ -33,20 +33,26 @@
 #' found
 #' autoplot(found)
 #' @export
-hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = FALSE, # nolint
+hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = NULL, # nolint
                         level = 0.05, seed = 1, threads = getOption("hetpca.threads", 2),
-                        max_rank = 20, se = NULL, gaps = "random", limit = NULL, robust = FALSE,
+                        max_rank = 20, se = NULL, gaps = NULL, limit = NULL, robust = NULL,
                         covariates = NULL, subjects = NULL, assay = NULL) {
   spec <- new_spec(as_noise(noise, !is.null(groups)), center, scale., gaps, robust)
   level <- check_number(level, "level", 0.001, 0.5)
   seed <- check_seed(seed)
   max_rank <- check_count(max_rank, "max_rank")
   problem <- as_problem(x, mget(facts), spec, check_threads(threads), assay)
-  found <- test_rank(problem, if (!is.null(noise)) spec$noise, max_rank, level, seed)
-  if (found$capped) tell_capped(found$rank, "Raise `max_rank` to go on.")
-  tell_exhausted(found)
+  test <- function(problem, noise) test_rank(problem, noise, max_rank, level, seed)
+  state <- choose_settings(problem, left_out(environment()), test)
+  chosen <- record_choices(state, seed)
+  news <- c(
+    if (chosen$capped) capped_search(state$rank, "Raise `max_rank` to go on."),
+    if (chosen$exhausted) exhausted_search(state$rank),
+    describe_choices(chosen)[names(chosen$settings) != "noise"]
+  )
+  if (length(news) > 0) tell(news[1], news[-1])
   structure(
-    c(found["rank"], major = count_major(problem, found$rank, seed), found[rank_fields]),
+    c(state["rank"], chosen["major"], state$found[rank_fields], chosen["settings"]),
     class = "hetpca_rank"
   )
 }
@@ -54,10 +60,16 @@ hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = 
 rank_fields <- c("capped", "evidence", "level", "noise")
 
 test_rank <- function(problem, noise = NULL, max_rank = 20, level = 0.05, seed = 1) {
-  noise <- noise %||% new_noise("row", columns = TRUE)
-  possible <- testable_rank(problem, noise)
-  job <- problem_job(problem, min(max_rank, possible), noise, level = level, key = seed)
+  untied <- untied_problem(problem, noise %||% new_noise("row", columns = TRUE), seed)
+  noise <- untied$noise
+  possible <- testable_rank(problem, noise) - untied$added
+  job <- problem_job(
+    untied$problem, min(max_rank, possible) + untied$added, noise,
+    level = level, key = seed, column_set = untied$column_set
+  )
   found <- run_core(cpp_choose_rank, job, problem$threads, "Testing components")
+  found <- in_own_units(found, untied$problem, problem)
+  found$steps <- found$steps[seq_along(found$steps) > untied$added]
   from_steps <- function(value, type) vapply(found$steps, value, type)
   evidence <- data.frame(
     component = seq_along(found$steps),
@@ -69,9 +81,12 @@ test_rank <- function(problem, noise = NULL, max_rank = 20, level = 0.05, seed =
     accepted = from_steps(function(step) step$accepted, NA)
   )
   rank <- sum(evidence$accepted)
-  list(
-    rank = rank, capped = rank == max_rank && rank < possible, evidence = evidence,
-    level = level, noise = noise_names(noise), axes = found$axes, exhausted = found$exhausted
+  c(
+    list(
+      rank = rank, capped = rank == max_rank && rank < possible, evidence = evidence,
+      level = level, noise = noise_names(noise)
+    ),
+    found[c("axes", "row_variance", "column_variance", "exhausted")]
   )
 }
 
@@ -80,22 +95,16 @@ count_major <- function(problem, rank, seed = 1) {
   as.integer(run_core(cpp_count_major, job, problem$threads, "Shuffling"))
 }
 
-tell_exhausted <- function(found) {
-  if (found$exhausted) {
-    tell(
-      sprintf(
-        "After %s, what is left is too small for the test's precision.",
-        counted(found$rank, "component")
-      ),
-      "Unless the data have no noise, weaker components may be hidden.",
-      "If one column or an offset dwarfs the rest, use `scale. = TRUE` or `center = TRUE`."
-    )
-  }
+exhausted_search <- function(rank) {
+  paste(
+    sprintf("After %s, what is left is below the test's precision.", counted(rank, "component")),
+    "Unless the data have no noise, weaker ones may be hidden by one column or an offset."
+  )
 }
 
-tell_capped <- function(rank, advice) {
+capped_search <- function(rank, advice) {
   cap <- counted(rank, "component")
-  tell(sprintf("The search stopped at its cap of %s. There may be more.", cap), advice)
+  sprintf("The search stopped at its cap of %s, and there may be more. %s", cap, advice)
 }
 
 describe_major <- function(major, rank) {

@@ -66,7 +66,7 @@ prep.step_hetpca <- function(x, training, info = NULL, ...) { # nolint: object_n
   x$trained <- TRUE
   x["res"] <- list(NULL)
   wanted <- check_count(x$num_comp, "num_comp", lower = 0)
-  if (wanted == 0 || length(x$columns) == 0) {
+  if (wanted == 0 || length(setdiff(x$columns, named_columns(x, facts))) < 2) {
     return(x)
   }
   if (isTRUE(recipes::are_weights_used(recipes::get_case_weights(info, training), TRUE))) {

@@ -63,7 +63,7 @@ hetpca_reliability <- function(fit, replicates = NULL, seed = 1,
                                threads = getOption("hetpca.threads", 2)) {
   fit <- check_fit(fit)
   most <- if (is.null(replicates)) affordable_replicates(fit) else 0
-  replicates <- check_count(replicates %||% usual_replicates, "replicates", lower = 2)
+  replicates <- check_count(replicates %||% usual_replicates, "replicates", 2, max_repeats)
   check_result_size(as.double(replicates) * fit$rank^2, 1, "`replicates` at this rank")
   seed <- check_seed(seed)
   problem <- training_problem(fit, check_threads(threads))

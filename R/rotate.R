@@ -47,9 +47,13 @@ hetpca_rotate <- function(fit, method = "varimax") {
   fit$rotation <- fit$rotation %*% to_unit
   fit$x <- training_scores(fit) %*% t(solve(to_unit))
   fit$sdev[first] <- size * sqrt(variance(turn))
-  fit$theta <- size * unname(sqrt(colSums((fit$theta / size * turn)^2)))
+  fit$theta <- turned_amplitudes(fit$theta, turn)
   fit$details$findings <- lapply(fit_findings(fit), turn_finding, turn)
   fit
+}
+
+turned_amplitudes <- function(theta, turn) {
+  unname(apply(theta * turn, 2, root_mean_square)) * sqrt(length(theta))
 }
 
 # Below this share of the first component's, a standard deviation is rounding.

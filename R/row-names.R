@@ -4,28 +4,26 @@
 # rows that those do not have. Where names cannot tell, it is unchanged, and the caller checks its
 # length.
 match_rows <- function(value, row_names, arg) {
-  if (!are_real_names(row_names)) {
+  load_classes(value)
+  if (!are_names(row_names)) {
     return(value)
   }
   is_table <- length(dim(value)) == 2
-  given <- if (is_table) rownames(value) else names(value)
-  positions <- if (are_real_names(given)) name_positions(row_names, given, arg)
-  if (is_table && (is.null(given) || are_numbers(given))) {
-    positions <- positions %||% id_column_positions(value, row_names, arg)
-  }
+  is_automatic <- is.data.frame(value) && .row_names_info(value) < 0
+  given <- if (!is_automatic) if (is_table) rownames(value) else names(value)
+  positions <- if (are_names(given)) name_positions(row_names, given, arg)
+  if (is_table && is.null(positions)) positions <- id_column_positions(value, row_names, arg)
   if (is.null(positions) || identical(positions, seq_len(NROW(value)))) {
     return(value)
   }
   if (is_table) take_rows(value, positions) else value[positions]
 }
 
-# R numbers rows 1 to n by itself, and sorting a table only shuffles those numbers.
-are_real_names <- function(names) {
-  length(names) > 0 && !anyNA(names) && all(nzchar(names)) &&
-    !(are_numbers(names) && setequal(names, seq_along(names)))
-}
+are_names <- function(names) length(names) > 0 && !anyNA(names) && all(nzchar(names))
 
-# Numbers may be identifiers, or the row numbers left by filtering. "3.1" is row 3 taken again.
+# R's automatic row names come back as 1 to n from many functions.
+count_up <- function(names) identical(names, as.character(seq_along(names)))
+
 are_numbers <- function(names) all(grepl("^[0-9]+([.][0-9]+)?$", names, useBytes = TRUE))
 
 # Where each wanted name is among the given ones, or NULL to go by position.
@@ -40,7 +38,9 @@ name_positions <- function(wanted, given, arg) {
   }
   # Names that repeat and match nothing are labels of another kind, as `labels[batch]` leaves.
   other_kind <- all(is.na(positions)) && anyDuplicated(wanted) + anyDuplicated(given) > 0
-  if (any(other_kind, are_numbers(wanted), are_numbers(given))) {
+  # The row numbers that filtering leaves say nothing beside names that are words.
+  other_kind <- other_kind || (all(is.na(positions)) && are_numbers(wanted) != are_numbers(given))
+  if (other_kind || count_up(wanted) || count_up(given)) {
     return(NULL)
   }
   refuse_names(unique(wanted[is.na(positions)]), repeated, setdiff(given, wanted), arg)
@@ -68,10 +68,11 @@ refuse_names <- function(absent, repeated, unused, arg) {
 # A tibble has no row names, so it keeps the samples' names in a column.
 id_column_positions <- function(table, row_names, arg) {
   if (is_bioconductor_frame(table)) table <- from_bioconductor_frame(table)
-  if (!is.data.frame(table) || are_numbers(row_names) || anyDuplicated(row_names)) {
+  if (!is.data.frame(table) || count_up(row_names) || anyDuplicated(row_names)) {
     return(NULL)
   }
-  ids <- Filter(function(column) is.character(column) || is.factor(column), as.list(table))
+  is_id <- function(column) is.character(column) || is.factor(column)
+  ids <- Filter(is_id, as.list(table))
   ids <- Filter(function(id) all(row_names %in% id) && !anyDuplicated(id[id %in% row_names]), ids)
   orders <- lapply(ids, function(id) match(row_names, id))
   if (length(ids) == 0 || any(vapply(orders, identical, NA, seq_len(nrow(table))))) {
@@ -96,16 +97,16 @@ take_rows <- function(table, positions) {
 # The table that describes a fit's rows, in their order.
 sample_sheet <- function(fit, data) {
   if (is.null(data)) {
-    return(row_table(training_data(fit)))
+    return(row_table(training_data(fit), rownames(fit$x)))
   }
   check_table(data, "data")
   match_rows(as_base_table(row_table(data), "data"), rownames(fit$x), "data")
 }
 
 # A table's own description of its rows. Cells that were never in a matrix are left out of it.
-row_table <- function(x) {
+row_table <- function(x, names = rownames(x)) {
   x <- fact_table(x)
   storage <- storage_of(x)
   is_held <- storage == "memory" || (storage == "sparse" && prod(dim(x)) <= cell_limit())
-  if (is_held) x else matrix(0, nrow(x), 0, dimnames = list(rownames(x), NULL))
+  if (is_held) x else matrix(0, nrow(x), 0, dimnames = list(names, NULL))
 }

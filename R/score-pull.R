@@ -4,33 +4,33 @@
 # correction grows without bound as they meet.
 least_eigenvalue_gap <- 0.05
 
-# `inward` is the ratio of training rows' to new rows' scores, for eigenvalue e and the noise's
-# eigenvalues l: 1 + sum(l / (e - l)) / (n - 1) (Lee, Zou and Wright, 2010). Gaps act as noise, and
-# leave the training scores shrunk by `shrinkage`.
-score_pull <- function(fit) {
+# `inward` is the ratio of training rows' to new rows' least-squares scores. Gaps leave the training
+# scores at `shrinkage` times theirs.
+score_pull <- function(fit, shrinkage, is_plain) {
   if (fit$rank == 0) {
     return(list(inward = numeric(), shrinkage = numeric()))
   }
-  model <- fit$model
-  unit <- model$columns$unit
+  list(inward = if (is_plain) inward_by_scree(fit) else inward_by_theory(fit), shrinkage = shrinkage)
+}
+
+# For eigenvalue e and the noise's eigenvalues l: 1 + sum(l / (e - l)) / (n - 1) (Lee, Zou and
+# Wright, 2010).
+inward_by_scree <- function(fit) {
   n <- nobs.hetpca(fit)
-  d <- length(model$columns$active)
-  seen <- sum(fit$details$row_count) / n / d
-  level <- fit$row_sigma * root_mean_square(fit$column_sigma[model$columns$active]) / unit
-  # The fit weights rows and columns, so the theory applies to data of evened noise.
-  noise <- 1 / mean(level^-2, na.rm = TRUE) / seen * n / (n - 1)
-  evened <- colSums(model$rotation^2 * mean(model$column_variance) / model$column_variance)
-  signal <- model$theta^2 * n / (n - 1)
-  places <- min(n - 1, d) - fit$rank
-  others <- if (identical(fit$spec$noise, new_noise())) {
-    utils::head((fit$sdev[-seq_len(fit$rank)] / unit)^2, places) / seen
-  } else {
-    rep(noise * (d - fit$rank) / places, places)
-  }
-  inward <- vapply(signal * evened + noise, function(value) {
+  variance <- (fit$sdev / fit$model$columns$unit)^2
+  others <- variance[-seq_len(fit$rank)]
+  vapply(pmax(variance[seq_len(fit$rank)], 1e-300), function(value) {
     1 + sum(others / pmax(value - others, least_eigenvalue_gap * value)) / (n - 1)
   }, 1)
-  spread <- sqrt(colSums((fit$x / unit)^2, na.rm = TRUE) / (n - 1))
-  shrinkage <- if (seen == 1) 1 else pmin(unname(spread) / sqrt(signal + noise / evened), 1)
-  list(inward = inward, shrinkage = rep_len(shrinkage, fit$rank))
+}
+
+# A training row of noise level v lies beta / (beta - v) times as far out as a new one.
+inward_by_theory <- function(fit) {
+  scenario <- fit_scenario(fit)
+  scenario$theta[] <- pmax(scenario$theta, 1e-3 * min(scenario$sigma))
+  limits <- predict_limits(scenario)
+  seen <- drop(scenario$prop * (1 - scenario$missing))
+  level <- t(limits$weight) * drop((1 - scenario$missing) * scenario$sigma^2)
+  share <- t(t(level) / pmax(limits$beta, limits$alpha, na.rm = TRUE))
+  colSums(seen / pmax(1 - share, least_eigenvalue_gap, na.rm = TRUE)) / sum(seen)
 }

@@ -31,9 +31,7 @@ score_rows <- function(fit, rows, threads, errors = FALSE, adjust = FALSE, is_tr
   turn <- score_turn(fit)
   job <- scoring_job(
     fit, rows,
-    turn = stretch * turn, least_squares = adjust, errors = errors,
-    # A fit of format 1 gives the errors that it gave.
-    own_noise = adjust || !isTRUE(fit$details$migrated)
+    turn = stretch * turn, least_squares = adjust, errors = errors
   )
   scored <- run_core(cpp_score, job, check_threads(threads), "Scoring")
   unit <- fit$model$columns$unit

@@ -1,11 +1,12 @@
 # A spec holds a fit's settings. Its `noise` says how the noise varies between `rows` ("equal",
 # "group" or "row"), and whether it varies between `columns`.
 
-new_spec <- function(noise, center = TRUE, scale = FALSE, gaps = "random", robust = FALSE,
+new_spec <- function(noise, center = TRUE, scale = NULL, gaps = NULL, robust = NULL,
                      converge_tol = 1e-5, max_iter = 1000) {
   list(
-    noise = noise, center = center, scale = scale,
-    gaps = check_choice(gaps, "gaps", c("random", "low")), robust = check_flag(robust, "robust"),
+    noise = noise, center = center, scale = scale %||% FALSE,
+    gaps = check_choice(gaps %||% "random", "gaps", c("random", "low")),
+    robust = check_flag(robust %||% FALSE, "robust"),
     converge_tol = check_number(converge_tol, "converge_tol", 0, 1, open = TRUE),
     max_iter = check_count(max_iter, "max_iter")
   )

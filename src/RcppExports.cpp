@@ -33,14 +33,25 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_axes
-Rcpp::NumericMatrix cpp_axes(const Rcpp::List& job, const Rcpp::List& run);
-RcppExport SEXP _hetpca_cpp_axes(SEXP jobSEXP, SEXP runSEXP) {
+// cpp_rough_model
+Rcpp::List cpp_rough_model(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_rough_model(SEXP jobSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_axes(job, run));
+    rcpp_result_gen = Rcpp::wrap(cpp_rough_model(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_useless_values
+Rcpp::NumericVector cpp_useless_values(SEXP x, SEXP se);
+RcppExport SEXP _hetpca_cpp_useless_values(SEXP xSEXP, SEXP seSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type se(seSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_useless_values(x, se));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -63,6 +74,60 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_isolation(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_level_counts
+Rcpp::NumericMatrix cpp_level_counts(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_level_counts(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_level_counts(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tied_above
+double cpp_tied_above(double floor, SEXP x);
+RcppExport SEXP _hetpca_cpp_tied_above(SEXP floorSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type floor(floorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tied_above(floor, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_dummy_sets
+Rcpp::NumericVector cpp_dummy_sets(const Rcpp::List& job);
+RcppExport SEXP _hetpca_cpp_dummy_sets(SEXP jobSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_dummy_sets(job));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_exact_sums
+Rcpp::NumericMatrix cpp_exact_sums(const Rcpp::List& job);
+RcppExport SEXP _hetpca_cpp_exact_sums(SEXP jobSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_exact_sums(job));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_release_sums
+Rcpp::NumericMatrix cpp_release_sums(SEXP x, const Rcpp::NumericMatrix& sums, double key);
+RcppExport SEXP _hetpca_cpp_release_sums(SEXP xSEXP, SEXP sumsSEXP, SEXP keySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type sums(sumsSEXP);
+    Rcpp::traits::input_parameter< double >::type key(keySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_release_sums(x, sums, key));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -184,6 +249,17 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_draw_gaps(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_subject_values
+Rcpp::List cpp_subject_values(SEXP x, const std::vector<int>& subject);
+RcppExport SEXP _hetpca_cpp_subject_values(SEXP xSEXP, SEXP subjectSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type subject(subjectSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_subject_values(x, subject));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -316,9 +392,15 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_survey", (DL_FUNC) &_hetpca_cpp_survey, 2},
     {"_hetpca_cpp_fit", (DL_FUNC) &_hetpca_cpp_fit, 2},
-    {"_hetpca_cpp_axes", (DL_FUNC) &_hetpca_cpp_axes, 2},
+    {"_hetpca_cpp_rough_model", (DL_FUNC) &_hetpca_cpp_rough_model, 2},
+    {"_hetpca_cpp_useless_values", (DL_FUNC) &_hetpca_cpp_useless_values, 2},
     {"_hetpca_cpp_far_cells", (DL_FUNC) &_hetpca_cpp_far_cells, 2},
     {"_hetpca_cpp_isolation", (DL_FUNC) &_hetpca_cpp_isolation, 2},
+    {"_hetpca_cpp_level_counts", (DL_FUNC) &_hetpca_cpp_level_counts, 2},
+    {"_hetpca_cpp_tied_above", (DL_FUNC) &_hetpca_cpp_tied_above, 2},
+    {"_hetpca_cpp_dummy_sets", (DL_FUNC) &_hetpca_cpp_dummy_sets, 1},
+    {"_hetpca_cpp_exact_sums", (DL_FUNC) &_hetpca_cpp_exact_sums, 1},
+    {"_hetpca_cpp_release_sums", (DL_FUNC) &_hetpca_cpp_release_sums, 3},
     {"_hetpca_cpp_outliers", (DL_FUNC) &_hetpca_cpp_outliers, 2},
     {"_hetpca_cpp_residuals", (DL_FUNC) &_hetpca_cpp_residuals, 2},
     {"_hetpca_cpp_choose_rank", (DL_FUNC) &_hetpca_cpp_choose_rank, 2},
@@ -330,6 +412,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_score", (DL_FUNC) &_hetpca_cpp_score, 2},
     {"_hetpca_cpp_fill", (DL_FUNC) &_hetpca_cpp_fill, 2},
     {"_hetpca_cpp_draw_gaps", (DL_FUNC) &_hetpca_cpp_draw_gaps, 2},
+    {"_hetpca_cpp_subject_values", (DL_FUNC) &_hetpca_cpp_subject_values, 2},
     {"_hetpca_cpp_simulate", (DL_FUNC) &_hetpca_cpp_simulate, 2},
     {"_hetpca_cpp_degrade", (DL_FUNC) &_hetpca_cpp_degrade, 2},
     {"_hetpca_cpp_draw_data", (DL_FUNC) &_hetpca_cpp_draw_data, 2},

@@ -1,5 +1,7 @@
 #include "core/fit/scree.h"
-#include "core/judge/inspect.h"
+#include "core/inspect/residuals.h"
+#include "core/judge/placing.h"
+#include "core/observe/spreads.h"
 #include "r_job.h"
 
 using namespace hetpca;
@@ -28,7 +30,7 @@ Rcpp::List cpp_survey(const Rcpp::List& job, const Rcpp::List& run) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
-  const auto [fit, scores, scree, likelihood, heights] = with_team(run, [&](Team& team) {
+  const auto [fit, scores, scree, likelihood, heights, shrinkage, weight] = with_team(run, [&](Team& team) {
     Problem problem = to_problem(job, team);
     const Spec spec = to_spec(job);
     Fit found = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
@@ -39,7 +41,9 @@ Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
     const double value =
         found.closed_form ? found.trace.objective[0] : log_likelihood(problem, found.model, rows);
     const Array low = problem.seen.complete() ? Array() : gap_heights(problem, found.model, rows);
-    return std::tuple(std::move(found), std::move(rows), std::move(shares), value, low);
+    const Array slope = score_shrinkage(problem, found.model, rows);
+    return std::tuple(std::move(found), std::move(rows), std::move(shares), value, low, slope,
+ problem.counts(kRows));
   });
   const Index n = scores.projected.rows();
   return Rcpp::List::create(
@@ -49,16 +53,29 @@ Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
       Named("remainder") = scree.remainder, Named("log_likelihood") = likelihood,
       Named("objective") = fit.trace.objective, Named("converged") = fit.trace.converged,
       Named("iterations") = fit.trace.iterations, Named("gap_heights") = to_r_vector(heights),
+      Named("shrinkage") = to_r_vector(shrinkage), Named("row_weight") = to_r_vector(weight),
       Named("closed_form") = fit.closed_form, Named("noiseless") = fit.noise < kNoiseless,
       Named("empty_components") = static_cast<int>(fit.empty_components));
 }
 
-// A rough fit's axes alone, with one row per column of the data.
+// A fit with no scores, for comparing models.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_axes(const Rcpp::List& job, const Rcpp::List& run) {
-  return to_r_matrix(with_team(run, [&](Team& team) {
+Rcpp::List cpp_rough_model(const Rcpp::List& job, const Rcpp::List& run) {
+  const Fit fit = with_team(run, [&](Team& team) {
     Problem problem = to_problem(job, team);
     const Spec spec = to_spec(job);
-    return fit_problem(problem, spec.rank, spec.stopping).model.rotation;
-  }));
+    return fit_problem(problem, spec.rank, spec.stopping);
+  });
+  return Rcpp::List::create(Named("axes") = to_r_matrix(fit.model.rotation),
+                            Named("theta") = to_r_vector(fit.model.theta),
+                            Named("row_variance") = to_r_vector(fit.row_variance),
+                            Named("column_variance") = to_r_vector(fit.model.column_variance));
+}
+
+// From 1.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_useless_values(SEXP x, SEXP se) {
+  Rcpp::NumericVector out = Rcpp::wrap(useless_values(view_in_place(x), Table(view_in_place(se))));
+  for (double& place : out) ++place;
+  return out;
 }

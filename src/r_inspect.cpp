@@ -1,5 +1,6 @@
-#include "core/judge/extremes.h"
-#include "core/judge/inspect.h"
+#include "core/inspect/constraints.h"
+#include "core/inspect/extremes.h"
+#include "core/inspect/residuals.h"
 #include "r_job.h"
 
 using namespace hetpca;
@@ -22,7 +23,8 @@ Rcpp::List cpp_far_cells(const Rcpp::List& job, const Rcpp::List& run) {
   });
   return Rcpp::List::create(Named("count") = to_r_vector(found.count),
                             Named("share") = to_r_vector(found.share),
-                            Named("farthest") = to_r_vector(found.farthest));
+                            Named("farthest") = to_r_vector(found.farthest),
+ Named("wild_share") = to_r_vector(found.wild_share));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -32,8 +34,40 @@ Rcpp::List cpp_isolation(const Rcpp::List& job, const Rcpp::List& run) {
   });
   return Rcpp::List::create(
       Named("count") = to_r_vector(found.count), Named("nearest") = to_r_vector(found.nearest),
-      Named("farthest") = to_r_vector(found.farthest), Named("second") = to_r_vector(found.second),
-      Named("neighbours") = found.neighbours);
+      Named("farthest") = to_r_vector(found.farthest), Named("second") = to_r_vector(found.second));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_level_counts(const Rcpp::List& job, const Rcpp::List& run) {
+  return to_r_matrix(with_team(run, [&](Team& team) {
+    return level_counts(*to_dataset(job, team).source, to_picked(job), job["level"], team);
+  }));
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_tied_above(double floor, SEXP x) { return tied_above(floor, view_in_place(x)); }
+
+// Each column's set from 1, or 0.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_dummy_sets(const Rcpp::List& job) {
+  const DataView x = view_in_place(job["x"]);
+  Array label = Array::Zero(x.cols());
+  double count = 0;
+  for (const std::vector<Index>& set : dummy_sets(x, to_picked(job))) {
+    ++count;
+    for (const Index j : set) label[j] = count;
+  }
+  return to_r_vector(label);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_exact_sums(const Rcpp::List& job) {
+  return to_r_matrix(exact_sums(view_in_place(job["x"]), to_picked(job)));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_release_sums(SEXP x, const Rcpp::NumericMatrix& sums, double key) {
+  return to_r_matrix(release_sums(view_in_place(x), view(sums), to_key(key)));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -27,7 +27,7 @@ Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run) {
   const RankResult result = with_team(run, [&](Team& team) {
     Problem problem = to_problem(job, team);
     return choose_rank(problem, {to_spec(job).rank, job["level"], to_key(job["key"]),
-                                 to_dataset(job, team).subject});
+                                 {to_dataset(job, team).subject, job["column_set"]}});
   });
   Rcpp::List steps;
   for (const RankStep& step : result.steps) {
@@ -36,7 +36,9 @@ Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run) {
         Named("p_value") = step.p_value, Named("accepted") = step.accepted));
   }
   return Rcpp::List::create(Named("steps") = steps, Named("axes") = to_r_matrix(result.rotation),
-                            Named("exhausted") = result.exhausted);
+                            Named("row_variance") = to_r_vector(result.variance[kRows]),
+ Named("column_variance") = to_r_vector(result.variance[kColumns]),
+ Named("exhausted") = result.exhausted);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -61,11 +63,10 @@ Rcpp::List cpp_resample(const Rcpp::List& job, const Rcpp::List& run) {
 Rcpp::List cpp_loadings(const Rcpp::List& job, const Rcpp::List& run) {
   const LoadingSums found = with_team(run, [&](Team& team) {
     return collect_loadings(to_refitting(job, team), Rcpp::as<int>(job["replicates"]),
-                            Rcpp::as<int>(job["shares"]), to_range(run), job["turned"], team);
+                            Rcpp::as<int>(job["shares"]), to_range(run), team);
   });
   return Rcpp::List::create(Named("first") = to_r_matrix(found.first),
-                            Named("second") = to_r_matrix(found.second),
-                            Named("turns") = to_r_matrix(found.turns));
+                            Named("second") = to_r_matrix(found.second));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -1,4 +1,5 @@
-#include "core/judge/fill.h"
+#include "core/impute/draws.h"
+#include "core/impute/fill.h"
 #include "core/judge/placing.h"
 #include "r_job.h"
 
@@ -15,7 +16,7 @@ Rcpp::NumericVector cpp_row_counts(const Rcpp::List& job, const Rcpp::List& run)
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_score(const Rcpp::List& job, const Rcpp::List& run) {
-  const PlacingRequest request{view(job["turn"]), job["least_squares"], job["own_noise"]};
+  const PlacingRequest request{view(job["turn"]), job["least_squares"]};
   const bool want_errors = job["errors"];
   const Placing found =
       with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& scores) {
@@ -36,23 +37,25 @@ Rcpp::NumericMatrix cpp_fill(const Rcpp::List& job, const Rcpp::List& run) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_draw_gaps(const Rcpp::List& job, const Rcpp::List& run) {
   const Range draws = to_range(run);
-  const Standardised columns = to_standardised(job);
-  const Spec spec = to_spec(job);
-  const Model model = to_model(job);
-  const Array variance = to_array(job["row_variance"]);
-  const Array freedom = to_array(job["freedom"]);
   const Array gaps = to_array(job["gaps"]);
   const std::uint64_t key = to_key(job["key"]);
   Matrix out(draws.count, gaps.size());
-  with_team(run, [&](Team& team) {
-    const Dataset data = to_dataset(job, team);
-    run_tasks(nullptr, team, draws.count, [&](Index item, Team& alone) {
-      Problem problem(data, columns, spec, alone);
-      const Matrix cells =
-          draw_cells(problem, model, variance, freedom, Stream(key, draws.first + item));
+  with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& scores) {
+    Team& team = problem.cells.team();
+    const Imputer imputer(to_dataset(job, team), to_standardised(job), problem, model, scores,
+                          {job["absent_rows"], to_array(job["is_shared"])});
+    team.for_each(draws.count, [&](Index item, int /*worker*/) {
+      const Matrix cells = imputer.draw(Stream(key, draws.first + item), team.monitor());
       for (Index g = 0; g < gaps.size(); ++g) out(item, g) = cells(static_cast<Index>(gaps[g]));
       team.monitor().advance();
     });
   });
   return Rcpp::List::create(Named("values") = to_r_matrix(out));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_subject_values(SEXP x, const std::vector<int>& subject) {
+  const SubjectValues found = subject_values(view_in_place(x), subject);
+  return Rcpp::List::create(Named("columns") = found.columns,
+                            Named("values") = to_r_matrix(found.values));
 }

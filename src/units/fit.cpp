@@ -17,4 +17,5 @@
 #include "core/observe/known_errors.cpp"
 #include "core/observe/low_values.cpp"
 #include "core/observe/observer.cpp"
+#include "core/observe/spreads.cpp"
 #include "core/observe/wild_cells.cpp"

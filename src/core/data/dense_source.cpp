@@ -76,6 +76,8 @@ class DenseSource : public Source {
     return dense_source(table_.subset(rows));
   }
 
+  const Table* table() const override { return &table_; }
+
  private:
   double cell(Index i, Index j) const {
     double scratch = 0;

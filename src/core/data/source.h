@@ -45,6 +45,8 @@ class Source {
                                                 Team& team) const = 0;
   /// A view of some rows, in increasing order.
   virtual std::shared_ptr<const Source> subset(const Rows& rows) const = 0;
+  /// For a matrix in memory: its cells.
+  virtual const Table* table() const { return nullptr; }
   /// For a file: what lets several tasks share each read of it.
   virtual Runner* runner() const { return nullptr; }
 };

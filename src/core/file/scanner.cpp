@@ -41,9 +41,9 @@ Index parts_for(Index workers) {
 
 }  // namespace
 
-Scanner::Scanner(std::unique_ptr<File> file, Index lines, Team& team)
+Scanner::Scanner(std::unique_ptr<File> file, Index lines, bool shares_passes, Team& team)
     : file_(std::move(file)),
-      most_tasks_(std::clamp<Index>(kLinesShared / lines, 2, kMostTasks)),
+      most_tasks_(shares_passes ? std::clamp<Index>(kLinesShared / lines, 2, kMostTasks) : 1),
       team_(team) {}
 
 Range Scanner::lines_of(Range blocks) const {
@@ -129,6 +129,10 @@ void Scanner::serve(std::unique_lock<std::mutex>& lock) {
 }
 
 void Scanner::run(Index count, const Task& task) {
+  if (most_tasks_ == 1) {
+    for (Index item = 0; item < count; ++item) task(item, team_);
+    return;
+  }
   Index next = 0;
   std::vector<std::thread> threads;
   std::unique_lock<std::mutex> lock(baton_);

@@ -39,7 +39,8 @@ class File {
 class Scanner : public Runner {
  public:
   /// `lines` is the number of rows and columns, which a task's memory grows with.
-  Scanner(std::unique_ptr<File> file, Index lines, Team& team);
+  /// Tasks that share passes each wait on a thread of their own, though only one runs at a time.
+  Scanner(std::unique_ptr<File> file, Index lines, bool shares_passes, Team& team);
 
   Side cut() const { return file_->cut; }
   Answer ask(Query query);

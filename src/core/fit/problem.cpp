@@ -1,6 +1,7 @@
 #include "core/fit/problem.h"
 
 #include "core/fit/posterior.h"
+#include "core/observe/spreads.h"
 
 namespace hetpca {
 
@@ -17,8 +18,10 @@ Dataset Dataset::subset(const Rows& rows) const {
 }
 
 ColumnSummary summarise(const Dataset& data, const Spec& spec, Team& team) {
-  const ColumnSummary summary = data.source->summarise(team);
-  return spec.cells.robust ? trimmed_summary(*data.source, summary, team) : summary;
+  ColumnSummary summary = data.source->summarise(team);
+  if (spec.cells.robust) summary = trimmed_summary(*data.source, summary, team);
+  if (data.facts.limit.empty()) return summary;
+  return censored_summary(*data.source, data.facts.limit, summary, team);
 }
 
 Problem::Problem(const Dataset& data, const Standardised& standardised, const Spec& spec,

@@ -43,19 +43,13 @@ Agreements collect_agreements(Refitting job, Range replicates, Team& team) {
 
 // A half and its complement stray in opposite ways, so the second would add nothing.
 LoadingSums collect_loadings(const Refitting& job, Index replicates, Index shares, Range wanted,
-                             double turned, Team& team) {
-  const Index k = job.axes.cols();
+                             Team& team) {
   const Matrix blank = Matrix::Zero(wanted.count, job.axes.size());
-  LoadingSums out{blank, blank, Matrix::Zero(wanted.count, k - 1)};
+  LoadingSums out{blank, blank};
   for_replicates(job, replicates, shares, wanted, team, [&](Index share, Replicate& replicate) {
     const Matrix half = replicate.half(0);
     out.first.row(share) += as_row(half);
     out.second.row(share) += as_row(half).cwiseAbs2();
-    const Matrix squares = cross_product(job.axes, half).cwiseAbs2();
-    for (Index c = 0; c + 1 < k; ++c) {
-      const double across = squares(c, c + 1) + squares(c + 1, c);
-      out.turns(share, c) += across > turned * squares.block(c, c, 2, 2).sum() ? 1 : 0;
-    }
   });
   return out;
 }

@@ -23,13 +23,10 @@ Agreements collect_agreements(Refitting job, Range replicates, Team& team);
 struct LoadingSums {
   /// Of the halves' loadings, and of their squares, column by column.
   Matrix first, second;
-  /// For each axis but the last: the halves in which it turned towards the next, so far that their
-  /// squared cosine is over `turned` of what lies in their plane.
-  Matrix turns;
 };
 
 LoadingSums collect_loadings(const Refitting& job, Index replicates, Index shares, Range wanted,
-                             double turned, Team& team);
+                             Team& team);
 
 }  // namespace hetpca
 

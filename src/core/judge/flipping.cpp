@@ -15,12 +15,13 @@ constexpr double kMostStretch = 100;
 
 }  // namespace
 
-VisitRun flipping(std::uint64_t key, const std::vector<int>& subject) {
-  return [&subject, key](const Run& run) {
+VisitRun flipping(std::uint64_t key, const Together& together) {
+  return [&subject = together[kRows], &set = together[kColumns], key](const Run& run) {
+    const Index column = set.empty() ? run.column : set[run.column];
     std::uint64_t signs = 0;
     for (Index t = 0, word = -1; t < run.count; ++t) {
       const Index unit = subject.empty() ? run.row(t) : subject[run.row(t)];
-      if (unit / 64 != word) signs = hashed_bits(key, run.column, word = unit / 64);
+      if (unit / 64 != word) signs = hashed_bits(key, column, word = unit / 64);
       std::uint64_t bits = 0;
       std::memcpy(&bits, &run.values[t], sizeof bits);
       bits ^= (signs >> (unit % 64)) << 63U;

@@ -7,10 +7,13 @@
 
 namespace hetpca {
 
-/// Flips signs at random, with one sign for all of a subject's rows in a column. A sign depends on
-/// the key and the cell alone, so any thread can flip any run. `subject` may be empty, and must
-/// outlive the result.
-VisitRun flipping(std::uint64_t key, const std::vector<int>& subject);
+/// By side, labels from 0 for the lines that share their signs: a subject's rows, and a factor's
+/// dummies. Empty if each line has its own.
+using Together = std::array<std::vector<int>, 2>;
+
+/// Flips signs at random. A sign depends on the key and the cell alone, so any thread can flip any
+/// run. `together` must outlive the result.
+VisitRun flipping(std::uint64_t key, const Together& together);
 
 /// Cells whose signs can be flipped. A sparse table's zeros cannot, so its listed cells stand in,
 /// scaled to give each row and column the sum of squares that it had. Other cells are unchanged.

@@ -83,7 +83,7 @@ Index count_major(Problem& problem, Index rank, std::uint64_t key) {
     });
   };
   if (cells.is_implicit()) {
-    measure([&, even = evened_rows(cells), none = std::vector<int>()](Index copy, Team& alone) {
+    measure([&, even = evened_rows(cells), none = Together()](Index copy, Team& alone) {
       return even.on(alone).mapped(flipping(hashed_bits(key, copy, 2), none));
     });
   } else {

@@ -80,17 +80,17 @@ Vector residual_spectrum(const Problem& problem, const Estimate& estimate, Index
 }
 
 NullCopies::NullCopies(const Problem& problem, const Estimate& estimate,
-                       const std::vector<int>& subject)
+                       const Together& together)
     : problem_(problem),
       estimate_(estimate),
-      subject_(subject),
+      together_(together),
       residual_(flippable(residual_of(problem.cells, estimate))) {}
 
 Array NullCopies::for_keys(const std::vector<std::uint64_t>& keys,
                            const std::function<double(const VisitRun&, Team&)>& statistic) const {
   Array out(keys.size());
   problem_.cells.run_tasks(out.size(), [&](Index item, Team& alone) {
-    out[item] = statistic(flipping(keys[item], subject_), alone);
+    out[item] = statistic(flipping(keys[item], together_), alone);
   });
   return out;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/fit/em.h"
+#include "core/judge/flipping.h"
 
 namespace hetpca {
 
@@ -16,8 +17,8 @@ Vector residual_spectrum(const Problem& problem, const Estimate& estimate, Index
 /// fitted values, plus its residuals with their signs flipped at random.
 class NullCopies {
  public:
-  /// Rows of one `subject` are flipped together. All arguments must outlive this.
-  NullCopies(const Problem& problem, const Estimate& estimate, const std::vector<int>& subject);
+  /// All arguments must outlive this.
+  NullCopies(const Problem& problem, const Estimate& estimate, const Together& together);
 
   /// Each key's copy's top residual eigenvalue after a refit, so that it loses what the data lost.
   Array refitted(const std::vector<std::uint64_t>& keys);
@@ -32,7 +33,7 @@ class NullCopies {
 
   const Problem& problem_;
   const Estimate& estimate_;
-  const std::vector<int>& subject_;
+  const Together& together_;
   Cells residual_;
   std::optional<Cells> restored_;
 };

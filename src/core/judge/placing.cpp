@@ -46,7 +46,7 @@ Placing place_rows(Problem& problem, const Model& model, const Scores& scores,
                    const PlacingRequest& request) {
   const Index n = problem.size(kRows);
   const Index k = model.rank();
-  const bool grows = request.own_noise && problem.levels.kind() != RowNoise::row;
+  const bool grows = problem.levels.kind() != RowNoise::row;
   const Array excess = grows ? excess_noise(problem, scores) : Array::Ones(n);
   const Array& psi = model.column_variance;
   const Matrix noise =
@@ -78,6 +78,21 @@ Placing place_rows(Problem& problem, const Model& model, const Scores& scores,
     }
   });
   out.scores = product(out.scores, request.turn);
+  return out;
+}
+
+// A row with a share q of a complete one's weight has the score q (least squares) + (1 - q) signal.
+Array score_shrinkage(const Problem& problem, const Model& model, const Scores& scores) {
+  if (problem.cells.complete()) return Array::Ones(model.rank());
+  const Array share = problem.counts(kRows) / static_cast<double>(problem.size(kColumns));
+  const Matrix signal = product(scores.rows.mean.topLeftCorner(share.size(), model.rank()),
+                                cross_product(model.loadings(), model.rotation));
+  Array out(model.rank());
+  for (Index c = 0; c < out.size(); ++c) {
+    const auto score = scores.projected.col(c).array();
+    const Array seen = score - (1 - share) * signal.col(c).array();
+    out[c] = (seen * score).sum() / ((seen.square() / share.max(1e-100)).sum() + 1e-300);
+  }
   return out;
 }
 

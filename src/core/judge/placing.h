@@ -10,8 +10,6 @@ struct PlacingRequest {
   Matrix turn;
   /// Whether to take least squares, which has no pull to the centre, for the conditional mean.
   bool least_squares;
-  /// Whether a row with larger residuals than the model expects gets larger errors.
-  bool own_noise;
 };
 
 struct Placing {
@@ -22,6 +20,9 @@ struct Placing {
 
 Placing place_rows(Problem& problem, const Model& model, const Scores& scores,
                    const PlacingRequest& request);
+
+/// Along each axis, the slope of the rows' scores on their least-squares ones.
+Array score_shrinkage(const Problem& problem, const Model& model, const Scores& scores);
 
 }  // namespace hetpca
 

@@ -49,7 +49,7 @@ class RankSearch {
       }
     }
     if (fits_.count(sure_) == 0) fit(sure_);
-    RankResult result{{}, fits_[sure_].rotation, fits_[sure_].exhausted};
+    RankResult result{{}, fits_[sure_].rotation, fits_[sure_].variance, fits_[sure_].exhausted};
     for (Index rank = 0; rank < sure_; ++rank) result.steps.push_back(steps_[rank]);
     if (steps_.count(sure_) > 0 && !steps_[sure_].accepted) result.steps.push_back(steps_[sure_]);
     return result;
@@ -58,6 +58,7 @@ class RankSearch {
  private:
   struct Fitted {
     Matrix rotation;
+    std::array<Array, 2> variance;
     Index live;
     bool exhausted;
   };
@@ -72,7 +73,7 @@ class RankSearch {
       settle_priors(em, kRankStopping.iterations);
       axes = climb_to_axes(problem_, em, kRankStopping).second;
     }
-    fits_[rank] = {std::move(axes.rotation), axes.live, em.noise() < kNoiseless};
+    fits_[rank] = {std::move(axes.rotation), em.estimate().variance, axes.live, em.noise() < kNoiseless};
     problem_.cells.team().monitor().advance();
     return em;
   }
@@ -97,7 +98,7 @@ class RankSearch {
     const Index room = problem_.size(problem_.cells.shorter()) - rank;
     const Vector values =
         residual_spectrum(problem_, em.estimate(), std::min(request_.most - rank + 1, room));
-    NullCopies null(problem_, em.estimate(), request_.subject);
+    NullCopies null(problem_, em.estimate(), request_.together);
     const Array quick = null.quick(keys(rank, {0, kFewCopies}));
     const double safe = null.crowding() *
                         std::max(1 + kSafeMargin * (quick.maxCoeff() - 1), above(quick, kDecisive));

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "core/fit/fit.h"
+#include "core/judge/flipping.h"
 
 namespace hetpca {
 
@@ -24,6 +25,8 @@ struct RankResult {
   std::vector<RankStep> steps;
   /// The axes of the accepted components.
   Matrix rotation;
+  /// The rows' and the columns' factors of the noise that they leave.
+  std::array<Array, 2> variance;
   /// Whether the search ended because what is left is too small to resolve.
   bool exhausted = false;
 };
@@ -32,8 +35,7 @@ struct RankRequest {
   Index most;
   double level;
   std::uint64_t key;
-  /// Rows' labels from 0, or empty.
-  std::vector<int> subject;
+  Together together;
 };
 
 /// Adds components while the residual holds more structure than sign-flipped copies of it.

@@ -9,7 +9,7 @@ namespace hetpca {
 namespace {
 
 /// The false component is held to this share of the least that can be detected, sqrt(d / n).
-constexpr double kSkewAllowed = 0.2;
+constexpr double kSkewAllowed = 0.05;
 
 }  // namespace
 

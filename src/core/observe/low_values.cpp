@@ -14,7 +14,7 @@ namespace {
 constexpr double kLeastSlope = 1e-4;
 constexpr double kMostSlope = 20;
 /// Newton's step is cut to this share of the slope, or of 1.
-constexpr double kLongestStep = 0.5;
+constexpr double kLongestSlopeStep = 0.5;
 constexpr double kLeastLevelVariance = 1e-3;
 
 /// A run's tails.
@@ -95,14 +95,12 @@ class BelowLimits : public Observation {
     tails.add_log_chances(cells, normal_, false);
   }
 
-  void draw(Reading& cells, const CellParameters& /*parameters*/, Stream& stream) const override {
+  void bound_gaps(const Run& run, const CellParameters& /*parameters*/, double* high,
+                  double* /*variance*/) const override {
     alignas(64) double limits[kRun];
-    find_limits(cells.run, limits);
-    for (Index t = 0; t < cells.run.count; ++t) {
-      if (!std::isnan(cells.run.values[t]) || !(limits[t] < kInfinity)) continue;
-      const double spread = std::sqrt(cells.noise[t]);
-      cells.expected[t] =
-          cells.mean[t] + spread * stream.normal_below((limits[t] - cells.mean[t]) / spread);
+    find_limits(run, limits);
+    for (Index t = 0; t < run.count; ++t) {
+      if (std::isnan(run.values[t]) && limits[t] < kInfinity) high[t] = limits[t];
     }
   }
 
@@ -188,19 +186,15 @@ class LowGaps : public Observation {
     vectorised([&] { read_curve(cells, normal_, curve, terms); });
   }
 
-  // A value is lost when a + b x plus a standard normal is negative. Draw that sum, and then x.
-  void draw(Reading& cells, const CellParameters& parameters, Stream& stream) const override {
-    const Curve curve = curve_of(cells.run, parameters);
-    for (Index t = 0; t < cells.run.count; ++t) {
-      if (!std::isnan(cells.run.values[t])) continue;
-      const double spread = std::sqrt(cells.noise[t]);
-      const double steep = curve.slope * curve.stretch * spread;
-      const double total = std::sqrt(1 + steep * steep);
-      const double height =
-          curve.level[t] + curve.slope * (curve.offset + curve.stretch * cells.mean[t]);
-      cells.expected[t] =
-          cells.mean[t] +
-          spread * (steep * stream.normal_below(-height / total) + stream.normal()) / total;
+  // A value is lost when a + b x plus a standard normal is negative.
+  void bound_gaps(const Run& run, const CellParameters& parameters, double* high,
+                  double* variance) const override {
+    const Curve curve = curve_of(run, parameters);
+    const double steep = curve.slope * curve.stretch;
+    for (Index t = 0; t < run.count; ++t) {
+      if (!std::isnan(run.values[t])) continue;
+      high[t] = -(curve.level[t] + curve.slope * curve.offset) / steep;
+      variance[t] = 1 / square(steep);
     }
   }
 
@@ -220,7 +214,7 @@ class LowGaps : public Observation {
       const double m = held * (level - out.mean_level + gradient * spread).sum();
       const double b = (sums[kB] - sums[kAB] * gradient * spread).sum();
       out.slope = std::clamp(out.slope, kLeastSlope, kMostSlope);
-      const double longest = kLongestStep * std::max(out.slope, 1.0);
+      const double longest = kLongestSlopeStep * std::max(out.slope, 1.0);
       slope_step = std::clamp((b - mb * m / mm) / (bb - mb * mb / mm), -longest, longest);
       slope_step = std::clamp(out.slope + slope_step, kLeastSlope, kMostSlope) - out.slope;
       mean_step = (m - mb * slope_step) / mm;

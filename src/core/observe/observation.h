@@ -6,7 +6,6 @@
 #include "core/data/columns.h"
 #include "core/data/run.h"
 #include "core/data/table.h"
-#include "core/random/stream.h"
 
 namespace hetpca {
 
@@ -66,9 +65,9 @@ class Observation {
   /// For each of the terms that read() writes, the side whose lines it is summed for.
   virtual std::vector<Side> sums() const { return {}; }
   virtual void read(Reading& cells, const CellParameters& parameters, Terms terms) const = 0;
-  /// Replaces gaps that it speaks of, in `expected`, by draws.
-  virtual void draw(Reading& /*cells*/, const CellParameters& /*parameters*/,
-                    Stream& /*stream*/) const {}
+  /// For the gaps that it speaks of: the value plus normal noise of `variance` is below `high`.
+  virtual void bound_gaps(const Run& /*run*/, const CellParameters& /*parameters*/,
+                          double* /*high*/, double* /*variance*/) const {}
   /// Improves the parameters, or only those of the rows, from those sums.
   virtual void learn(const Array* /*sums*/, bool /*rows_only*/, CellParameters& /*out*/) const {}
 };

@@ -9,10 +9,8 @@
 namespace hetpca {
 namespace {
 
-/// In units of a column's robust spread: a cell is cut to the first in the start, and counts
-/// towards the column's scale within the second.
+/// In the start, a cell is cut to this many of its column's robust spreads.
 constexpr double kClip = 2.5;
-constexpr double kTrim = 4.5;
 /// A first guess at the share of wild cells.
 constexpr double kFirstWildShare = 0.02;
 
@@ -182,23 +180,6 @@ void Observer::learn(const Tally& tally, bool rows_only) {
   for (std::size_t kind = 0; kind < kinds_.size(); ++kind) {
     kinds_[kind]->learn(tally.own.data() + first_sum_[kind], rows_only, parameters);
   }
-}
-
-ColumnSummary trimmed_summary(const Source& source, ColumnSummary summary, Team& team) {
-  ColumnSummary trimmed = summary;
-  team.for_each(summary.count.size(), [&](Index j, int /*worker*/) {
-    if (!(summary.spread[j] > 0 && summary.high[j] - summary.low[j] < kInfinity)) return;
-    std::vector<double> values = source.values(j);
-    const RobustScale scale = robust_scale(values);
-    for (double& value : values) {
-      if (std::abs(value - scale.median) > kTrim * scale.spread) value = kNaN;
-    }
-    trimmed.set(j, describe(values.data(), static_cast<Index>(values.size())));
-    if (trimmed.spread[j] == 0) return;
-    summary.mean[j] = trimmed.mean[j];
-    summary.spread[j] = trimmed.spread[j];
-  });
-  return summary;
 }
 
 }  // namespace hetpca

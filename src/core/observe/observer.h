@@ -38,9 +38,9 @@ class Observer {
   /// Hands out every reading with its piece, of `pieces`, and changes nothing.
   void read(const Predict& predict, Index pieces, bool with_density,
             const std::function<void(Index piece, Reading&)>& visit) const;
-  /// Draws the gaps that are not random.
-  void draw(Reading& cells, Stream& stream) const {
-    for (const auto& kind : kinds_) kind->draw(cells, parameters, stream);
+  /// See Observation::bound_gaps().
+  void bound_gaps(const Run& run, double* high, double* variance) const {
+    for (const auto& kind : kinds_) kind->bound_gaps(run, parameters, high, variance);
   }
 
   /// Takes a fitted model's parameters, for new rows.
@@ -62,9 +62,6 @@ class Observer {
   std::vector<Index> first_sum_;
   std::vector<Side> sums_;
 };
-
-/// The summary of each column's values that are not far out, for a robust fit to scale by.
-ColumnSummary trimmed_summary(const Source& source, ColumnSummary summary, Team& team);
 
 }  // namespace hetpca
 

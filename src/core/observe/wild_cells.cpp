@@ -9,8 +9,8 @@ namespace {
 constexpr double kSoundPeak = 0.38910838396603;
 constexpr double kWildPeak = 0.03183098861838;
 /// Some cell can always be wild, and most never are.
-constexpr double kLeastShare = 1e-4;
-constexpr double kMostShare = 0.3;
+constexpr double kLeastWildShare = 1e-4;
+constexpr double kMostWildShare = 0.3;
 
 /// A cell is judged on no finer a scale than this share of its column's spread.
 constexpr double kFinestScale = 0.5;
@@ -73,7 +73,7 @@ class WildCells : public Observation {
     if (rows_only) return;
     out.wild_variance =
         (sums[kSoundSquares] / sums[kSoundCount].max(1e-100)).max(least_).min(most_);
-    out.wild_share = std::clamp(sums[kWildCount].sum() / cells_, kLeastShare, kMostShare);
+    out.wild_share = std::clamp(sums[kWildCount].sum() / cells_, kLeastWildShare, kMostWildShare);
   }
 
  private:

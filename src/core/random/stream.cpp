@@ -179,14 +179,26 @@ std::uint64_t Stream::bits() {
 // Marsaglia and Tsang (2000) for a gamma variable of shape freedom / 2. With log1p the acceptance
 // test stays accurate for the 1e15 degrees of freedom that the reduced sampler allows.
 // In the tail, an exponential proposal is accepted most of the time (Robert, 1995).
-double Stream::normal_below(double limit) {
-  while (limit > -0.5) {
-    if (const double value = normal(); value < limit) return value;
+// By rejection from a uniform, a normal or an exponential distribution (Robert, 1995).
+double Stream::normal_between(double low, double high) {
+  const double sign = -low > high ? -1 : 1;
+  const double near = std::min(sign * low, sign * high);
+  const double far = std::max(sign * low, sign * high);
+  const double peak = std::max(near, 0.0);
+  while ((far - near) * (1 + peak) < 2) {
+    const double value = near + (far - near) * uniform();
+    const double drop = (value * value - peak * peak) / 2;
+    if (const double u = uniform(); u < 1 - drop || u < std::exp(-drop)) return sign * value;
   }
-  const double rate = (std::sqrt(limit * limit + 4) - limit) / 2;
+  while (near < 0.5) {
+    const double value = near < 0 ? normal() : std::abs(normal());
+    if (value > near && value < far) return sign * value;
+  }
+  const double rate = (std::sqrt(near * near + 4) + near) / 2;
   for (;;) {
-    const double value = -std::log(uniform()) / rate - limit;
-    if (!(-2 * std::log(uniform()) < (value - rate) * (value - rate))) return -value;
+    const double value = near - std::log(uniform()) / rate;
+    if (!(value > far || -2 * std::log(uniform()) < (value - rate) * (value - rate)))
+      return sign * value;
   }
 }
 

@@ -32,8 +32,8 @@ class Stream {
     }
     return normals_[--normals_left_];
   }
-  /// A standard normal variable, given that it is below `limit`.
-  double normal_below(double limit);
+  /// A standard normal variable, given that it lies between these, which may be infinite.
+  double normal_between(double low, double high);
   /// A chi variable with a whole number of degrees of freedom; 0 when there are none.
   double chi(double freedom);
 

@@ -1,5 +1,5 @@
-#ifndef HETPCA_CORE_JUDGE_EXTREMES_H
-#define HETPCA_CORE_JUDGE_EXTREMES_H
+#ifndef HETPCA_CORE_INSPECT_EXTREMES_H
+#define HETPCA_CORE_INSPECT_EXTREMES_H
 
 #include "core/data/source.h"
 
@@ -9,6 +9,8 @@ namespace hetpca {
 struct FarCells {
   /// By column: the cells far from its median, their share of its sum of squares, and the farthest.
   Array count, share, farthest;
+  /// The share of those alone that no skew explains: they are far out among the logarithms too.
+  Array wild_share;
 };
 
 FarCells far_cells(const Source& source, const std::vector<Index>& columns, Team& team);
@@ -17,12 +19,18 @@ struct Isolation {
   /// By column: the cells that hold the value, and the others' least, second least and greatest
   /// distance.
   Array count, nearest, second, farthest;
-  /// The other cells that are less than twice as far from it as the nearest of all columns.
-  double neighbours = 0;
 };
 
 Isolation isolation_of(double value, const Source& source, const std::vector<Index>& columns,
                        Team& team);
+
+/// For each of `columns`, its values at each level. `level` has each row's, from 0.
+Matrix level_counts(const Source& source, const std::vector<Index>& columns,
+ const std::vector<int>& level, Team& team);
+
+/// The share of rows whose least value above `floor` is tied. In counts it is, however each row
+/// was scaled or transformed.
+double tied_above(double floor, const DataView& x);
 
 }  // namespace hetpca
 

@@ -1,59 +1,51 @@
 # Whether the table's units and layout suit PCA.
 
-check_units <- function(fit, problem) {
+find_units <- function(fit, problem) {
   hints <- list(
-    samples_in_columns(fit, problem), raw_intensities(problem) %||% uneven_units(problem)
+    samples_in_columns(fit, problem), raw_intensities(problem) %||% uneven_units(fit, problem)
   )
   finding("units", unlist(lapply(hints, `[`, 1)), unlist(lapply(hints, `[`, 2)))
 }
 
-# Units are uneven when the widest quarter of the columns has this share of the variance, and the
-# widest column is this many times as wide as the median one.
-dominant_share <- 0.9
-dominant_ratio <- 4
+uneven_units <- function(fit, problem) {
+  owners <- if (isFALSE(problem$spec$scale)) owning_columns(fit, problem)
+  if (length(owners) > 0) {
+    c(describe_owners(owners, problem), "If the units differ, use `scale. = TRUE`.")
+  }
+}
 
-uneven_units <- function(problem) {
-  active <- problem$columns$active
-  spread <- problem$columns$spread[active]
-  widest <- if (isFALSE(problem$spec$scale)) dominant_columns(spread)
-  if (is.null(widest)) {
-    return(NULL)
-  }
-  # A typo makes its column wide too, and scaling would not mend that.
-  read <- readable(widest, problem)
-  far <- inspect_columns(cpp_far_cells, problem, active[read])
-  without_far <- replace(spread, read, spread[read] * sqrt(pmax(1 - far$share, 0)))
-  if (is.null(dominant_columns(without_far))) {
-    return(NULL)
-  }
-  share <- prop.table((spread / max(spread))^2)
-  c(
-    sprintf(
-      "%s %s %s of the variance.", name_lines("Column", active[widest], colnames(problem$data$x)),
-      by_count(widest, "has", "have"), format_percent(sum(share[widest]))
-    ),
-    "If the columns are in different units, use `scale. = TRUE`."
+describe_owners <- function(owners, problem) {
+  sprintf(
+    "%s %s so much more than the others as to own a component.",
+    name_lines("Column", owners, colnames(problem$data$x)), by_count(owners, "varies", "vary")
   )
 }
 
-# The fewest columns that hold the dominant share, or NULL if the spreads are even enough.
-dominant_columns <- function(spread) {
-  share <- prop.table((spread / max(spread))^2)
-  few <- ceiling(length(spread) / 4)
-  # By Cauchy and Schwarz, so few cannot hold that much. This saves sorting.
-  if (!isTRUE(few * sum(share^2) >= dominant_share^2)) {
-    return(NULL)
+# A column owns a component by its spread if it has this share of the axis, and is this many times
+# as wide as the other columns' geometric mean. Iris's petal length, in the same unit, is at 2.7.
+owned_share <- 1 / 3
+owner_ratio <- 3
+
+owning_columns <- function(fit, problem) {
+  active <- problem$columns$active
+  spread <- log(problem$columns$spread[active])
+  excess <- (spread - mean(spread[spread > -Inf])) * length(active) / (length(active) - 1)
+  owners <- which(excess > log(owner_ratio) & rowSums(fit$model$rotation^2 > owned_share) > 0)
+  owners <- readable(owners, problem)
+  if (length(owners) == 0 || problem$spec$robust) {
+    return(active[owners])
   }
-  widest <- order(-spread)
-  count <- which(cumsum(share[widest]) >= dominant_share)[1]
-  if (isTRUE(count <= few && max(spread) >= dominant_ratio * stats::median(spread))) widest[1:count]
+  # A typo makes its column wide too, and scaling would not mend that.
+  wild <- inspect_columns(cpp_far_cells, problem, active[owners])$wild_share
+  active[owners[excess[owners] + log(pmax(1 - wild, 0)) / 2 > log(owner_ratio)]]
 }
 
 # Intensities are never negative, and their largest values lie decades above their typical ones:
 # either down each column, or from column to column with the spread in step.
 skewed_kurtosis <- 30
 fewest_intensity_columns <- 20
-# In decades, the least standard deviation of the columns' levels.
+# In decades, the least standard deviation of the columns' largest values. Rare counts have means
+# that span decades even after a transformation, but not such values.
 least_level_spread <- 0.3
 # On log scales, spread against level has slope 1 for intensities and 0.5 for rare counts. Logged
 # counts stay near 0.3.
@@ -65,7 +57,7 @@ raw_intensities <- function(problem) {
   if (least < 0) {
     return(NULL)
   }
-  columns <- lapply(problem$columns[c("mean", "spread", "kurtosis")], `[`, evenly_spaced(active))
+  columns <- lapply(problem$columns[c("mean", "spread", "kurtosis", "high")], `[`, evenly_spaced(active))
   is_scaled <- !isFALSE(problem$spec$scale)
   skewed <- stats::median(columns$kurtosis) > skewed_kurtosis && stats::median(columns$mean) > 10
   if (skewed || spread_follows_level(columns)) {
@@ -78,7 +70,8 @@ raw_intensities <- function(problem) {
 
 spread_follows_level <- function(columns) {
   level <- log10(columns$mean)
-  length(level) >= fewest_intensity_columns && stats::sd(level) > least_level_spread &&
+  length(level) >= fewest_intensity_columns &&
+    stats::sd(log10(columns$high)) > least_level_spread &&
     stats::cov(level, log10(columns$spread)) > least_spread_slope * stats::var(level)
 }
 

@@ -11,24 +11,52 @@ has_residuals <- function(fit) {
   fit$rank < min(shape) - 1 && !isTRUE(fit$details$noiseless)
 }
 
-check_unequal_noise <- function(fit, found) {
-  suggested <- suggest_noise(fit, found)
+find_unequal_noise <- function(fit, suggested) {
   if (is.null(suggested)) {
     return(finding("unequal_noise"))
   }
   finding(
     "unequal_noise",
     sprintf(
-      "The residuals suggest that the noise differs by %s.",
+      "The noise differs by %s, and the noisiest shape a component.",
       enumerate(setdiff(suggested, fit$noise))
     ),
     sprintf("Try `noise = %s`.", deparse(suggested))
   )
 }
 
+# Lines make a component out of noise if their noise alone is this many times a usual line's whole
+# variance. So a column that merely shares little with the others keeps its component.
+takeover_ratio <- 2.5
+
+# Whether noisy rows, and noisy columns, carry one of the fit's components out of the span of
+# `fuller`, a model that allows for both. Inside means by at least the `share`.
+noisy_sides <- function(fit, problem, fuller, share) {
+  outside <- share_inside(fit, fuller$axes) < share
+  columns <- problem$columns
+  scores <- unrotated(fit)$x[problem$data$used, , drop = FALSE] / columns$unit
+  by_row <- utils::head(fuller$row_variance, nrow(scores))
+  by_column <- utils::head(fuller$column_variance, length(columns$active))
+  carries <- function(parts, noise, usual) {
+    any((colSums(proportions(parts^2, 2) * noise) > takeover_ratio * usual)[outside], na.rm = TRUE)
+  }
+  row_noise <- by_row * mean(by_column)
+  c(
+    row = carries(scores, row_noise, stats::median(row_noise) + max(1 - mean(row_noise), 0)),
+    column = carries(
+      fit$model$rotation, by_column * mean(by_row),
+      stats::median((columns$spread / columns$scale / columns$unit)[columns$active]^2)
+    )
+  )
+}
+
+with_noisy_sides <- function(noise, sides) {
+  new_noise(if (sides[["row"]]) "row" else noise$rows, noise$columns || sides[["column"]])
+}
+
 # The `noise` setting that the residuals call for, or NULL if the fit's own will do.
-suggest_noise <- function(fit, found) {
-  if (!has_residuals(fit)) {
+suggest_noise <- function(fit, problem, found) {
+  if (!has_residuals(fit) || fit$rank == 0) {
     return(NULL)
   }
   noise <- fit$spec$noise
@@ -36,14 +64,16 @@ suggest_noise <- function(fit, found) {
   columns <- active_columns(fit)
   scores <- fit$x[rows, , drop = FALSE] / fit$row_sigma[rows]
   loadings <- fit$rotation[columns, , drop = FALSE] / fit$column_sigma[columns]
-  can_free <- freedom_left(c(length(rows) - 1, length(columns)), fit$rank) >= 0
-  if (can_free[1] && has_uneven_lines(found$row_squares, found$row_count, scores)) {
-    noise$rows <- "row"
+  uneven <- freedom_left(c(row = length(rows) - 1, column = length(columns)), fit$rank) >= 0 & c(
+    has_uneven_lines(found$row_squares, found$row_count, scores),
+    has_uneven_lines(found$column_squares, found$column_count, loadings)
+  )
+  if (identical(with_noisy_sides(noise, uneven), noise)) {
+    return(NULL)
   }
-  if (can_free[2] && has_uneven_lines(found$column_squares, found$column_count, loadings)) {
-    noise$columns <- TRUE
-  }
-  if (!identical(noise, fit$spec$noise)) noise_names(noise)
+  fuller <- rough_model(problem, fit$rank, with_noisy_sides(noise, uneven))
+  advised <- with_noisy_sides(noise, uneven & noisy_sides(fit, problem, fuller, unchanged_share))
+  if (!identical(advised, noise)) noise_names(advised)
 }
 
 # The chance of a false alarm in one check.
@@ -70,7 +100,7 @@ has_uneven_lines <- function(squares, count, factors) {
 # An offset matters when it is this share of a component's variance, or of a group's residual.
 least_offset_share <- 0.05
 
-check_group_offsets <- function(fit, found) {
+find_group_offsets <- function(fit, found) {
   used <- found$rows$used
   groups <- fit$groups[used]
   if (nlevels(groups) < 2 || nlevels(groups) > sum(used) / 2) {
@@ -116,7 +146,7 @@ twin_rules <- data.frame(level = c(0.02, 1e-4), share = c(0.5, 0.2))
 # Among few rows, fewer twins than this are an accident.
 fewest_twins <- 4
 
-check_repeated_rows <- function(fit, found) {
+find_repeated_rows <- function(fit, found) {
   n <- sum(found$rows$used)
   # The twins themselves add to the mean square.
   unrelated <- max(found$mean_square_cosine - mean(found$twins^2) / (n - 1), 1e-12)

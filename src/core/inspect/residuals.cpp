@@ -1,4 +1,4 @@
-#include "core/judge/inspect.h"
+#include "core/inspect/residuals.h"
 
 #include <cmath>
 
@@ -15,6 +15,8 @@ constexpr Index kProbes = 64;
 /// Rows that are wild in the same column are not twins. So a residual whose square is this many
 /// times its column's mean square adds to its row's length, and not to a likeness.
 constexpr double kMostTwinSquare = 9;
+/// Rows are compared if they have this share of the values that a value's row usually has.
+constexpr double kLeastTwinShare = 0.6;
 
 void add_offsets(Cells& residual, const LineWeights& weight, const std::vector<int>& group,
                  ResidualSummary& out) {
@@ -37,13 +39,21 @@ void add_offsets(Cells& residual, const LineWeights& weight, const std::vector<i
   }
 }
 
-void add_twins(Cells& residual, const Array& column_weight, ResidualSummary& out) {
+// A row with few values has a residual of few dimensions, which is parallel to others by chance.
+void add_twins(Cells& residual, const Array& count, const Array& column_weight,
+               ResidualSummary& out) {
   const Index n = residual.size(kRows);
-  Matrix probes = Matrix::Zero(n, std::min(kProbes, n));
-  const auto row_of = [&](Index probe) { return probe * n / probes.cols(); };
+  std::vector<Index> rows;
+  const double fewest = kLeastTwinShare * count.square().sum() / count.sum();
+  for (Index i = 0; i < n; ++i) {
+    if (count[i] >= fewest) rows.push_back(i);
+  }
+  const auto compared = static_cast<Index>(rows.size());
+  Matrix probes = Matrix::Zero(n, std::min(kProbes, compared));
+  const auto row_of = [&](Index probe) { return rows[probe * compared / probes.cols()]; };
   for (Index p = 0; p < probes.cols(); ++p) probes(row_of(p), p) = 1;
-  const Array length =
-      residual.times(kRows, column_weight.matrix(), kSquares).cwiseSqrt().cwiseMax(1e-100);
+  const Array squared = residual.times(kRows, column_weight.matrix(), kSquares);
+  const Array length = (count >= fewest).select(squared.sqrt().max(1e-100), kInfinity);
   const auto cosines_with = [&](const Eigen::ArrayXXd& rows) {
     Matrix cosines =
         residual.times(kRows, (rows.colwise() * column_weight).matrix()).array().colwise() / length;
@@ -58,7 +68,8 @@ void add_twins(Cells& residual, const Array& column_weight, ResidualSummary& out
   const Eigen::ArrayXXd squares = picked.square().colwise() * precision;
   out.twins = cosines_with((squares > kMostTwinSquare).select(0, picked)).colwise().maxCoeff();
   out.mean_square_cosine =
-      cosines_with(picked).squaredNorm() / static_cast<double>((n - 1) * probes.cols());
+      cosines_with(picked).squaredNorm() / 
+      static_cast<double>(std::max<Index>(compared - 1, 1) * probes.cols());
 }
 
 }  // namespace
@@ -123,7 +134,7 @@ ResidualSummary summarise_residuals(Problem& problem, const Model& model, const 
   }
   Cells plain = problem.evened(residual);
   add_offsets(plain, weight, group, out);
-  add_twins(plain, plain.squares(kColumns).max(1e-200).inverse(), out);
+  add_twins(plain, problem.seen.pattern().counts(kRows), plain.squares(kColumns).max(1e-200).inverse(), out);
   return out;
 }
 

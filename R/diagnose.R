@@ -3,18 +3,20 @@
 #' Every refit shares a fit's blind spots, so [hetpca_reliability()] cannot see them. This looks for
 #' the common ones, and says what to do about each. [hetpca()] runs the cheap ones itself.
 #'
-#' * `"wild_cells"`: a few cells decide a component, or a robust fit finds some.
+#' * `"wild_cells"`: a few cells decide a component, or a robust fit would turn one.
 #' * `"missing_code"`: a value such as -999 repeats far from the others, or 0 seems to stand for
-#'   "not detected" or "not measured".
-#' * `"outlying_rows"`: rows far from the components, or far out along them.
+#'   "not detected" or "not measured". The zeros of counts, transformed or not, are left alone.
+#' * `"outlying_rows"`: rows lie far out, and the components would turn without them.
 #' * `"low_gaps"`: values seem to be missing because they are low.
-#' * `"unequal_noise"`: the residuals call for another `noise` setting.
+#' * `"unequal_noise"`: noisy rows or columns shape a component.
 #' * `"group_offsets"`: the fit's `groups` differ in their means.
-#' * `"repeated_rows"`: many rows have a near copy.
-#' * `"units"`: a few columns have nearly all the variance, the values look like raw intensities, or
+#' * `"repeated_rows"`: many rows have a near copy, which inflates the reliability.
+#' * `"units"`: a column owns a component by its spread, the values look like raw intensities, or
 #'   the samples seem to be in the columns.
 #'
-#' These are hints from rules of thumb. A check that finds nothing does not prove the model right.
+#' Odd rows, wild cells and unequal noise are reported only if allowing for them turns a component
+#' by about 18 degrees. [hetpca_outliers()] lists the others too. A check that finds nothing does
+#' not prove the model right.
 #'
 #' @param fit A result of [hetpca()].
 #' @inheritParams hetpca_sim
@@ -31,10 +33,10 @@ hetpca_check <- function(fit, threads = getOption("hetpca.threads", 2)) {
   residuals <- summarise_residuals(fit, problem$threads)
   findings <- c(
     notice(fit, problem, residuals$gap_heights),
-    check_outliers(fit, problem),
+    find_outliers(fit, problem),
     list(
-      check_zeros(problem), check_unequal_noise(fit, residuals),
-      check_group_offsets(fit, residuals), check_repeated_rows(fit, residuals)
+      find_unequal_noise(fit, suggest_noise(fit, problem, residuals)),
+      find_group_offsets(fit, residuals), find_repeated_rows(fit, residuals)
     )
   )
   # Where two findings answer one check, the first that found something stands.
@@ -56,7 +58,7 @@ as_findings <- function(findings) {
   )
 }
 
-check_outliers <- function(fit, problem) {
+find_outliers <- function(fit, problem) {
   if (!is.matrix(problem$data$x)) {
     tell(
       "Outlying rows, and wild cells that decide no component, are not sought in data this large.",
@@ -65,16 +67,13 @@ check_outliers <- function(fit, problem) {
     return(NULL)
   }
   outliers <- hetpca_outliers(fit, threads = problem$threads)
-  list(check_listed_cells(fit, outliers), check_outlying_rows(fit, outliers))
+  list(find_listed_cells(fit, problem, outliers), find_outlying_rows(fit, problem, outliers))
 }
 
-# Wild cells that decide no component are worth a word once they hold this share of all that the
-# residuals would have without them.
-least_wild_burden <- 0.05
-
-check_listed_cells <- function(fit, outliers) {
+find_listed_cells <- function(fit, problem, outliers) {
   cells <- outliers$cells
-  if (fit$spec$robust || sum(cells$z^2) < least_wild_burden * fit$details$observed) {
+  problem$spec$robust <- TRUE
+  if (fit$spec$robust || nrow(cells) == 0 || !would_change(fit, problem)) {
     return(finding("wild_cells"))
   }
   finding(
@@ -87,19 +86,21 @@ check_listed_cells <- function(fit, outliers) {
   )
 }
 
-check_outlying_rows <- function(fit, outliers) {
+find_outlying_rows <- function(fit, problem, outliers) {
   rows <- outliers$rows
   limits <- distance_limits(outliers, alarm_level / nrow(rows))
   noisy <- fit$spec$noise$rows != "row" & rows$residual_distance > limits$residual
   far <- which(noisy | rows$score_distance > limits$score)
   far <- far[order(-outlier_excess(outliers, limits)[far])]
-  if (length(far) == 0) {
+  problem$data$used[far] <- FALSE
+  if (length(far) == 0 || !would_change(fit, problem)) {
     return(finding("outlying_rows"))
   }
   finding(
     "outlying_rows",
     paste(
-      name_lines("Row", far, rownames(fit$x)), by_count(far, "is", "are"), "unlike the others."
+      name_lines("Row", far, rownames(fit$x)), by_count(far, "is", "are"),
+      "unlike the others, and the components would differ without that."
     ),
     c(
       "See `autoplot(hetpca_outliers(fit))`, and leave out rows that do not belong.",
@@ -113,21 +114,18 @@ noise_by_row_advice <- function(fit) {
   sprintf("`noise = %s` would give the noisy ones less weight.", deparse(noise))
 }
 
-# What the fit noticed. One that was saved before fits did so is looked at now.
-fit_findings <- function(fit) {
-  fit$details[["findings"]] %||% notice(
-    fit, training_problem(fit, 1L), summarise_residuals(fit, 1L)$gap_heights
-  )
-}
+fit_findings <- function(fit) fit$details$findings
 
+# A summary makes no pass over a file, which may be large or have moved.
 summary_findings <- function(fit) {
-  if (is.null(fit[["data"]])) {
+  if (is.null(fit[["data"]]) || !is.null(fit$details[["fingerprint"]])) {
     return(as_findings(fit_findings(fit)))
   }
-  residuals <- summarise_residuals(fit, check_threads(getOption("hetpca.threads", 2)))
-  more <- list(check_unequal_noise(fit, residuals), check_group_offsets(fit, residuals))
-  findings <- as_findings(c(fit_findings(fit), more))
-  structure(findings, suggested_noise = suggest_noise(fit, residuals))
+  problem <- training_problem(fit, default_threads())
+  residuals <- summarise_residuals(fit, problem$threads)
+  suggested <- suggest_noise(fit, problem, residuals)
+  more <- list(find_unequal_noise(fit, suggested), find_group_offsets(fit, residuals))
+  structure(as_findings(c(fit_findings(fit), more)), suggested_noise = suggested)
 }
 
 print_check <- function(x) {

@@ -1,0 +1,98 @@
+# Whether a value stands for "missing", "not detected" or "not measured". Such a code is a column's
+# least or greatest value, repeats, and lies apart from the others.
+
+usual_codes <- c(0, -1, c(-1, 1) %o% c(7:9, 77, 88, 97:99, 777, 888, 997:999, 9998, 9999, 99999))
+# A value that is the extreme of this share of the columns may be a code too.
+shared_extreme <- 0.2
+# Each column that is read holds the value, so a few settle whether it is a code.
+most_code_columns <- 50
+most_codes_tried <- 6
+
+find_code <- function(problem) {
+  columns <- problem$columns
+  active <- columns$active
+  some <- evenly_spaced(active)
+  sampled <- c(columns$low[some], columns$high[some])
+  is_shared <- tabulate(match(sampled, sampled)) >= max(3, shared_extreme * length(some))
+  values <- unique(c(sampled[which(is_shared)], usual_codes))
+  times <- tabulate(match(c(columns$low[active], columns$high[active]), values), length(values))
+  for (value in utils::head(values[order(-times)], min(most_codes_tried, sum(times > 0)))) {
+    holding <- active[columns$low[active] == value | columns$high[active] == value]
+    coded <- coded_columns(value, holding, problem)
+    if (length(coded) > 0) {
+      return(code_finding(value, coded, problem))
+    }
+  }
+  finding("missing_code")
+}
+
+# A value that stands in fewer cells than this may be a typo, and is not called a code.
+fewest_code_cells <- 3
+# If this share of the columns that end in a value have it apart, it is a code in all of them.
+agreeing_share <- 0.8
+# A code that merely skips a step, as -1 before 1 to 5, must do so in this many columns.
+fewest_skipping_columns <- 3
+
+# The value must skip one of the column's own steps, so neither the 1 of 0 and 1, nor the 8 of 4, 6
+# and 8, is a code. It is far if the gap is over half of the other values' range.
+coded_columns <- function(value, holding, problem) {
+  read <- readable(holding, problem, most_code_columns)
+  found <- inspect_columns(cpp_isolation, problem, read, value = value)
+  skips <- found$nearest >= 2 * (found$second - found$nearest)
+  far <- skips & found$nearest > (found$farthest - found$nearest) / 2
+  repeats <- found$count >= fewest_code_cells
+  is_usual <- value != 0 && value %in% usual_codes
+  everywhere <- (mean(far) >= agreeing_share && sum(found$count[far]) >= fewest_code_cells) ||
+    (is_usual && mean(skips) >= agreeing_share && sum(skips & repeats) >= fewest_skipping_columns)
+  if (value == 0) {
+    return(coded_zeros(everywhere, found, holding, problem))
+  }
+  has_own_sign <- value < 0 & problem$columns$low[read] == value & found$nearest > -value
+  if (everywhere) holding else if (is_usual) read[repeats & (far | skips & has_own_sign)]
+}
+
+# In counts, over this share of the rows have several cells at their least value above 0.
+least_tied_share <- 0.25
+# Beside true zeros, a step means something only among enough values. Chance sets one column in four
+# apart, so two, and one in five, must have nothing else below this share of their largest value, as
+# a blood pressure has.
+fewest_nonzero_values <- 30
+empty_share_of_range <- 0.15
+# Raw intensities hide the gap above 0, and their zeros matter from this share on.
+least_zero_share <- 0.02
+
+coded_zeros <- function(everywhere, found, holding, problem) {
+  read <- holding[seq_along(found$count)]
+  count <- problem$columns$count[read]
+  apart <- found$count >= fewest_code_cells & count - found$count >= fewest_nonzero_values &
+    found$nearest >= 3 * (found$second - found$nearest)
+  far <- apart & found$nearest >= empty_share_of_range * found$farthest
+  undetected <- sum(found$count) * length(holding) / length(read) >=
+    least_zero_share * sum(problem$columns$count) && !is.null(raw_intensities(problem))
+  coded <- if (everywhere || undetected) {
+    holding
+  } else if (sum(far) >= max(2, length(read) / 5)) {
+    read[apart]
+  }
+  if (length(coded) > 0 && min(found$nearest) != 1 && !holds_counts(problem)) coded
+}
+
+holds_counts <- function(problem) {
+  some <- readable(evenly_spaced(problem$columns$active, most_columns_read), problem)
+  cpp_tied_above(0, source_columns(problem$data$x, some)) > least_tied_share
+}
+
+code_finding <- function(value, holding, problem) {
+  shown <- format(value, digits = 15, scientific = FALSE, decimal.mark = ".")
+  finding(
+    "missing_code",
+    sprintf(
+      "The value %s looks like a code for \"missing\": it repeats, apart from all others, in %s.",
+      shown, name_lines("column", holding, colnames(problem$data$x))
+    ),
+    c(
+      sprintf("If it is one, make it a gap there, as in `x[x == %s] <- NA`.", shown),
+      if (value == 0) "If it means \"not detected\", fit logarithms with `gaps = \"low\"`."
+    )
+  )
+}

@@ -1,0 +1,71 @@
+# What every fit looks out for, at little cost: wild cells, codes for "missing", and low gaps. Each
+# check gives a finding, which hetpca_check() lists.
+
+finding <- function(check, detail = NULL, advice = NULL, components = integer()) {
+  list(
+    check = check, found = length(detail) > 0, detail = paste(detail, collapse = " "),
+    advice = paste(advice, collapse = " "), components = components
+  )
+}
+
+notice <- function(fit, problem, gap_heights) {
+  list(
+    find_wild_cells(fit, problem), find_code(problem), find_low_gaps(problem, gap_heights),
+    find_units(fit, problem)
+  )
+}
+
+# A code's cells are wild too, and are spoken of once. Units are the user's choice.
+speak_up <- function(findings) {
+  found <- Filter(function(finding) finding$found, findings)
+  checks <- vapply(found, `[[`, "", "check")
+  quiet <- c("units", if ("missing_code" %in% checks) "wild_cells")
+  for (finding in found[!checks %in% quiet]) {
+    tell(finding$detail, finding$advice, "`hetpca_check()` lists all that looks wrong.")
+  }
+}
+
+inspect_columns <- function(core, problem, picked, ...) {
+  data <- problem$data[c("x", "used")]
+  if (inherits(data$x, "hetpca_file")) {
+    data$x <- source_columns(data$x, picked)
+    picked <- seq_along(picked)
+  }
+  run_core(core, list(data = core_data(data), picked = picked, ...), problem$threads, "Checking")
+}
+
+# Enough columns to tell wild cells by, and no more cells than a block of a file has.
+most_columns_read <- 200
+
+readable <- function(picked, problem, most = most_columns_read) {
+  room <- if (!is.matrix(problem$data$x)) max(most_block_cells %/% nrow(problem$data$x), 1)
+  utils::head(picked, min(most, room))
+}
+
+# This many columns show a trend or a typical value as well as all do.
+most_columns_sampled <- 2000
+
+evenly_spaced <- function(columns, most = most_columns_sampled) {
+  columns[round(seq(1, length(columns), length.out = min(length(columns), most)))]
+}
+
+# Spans are compared to two digits, so their fits need no more.
+rough_stopping <- list(converge_tol = 3e-3, max_iter = 10L)
+
+# The `axes` of a rough fit, its `loadings`, and the `row_variance` and `column_variance` they leave.
+rough_model <- function(problem, rank, noise = problem$spec$noise) {
+  problem$spec[names(rough_stopping)] <- rough_stopping
+  run_core(cpp_rough_model, problem_job(problem, rank, noise), problem$threads, "Fitting")
+}
+
+# The share of each of the fit's axes that lies in the span of `axes`.
+share_inside <- function(fit, axes) {
+  unname(colSums(crossprod(axes, fit$model$rotation)^2))
+}
+
+# Advice changes the components if it turns one this far out of their span: about 18 degrees.
+unchanged_share <- 0.9
+
+would_change <- function(fit, advised) {
+  fit$rank > 0 && any(share_inside(fit, rough_model(advised, fit$rank)$axes) < unchanged_share)
+}

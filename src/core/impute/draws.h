@@ -1,0 +1,49 @@
+#ifndef HETPCA_CORE_IMPUTE_DRAWS_H
+#define HETPCA_CORE_IMPUTE_DRAWS_H
+
+#include "core/fit/scores.h"
+#include "core/impute/augmentation.h"
+
+namespace hetpca {
+
+/// Multiple imputation. A table of few columns is drawn from a full covariance matrix, whose prior
+/// is the fit's. A wide one is drawn from its scores, with a covariance within sets of neighbours.
+class Imputer {
+ public:
+  struct Request {
+    /// The training rows, if they are not among these. The fit then stands for them.
+    double absent_rows;
+    /// 1 for each fitted column that is constant within subjects.
+    Array is_shared;
+  };
+
+  Imputer(const Dataset& data, const Standardised& standardised, Problem& problem,
+          const Model& model, const Scores& scores, const Request& request);
+
+  /// One draw of every cell of the fitted columns, in the data's units. Only its gaps mean anything.
+  Matrix draw(Stream stream, Monitor& monitor) const;
+
+ private:
+  /// How a column's values stand to those that are drawn.
+  struct Column {
+    double centre, spread;
+    /// For a column of a few whole numbers: those, and the normal quantiles between them.
+    std::vector<double> levels, thresholds;
+  };
+
+  void cut_into_levels(Index j, std::vector<double> values, Evidence& evidence);
+
+  std::vector<Column> columns_;
+  std::vector<Block> blocks_;
+  std::vector<std::vector<Index>> members_;
+  Predictors predictors_;
+  /// For a wide table, whose predictors begin with the scores.
+  Posterior scores_;
+  Index rank_ = 0;
+  /// The known error that a cell has beyond the least in its column. Empty if there is none.
+  Matrix extra_error_;
+};
+
+}  // namespace hetpca
+
+#endif

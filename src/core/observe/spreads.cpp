@@ -1,0 +1,114 @@
+#include "core/observe/spreads.h"
+
+#include <cmath>
+
+#include "core/numeric/normal_tail.h"
+
+namespace hetpca {
+namespace {
+
+/// A value counts towards its column's scale within this many robust spreads of the median.
+constexpr double kTrim = 4.5;
+/// An error of this many times its column's spread, and usual error, leaves 1% of the weight.
+constexpr double kUselessError = 10;
+constexpr int kMostCensoredSteps = 200;
+/// The scale only sets the units of the fit.
+constexpr double kCensoredTolerance = 1e-6;
+
+/// Maximum likelihood for a normal column, by EM. `limits` are those of its gaps, in units of the
+/// first guess about the seen values' mean, and `squares` is those values' sum of squares.
+std::array<double, 2> censored_moments(const Array& limits, double seen, double squares,
+                                       const NormalTail& normal) {
+  const Index count = limits.size();
+  const double all = seen + static_cast<double>(count);
+  Array t = Array::Zero(round_up(count, 8));
+  Array chance = t;
+  Array lambda = t;
+  double mean = 0;
+  double spread = 1;
+  for (int step = 0; step < kMostCensoredSteps; ++step) {
+    t.head(count) = (limits - mean) / spread;
+    vectorised([&] { normal.at(t.data(), t.size(), chance.data(), lambda.data()); });
+    const double first = -lambda.head(count).sum();
+    const double second = (1 - t * lambda).head(count).sum();
+    const double shift = (spread * first - seen * mean) / all;
+    const double variance = (squares + seen * square(mean) + square(spread) * second) / all;
+    const double next = std::sqrt((variance - square(shift)) * all / (all - 1));
+    const double moved = std::abs(shift) + std::abs(next - spread);
+    mean += shift;
+    spread = next;
+    if (moved < kCensoredTolerance) break;
+  }
+  return {mean, spread};
+}
+
+}  // namespace
+
+ColumnSummary trimmed_summary(const Source& source, ColumnSummary summary, Team& team) {
+  ColumnSummary trimmed = summary;
+  team.for_each(summary.count.size(), [&](Index j, int /*worker*/) {
+    if (!(summary.spread[j] > 0 && summary.high[j] - summary.low[j] < kInfinity)) return;
+    std::vector<double> values = source.values(j);
+    const RobustScale scale = robust_scale(values);
+    for (double& value : values) {
+      if (std::abs(value - scale.median) > kTrim * scale.spread) value = kNaN;
+    }
+    trimmed.set(j, describe(values.data(), static_cast<Index>(values.size())));
+    if (trimmed.spread[j] == 0) return;
+    summary.mean[j] = trimmed.mean[j];
+    summary.spread[j] = trimmed.spread[j];
+  });
+  return summary;
+}
+
+ColumnSummary censored_summary(const Source& source, const Table& limit, ColumnSummary summary,
+                               Team& team) {
+  const Index n = source.size(kRows);
+  const NormalTail normal;
+  team.for_each(summary.count.size(), [&](Index j, int /*worker*/) {
+    if (summary.count[j] < 2 || !(summary.high[j] - summary.low[j] < kInfinity)) return;
+    Array limits(round_up(n, 8));
+    Array cells(round_up(n, 8));
+    limit.read_padded(j, {0, n}, kNaN, limits.data());
+    source.table()->read_padded(j, {0, n}, 0, cells.data());
+    Index count = 0;
+    for (Index i = 0; i < n; ++i) {
+      if (std::isnan(cells[i]) && limits[i] < kInfinity) limits[count++] = limits[i];
+    }
+    if (count == 0) return;
+    const Array below = limits.head(count) - summary.mean[j];
+    const double guess = std::max(summary.spread[j], -below.mean());
+    if (!(guess > 0)) return;
+    const double squares = square(summary.spread[j] / guess) * (summary.count[j] - 1);
+    const auto [mean, spread] = censored_moments(below / guess, summary.count[j], squares, normal);
+    summary.mean[j] += guess * mean;
+    summary.spread[j] = guess * spread;
+  });
+  return summary;
+}
+
+std::vector<Index> useless_values(const DataView& x, const Table& error) {
+  const Index n = x.rows();
+  std::vector<Index> out;
+  Array errors(round_up(n, 8));
+  for (Index j = 0; j < x.cols(); ++j) {
+    error.read_padded(j, {0, n}, 0, errors.data());
+    std::vector<double> values;
+    std::vector<double> theirs;
+    for (Index i = 0; i < n; ++i) {
+      if (std::isnan(x(i, j))) continue;
+      values.push_back(x(i, j));
+      theirs.push_back(errors[i]);
+    }
+    if (values.empty()) continue;
+    const double usual = robust_scale(theirs).median;
+    if (*std::max_element(theirs.begin(), theirs.end()) <= kUselessError * usual) continue;
+    const double most = kUselessError * std::max(robust_scale(values).spread, usual);
+    for (Index i = 0; i < n && most > 0; ++i) {
+      if (errors[i] > most && !std::isnan(x(i, j))) out.push_back(i + j * n);
+    }
+  }
+  return out;
+}
+
+}  // namespace hetpca
