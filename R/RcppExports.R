@@ -29,6 +29,10 @@ cpp_level_counts <- function(job, run) {
     .Call(`_hetpca_cpp_level_counts`, job, run)
 }
 
+cpp_wild_burden <- function(x) {
+    .Call(`_hetpca_cpp_wild_burden`, x)
+}
+
 cpp_tied_above <- function(floor, x) {
     .Call(`_hetpca_cpp_tied_above`, floor, x)
 }

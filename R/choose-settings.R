@@ -6,9 +6,6 @@ new_choice <- function(value, reason) list(value = value, reason = reason)
 # By argument, in the order that they are tried. Wild cells would mislead the other rules.
 early_rules <- function() list(robust = choose_robust, scale. = choose_scale, gaps = choose_gaps)
 
-# The rules see a rough fit of this rank: enough for the components that a fault would own.
-pilot_rank <- 5
-
 # `open` names the arguments that the call left out, and `test` runs the rank test on a problem.
 # Gives the `problem` under the `choices`, the test's result as `found`, the `rank` and its `fit`.
 choose_settings <- function(problem, open, test) {
@@ -23,9 +20,9 @@ choose_settings <- function(problem, open, test) {
     pilot <- NULL
   }
   state <- with_rank(state, test, open)
-  # A few wild cells matter only if they decide one of the components that are kept.
+  # A few wild cells matter only if they decide a leading component of the fit itself.
   wild <- if ("robust" %in% open) find_wild_cells(state$fit$fit, state$problem, "wild_share")
-  if (isTRUE(wild$found)) {
+  if (any(wild$components <= leading_components)) {
     state <- with_rank(with_choice(state, "robust", new_choice(TRUE, wild$detail)), test, open)
   }
   # Noisy rows can hide noisy columns, and the other way round.
@@ -59,13 +56,13 @@ with_rank <- function(state, test, open) {
 
 pilot_fit <- function(problem) {
   problem$spec[names(rough_stopping)] <- rough_stopping
-  solve_problem(problem, min(pilot_rank, countable_rank(problem)))
+  solve_problem(problem, min(leading_components, countable_rank(problem)))
 }
 
 as_they_are <- "If the values are right as they are, say `robust = FALSE`, or give `rank.`."
 
 refuse_unknown_meaning <- function(problem) {
-  cause <- describe_square(problem$data$x) %||% describe_totals(problem$data$x)
+  cause <- describe_square(problem$data$x) %||% describe_totals(problem)
   code <- if (is.null(cause)) find_code(problem)
   if (isTRUE(code$found)) cause <- c(code$detail, code$advice)
   if (!is.null(cause)) fail(cause[1], cause[-1], as_they_are)
@@ -103,11 +100,11 @@ choose_scale <- function(problem, pilot) {
 }
 
 # Units stretch a column's signal with its noise. A column that is merely noisy has a signal of the
-# usual size, and is left to the rule for noise. Parts of one whole share their unit.
+# usual size, and is left to the rule for noise.
 owners_by_units <- function(problem, fit) {
   owners <- owning_columns(fit, problem)
   noise <- new_noise(problem$spec$noise$rows, columns = TRUE)
-  if (length(owners) == 0 || is_one_whole(problem)) {
+  if (length(owners) == 0) {
     return(NULL)
   }
   if (length(problem$columns$active) <= few_columns) {
@@ -122,14 +119,6 @@ owners_by_units <- function(problem, fit) {
   is_noisy <- signal[at] < owner_ratio^2 * usual + by_chance &
     problem$columns$spread[owners] < most_noise_ratio * stats::median(problem$columns$spread)
   owners[!is_noisy]
-}
-
-# A column more than this many times as wide as the usual one is in another unit, whatever it holds.
-most_noise_ratio <- 20
-
-is_one_whole <- function(problem) {
-  sums <- exact_sums(problem)[problem$columns$active, , drop = FALSE]
-  ncol(sums) == 1 && is_constant(sums[, 1])
 }
 
 # One detection curve needs one scale.

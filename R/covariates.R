@@ -162,7 +162,7 @@ in_time_unit <- function(values, fitted, name) {
 warn_unseen_levels <- function(problem) {
   gappy <- intersect(which(problem$columns$count < sum(problem$data$used)), problem$columns$active)
   factors <- Filter(is.factor, problem$data$covariates)
-  for (name in names(factors)[length(gappy) > 0]) {
+  for (name in if (length(gappy) > 0) names(factors)) {
     level <- droplevels(factors[[name]][problem$data$used])
     seen <- inspect_columns(cpp_level_counts, problem, gappy, level = as.integer(level) - 1L)
     unseen <- which(seen == 0, arr.ind = TRUE)

@@ -38,7 +38,7 @@ fewest_skipping_columns <- 3
 coded_columns <- function(value, holding, problem) {
   read <- readable(holding, problem, most_code_columns)
   found <- inspect_columns(cpp_isolation, problem, read, value = value)
-  skips <- found$nearest >= 2 * (found$second - found$nearest)
+  skips <- is.finite(found$second) & found$nearest >= 2 * (found$second - found$nearest)
   far <- skips & found$nearest > (found$farthest - found$nearest) / 2
   repeats <- found$count >= fewest_code_cells
   is_usual <- value != 0 && value %in% usual_codes
@@ -65,6 +65,7 @@ coded_zeros <- function(everywhere, found, holding, problem) {
   read <- holding[seq_along(found$count)]
   count <- problem$columns$count[read]
   apart <- found$count >= fewest_code_cells & count - found$count >= fewest_nonzero_values &
+    is.finite(found$second) &
     found$nearest >= 3 * (found$second - found$nearest)
   far <- apart & found$nearest >= empty_share_of_range * found$farthest
   undetected <- sum(found$count) * length(holding) / length(read) >=
@@ -74,12 +75,11 @@ coded_zeros <- function(everywhere, found, holding, problem) {
   } else if (sum(far) >= max(2, length(read) / 5)) {
     read[apart]
   }
-  if (length(coded) > 0 && min(found$nearest) != 1 && !holds_counts(problem)) coded
+  if (length(coded) > 0 && !1 %in% found$nearest[read %in% coded] && !holds_counts(problem)) coded
 }
 
 holds_counts <- function(problem) {
-  some <- readable(evenly_spaced(problem$columns$active, most_columns_read), problem)
-  cpp_tied_above(0, source_columns(problem$data$x, some)) > least_tied_share
+  cpp_tied_above(0, source_columns(problem$data$x, sampled_columns(problem))) > least_tied_share
 }
 
 code_finding <- function(value, holding, problem) {

@@ -38,8 +38,13 @@ inspect_columns <- function(core, problem, picked, ...) {
 most_columns_read <- 200
 
 readable <- function(picked, problem, most = most_columns_read) {
-  room <- if (!is.matrix(problem$data$x)) max(most_block_cells %/% nrow(problem$data$x), 1)
+  x <- problem$data$x
+  room <- if (!is.matrix(x)) max(min(most_block_cells, cell_limit()) %/% nrow(x), 1)
   utils::head(picked, min(most, room))
+}
+
+sampled_columns <- function(problem) {
+  readable(evenly_spaced(problem$columns$active, most_columns_read), problem)
 }
 
 # This many columns show a trend or a typical value as well as all do.
@@ -48,6 +53,9 @@ most_columns_sampled <- 2000
 evenly_spaced <- function(columns, most = most_columns_sampled) {
   columns[round(seq(1, length(columns), length.out = min(length(columns), most)))]
 }
+
+# A fault misleads when it reaches this many components, the ones that users interpret.
+leading_components <- 5
 
 # Spans are compared to two digits, so their fits need no more.
 rough_stopping <- list(converge_tol = 3e-3, max_iter = 10L)

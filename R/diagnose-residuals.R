@@ -28,22 +28,25 @@ find_unequal_noise <- function(fit, suggested) {
 # Lines make a component out of noise if their noise alone is this many times a usual line's whole
 # variance. So a column that merely shares little with the others keeps its component.
 takeover_ratio <- 2.5
+# A line of few values is that far out by chance, so the ratio grows by this over their number.
+takeover_slack <- 40
 
-# Whether noisy rows, and noisy columns, carry one of the fit's components out of the span of
+# Whether noisy rows, and noisy columns, carry a leading component out of the span of
 # `fuller`, a model that allows for both. Inside means by at least the `share`.
 noisy_sides <- function(fit, problem, fuller, share) {
-  outside <- share_inside(fit, fuller$axes) < share
+  outside <- share_inside(fit, fuller$axes) < share & seq_len(fit$rank) <= leading_components
   columns <- problem$columns
   scores <- unrotated(fit)$x[problem$data$used, , drop = FALSE] / columns$unit
   by_row <- utils::head(fuller$row_variance, nrow(scores))
   by_column <- utils::head(fuller$column_variance, length(columns$active))
   carries <- function(parts, noise, usual) {
-    any((colSums(proportions(parts^2, 2) * noise) > takeover_ratio * usual)[outside], na.rm = TRUE)
+    ratio <- takeover_ratio + takeover_slack * length(noise) / sum(columns$row_count)
+    any((colSums(proportions(parts^2, 2) * noise) > ratio * usual)[outside], na.rm = TRUE)
   }
   row_noise <- by_row * mean(by_column)
   c(
     row = carries(scores, row_noise, stats::median(row_noise) + max(1 - mean(row_noise), 0)),
-    column = carries(
+    column = !isTRUE(problem$spec$scale) && carries(
       fit$model$rotation, by_column * mean(by_row),
       stats::median((columns$spread / columns$scale / columns$unit)[columns$active]^2)
     )

@@ -32,12 +32,28 @@ owning_columns <- function(fit, problem) {
   excess <- (spread - mean(spread[spread > -Inf])) * length(active) / (length(active) - 1)
   owners <- which(excess > log(owner_ratio) & rowSums(fit$model$rotation^2 > owned_share) > 0)
   owners <- readable(owners, problem)
-  if (length(owners) == 0 || problem$spec$robust) {
+  if (length(owners) == 0 || shares_a_unit(problem)) {
+    return(integer())
+  }
+  if (problem$spec$robust) {
     return(active[owners])
   }
   # A typo makes its column wide too, and scaling would not mend that.
   wild <- inspect_columns(cpp_far_cells, problem, active[owners])$wild_share
   active[owners[excess[owners] + log(pmax(1 - wild, 0)) / 2 > log(owner_ratio)]]
+}
+
+# A column this many times as wide as the usual one is in another unit, whatever it holds.
+most_noise_ratio <- 20
+
+# Parts of one whole do, and so do counts, however they were transformed.
+shares_a_unit <- function(problem) {
+  columns <- lapply(problem$columns[c("low", "high", "spread")], `[`, problem$columns$active)
+  sums <- exact_sums(problem)[problem$columns$active, , drop = FALSE]
+  may_be_counts <- length(columns$low) > few_columns && mean(columns$low == 0) >= agreeing_share &&
+    stats::median(columns$high) != 1 &&
+    max(columns$spread) < most_noise_ratio * stats::median(columns$spread)
+  (ncol(sums) == 1 && is_constant(sums[, 1])) || (may_be_counts && holds_counts(problem))
 }
 
 # Intensities are never negative, and their largest values lie decades above their typical ones:

@@ -63,10 +63,11 @@ far_rows_share <- function(scores, problem, picked, counts) {
 
 # The wild cells' mean share of a column's sum of squares.
 wild_burden <- function(problem) {
-  some <- readable(evenly_spaced(problem$columns$active, most_columns_read), problem)
-  picked <- some[problem$columns$kurtosis[some] > least_kurtosis]
-  if (length(picked) == 0) {
+  columns <- problem$columns
+  some <- sampled_columns(problem)
+  some <- some[columns$low[some] < columns$high[some]]
+  if (!any(columns$kurtosis[some] > least_kurtosis)) {
     return(0)
   }
-  sum(inspect_columns(cpp_far_cells, problem, picked)$wild_share) / length(some)
+  cpp_wild_burden(source_columns(problem$data$x, some))
 }

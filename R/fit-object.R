@@ -91,7 +91,7 @@ new_fit <- function(solution, problem) {
     ),
     class = c("hetpca", "prcomp")
   )
-  fit$theta <- true_amplitudes(fit)
+  fit$theta <- if (solution$closed_form) true_amplitudes(fit) else unit * solution$amplitude[order]
   fit$model$pull <- score_pull(fit, solution$shrinkage[order], solution$closed_form)
   fit
 }

@@ -115,7 +115,7 @@ hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center 
     solved$fit$details$chosen <- record_choices(state)
   } else {
     solved <- solve_problem(problem, check_count(rank., "rank.", upper = largest_rank(problem)))
-    totals <- describe_totals(problem$data$x)
+    totals <- if (is.matrix(problem$data$x)) describe_totals(problem)
     if (!is.null(totals)) caution(totals[1], paste("It was fitted as a sample.", totals[2]))
   }
   warn_about_solution(solved$solution, problem)

@@ -22,7 +22,16 @@ drawn_gaps <- function(fit, rows, at, is_training, request, threads) {
     is_shared = as.double(active %in% request$shared)
   ))
   values[modelled, ] <- t(run_repeats(cpp_draw_gaps, job, request$draws, threads, "Drawing")$values)
-  values
+  if (fit$spec$gaps == "low") pmax(values, lowest_draw(fit, rows, at, threads)) else values
+}
+
+# Nothing in the data bounds a value that is only known to be low, and a column with few others has
+# a long tail. So it ends this share of the table's range below every value and every expected one.
+low_tail_share <- 0.25
+
+lowest_draw <- function(fit, rows, at, threads) {
+  seen <- range(fit$details$columns[c("low", "high")], finite = TRUE)
+  min(seen, expected_gaps(fit, rows, at, threads), na.rm = TRUE) - low_tail_share * diff(seen)
 }
 
 # The model has a component for this many rows, or columns, up to the most. Its prior switches off

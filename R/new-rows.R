@@ -52,7 +52,7 @@ new_rows <- function(fit, newdata, given, threads, whole) {
   rows$x <- working_form(rows$x, whole)
   check_finite(rows$x, "newdata")
   warn_other_units(fit, rows$x, threads)
-  for (arg in intersect(c("se", "limit"), names(given))[!has_terms]) {
+  for (arg in if (!has_terms) intersect(c("se", "limit"), names(given))) {
     given[[arg]] <- in_fit_order(given[[arg]], rows, sum(column_widths(newdata)), arg)
   }
   given <- c(given, own)

@@ -88,6 +88,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_wild_burden
+double cpp_wild_burden(SEXP x);
+RcppExport SEXP _hetpca_cpp_wild_burden(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_wild_burden(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_tied_above
 double cpp_tied_above(double floor, SEXP x);
 RcppExport SEXP _hetpca_cpp_tied_above(SEXP floorSEXP, SEXP xSEXP) {
@@ -397,6 +407,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_far_cells", (DL_FUNC) &_hetpca_cpp_far_cells, 2},
     {"_hetpca_cpp_isolation", (DL_FUNC) &_hetpca_cpp_isolation, 2},
     {"_hetpca_cpp_level_counts", (DL_FUNC) &_hetpca_cpp_level_counts, 2},
+    {"_hetpca_cpp_wild_burden", (DL_FUNC) &_hetpca_cpp_wild_burden, 1},
     {"_hetpca_cpp_tied_above", (DL_FUNC) &_hetpca_cpp_tied_above, 2},
     {"_hetpca_cpp_dummy_sets", (DL_FUNC) &_hetpca_cpp_dummy_sets, 1},
     {"_hetpca_cpp_exact_sums", (DL_FUNC) &_hetpca_cpp_exact_sums, 1},

@@ -54,6 +54,7 @@ Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
       Named("objective") = fit.trace.objective, Named("converged") = fit.trace.converged,
       Named("iterations") = fit.trace.iterations, Named("gap_heights") = to_r_vector(heights),
       Named("shrinkage") = to_r_vector(shrinkage), Named("row_weight") = to_r_vector(weight),
+      Named("amplitude") = to_r_vector(fit.amplitude),
       Named("closed_form") = fit.closed_form, Named("noiseless") = fit.noise < kNoiseless,
       Named("empty_components") = static_cast<int>(fit.empty_components));
 }

@@ -45,6 +45,9 @@ Rcpp::NumericMatrix cpp_level_counts(const Rcpp::List& job, const Rcpp::List& ru
 }
 
 // [[Rcpp::export(rng = false)]]
+double cpp_wild_burden(SEXP x) { return wild_burden(view_in_place(x)); }
+
+// [[Rcpp::export(rng = false)]]
 double cpp_tied_above(double floor, SEXP x) { return tied_above(floor, view_in_place(x)); }
 
 // Each column's set from 1, or 0.

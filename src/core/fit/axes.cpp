@@ -32,6 +32,16 @@ Vector unshrunk_amplitudes(const Estimate& estimate, const Matrix& axes, const M
   return theta;
 }
 
+/// The posterior mean of each axis's squared length. With the prior estimated from the data, that is
+/// the amplitude which the theory gives for the sample's.
+Vector expected_amplitudes(const Estimate& estimate, const Matrix& axes, const Matrix& turn) {
+  const Index k = estimate.rank();
+  const Covariances& covariance = estimate.posterior[kColumns].covariance;
+  const Vector sums = covariance.entries.topRows(axes.rows()).colwise().sum();
+  const Matrix spread = product(covariance.matrix_of(sums).topLeftCorner(k, k), turn);
+  return (axes.colwise().squaredNorm() + turn.cwiseProduct(spread).colwise().sum()).cwiseSqrt();
+}
+
 Matrix leading_directions(const Matrix& loadings, Index count) {
   return symmetric_eigen(cross_product(loadings, loadings)).vectors.leftCols(count);
 }
@@ -48,9 +58,10 @@ Axes principal_axes(Problem& problem, const Estimate& estimate) {
   Matrix turn = product(scores, determined.vectors.leftCols(live)) / std::sqrt(problem.size(kRows));
   turn = product(turn, leading_directions(product(loadings, turn), live));
 
-  Axes out{Matrix(d, k), Vector::Zero(k), live};
+  Axes out{Matrix(d, k), Vector::Zero(k), Vector::Zero(k), live};
   out.rotation.leftCols(live) = product(loadings, turn);
   out.theta.head(live) = unshrunk_amplitudes(estimate, out.rotation.leftCols(live), turn);
+  out.amplitude.head(live) = expected_amplitudes(estimate, out.rotation.leftCols(live), turn);
   orthonormalise(out.rotation, 0, live);
   if (live < k) {
     Cells residual = residual_of(problem.cells, estimate);

@@ -8,7 +8,8 @@ namespace hetpca {
 /// The orthogonal axes of an estimate's signal, by decreasing strength.
 struct Axes {
   Matrix rotation;
-  Vector theta;
+  /// The amplitudes of maximum likelihood, which overstate weak components, and the true ones.
+  Vector theta, amplitude;
   /// The leading ones that the data support. The prior has switched off the rest, whose theta is 0
   /// and whose axes are the residual's.
   Index live;

@@ -114,9 +114,10 @@ void Extrapolation::unpack() {
   }
   if (to[kSlope].size() == 0) return;
   CellParameters& curve = problem.observer->parameters;
-  curve.level = to[kLevels];
-  curve.slope = to[kSlope][0];
-  curve.mean_level = to[kSlope][1];
+  const double taken = std::min(1.0, kLongestLeap / (to[kSlope] - from[kSlope]).abs().maxCoeff());
+  curve.level += taken * (to[kLevels] - from[kLevels]);
+  curve.slope += taken * (to[kSlope][0] - from[kSlope][0]);
+  curve.mean_level += taken * (to[kSlope][1] - from[kSlope][1]);
 }
 
 void Extrapolation::follow_turn() {

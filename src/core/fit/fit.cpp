@@ -99,6 +99,7 @@ Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index ex
   if (problem.levels.kind() == RowNoise::equal) fit.model.row_prior.centre = fit.row_variance[0];
   if (problem.observer) fit.model.cells = problem.observer->parameters;
   fit.noise = noise;
+  fit.amplitude = std::move(axes.amplitude);
   if (noise < kNoiseless) {
     fit.empty_components = (fit.model.theta.array().square() < kEmptyComponent).count();
   }

@@ -23,6 +23,8 @@ struct Fit {
   double remainder = 0;
   /// The average variance of a cell's noise, known errors included.
   double noise = 0;
+  /// Estimates of the true amplitudes, which the closed form leaves to the theory.
+  Vector amplitude = {};
 };
 
 /// Probabilistic PCA on the observed cells. The rank is cut to what the shape allows. The closed

@@ -14,18 +14,42 @@ constexpr double kFewValues = 8;
 /// Among the logarithms, this far will do.
 constexpr double kFarInLogs = 4;
 
-/// How high skew alone takes a column's values. One that is negative in its body has no such skew.
-double reach_of_skew(const std::vector<double>& values, double median, double widening) {
-  std::vector<double> logs;
-  double negative = 0;
-  for (const double value : values) {
-    if (value > 0) logs.push_back(std::log(value));
-    negative += value < 0 ? 1 : 0;
+/// A row that has over this share of its cells this far out is odd as a whole, and not wild.
+constexpr double kUnusual = 3;
+constexpr double kMostUnusualShare = 0.25;
+
+/// How far out a column's sound values reach, in robust standard deviations.
+struct Reach {
+  explicit Reach(std::vector<double> values) : scale(robust_scale(values)) {
+    const auto count = static_cast<double>(values.size());
+    const double widening = 1 + kFewValues / count;
+    far = skewed = kFar * widening;
+    const double highest = *std::max_element(values.begin(), values.end());
+    if (!(highest > scale.median + far * scale.spread)) return;
+    std::vector<double> logs;
+    double negative = 0;
+    for (const double value : values) {
+      if (value > 0) logs.push_back(std::log(value));
+      negative += value < 0 ? 1 : 0;
+    }
+    // A column that is negative in its body has no logarithms to be normal in.
+    if (logs.empty() || negative > count / 10) return;
+    const RobustScale logged = robust_scale(logs);
+    const double top = std::exp(logged.median + kFarInLogs * widening * logged.spread);
+    skewed = std::max(far, (top - scale.median) / scale.spread);
   }
-  if (logs.empty() || negative > static_cast<double>(values.size()) / 10) return median;
-  const RobustScale scale = robust_scale(logs);
-  return std::exp(scale.median + kFarInLogs * widening * scale.spread);
-}
+
+  /// 0 in the gaps.
+  Array z(const double* cells, Index count) const {
+    const Eigen::Map<const Array> values(cells, count);
+    return values.isNaN().select(0, (values - scale.median) / std::max(scale.spread, 1e-300));
+  }
+  Array wild_squares(const Array& z) const { return (z < -far || z > skewed).select(z.square(), 0); }
+
+  RobustScale scale;
+  /// In either direction, and upwards if skew is allowed for.
+  double far, skewed;
+};
 
 }  // namespace
 
@@ -33,25 +57,31 @@ FarCells far_cells(const Source& source, const std::vector<Index>& columns, Team
   const Array zero = Array::Zero(static_cast<Index>(columns.size()));
   FarCells out{zero, zero, zero, zero};
   team.for_each(zero.size(), [&](Index c, int /*worker*/) {
-    std::vector<double> values = source.values(columns[c]);
-    const RobustScale scale = robust_scale(values);
-    const Array z =
-        (Eigen::Map<Array>(values.data(), static_cast<Index>(values.size())) - scale.median) /
-        scale.spread;
-    const double widening = 1 + kFewValues / static_cast<double>(z.size());
-    const auto is_far = z.abs() > kFar * widening;
+    const std::vector<double> values = source.values(columns[c]);
+    const Reach reach(values);
+    const Array z = reach.z(values.data(), static_cast<Index>(values.size()));
     Index farthest = 0;
     z.abs().maxCoeff(&farthest);
-    out.count[c] = static_cast<double>(is_far.count());
-    out.share[c] = is_far.select(z.square(), 0).sum() / z.square().sum();
+    out.count[c] = static_cast<double>((z.abs() > reach.far).count());
+    out.share[c] = (z.abs() > reach.far).select(z.square(), 0).sum() / z.square().sum();
+    out.wild_share[c] = reach.wild_squares(z).sum() / z.square().sum();
     out.farthest[c] = values[farthest];
-    if (out.count[c] == 0) return;
-    const double reach =
-        (reach_of_skew(values, scale.median, widening) - scale.median) / scale.spread;
-    out.wild_share[c] =
-        (is_far && (z < 0 || z > reach)).select(z.square(), 0).sum() / z.square().sum();
   });
   return out;
+}
+
+double wild_burden(const DataView& x) {
+  Matrix shares(x.rows(), x.cols());
+  Array unusual = Array::Zero(x.rows());
+  const auto source = dense_source(Table(x));
+  for (Index j = 0; j < x.cols(); ++j) {
+    const Reach reach(source->values(j));
+    const Array z = reach.z(x.col(j).data(), x.rows());
+    shares.col(j) = reach.wild_squares(z) / z.square().sum();
+    unusual += (z.abs() > kUnusual).cast<double>();
+  }
+  const double most = std::max(1.0, kMostUnusualShare * static_cast<double>(x.cols()));
+  return (unusual <= most).select(shares.rowwise().mean().array(), 0).sum();
 }
 
 Isolation isolation_of(double value, const Source& source, const std::vector<Index>& columns,

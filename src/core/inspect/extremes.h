@@ -15,6 +15,9 @@ struct FarCells {
 
 FarCells far_cells(const Source& source, const std::vector<Index>& columns, Team& team);
 
+/// The wild cells' mean share of a column's sum of squares. Every column must vary.
+double wild_burden(const DataView& x);
+
 struct Isolation {
   /// By column: the cells that hold the value, and the others' least, second least and greatest
   /// distance.

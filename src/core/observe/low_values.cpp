@@ -15,6 +15,11 @@ constexpr double kLeastSlope = 1e-4;
 constexpr double kMostSlope = 20;
 /// Newton's step is cut to this share of the slope, or of 1.
 constexpr double kLongestSlopeStep = 0.5;
+/// The slope's normal prior has this precision. A few gaps are often the very lowest values, and
+/// would drive the slope up without end.
+constexpr double kSlopePrecision = 0.04;
+/// Newton's step for the mean level is cut to this, beside what follows the slope.
+constexpr double kLongestLevelStep = 1;
 constexpr double kLeastLevelVariance = 1e-3;
 
 /// A run's tails.
@@ -208,16 +213,16 @@ class LowGaps : public Observation {
     double slope_step = 0;
     double mean_step = 0;
     if (!rows_only) {
-      const double mm = held * (sums[kAA] * spread).sum() + 1;
+      const double mm = held * (sums[kAA] * spread).sum() + 1e-9;
       const double mb = held * (sums[kAB] * spread).sum();
-      const double bb = (sums[kBB] - sums[kAB].square() * spread).sum() + 1;
+      const double bb = (sums[kBB] - sums[kAB].square() * spread).sum() + kSlopePrecision;
       const double m = held * (level - out.mean_level + gradient * spread).sum();
-      const double b = (sums[kB] - sums[kAB] * gradient * spread).sum();
+      const double b = (sums[kB] - sums[kAB] * gradient * spread).sum() - kSlopePrecision * out.slope;
       out.slope = std::clamp(out.slope, kLeastSlope, kMostSlope);
       const double longest = kLongestSlopeStep * std::max(out.slope, 1.0);
       slope_step = std::clamp((b - mb * m / mm) / (bb - mb * mb / mm), -longest, longest);
       slope_step = std::clamp(out.slope + slope_step, kLeastSlope, kMostSlope) - out.slope;
-      mean_step = (m - mb * slope_step) / mm;
+      mean_step = std::clamp(m / mm, -kLongestLevelStep, kLongestLevelStep) - mb * slope_step / mm;
     }
     level += (gradient + held * mean_step - sums[kAB] * slope_step) * spread;
     if (rows_only) return;
