@@ -18,9 +18,12 @@ naive_trial <- function(n, d, theta, sigma = 1, missing = 0, weights = 1, draw =
   c(recovery = colSums(found$v * u)^2, eigenvalue = found$d[1]^2 / n)
 }
 
+# The likelihood's own amplitudes, which `fit$theta` corrects.
+sample_amplitudes <- function(fit) fit$model$theta * fit$model$columns$unit
+
 # A fit's mean, and the covariance of row i, in scaled units.
 naive_row <- function(fit, x, i) {
-  loadings <- fit$rotation %*% diag(fit$theta, fit$rank)
+  loadings <- fit$rotation %*% diag(sample_amplitudes(fit), fit$rank)
   list(
     value = scale(x, fit$center, fit$scale)[i, ],
     covariance = tcrossprod(loadings) + diag((fit$row_sigma[i] * fit$column_sigma)^2)

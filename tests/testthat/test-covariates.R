@@ -51,7 +51,8 @@ test_that("covariates may be columns, in a formula too, and are matched by name"
 test_that("a column that one site never measured gets no wild effect", {
   x <- survey()
   x[sheet$site == "c", 1] <- NA
-  filled <- hetpca_impute(hetpca(x, 2, covariates = sheet))
+  filled <- NULL
+  expect_caution(filled <- hetpca_impute(hetpca(x, 2, covariates = sheet)), "`v1`.*`site`")
   expect_lt(max(abs(filled[, 1] - 5)), 1.5 * max(abs(x[, 1] - 5), na.rm = TRUE))
 })
 

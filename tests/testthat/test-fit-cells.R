@@ -54,12 +54,12 @@ test_that("wild cells lose their weight, and clean data lose nothing", {
 test_that("known errors add to the fitted noise, and the likelihood is the normal one", {
   set.seed(5)
   drawn <- planted(300, 20, c(5, 3), row_sd = 0.5)
-  se <- matrix(exp(rnorm(6000)), 300) * (runif(6000) < 0.9)
+  se <- matrix(pmin(exp(rnorm(6000)), 8), 300) * (runif(6000) < 0.9)
   x <- hide(drawn$x + se * rnorm(6000), 0.1)
   fit <- hetpca(x, 2, se = se)
   expect_near(fit$row_sigma, 0.5, 0.04)
   expect_gt(span(fit$rotation, drawn$axes), 0.98)
-  signal <- tcrossprod(t(fit$theta * t(fit$rotation)))
+  signal <- tcrossprod(t(sample_amplitudes(fit) * t(fit$rotation)))
   by_row <- vapply(1:300, function(i) {
     seen <- !is.na(x[i, ])
     covariance <- (signal + diag(fit$row_sigma[i]^2 + se[i, ]^2))[seen, seen]
@@ -94,7 +94,7 @@ test_that("every kind of cell works through the package, whatever the units, ord
   x <- intensities(60, 40, 18)$x
   se <- 0 * x + runif(length(x), 0.1, 0.5)
   kinds <- list(
-    list(gaps = "low"), list(limit = rep(20, ncol(x))), list(robust = TRUE), list(se = se),
+    list(gaps = "low"), list(limit = apply(x, 2, quantile, 0.1, TRUE)), list(robust = TRUE), list(se = se),
     list(gaps = "low", robust = TRUE, se = se, noise = "column", covariates = rnorm(60))
   )
   for (kind in kinds) {

@@ -65,7 +65,7 @@ test_that("a local function brings what it uses, and not its frame", {
 })
 
 test_that("a formula fit of the first saved format gives its matrix", {
-  fit <- readRDS(test_path("fixtures", "fit-format-1.rds"))[[3]]$fit
+  fit <- check_fit(readRDS(test_path("fixtures", "fit-format-1.rds"))[[3]]$fit)
   expected <- model.frame(fit$terms, airquality, na.action = na.pass)
   expect_equal(formula_matrix(fit), as.matrix(expected), ignore_attr = TRUE)
   expect_named(formula_inputs(fit), all.vars(fit$terms))

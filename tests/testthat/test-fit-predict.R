@@ -20,7 +20,7 @@ test_that("columns are matched by name, else by position", {
   expect_refused(predict(fit, unname(x[, -3])), "11 columns")
   expect_refused(predict(fit, airquality), "none of the fit's columns")
   expect_refused(predict(fit, x, se.fit = 1), "se.fit")
-  expect_equal(predict(fit, x, se = TRUE), predict(fit, x, se.fit = TRUE))
+  expect_refused(predict(fit, x, se = TRUE), "se.fit = TRUE")
 })
 
 test_that("standard errors cover noise and gaps, also in a new group", {

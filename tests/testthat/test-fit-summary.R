@@ -11,8 +11,11 @@ test_that("summaries, fitted values and residuals are those of prcomp()", {
 
 test_that("summary() suggests another noise setting only when one is needed", {
   set.seed(1)
-  x <- hetpca_data(200, 40, 6, missing = 0.2)$x
-  expect_null(summary(hetpca(x, 1))$suggested_noise)
-  expect_output(print(summary(hetpca(x * c(1, 3), 1))), "noise = \"row\"")
-  expect_equal(summary(hetpca(t(t(x) * c(1, 3)), 1))$suggested_noise, "column")
+  x <- hetpca_data(200, 40, 3, missing = 0.2)$x
+  suggested <- function(x) summary(quietly(hetpca(x, 2)))$suggested_noise
+  noise <- matrix(rnorm(8000, sd = 10), 200)
+  expect_null(suggested(x))
+  expect_equal(suggested(x + (row(x) <= 8) * noise), "row")
+  expect_equal(suggested(x + (col(x) <= 5) * noise / 2), "column")
+  expect_null(summary(hetpca(hetpca_data(200, 40, 6)$x * c(1, 3), 1))$suggested_noise)
 })

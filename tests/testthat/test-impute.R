@@ -21,14 +21,14 @@ test_that("hidden survey answers are imputed to an error of 1.25", {
 
 test_that("pooled draws give intervals that cover", {
   set.seed(2)
-  covered <- replicate(60, {
+  covered <- replicate(200, {
     x <- outer(rnorm(100), rep(1, 6)) + rnorm(600)
     tables <- quietly(hetpca_impute(hetpca(hide(x, 0.35), 1), draws = 10))
     means <- vapply(tables, function(table) mean(table[, 1]), 1)
     within <- mean(vapply(tables, function(table) var(table[, 1]) / 100, 1))
     abs(mean(means)) < 2 * sqrt(within + 1.1 * var(means))
   })
-  expect_gt(mean(covered), 0.88)
+  expect_gt(mean(covered), 0.9)
 })
 
 test_that("draws follow the seed, keep the values, and vary as the data do", {

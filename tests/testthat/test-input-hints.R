@@ -71,7 +71,7 @@ test_that("hints that would not help are not given", {
   expect_no_match(hint_for(cbind(count = paste0(1:20, ",500"), x)), "dec =")
   totals <- cbind(name = c(letters[1:20], "Total"), rbind(x, colSums(x)))
   expect_match(hint_for(totals), "nrows = 20")
-  expect_caution(hetpca(totals[-1], 1), "last row.*sum")
+  expect_caution(hetpca(totals[-1], 1), "Row `21`.*sum")
   units <- saved(function(lines) append(lines, "-,-,mph,-", 1))
   expect_match(hint_for(units), "type.convert\\(x\\[-c\\(1\\), \\]")
   expect_match(hint_for(read.csv(text = c("a,b", "1,2", "3,5", "4,4"), header = FALSE)), "header =")

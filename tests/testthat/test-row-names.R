@@ -15,7 +15,7 @@ test_that("names that do not identify rows leave the order alone", {
   unchanged <- function(value, names) expect_identical(match_rows(value, names, "v"), value)
   sorted <- data.frame(a = 1:5)[c(3, 1, 2), , drop = FALSE]
   unchanged(sorted, ids)
-  unchanged(sorted, c("2", "3", "1"))
+  expect_equal(match_rows(sorted, c("2", "3", "1"), "v")$a, c(2, 3, 1))
   unchanged(data.frame(a = 1:5)[3:5, , drop = FALSE], ids)
   unchanged(c(b = 1, c = 2, a = 3), NULL)
   unchanged(c(b = 1, c = 2, a = 3), c("a", "", ""))

@@ -48,7 +48,7 @@ test_that("ranks, refits and new rows agree with the dense ones", {
       as.data.frame(hetpca_reliability(fit, 4))[c("recovery", "verdict")],
       hetpca_loadings(fit, replicates = 4)$se,
       predict(fit, hold(new), se.fit = TRUE), predict(fit, se.fit = TRUE, adjust = TRUE),
-      summary(fit)$findings
+      fit$details$findings
     )
   }
   dense <- quietly(judge(identity))
