@@ -150,46 +150,6 @@ part("scores", 26, c(
   lapply(names(cell_kinds), cover_scores), list(cover_scores("gaps", 300, 40, c(4, 3)))
 ))
 
-# Multiple imputation ------------------------------------------------------------------------------
-
-# The slope of one column on another in 150 rows, pooled over 20 tables, and from one filled table.
-# Wild cells and known errors stay in the tables, and would bias any slope, so they are left out.
-cover_slope <- function(case, population, rank, spoil, draws = 200) {
-  colnames(population) <- paste0("V", seq_len(ncol(population)))
-  slope <- function(table) lm(V1 ~ V2, as.data.frame(table))
-  truth <- coef(slope(population))[[2]]
-  holds <- function(ends) ends[1] <= truth && truth <= ends[2]
-  data.frame(case, averaged(draws, function() {
-    rows <- some_rows(population, 150)
-    fit <- do.call(hetpca, c(spoil(rows), rank. = rank))
-    models <- lapply(hetpca_impute(fit, draws = 20, seed = new_seed()), slope)
-    # What mice::pool() computes, without the cost of its tidying.
-    pooled <- mice::pool.scalar(
-      vapply(models, function(model) coef(model)[[2]], 1),
-      vapply(models, function(model) vcov(model)[2, 2], 1),
-      n = 150, k = 2
-    )
-    c(
-      pooled = holds(pooled$qbar + qt(c(0.025, 0.975), pooled$df) * sqrt(pooled$t)),
-      one_table = holds(confint(slope(hetpca_impute(fit)))[2, ]),
-      no_gaps = holds(confint(slope(rows))[2, ]), bias = pooled$qbar - truth, truth = truth
-    )
-  }))
-}
-
-one_factor <- function(noise = 1) {
-  (rnorm(2e4) + matrix(rnorm(2e4 * 10, sd = noise), 2e4)) / sqrt(2)
-}
-with_gaps <- function(noise = "equal") function(x) list(x = hide(x, 0.35), noise = noise)
-part("draws", 27, list(
-  cover_slope("planted", one_factor(), 1, with_gaps()),
-  cover_slope("noisy columns", one_factor(rep(c(1.5, 0.5), each = 2e4)), 1, with_gaps("column")),
-  cover_slope("low", one_factor(), 1, cell_kinds$low),
-  cover_slope("limit", one_factor(), 1, cell_kinds$limit),
-  cover_slope("bfi, C1 on C2", populations$bfi$x[, c(6:25, 1:5)], 5, with_gaps("column")),
-  cover_slope("bfi, N1 on N2", populations$bfi$x[, c(16:25, 1:15)], 5, with_gaps("column"))
-))
-
 # Subjects -----------------------------------------------------------------------------------------
 
 # 120 people, each measured four times with a little noise.

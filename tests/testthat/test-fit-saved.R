@@ -1,14 +1,31 @@
-# One file per released format, holding fits beside what they gave when they were saved.
-test_that("fits saved in every released format open whole", {
-  files <- dir(test_path("fixtures"), "^fit-format-[0-9]+[.]rds$", full.names = TRUE)
-  expect_length(files, fit_format)
-  for (saved in do.call(c, lapply(files, readRDS))) {
-    expect_equal(predict(saved$fit, airquality[1:9, ], se.fit = TRUE), saved$scores)
-    expect_equal(hetpca_impute(saved$fit), saved$imputed)
-    expect_equal(summary(saved$fit)$importance, saved$importance)
-    expect_equal(logLik(saved$fit), saved$likelihood)
-    expect_equal(hetpca_reliability(saved$fit)$verdict[1], "reliable")
-    expect_equal(drawn(autoplot(saved$fit), "GeomPoint")$x, unname(saved$fit$x[, 1]))
+# Each file holds fits beside what they gave when they were saved. tools/save-fits.R writes them.
+saved_files <- dir(test_path("fixtures"), "^fit-format-[0-9]+.*[.]rds$", full.names = TRUE)
+
+test_that("every released format has saved fits", {
+  expect_setequal(as.integer(sub(".*format-([0-9]+).*", "\\1", saved_files)), seq_len(fit_format))
+})
+
+test_that("saved fits open whole", {
+  withr::local_timezone("UTC")
+  skip_unless_installed("Matrix", "recipes")
+  for (saved in do.call(c, lapply(saved_files, readRDS))) {
+    new <- saved$new %||% airquality[1:9, ]
+    if (!is.null(saved$recipe)) {
+      expect_equal(recipes::bake(saved$recipe, new), saved$baked)
+      next
+    }
+    fit <- saved$fit
+    scores <- quietly(predict(fit, new, se.fit = TRUE))
+    expect_equal(scores$fit, saved$scores$fit)
+    # Format 1 left the doubt about a row's own noise level out of its errors.
+    if (fit$format_version > 1) expect_equal(scores$se.fit, saved$scores$se.fit)
+    expect_equal(quietly(hetpca_impute(fit)), saved$imputed)
+    expect_equal(summary(fit)$importance, saved$importance)
+    expect_equal(logLik(fit), saved$likelihood)
+    kept <- setdiff(names(fit), c("theta", "spec", "model", "details", "format_version"))
+    expect_identical(check_fit(fit)[kept], fit[kept])
+    expect_gt(hetpca_reliability(fit, 10)$recovery[1], 0.8)
+    expect_equal(drawn(autoplot(fit), "GeomPoint")$x, unname(fit$x[, 1]))
   }
 })
 

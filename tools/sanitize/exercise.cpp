@@ -11,7 +11,9 @@
 #include "core/judge/collectors.h"
 #include "core/judge/em_estimator.h"
 #include "core/inspect/extremes.h"
+#include "core/impute/draws.h"
 #include "core/impute/fill.h"
+#include "core/inspect/constraints.h"
 #include "core/inspect/residuals.h"
 #include "core/judge/major.h"
 #include "core/judge/placing.h"
@@ -110,8 +112,8 @@ void judge_case(const Dataset& data, const Spec& spec, Problem& problem, const M
   std::iota(job.order.begin(), job.order.end(), 0);
   const Agreements refits = collect_agreements(job, {0, 2}, team);
   out.add(refits.whole + refits.halves + refits.quarters);
-  out.add(collect_loadings(job, 3, 2, {0, 2}, 0.25, team).second);
-  out.add(choose_rank(problem, {std::min<Index>(k, 2), 0.5, 1, data.subject}).rotation);
+  out.add(collect_loadings(job, 3, 2, {0, 2}, team).second);
+  out.add(choose_rank(problem, {std::min<Index>(k, 2), 0.5, 1, {data.subject, {}}}).rotation);
   out.add(static_cast<double>(count_major(problem, 1, 1)));
 }
 
@@ -147,7 +149,8 @@ Results fit_case(Stream stream, Team& team) {
   const Scores scores = score_rows(problem, model, fit.row_variance);
   out.add(log_likelihood(problem, model, scores));
   const Matrix same = Matrix::Identity(model.rank(), model.rank());
-  out.add(place_rows(problem, model, scores, {same, stream.below(2) == 0, true}).errors);
+  out.add(place_rows(problem, model, scores, {same, stream.below(2) == 0}).errors);
+  out.add(score_shrinkage(problem, model, scores));
   out.add(expected_cells(problem, model, scores));
   out.add(gap_heights(problem, model, scores));
   out.add(summarise_residuals(problem, model, scores, data.group).twins);
@@ -155,10 +158,14 @@ Results fit_case(Stream stream, Team& team) {
   if (spec.cells.robust) out.add(find_outliers(problem, model, scores).cells);
   out.add(static_cast<double>(problem.seen.pattern().blocks()));
   if (problem.size(kRows) * problem.size(kColumns) > 3000) return out;
-  Team alone(1, team.monitor());
-  Problem drawn(data, columns, spec, alone);
-  out.add(draw_cells(drawn, model, fit.row_variance, Array::Constant(model.rotation.rows(), 9),
-                     stream));
+  if (holding == Holding::dense) {
+    const Imputer imputer(data, columns, problem, model, scores,
+                          {0, Array::Zero(problem.size(kColumns))});
+    out.add(imputer.draw(stream, team.monitor()));
+    const DataView x(holder.matrix().data(), holder.matrix().rows(), holder.matrix().cols());
+    out.add(exact_sums(x, columns.columns));
+    out.add(tied_above(0, x));
+  }
   judge_case(data, spec, problem, model, out);
   return out;
 }

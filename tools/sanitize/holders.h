@@ -27,7 +27,7 @@ class MatrixFile : public File {
   Index workers() override { return workers_; }
 
   std::vector<Answers> send(const std::vector<Share>& shares) override {
-    Scanner worker(std::make_unique<MatrixFile>(x_, cut, lines_, 0, team_), 1, team_);
+    Scanner worker(std::make_unique<MatrixFile>(x_, cut, lines_, 0, team_), 1, false, team_);
     std::vector<Answers> out(shares.size());
     for (std::size_t s = 0; s < shares.size(); ++s) out[s] = worker.answer(shares[s]);
     return out;
@@ -68,7 +68,7 @@ class Holder {
     const auto cut = static_cast<Side>(x_.size() % 2);
     const Index workers = team.size() > 1 ? team.size() : 0;
     const auto scanner = std::make_shared<Scanner>(
-        std::make_unique<MatrixFile>(x_, cut, size[cut] / 3 + 1, workers, team), 1, team);
+        std::make_unique<MatrixFile>(x_, cut, size[cut] / 3 + 1, workers, team), 1, team.size() > 1, team);
     return file_source(scanner, survey_file(*scanner, size));
   }
 

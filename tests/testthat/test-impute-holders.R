@@ -1,0 +1,41 @@
+test_that("a series is filled at its gaps alone", {
+  skip_if_not_installed("zoo")
+  x <- unname(survey())
+  series <- zoo::zoo(x, as.Date("2020-01-01") + 1:90)
+  filled <- quietly(hetpca_impute(hetpca(series, 2)))
+  expect_identical(zoo::index(filled), zoo::index(series))
+  expect_equal(zoo::coredata(filled), quietly(hetpca_impute(hetpca(x, 2))), ignore_attr = TRUE)
+})
+
+test_that("filling leaves the user's object as it was", {
+  skip_unless_installed("Biobase", "data.table")
+  x <- survey()
+  set <- Biobase::ExpressionSet(Biobase::assayDataNew("environment", exprs = t(x)))
+  expect_false(anyNA(Biobase::exprs(quietly(hetpca_impute(hetpca(set, 2))))))
+  expect_equal(Biobase::exprs(set), t(x))
+  table <- data.table::data.table(x)
+  fit <- hetpca(table, 2)
+  data.table::set(table, 1:90, "v1", 0)
+  expect_equal(update(fit, rank. = 1)$x, hetpca(x, 1)$x, ignore_attr = TRUE)
+})
+
+test_that("a fill never lands in an SPSS missing range", {
+  skip_if_not_installed("haven")
+  x <- as.data.frame(survey())
+  x$v1 <- haven::labelled_spss(replace(x$v1, abs(x$v1 - 5) < 0.2, NA), na_range = c(4.8, 5.2))
+  expect_false(any(is.na(quietly(hetpca_impute(hetpca(x, 2)))$v1)))
+})
+
+test_that("a formula may have thousands of columns, and update() keeps a rotation", {
+  set.seed(1)
+  x <- as.data.frame(planted(20, 3000, c(30, 20))$x)
+  expect_equal(hetpca(~., x, rank. = 2)$x, hetpca(x, 2)$x)
+  rotated <- hetpca_rotate(hetpca(survey(), 2))
+  expect_equal(update(rotated, max_iter = 500)$rotation, rotated$rotation)
+})
+
+test_that("objects that need converting say how", {
+  for (class in c("SnpMatrix", "genind", "phyloseq")) {
+    expect_refused(hetpca(structure(list(), class = class)), "as\\(|tab\\(|otu_table\\(")
+  }
+})
