@@ -17,6 +17,14 @@ cpp_useless_values <- function(x, se) {
     .Call(`_hetpca_cpp_useless_values`, x, se)
 }
 
+cpp_is_listed <- function(share) {
+    .Call(`_hetpca_cpp_is_listed`, share)
+}
+
+cpp_mostly_below <- function(x, limit) {
+    .Call(`_hetpca_cpp_mostly_below`, x, limit)
+}
+
 cpp_far_cells <- function(job, run) {
     .Call(`_hetpca_cpp_far_cells`, job, run)
 }

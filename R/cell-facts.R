@@ -38,18 +38,12 @@ has_evidence <- function(counts, data, active) {
 
 # Laboratories report some values below their limit, but not most.
 check_limits_hold <- function(data) {
-  if (is.null(data$limit)) {
-    return()
-  }
-  below <- vapply(seq_len(ncol(data$x)), function(j) {
-    limit <- replace(data$limit[, j], data$limit[, j] == Inf, NA)
-    anyNA(data$x[, j]) && isTRUE(mean(data$x[, j] < limit, na.rm = TRUE) > 0.5)
-  }, NA)
-  if (any(below)) {
+  below <- if (!is.null(data$limit)) cpp_mostly_below(data$x, data$limit)
+  if (length(below) > 0) {
     fail(
       sprintf(
         "Most values in %s lie below their `limit`, so it cannot be why others are missing.",
-        name_lines("column", which(below), colnames(data$x))
+        name_lines("column", below, colnames(data$x))
       ),
       "Limits must be in the units and the order of `x`. If that holds logarithms, so must `limit`."
     )

@@ -70,8 +70,8 @@ refuse_unknown_meaning <- function(problem) {
 
 refuse_large_weighing <- function(problem, arg, choice) {
   x <- problem$data$x
-  is_held <- is.matrix(x) || (prod(dim(x)) <= cell_limit() && !identical(x$unlisted, "zeros"))
-  if (arg %in% c("robust", "gaps") && !is_held) {
+  can_weigh <- prod(dim(x)) <= cell_limit() || !needs_matrix(x, list(unless_sparse = TRUE))
+  if (arg %in% c("robust", "gaps") && !can_weigh) {
     fail(
       paste(choice$reason, "Allowing for that weighs every cell, and `x` is too large to hold."),
       "Fit a sample of the rows as a matrix.",

@@ -91,9 +91,8 @@ expected_gaps <- function(fit, rows, at, threads) {
   modelled <- rows$used[at[, 1]] & !is.na(column)
   if (!is.null(fit$model$design)) values <- values + covariate_part(fit, rows)[at]
   if (any(modelled)) {
-    means <- run_core(cpp_fill, scoring_job(fit, rows), threads, "Filling")
-    cells <- cbind(cumsum(rows$used)[at[modelled, 1]], column[modelled])
-    values[modelled] <- to_data_units(means[cells], fit, cells[, 2])
+    gaps <- cumsum(rows$used)[at[modelled, 1]] - 1 + (column[modelled] - 1) * sum(rows$used)
+    values[modelled] <- run_core(cpp_fill, scoring_job(fit, rows, gaps = gaps), threads, "Filling")
   }
   values
 }

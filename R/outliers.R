@@ -124,7 +124,7 @@ wild_cells <- function(fit, rows, found) {
   cells <- list(
     row = unname(row), column = column, row_name = rownames(rows$x)[row],
     column_name = colnames(rows$x)[column], value = rows$x[cbind(row, column)],
-    expected = to_data_units(found[, 3], fit, found[, 2] + 1),
+    expected = found[, 3],
     z = found[, 4]
   )
   list2DF(Filter(Negate(is.null), cells))

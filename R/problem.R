@@ -15,7 +15,6 @@ as_problem <- function(x, given, spec, threads, assay = NULL) {
   given <- transposed_facts(read_fact_columns(given, named, fact_table(x)), x, "x")
   x <- cell_table(x, assay, named)
   whole <- weighing_request(spec, given)
-  refuse_sparse_weighing(x, whole)
   check_whole(x, if (storage_of(x) == "memory") whole_request("`x`", large_advice) else whole)
   check_row_numbers(x)
   source <- as_source(x, "x", threads)
@@ -119,17 +118,13 @@ problem_job <- function(problem, rank, noise = problem$spec$noise, ...) {
   shape <- dim(problem$data$x)
   # With gaps, each row and each column has a covariance matrix of its own.
   is_complete <- sum(problem$columns$row_count) == prod(problem_shape(problem)) &&
-    has_plain_cells(problem$spec, problem$data)
+    is.null(weighing_request(problem$spec, problem$data))
   check_work_size(sum(shape), if (is_complete) rank else choose(rank + 2, 2), "This `rank.`")
   spec <- replace(problem$spec, "noise", list(noise))
   list(
     data = core_data(problem$data, problem$design), spec = core_spec(spec, shape[2]),
     columns = problem$columns, rank = rank, ...
   )
-}
-
-has_plain_cells <- function(spec, data) {
-  spec$gaps == "random" && !spec$robust && is.null(data[["se"]]) && is.null(data$limit)
 }
 
 # The rows and columns that are fitted.

@@ -55,10 +55,3 @@ score_turn <- function(fit) {
   axes <- fit$rotation[active_columns(fit), , drop = FALSE]
   unname(t(solve(crossprod(fit$model$rotation, axes))))
 }
-
-# From the core's units to the data's, for cells in these of the fitted columns.
-to_data_units <- function(values, fit, column) {
-  columns <- fit$model$columns
-  at <- columns$active[column]
-  unname(columns$center[at] + values * columns$scale[at] * columns$unit)
-}

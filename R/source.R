@@ -87,27 +87,23 @@ dense_source <- function(x, arg, columns) {
   x[, match(columns, which(owner %in% needed)), drop = FALSE]
 }
 
-# The form to work on: a matrix if that is small, or if `whole` needs one.
+# The form to work on: a matrix if that is worth holding, or if `whole` needs one.
 working_form <- function(source, whole = NULL) {
-  if (is.matrix(source) || (is.null(whole) && !is_worth_holding(source))) {
+  if (is.matrix(source) || !(needs_matrix(source, whole) || is_worth_holding(source))) {
     return(source)
   }
   if (inherits(source, "hetpca_file")) read_whole(source) else as.matrix(source)
 }
 
-# Up to these sizes a matrix takes little memory, and is faster to work on.
+# Up to these sizes a matrix takes little memory, and allows every check.
 most_held_cells <- c(listed = 1e6, file = 2e7)
-# Beyond this share of listed cells, it is also smaller than the core's lists.
-most_listed_share <- 1 / 3
 
+# The core has the one rule for which cells are better listed.
 is_worth_holding <- function(source) {
   cells <- prod(dim(source))
-  most <- if (inherits(source, "hetpca_file")) {
-    most_held_cells[["file"]]
-  } else {
-    max(most_held_cells[["listed"]], length(source$value) / most_listed_share)
-  }
-  cells <= min(most, cell_limit())
+  is_file <- inherits(source, "hetpca_file")
+  is_small <- cells <= most_held_cells[[if (is_file) "file" else "listed"]]
+  cells <= cell_limit() && (is_small || !is_file && !cpp_is_listed(length(source$value) / cells))
 }
 
 # A request that needs every cell in memory, and what to do instead.
@@ -117,28 +113,23 @@ judging_every_cell <- function() {
   whole_request("Judging every cell", "Fit a sample of the rows, or fewer columns.")
 }
 
+needs_matrix <- function(x, whole) {
+  is_sparse <- storage_of(x) == "sparse" || inherits(x, "hetpca_compressed") && x$unlisted == "zeros"
+  !is.null(whole) && !(is_sparse && isTRUE(whole$unless_sparse))
+}
+
 check_whole <- function(x, whole) {
-  if (!is.null(whole)) check_cells(nrow(x), ncol(x), whole$what, whole$instead)
+  if (needs_matrix(x, whole)) check_cells(nrow(x), ncol(x), whole$what, whole$instead)
 }
 
-# The kinds of cell are weighed one by one.
+# The kinds of cell weigh every cell. A sparse matrix's are weighed as they are read, unless each
+# must be matched with an error or a limit.
 weighing_request <- function(spec, given) {
-  asked <- c(
-    "`robust = TRUE`"[spec$robust], "`gaps = \"low\"`"[spec$gaps == "low"],
-    "`se`"[!is.null(given[["se"]])], "`limit`"[!is.null(given$limit)]
-  )
+  annotated <- c("`se`"[!is.null(given[["se"]])], "`limit`"[!is.null(given$limit)])
+  asked <- c(annotated, "`robust = TRUE`"[spec$robust], "`gaps = \"low\"`"[spec$gaps == "low"])
   if (length(asked) > 0) {
-    whole_request(asked[1], "It weighs every cell. Fit a sample of the rows, or fewer columns.")
-  }
-}
-
-refuse_sparse_weighing <- function(x, whole) {
-  if (!is.null(whole) && storage_of(x) == "sparse") {
-    fail(
-      sprintf("%s weighs every cell, so it would make a sparse `x` dense.", whole$what),
-      "If the unstored cells are zeros, pass `as.matrix(x)`, with fewer columns if need be.",
-      "If they are gaps, list the other cells with `hetpca_cells()`."
-    )
+    instead <- "It weighs every cell. Fit a sample of the rows, or fewer columns."
+    c(whole_request(asked[1], instead), unless_sparse = length(annotated) == 0)
   }
 }
 

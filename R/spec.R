@@ -51,7 +51,7 @@ core_spec <- function(spec, d) {
     center = per_column(spec$center, "center", 0, 0, -Inf),
     scale = per_column(spec$scale, "scale.", NA_real_, 1, 0),
     row_noise = spec$noise$rows, column_noise = spec$noise$columns,
-    low_gaps = spec$gaps == "low", robust = spec$robust,
+    family = as.character(spec[["family"]]), low_gaps = spec$gaps == "low", robust = spec$robust,
     converge_tol = spec$converge_tol, max_iter = spec$max_iter
   )
 }

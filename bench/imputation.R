@@ -52,17 +52,16 @@ compare <- function(design, population, size, lose, analyse, for_mice = colnames
   )
 }
 
-# One factor in every column. `y` also has a slope of 0.3 on `a`, which no component holds.
-planted <- function(columns, rows = 5e4) {
+# One factor in every column. `y` also has a slope on `a`, which no component holds.
+planted <- function(columns, rows = 5e4, slope = 0.3) {
   x <- 0.7 * rnorm(rows) + matrix(rnorm(rows * columns, sd = 0.7), rows)
   colnames(x) <- c("y", "a", "b", paste0("v", seq_len(columns - 3)))
-  x[, "y"] <- x[, "y"] + 0.3 * x[, "a"]
+  x[, "y"] <- x[, "y"] + slope * x[, "a"]
   x
 }
 
 set.seed(1)
 narrow <- planted(6)
-wide <- planted(300, 2e4)
 items <- as.matrix(na.omit(psych::bfi[c("N1", "N2", "N3", "N4", "N5", "C1", "C2", "E1")]))
 satellite <- as.matrix(package_data("Satellite", "mlbench")[c(1, 2, 4, 17, 18, 20)])
 on_a <- slope_of("y", c("a", "b"))
@@ -71,9 +70,13 @@ part("planted", 1, list(
   compare("30% at random", narrow, 200, at_random(0.3), on_a),
   compare("outcome follows a predictor", narrow, 200, following("y", "a"), on_a),
   compare("predictor follows the outcome", narrow, 200, following("a", "y"), on_a),
-  compare("mean follows another column", narrow, 200, following("y", "a"), mean_of("y")),
-  compare("80 x 300, 20% at random", wide, 80, at_random(0.2), on_a, colnames(wide)[1:6])
+  compare("mean follows another column", narrow, 200, following("y", "a"), mean_of("y"))
 ))
+part("wide", 5, lapply(c(0, 0.3, 1), function(slope) {
+  wide <- planted(300, 2e4, slope)
+  design <- paste("80 x 300, 20% at random, own slope", slope)
+  compare(design, wide, 80, at_random(0.2), on_a, colnames(wide)[1:6])
+}))
 part("real", 2, list(
   compare("bfi, 25% at random", items, 200, at_random(0.25), slope_of("N1", "N2")),
   compare("bfi, predictor follows", items, 200, following("N2", "N1"), slope_of("N1", "N2")),

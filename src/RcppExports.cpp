@@ -55,6 +55,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_is_listed
+bool cpp_is_listed(double share);
+RcppExport SEXP _hetpca_cpp_is_listed(SEXP shareSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type share(shareSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_listed(share));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_mostly_below
+Rcpp::NumericVector cpp_mostly_below(SEXP x, SEXP limit);
+RcppExport SEXP _hetpca_cpp_mostly_below(SEXP xSEXP, SEXP limitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type limit(limitSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mostly_below(x, limit));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_far_cells
 Rcpp::List cpp_far_cells(const Rcpp::List& job, const Rcpp::List& run);
 RcppExport SEXP _hetpca_cpp_far_cells(SEXP jobSEXP, SEXP runSEXP) {
@@ -241,7 +262,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fill
-Rcpp::NumericMatrix cpp_fill(const Rcpp::List& job, const Rcpp::List& run);
+Rcpp::NumericVector cpp_fill(const Rcpp::List& job, const Rcpp::List& run);
 RcppExport SEXP _hetpca_cpp_fill(SEXP jobSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -404,6 +425,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_fit", (DL_FUNC) &_hetpca_cpp_fit, 2},
     {"_hetpca_cpp_rough_model", (DL_FUNC) &_hetpca_cpp_rough_model, 2},
     {"_hetpca_cpp_useless_values", (DL_FUNC) &_hetpca_cpp_useless_values, 2},
+    {"_hetpca_cpp_is_listed", (DL_FUNC) &_hetpca_cpp_is_listed, 1},
+    {"_hetpca_cpp_mostly_below", (DL_FUNC) &_hetpca_cpp_mostly_below, 2},
     {"_hetpca_cpp_far_cells", (DL_FUNC) &_hetpca_cpp_far_cells, 2},
     {"_hetpca_cpp_isolation", (DL_FUNC) &_hetpca_cpp_isolation, 2},
     {"_hetpca_cpp_level_counts", (DL_FUNC) &_hetpca_cpp_level_counts, 2},

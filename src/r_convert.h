@@ -40,6 +40,12 @@ inline Rcpp::NumericVector to_r_vector(const Array& x) {
   return out;
 }
 
+/// Places as R counts them.
+inline Rcpp::NumericVector from_one(const std::vector<Index>& places) {
+  const auto count = static_cast<Index>(places.size());
+  return to_r_vector(Array::NullaryExpr(count, [&](Index at) { return places[at] + 1.0; }));
+}
+
 /// The enumerator whose place is that of `name` among `names`.
 template <class Enum>
 Enum to_enum(const std::string& name, std::initializer_list<const char*> names) {

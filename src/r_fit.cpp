@@ -1,7 +1,7 @@
+#include "core/family/spreads.h"
 #include "core/fit/scree.h"
 #include "core/inspect/residuals.h"
 #include "core/judge/placing.h"
-#include "core/observe/spreads.h"
 #include "r_job.h"
 
 using namespace hetpca;
@@ -12,8 +12,9 @@ using Rcpp::Named;
 Rcpp::List cpp_survey(const Rcpp::List& job, const Rcpp::List& run) {
   const auto [summary, standardised, row_count, blocks] = with_team(run, [&](Team& team) {
     const Dataset data = to_dataset(job, team);
-    const ColumnSummary found = summarise(data, to_spec(job), team);
-    const Standardised columns = standardise(found, to_spec(job).scaling);
+    const Spec spec = to_spec(job);
+    const ColumnSummary found = summarise(data, spec.cells, team);
+    const Standardised columns = standardise(found, spec.scaling, spec.cells);
     const auto pattern = data.source->pattern(columns.columns, team);
     return std::tuple(found, columns, pattern->counts(kRows), pattern->blocks());
   });
@@ -30,7 +31,8 @@ Rcpp::List cpp_survey(const Rcpp::List& job, const Rcpp::List& run) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
-  const auto [fit, scores, scree, likelihood, heights, shrinkage, weight] = with_team(run, [&](Team& team) {
+  const auto [fit, scores, scree, likelihood, heights, shrinkage,
+              weight] = with_team(run, [&](Team& team) {
     Problem problem = to_problem(job, team);
     const Spec spec = to_spec(job);
     Fit found = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
@@ -43,7 +45,7 @@ Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
     const Array low = problem.seen.complete() ? Array() : gap_heights(problem, found.model, rows);
     const Array slope = score_shrinkage(problem, found.model, rows);
     return std::tuple(std::move(found), std::move(rows), std::move(shares), value, low, slope,
- problem.counts(kRows));
+                      problem.counts(kRows));
   });
   const Index n = scores.projected.rows();
   return Rcpp::List::create(
@@ -54,8 +56,8 @@ Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
       Named("objective") = fit.trace.objective, Named("converged") = fit.trace.converged,
       Named("iterations") = fit.trace.iterations, Named("gap_heights") = to_r_vector(heights),
       Named("shrinkage") = to_r_vector(shrinkage), Named("row_weight") = to_r_vector(weight),
-      Named("amplitude") = to_r_vector(fit.amplitude),
-      Named("closed_form") = fit.closed_form, Named("noiseless") = fit.noise < kNoiseless,
+      Named("amplitude") = to_r_vector(fit.amplitude), Named("closed_form") = fit.closed_form,
+      Named("noiseless") = fit.noise < kNoiseless,
       Named("empty_components") = static_cast<int>(fit.empty_components));
 }
 
@@ -76,7 +78,14 @@ Rcpp::List cpp_rough_model(const Rcpp::List& job, const Rcpp::List& run) {
 // From 1.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_useless_values(SEXP x, SEXP se) {
-  Rcpp::NumericVector out = Rcpp::wrap(useless_values(view_in_place(x), Table(view_in_place(se))));
-  for (double& place : out) ++place;
-  return out;
+  return from_one(useless_values(view_in_place(x), Table(view_in_place(se))));
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_is_listed(double share) { return is_listed(share); }
+
+// The columns, from 1, that have gaps and most of their values below their limits.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_mostly_below(SEXP x, SEXP limit) {
+  return from_one(mostly_below(view_in_place(x), Table(view_in_place(limit))));
 }

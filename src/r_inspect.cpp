@@ -24,7 +24,7 @@ Rcpp::List cpp_far_cells(const Rcpp::List& job, const Rcpp::List& run) {
   return Rcpp::List::create(Named("count") = to_r_vector(found.count),
                             Named("share") = to_r_vector(found.share),
                             Named("farthest") = to_r_vector(found.farthest),
- Named("wild_share") = to_r_vector(found.wild_share));
+                            Named("wild_share") = to_r_vector(found.wild_share));
 }
 
 // [[Rcpp::export(rng = false)]]

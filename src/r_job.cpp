@@ -11,21 +11,26 @@ Matrix padded_rows(const DataView& x) {
   return out;
 }
 
-CellParameters to_cell_parameters(const Rcpp::List& from) {
-  if (from.size() == 0) return {};
-  return {from["wild_share"],    to_array(from["wild_variance"]),
-          from["slope"],         from["center"],
-          from["width"],         from["mean_level"],
-          from["level_variance"]};
+Parameters to_parameters(const Rcpp::List& from) {
+  Parameters out;
+  for (int at = 0; at < from.size(); ++at) {
+    out[Rcpp::as<std::string>(Rcpp::CharacterVector(from.names())[at])] = to_array(from[at]);
+  }
+  return out;
 }
 
-Rcpp::List to_r(const CellParameters& cells) {
-  using Rcpp::Named;
-  return Rcpp::List::create(Named("wild_share") = cells.wild_share,
-                            Named("wild_variance") = to_r_vector(cells.wild_variance),
-                            Named("slope") = cells.slope, Named("center") = cells.centre,
-                            Named("width") = cells.width, Named("mean_level") = cells.mean_level,
-                            Named("level_variance") = cells.level_variance);
+Rcpp::List to_r(const Parameters& parameters) {
+  Rcpp::List out;
+  for (const auto& [name, values] : parameters) out.push_back(to_r_vector(values), name);
+  return out;
+}
+
+CellSetting to_cell_setting(const Rcpp::List& spec) {
+  CellSetting out{spec["low_gaps"], spec["robust"]};
+  for (const std::string& name : Rcpp::as<std::vector<std::string>>(spec["family"])) {
+    out.family.push_back(&family_named(name));
+  }
+  return out;
 }
 
 }  // namespace
@@ -36,7 +41,8 @@ Dataset to_dataset(const Rcpp::List& job, Team& team) {
                     view(from["covariates"]),
                     from["group"],
                     from["subject"],
-                    {Table(view_in_place(from["se"])), Table(view_in_place(from["limit"]))}};
+                    Table(view_in_place(from["se"])),
+                    Table(view_in_place(from["limit"]))};
   const Rows rows = from["rows"];
   return rows.empty() ? all : all.subset(rows);
 }
@@ -47,7 +53,7 @@ Spec to_spec(const Rcpp::List& job) {
           {from["fit_mean"], to_array(from["center"]), to_array(from["scale"])},
           {to_enum<RowNoise>(from["row_noise"], {"equal", "group", "row"}), from["column_noise"]},
           {from["converge_tol"], from["max_iter"], true},
-          {from["low_gaps"], from["robust"]}};
+          to_cell_setting(from)};
 }
 
 Standardised to_standardised(const Rcpp::List& job) {
@@ -71,7 +77,7 @@ Model to_model(const Rcpp::List& job) {
           {prior[0], prior[1], prior[2]},
           view(from["rotation"]),
           to_array(from["theta"]),
-          to_cell_parameters(from["cells"])};
+          to_parameters(from["cells"])};
 }
 
 Rcpp::List to_r(const Model& model) {

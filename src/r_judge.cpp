@@ -26,7 +26,9 @@ Refitting to_refitting(const Rcpp::List& job, Team& team) {
 Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run) {
   const RankResult result = with_team(run, [&](Team& team) {
     Problem problem = to_problem(job, team);
-    return choose_rank(problem, {to_spec(job).rank, job["level"], to_key(job["key"]),
+    return choose_rank(problem, {to_spec(job).rank,
+                                 job["level"],
+                                 to_key(job["key"]),
                                  {to_dataset(job, team).subject, job["column_set"]}});
   });
   Rcpp::List steps;
@@ -37,8 +39,8 @@ Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run) {
   }
   return Rcpp::List::create(Named("steps") = steps, Named("axes") = to_r_matrix(result.rotation),
                             Named("row_variance") = to_r_vector(result.variance[kRows]),
- Named("column_variance") = to_r_vector(result.variance[kColumns]),
- Named("exhausted") = result.exhausted);
+                            Named("column_variance") = to_r_vector(result.variance[kColumns]),
+                            Named("exhausted") = result.exhausted);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -28,9 +28,15 @@ Rcpp::List cpp_score(const Rcpp::List& job, const Rcpp::List& run) {
                             Named("se.fit") = to_r_matrix(found.errors));
 }
 
+// Of the cells whose places in the fitted columns are `gaps`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_fill(const Rcpp::List& job, const Rcpp::List& run) {
-  return to_r_matrix(with_scores(job, run, expected_cells));
+Rcpp::NumericVector cpp_fill(const Rcpp::List& job, const Rcpp::List& run) {
+  const Rcpp::NumericVector gaps = job["gaps"];
+  const std::vector<Index> places(gaps.begin(), gaps.end());
+  return to_r_vector(
+      with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& scores) {
+        return expected_values(problem, model, scores, places);
+      }));
 }
 
 // One row per draw, of the cells whose places in the fitted columns are `gaps`.
@@ -42,7 +48,8 @@ Rcpp::List cpp_draw_gaps(const Rcpp::List& job, const Rcpp::List& run) {
   Matrix out(draws.count, gaps.size());
   with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& scores) {
     Team& team = problem.cells.team();
-    const Imputer imputer(to_dataset(job, team), to_standardised(job), problem, model, scores,
+    const Dataset data = to_dataset(job, team);
+    const Imputer imputer(*data.source, data.subject, problem, model, scores,
                           {job["absent_rows"], to_array(job["is_shared"])});
     team.for_each(draws.count, [&](Index item, int /*worker*/) {
       const Matrix cells = imputer.draw(Stream(key, draws.first + item), team.monitor());

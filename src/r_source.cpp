@@ -85,7 +85,7 @@ std::array<Index, 2> to_shape(const Rcpp::List& from) {
 std::shared_ptr<Scanner> to_scanner(const Rcpp::List& from, Team& team) {
   const auto [n, d] = to_shape(from);
   return std::make_shared<Scanner>(std::make_unique<RFile>(from), n + d,
- Rcpp::as<int>(from["threads"]) > 1, team);
+                                   Rcpp::as<int>(from["threads"]) > 1, team);
 }
 
 }  // namespace

@@ -2,60 +2,44 @@
 
 # Debian's BH has no headers of its own: it uses the system's Boost.
 headers_of = $(addprefix -isystem ,$(shell Rscript -e 'cat(system.file("include", package = "$(1)"))'))
-CORE_FLAGS := -std=c++17 -Isrc -Itools/sanitize -DEIGEN_DONT_PARALLELIZE \
+CORE_FLAGS := -std=c++17 -Isrc -DEIGEN_DONT_PARALLELIZE -DEIGEN_DONT_VECTORIZE \
   $(call headers_of,RcppEigen) $(call headers_of,BH)
 R_FLAGS := -isystem $(shell Rscript -e 'cat(R.home("include"))') $(call headers_of,Rcpp)
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Werror
 
-CORE := $(wildcard src/core/*/*.cpp)
-BINDINGS := $(wildcard src/r_*.cpp)
-HARNESS := tools/sanitize/exercise.cpp
-HEADERS := $(wildcard src/*.h src/core/*.h src/core/*/*.h tools/sanitize/*.h)
-
-# Most of a file's cost is Eigen's, so each folder's files are joined and checked as one unit.
-FOLDERS := $(notdir $(patsubst %/,%,$(sort $(dir $(CORE)))))
-flags_for = $(CORE_FLAGS) $(if $(filter bindings,$(1)),$(R_FLAGS))
-join_files = mkdir -p $(@D) && awk 'FNR == 1 { print "\#line 1 \"" FILENAME "\"" } 1' $^ > $@
+SOURCES := $(wildcard src/r_* src/core/*.h src/core/*/* tools/sanitize/*)
+# The slowest come first.
+UNITS := fit judge data exercise family numeric impute simulate
+vpath %.cpp src/units tools/sanitize
 
 .PHONY: format tidy warnings address thread clang arm windows
 .SECONDARY:
-.SECONDEXPANSION:
-
-output/units/%.cpp: $$(wildcard src/core/$$*/*.cpp)
-	@$(join_files)
-
-output/units/bindings.cpp: $(BINDINGS)
-	@$(join_files)
-
-output/units/harness.cpp: $(HARNESS)
-	@$(join_files)
 
 format:
-	clang-format --dry-run --Werror $(CORE) $(BINDINGS) $(HARNESS) $(HEADERS)
+	clang-format --dry-run --Werror $(SOURCES)
 
-tidy: $(patsubst %,output/tidy/%.ok,$(FOLDERS) bindings harness)
+tidy: $(patsubst %,output/tidy/%.ok,bindings $(UNITS))
 
-output/tidy/%.ok: output/units/%.cpp $(HEADERS) .clang-tidy
+output/tidy/%.ok: %.cpp $(SOURCES) .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(call flags_for,$*) 2> $@.log && touch $@
+	@clang-tidy --quiet $< -- $(CORE_FLAGS) $(R_FLAGS) 2> $@.log && touch $@
 
-warnings: $(patsubst %,output/warnings/%.o,$(FOLDERS) bindings)
-
-output/warnings/%.o: output/units/%.cpp $(HEADERS)
-	@mkdir -p $(@D)
-	@$(CXX) $(call flags_for,$*) -Wall -Wextra -Wpedantic -Wshadow -Werror -c $< -o $@
+# The core's warnings come from its build for the address sanitizer.
+warnings: $(UNITS:%=output/address/%.o)
+	$(CXX) $(CORE_FLAGS) $(R_FLAGS) $(WARNINGS) -fsyntax-only src/units/bindings.cpp
 
 # A build of the test driver. $(1) names it, $(2) is its compiler with flags, and $(3) its linker's.
 define driver
-output/$(1)/%.o: output/units/%.cpp $$(HEADERS)
+output/$(1)/%.o: %.cpp $$(SOURCES)
 	@mkdir -p $$(@D)
 	@$(2) $$(CORE_FLAGS) -pthread -c $$< -o $$@
 
-output/$(1)/exercise: $$(patsubst %,output/$(1)/%.o,$$(FOLDERS) harness)
+output/$(1)/exercise: $$(UNITS:%=output/$(1)/%.o)
 	@$(2) -pthread $$^ $(3) -o $$@
 endef
 
-SANITIZE := $(CXX) -O1 -g1 -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all
-$(eval $(call driver,address,$(SANITIZE) -fsanitize=address -fsanitize=undefined))
+SANITIZE := $(CXX) -Og -g1 -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all
+$(eval $(call driver,address,$(SANITIZE) $(WARNINGS) -fsanitize=address -fsanitize=undefined))
 $(eval $(call driver,thread,$(SANITIZE) -fsanitize=thread))
 
 STRICT := -O2 -DNDEBUG -Wall -Wextra -Werror
@@ -69,7 +53,7 @@ clang: output/clang/exercise
 # Each of these kernels must work on two doubles at a time.
 ARM_KERNELS := data/tiles data/dense_layout data/listed_sums fit/step numeric/products
 
-output/arm/kernels/%.s: src/core/%.cpp $(HEADERS)
+output/arm/kernels/%.s: src/core/%.cpp $(SOURCES)
 	@mkdir -p $(@D)
 	@aarch64-linux-gnu-g++ $(STRICT) -Wno-psabi $(CORE_FLAGS) -S $< -o $@
 

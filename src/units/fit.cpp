@@ -14,8 +14,3 @@
 #include "core/fit/step.cpp"
 #include "core/fit/systems.cpp"
 #include "core/fit/variances.cpp"
-#include "core/observe/known_errors.cpp"
-#include "core/observe/low_values.cpp"
-#include "core/observe/observer.cpp"
-#include "core/observe/spreads.cpp"
-#include "core/observe/wild_cells.cpp"

@@ -8,20 +8,20 @@
 #include <string>
 
 #include "core/fit/scree.h"
-#include "core/judge/collectors.h"
-#include "core/judge/em_estimator.h"
-#include "core/inspect/extremes.h"
 #include "core/impute/draws.h"
 #include "core/impute/fill.h"
 #include "core/inspect/constraints.h"
+#include "core/inspect/extremes.h"
 #include "core/inspect/residuals.h"
+#include "core/judge/collectors.h"
+#include "core/judge/em_estimator.h"
 #include "core/judge/major.h"
 #include "core/judge/placing.h"
 #include "core/judge/rank.h"
 #include "core/simulate/trials.h"
 #include "core/theory/plan.h"
 #include "core/theory/recovery.h"
-#include "holders.h"
+#include "oracles.h"
 
 namespace hetpca {
 namespace {
@@ -93,8 +93,8 @@ Dataset draw_dataset(Stream& stream, std::shared_ptr<const Source> source, bool 
   }
   if (!can_weigh || stream.below(3) == 0) return data;
   spec.cells = {stream.below(3) == 0, stream.below(2) == 0};
-  if (stream.below(2) == 0) data.facts.error = draw_table(stream, n, d);
-  if (!spec.cells.low_gaps && stream.below(2) == 0) data.facts.limit = draw_table(stream, 1, d);
+  if (stream.below(2) == 0) data.error = draw_table(stream, n, d);
+  if (!spec.cells.low_gaps && stream.below(2) == 0) data.limit = draw_table(stream, 1, d);
   return data;
 }
 
@@ -134,7 +134,7 @@ Results fit_case(Stream stream, Team& team) {
   Spec spec{};
   const auto holding = static_cast<Holding>(stream.below(2) == 0 ? 0 : 1 + stream.below(3));
   const Holder holder(draw_data(stream), holding);
-  const Dataset data = draw_dataset(stream, holder.source(team), holding == Holding::dense, spec);
+  const Dataset data = draw_dataset(stream, holder.source(team), holding != Holding::file, spec);
   const Standardised columns = survey_columns(data, spec, team);
   Problem problem(data, columns, spec, team);
   const Fit fit = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
@@ -151,7 +151,7 @@ Results fit_case(Stream stream, Team& team) {
   const Matrix same = Matrix::Identity(model.rank(), model.rank());
   out.add(place_rows(problem, model, scores, {same, stream.below(2) == 0}).errors);
   out.add(score_shrinkage(problem, model, scores));
-  out.add(expected_cells(problem, model, scores));
+  out.add(expected_values(problem, model, scores, {0, problem.size(kRows) - 1}));
   out.add(gap_heights(problem, model, scores));
   out.add(summarise_residuals(problem, model, scores, data.group).twins);
   if (holding != Holding::file) out.add(far_cells(*data.source, columns.columns, team).share);
@@ -159,7 +159,7 @@ Results fit_case(Stream stream, Team& team) {
   out.add(static_cast<double>(problem.seen.pattern().blocks()));
   if (problem.size(kRows) * problem.size(kColumns) > 3000) return out;
   if (holding == Holding::dense) {
-    const Imputer imputer(data, columns, problem, model, scores,
+    const Imputer imputer(*data.source, data.subject, problem, model, scores,
                           {0, Array::Zero(problem.size(kColumns))});
     out.add(imputer.draw(stream, team.monitor()));
     const DataView x(holder.matrix().data(), holder.matrix().rows(), holder.matrix().cols());
@@ -219,6 +219,15 @@ void run_cases(std::uint64_t seed) {
   }
 }
 
+void run_oracles() {
+  Monitor monitor;
+  Team team(2, monitor);
+  test_logarithm();
+  test_normal_tail();
+  test_lanczos();
+  test_new_family(team);
+}
+
 /// An interrupt, and a failed allocation on a helper thread, must each unwind every thread.
 void run_failures() {
   Monitor interrupted([](double /*done*/) { throw std::bad_alloc(); });
@@ -251,6 +260,8 @@ int main() {
         stage = path + ", seed " + std::to_string(seed);
         hetpca::run_cases(seed);
       }
+      stage = path + ", known answers";
+      hetpca::run_oracles();
       stage = path + ", failures";
       hetpca::run_failures();
       std::cout << path << ": clean\n";

@@ -68,7 +68,8 @@ class Holder {
     const auto cut = static_cast<Side>(x_.size() % 2);
     const Index workers = team.size() > 1 ? team.size() : 0;
     const auto scanner = std::make_shared<Scanner>(
-        std::make_unique<MatrixFile>(x_, cut, size[cut] / 3 + 1, workers, team), 1, team.size() > 1, team);
+        std::make_unique<MatrixFile>(x_, cut, size[cut] / 3 + 1, workers, team), 1, team.size() > 1,
+        team);
     return file_source(scanner, survey_file(*scanner, size));
   }
 

@@ -27,7 +27,9 @@ class Cells {
   /// Whether each pass reads a file.
   bool is_streamed() const { return layout_->passes() != nullptr; }
   /// Whether the cells are too many to copy, as those of a file or a sparse table are.
-  bool is_implicit() const { return is_streamed() || layout_->background() != nullptr; }
+  bool is_implicit() const {
+    return is_streamed() || layout_->background() != nullptr || !layout_->can_copy();
+  }
   /// Runs tasks that each make passes over these cells, or over views of them.
   void run_tasks(Index count, const Runner::Task& task) const;
 
@@ -35,8 +37,10 @@ class Cells {
   Cells on(Team& team) const { return {layout_, team}; }
   /// These cells after `change`, as a view where that saves memory.
   Cells mapped(const VisitRun& change) const { return {layout_->mapped(change, team()), team()}; }
-  /// The same as a copy, for cells that are read many times.
-  Cells stored(const VisitRun& change) const { return {layout_->stored(change, team()), team()}; }
+  /// The same as a copy where there is room, for cells that are read many times.
+  Cells stored(const VisitRun& change) const {
+    return layout_->can_copy() ? Cells(layout_->stored(change, team()), team()) : mapped(change);
+  }
   /// These cells less `term`.
   Cells less(const LowRank& term) const { return {layout_->less(term, team()), team()}; }
   /// See Layout::listed_part(). Other cells have none.

@@ -131,29 +131,6 @@ RobustScale robust_scale(std::vector<double>& values) {
   return {median, end == distance.begin() ? 0 : quantile(distance.begin(), end, 0.5)};
 }
 
-Standardised standardise(const ColumnSummary& summary, const Scaling& scaling) {
-  Standardised out{{}, scaling.fit_mean ? summary.mean : scaling.centre, scaling.scale, 1};
-  Array size = Array::Zero(summary.count.size());
-  for (Index j = 0; j < size.size(); ++j) {
-    const double count = summary.count[j];
-    if (count < 2) continue;
-    // The root mean square about the centre, as base::scale() takes it.
-    const double offset = summary.mean[j] - out.centre[j];
-    const double spread =
-        offset == 0 ? summary.spread[j]
-                    : std::hypot(summary.spread[j], offset * std::sqrt(count / (count - 1)));
-    if (spread == 0) continue;
-    if (std::isnan(out.scale[j])) out.scale[j] = spread;
-    size[j] = spread / out.scale[j];
-    out.columns.push_back(j);
-  }
-  if (out.columns.empty()) return out;
-  const double largest = size.maxCoeff();
-  out.unit = largest *
-             std::sqrt((size / largest).square().sum() / static_cast<double>(out.columns.size()));
-  return out;
-}
-
 Standardised unchanged_columns(Index count) {
   Standardised out{std::vector<Index>(count), Array::Zero(count), Array::Ones(count), 1};
   std::iota(out.columns.begin(), out.columns.end(), 0);

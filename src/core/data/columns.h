@@ -40,14 +40,6 @@ struct RobustScale {
 /// Reorders `values`, which must not be empty.
 RobustScale robust_scale(std::vector<double>& values);
 
-/// How the user wants columns centred and scaled. A scale of NaN is taken from the data.
-struct Scaling {
-  bool fit_mean = true;
-  /// Read only without fit_mean.
-  Array centre;
-  Array scale;
-};
-
 /// The columns that a fit works on, as (x - centre) / (scale * unit).
 struct Standardised {
   /// Those with two values or more, not all on the centre.
@@ -59,9 +51,9 @@ struct Standardised {
 
   /// What takes the fit's column j from the data's units to its own.
   double multiplier(Index j) const { return 1 / (scale[columns[j]] * unit); }
+  /// And the way back.
+  double to_data(Index j, double value) const { return centre[columns[j]] + value / multiplier(j); }
 };
-
-Standardised standardise(const ColumnSummary& summary, const Scaling& scaling);
 
 /// Takes every column as it is.
 Standardised unchanged_columns(Index count);

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <stdexcept>
 #include <utility>
 
 #include "core/data/compressed_pattern.h"
@@ -67,7 +66,7 @@ class CompressedSource : public Source {
 
   std::shared_ptr<const Layout> lay_out(const Standardised& standardised, bool with_gaps,
                                         Team& team) const override {
-    if (with_gaps) throw std::logic_error("only plain cells can be listed");
+    if (with_gaps) return dense_source(table())->lay_out(standardised, with_gaps, team);
     const auto seen = pattern(standardised.columns, team);
     if (unlisted_ == Unlisted::zeros) return with_zeros(standardised, seen, team);
     const auto list = [&](Index j, Range rows, std::vector<int>& row, std::vector<double>& value) {
@@ -78,6 +77,14 @@ class CompressedSource : public Source {
 
   std::shared_ptr<const Source> subset(const Rows& rows) const override {
     return compressed_source(x_.subset(rows), unlisted_);
+  }
+
+  Table table() const override {
+    const double unlisted = unlisted_ == Unlisted::zeros ? 0 : kNaN;
+    return {{size(kRows), size(kColumns)}, [x = x_, unlisted](Index j, Range rows, double* out) {
+              std::fill_n(out, rows.count, unlisted);
+              x.for_each(j, rows, [&](Index i, double cell) { out[i - rows.first] = cell; });
+            }};
   }
 
  private:
@@ -100,7 +107,7 @@ class CompressedSource : public Source {
                 std::vector<double>& value) const {
     const Index column = standardised.columns[j];
     std::vector<double> cells(rows.count);
-    x_.for_each(column, rows, [&](Index i, double cell) { cells[i - rows.first] = cell; });
+    table().read(column, rows, cells.data());
     for (Index i = 0; i < rows.count; ++i) {
       if (std::isnan(cells[i])) continue;
       row.push_back(static_cast<int>(rows.first + i));

@@ -107,6 +107,7 @@ class DenseLayout : public Layout {
   }
 
   const Pattern& pattern() const override { return *mask_; }
+  bool can_copy() const override { return table_.is_held(); }
   double cells_per_pass() const override { return cost_ * mask_->observed() / mask_->density(); }
 
   void add(Side side, Range lines, Range across, const Records& table,

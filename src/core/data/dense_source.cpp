@@ -8,8 +8,6 @@
 namespace hetpca {
 namespace {
 
-/// Below this share of observed cells a list of them is faster, and smaller than the input.
-constexpr double kListedDensity = 0.25;
 constexpr Index kCellsPerItem = 1 << 16;
 
 class DenseSource : public Source {
@@ -57,7 +55,7 @@ class DenseSource : public Source {
   std::shared_ptr<const Layout> lay_out(const Standardised& standardised, bool with_gaps,
                                         Team& team) const override {
     const auto mask = std::make_shared<const Mask>(table_, standardised.columns, team);
-    if (with_gaps || mask->density() >= kListedDensity) {
+    if (with_gaps || !is_listed(mask->density())) {
       return dense_layout(table_, standardised, mask);
     }
     const auto list = [&](Index j, Range rows, std::vector<int>& row, std::vector<double>& value) {
@@ -76,7 +74,7 @@ class DenseSource : public Source {
     return dense_source(table_.subset(rows));
   }
 
-  const Table* table() const override { return &table_; }
+  Table table() const override { return table_; }
 
  private:
   double cell(Index i, Index j) const {

@@ -44,6 +44,8 @@ class Layout : public std::enable_shared_from_this<Layout> {
   virtual const Pattern& pattern() const = 0;
   /// Whether every cell is there, and has weight 1.
   virtual bool complete() const { return pattern().complete(); }
+  /// Whether there is room for a copy of every cell.
+  virtual bool can_copy() const { return true; }
   /// The time of a pass, as a number of cells in tiles.
   virtual double cells_per_pass() const = 0;
 

@@ -45,15 +45,19 @@ class Source {
                                                 Team& team) const = 0;
   /// A view of some rows, in increasing order.
   virtual std::shared_ptr<const Source> subset(const Rows& rows) const = 0;
-  /// For a matrix in memory: its cells.
-  virtual const Table* table() const { return nullptr; }
+  /// Every cell, in any order. A file has none.
+  virtual Table table() const { return {}; }
   /// For a file: what lets several tasks share each read of it.
   virtual Runner* runner() const { return nullptr; }
 };
 
+/// The one rule for storage. Below this share of the cells, a list of them is faster than a matrix,
+/// and smaller.
+inline bool is_listed(double share) { return share < 0.25; }
+
 /// A matrix in memory, with NaN in its gaps.
 std::shared_ptr<const Source> dense_source(const Table& table);
-/// A sparse matrix or a long table. Its cells can only be plain ones.
+/// A sparse matrix or a long table.
 std::shared_ptr<const Source> compressed_source(const Compressed& x, Unlisted unlisted);
 
 }  // namespace hetpca

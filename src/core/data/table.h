@@ -1,13 +1,14 @@
 #ifndef HETPCA_CORE_DATA_TABLE_H
 #define HETPCA_CORE_DATA_TABLE_H
 
+#include <functional>
 #include <memory>
 
 #include "core/data/lines.h"
 
 namespace hetpca {
 
-/// Some or all rows of a matrix in memory, which is never copied or changed.
+/// Some or all rows of a matrix, which is never copied or changed.
 class Table {
  public:
   Table() = default;
@@ -18,7 +19,12 @@ class Table {
         stride_(owned->rows()),
         columns_(owned->cols()),
         owned_(std::move(owned)) {}
+  /// A matrix that is made as it is read, on any thread. It has no subsets.
+  using Make = std::function<void(Index column, Range rows, double* out)>;
+  Table(std::array<Index, 2> size, Make make)
+      : stride_(size[kRows]), columns_(size[kColumns]), make_(std::move(make)) {}
 
+  bool is_held() const { return !make_; }
   Index rows() const { return picked_ ? static_cast<Index>(picked_->size()) : stride_; }
   Index columns() const { return columns_; }
   bool empty() const { return columns_ == 0; }
@@ -26,7 +32,7 @@ class Table {
   /// Part of column j, of a table that may have one row to stand for all, padded with `filler`.
   void read_padded(Index j, Range rows, double filler, double* out) const {
     prefetch_after(j, rows);
-    if (stride_ == 1) {
+    if (stride_ == 1 && is_held()) {
       std::fill_n(out, rows.count, data_[j]);
     } else if (const double* cells = read(j, rows, out); cells != out) {
       std::copy_n(cells, rows.count, out);
@@ -40,18 +46,22 @@ class Table {
     return out;
   }
 
-  /// Column j where it lies, or null if the rows are a subset.
-  const double* in_place(Index j) const { return picked_ ? nullptr : data_ + j * stride_; }
+  /// Column j where it lies, or null if it must be gathered.
+  const double* in_place(Index j) const { return picked_ || make_ ? nullptr : data_ + j * stride_; }
 
   /// Starts to load the part of a later column that a walk will come to, if there is one.
   void prefetch_after(Index j, Range rows) const {
-    if (picked_ || j + 2 >= columns_ || stride_ == 1) return;
+    if (picked_ || make_ || j + 2 >= columns_ || stride_ == 1) return;
     for (Index i = rows.first; i < rows.end(); i += 8)
       __builtin_prefetch(data_ + (j + 2) * stride_ + i);
   }
 
   /// Part of column j: in place, or gathered into `scratch`.
   const double* read(Index j, Range rows, double* scratch) const {
+    if (make_) {
+      make_(j, rows, scratch);
+      return scratch;
+    }
     const double* column = data_ + j * stride_;
     if (!picked_) return column + rows.first;
     const int* row = picked_->data() + rows.first;
@@ -64,6 +74,7 @@ class Table {
   Index stride_ = 0, columns_ = 0;
   std::shared_ptr<const Matrix> owned_;
   std::shared_ptr<const Rows> picked_;
+  Make make_;
 };
 
 }  // namespace hetpca

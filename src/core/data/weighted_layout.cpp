@@ -36,7 +36,10 @@ class WeightedLayout : public Layout {
 
   const Pattern& pattern() const override { return *cells_; }
   bool complete() const override { return false; }
-  double cells_per_pass() const override { return static_cast<double>(values_->size()); }
+  bool can_copy() const override { return cells_->is_kept(); }
+  double cells_per_pass() const override {
+    return static_cast<double>(cells_->size(kRows)) * static_cast<double>(cells_->size(kColumns));
+  }
 
   // The tile holds w, then w x, and then w x^2.
   void add(Side side, Range lines, Range across, const Records& table,
@@ -88,13 +91,21 @@ class WeightedLayout : public Layout {
   }
 
   std::shared_ptr<const Layout> whitened(Team& team) const override {
-    auto values = std::make_shared<Matrix>(cells_->size(kRows), cells_->size(kColumns));
-    walk_strips(team, [&](const Run& run) {
-      values->col(run.column).segment(run.first, run.count) =
-          Eigen::Map<const Array>(run.weights, run.count).sqrt() *
-          Eigen::Map<const Array>(run.values, run.count);
-    });
-    const Table table(values);
+    const auto whiten = [view = *this](Index j, Range rows, double* out) {
+      view.walk(rows, {j, 1}, [&](const Run& run) {
+        Eigen::Map<Array>(out + run.first - rows.first, run.count) =
+            Eigen::Map<const Array>(run.weights, run.count).sqrt() *
+            Eigen::Map<const Array>(run.values, run.count);
+      });
+    };
+    Table table(cells_->shape(), whiten);
+    if (can_copy()) {
+      auto values = std::make_shared<Matrix>(table.rows(), table.columns());
+      team.for_each(table.columns(), [&](Index j, int) {
+        whiten(j, {0, table.rows()}, &(*values)(0, j));
+      });
+      table = Table(values);
+    }
     const Standardised same = unchanged_columns(table.columns());
     return dense_layout(table, same, std::make_shared<Mask>(table, same.columns, team));
   }
@@ -102,10 +113,14 @@ class WeightedLayout : public Layout {
  private:
   Run read(Index j, Range rows, double* values, double* weights) const {
     const Run run{j, rows.first, rows.count, values, nullptr, weights};
-    vectorised([&] {
-      widen(cells_->weights() + cells_->place(rows.first, j), run.padded(), weights);
-      widen(values_->data() + cells_->place(rows.first, j), run.padded(), values);
-    });
+    if (cells_->is_kept()) {
+      vectorised([&] {
+        widen(cells_->weights() + cells_->place(rows.first, j), run.padded(), weights);
+        widen(values_->data() + cells_->place(rows.first, j), run.padded(), values);
+      });
+    } else {
+      cells_->recipe()(j, rows, weights, values);
+    }
     for (const VisitRun& change : changes_) change(run);
     return run;
   }
@@ -117,14 +132,15 @@ class WeightedLayout : public Layout {
 
 }  // namespace
 
-WorkingCells::WorkingCells(const Pattern& seen)
+WorkingCells::WorkingCells(const Pattern& seen, bool is_kept)
     : weights_(std::min(kRun, round_up(seen.size(kRows), 8)),
-               divide_up(seen.size(kRows), kRun) * seen.size(kColumns)),
+               is_kept ? divide_up(seen.size(kRows), kRun) * seen.size(kColumns) : 0),
       values_(std::make_shared<Eigen::MatrixXf>(weights_.rows(), weights_.cols())) {
   set_counts({seen.counts(kRows), seen.counts(kColumns)});
 }
 
 void WorkingCells::write(const Run& run, const double* weights, const double* values) {
+  if (!is_kept()) return;
   vectorised([&] {
     narrow(weights, run.padded(), weights_.data() + place(run.first, run.column));
     narrow(values, run.padded(), values_->data() + place(run.first, run.column));

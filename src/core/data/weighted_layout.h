@@ -5,14 +5,21 @@
 
 namespace hetpca {
 
-/// A weight and a working value for every cell, in single precision. A gap has weight 0.
+/// A weight and a working value for every cell. A gap has weight 0. They are made as a block
+/// passes, unless they are kept from the pass that first made them, in single precision.
 class WorkingCells : public Pattern {
  public:
-  /// `seen` is the pattern of the data themselves.
-  explicit WorkingCells(const Pattern& seen);
+  /// Makes one run's, on any thread.
+  using Recipe = std::function<void(Index column, Range rows, double* weights, double* values)>;
 
+  /// `seen` is the pattern of the data themselves.
+  WorkingCells(const Pattern& seen, bool is_kept);
+
+  bool is_kept() const { return values_->size() > 0; }
   /// Runs that start on different cells may be written at the same time.
   void write(const Run& run, const double* weights, const double* values);
+  void set_recipe(Recipe recipe) { recipe_ = is_kept() ? nullptr : std::move(recipe); }
+  const Recipe& recipe() const { return recipe_; }
   /// Each line's sum of weights, which stands for its count of cells.
   using Pattern::set_counts;
 
@@ -29,6 +36,7 @@ class WorkingCells : public Pattern {
 
   Eigen::MatrixXf weights_;
   std::shared_ptr<Eigen::MatrixXf> values_;
+  Recipe recipe_;
 };
 
 /// Reads them as they are at the time of each pass.

@@ -32,8 +32,8 @@ Vector unshrunk_amplitudes(const Estimate& estimate, const Matrix& axes, const M
   return theta;
 }
 
-/// The posterior mean of each axis's squared length. With the prior estimated from the data, that is
-/// the amplitude which the theory gives for the sample's.
+/// The posterior mean of each axis's squared length. With the prior estimated from the data, that
+/// is the amplitude which the theory gives for the sample's.
 Vector expected_amplitudes(const Estimate& estimate, const Matrix& axes, const Matrix& turn) {
   const Index k = estimate.rank();
   const Covariances& covariance = estimate.posterior[kColumns].covariance;

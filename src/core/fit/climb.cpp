@@ -89,7 +89,7 @@ Trace ascend(Em& em, const Stopping& stopping) {
 }  // namespace
 
 void settle_priors(Em& em, int iterations) {
-  if (em.problem().observer && !em.is_weighing()) em.resume_weighing();
+  if (em.problem().likelihood && !em.is_weighing()) em.resume_weighing();
   if (em.problem().has_equal_noise()) return;
   const Estimate& state = em.estimate();
   const auto centre = [&] { return state.noise[kRows].centre * state.noise[kColumns].centre; };

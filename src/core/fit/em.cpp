@@ -27,7 +27,7 @@ Em::Em(Problem& problem, const Start& start) : Em(problem, Estimate{}) {
   for (const Side side : kSides) state_.variance[side] = pad(start.variance[side], 1);
   state_.factors.side[kRows] = {Matrix::Identity(k, k), Array::Ones(padded(size(kRows)))};
   state_.noise[kRows] = level_prior(problem.levels, {}, 0, kLeastVariance);
-  if (problem.observer) {
+  if (problem.likelihood) {
     weighed_ = state_.variance;
     // With no component yet, the columns' means are all that there is to predict by.
     if (k == 0) weigh();
@@ -132,7 +132,7 @@ void Em::solve(Side side) {
   update_moment(side);
 }
 
-void Em::estimate_prior_of(Side side, const Array& squares, const Array& freedom) {
+void Em::estimate_prior_of(Side side, const Array& squares, const Array& dof) {
   const Posterior& own = state_.posterior[side];
   if (side == kColumns) {
     FactorPriors& factors = state_.factors;
@@ -140,13 +140,13 @@ void Em::estimate_prior_of(Side side, const Array& squares, const Array& freedom
     update_moment(kColumns);
     const double weight = state_.variance[kRows].head(size(kRows)).inverse().mean();
     state_.noise[side] =
-        column_prior(squares, freedom, factors.side[side].weight.head(size(side)).inverse(),
+        column_prior(squares, dof, factors.side[side].weight.head(size(side)).inverse(),
                      weight * exps(log_variance_));
     return;
   }
   const RowLevels& levels = problem_->levels;
   const VariancePrior found =
-      estimate_prior(levels.pool(squares), levels.pool(freedom) * (1 - levels.flat()));
+      estimate_prior(levels.pool(squares), levels.pool(dof) * (1 - levels.flat()));
   state_.row_prior = {found.centre, std::max(found.strength, problem_->least_row_strength),
                       least_row_share(size(kRows), own.mean.cols())};
   // With noise by column too, each side may go half of the way down to the least variance.
@@ -168,34 +168,30 @@ void Em::update_variance(Side side, const Array& squares, const Array& count, bo
 }
 
 bool Em::means_share_a_prior() const {
-  return problem_->fit_mean && problem_->observer && problem_->observer->offset.size() > 0;
+  return problem_->fit_mean && problem_->likelihood && problem_->traits.mean_prior;
 }
 
-// A column that is mostly gaps would otherwise sink without bound.
 void Em::estimate_mean_prior() {
-  const Observer& observer = *problem_->observer;
   const Index d = size(kColumns);
   const Index k = state_.rank();
   const Posterior& columns = state_.posterior[kColumns];
-  const Array mean = observer.offset + observer.stretch * columns.mean.col(k).head(d).array();
-  const Array doubt = columns.covariance.entries.col(triangle(k, k)).head(d);
-  const double variance =
-      ((mean - mean.mean()).square() + observer.stretch.square() * doubt).mean();
+  const MeanPrior found = problem_->likelihood->mean_prior(
+      columns.mean.col(k).head(d), columns.covariance.entries.col(triangle(k, k)).head(d));
   VectorPrior& prior = state_.factors.side[kColumns];
-  prior.ridge.col(0) = pad(observer.stretch.square() / variance, 1);
-  prior.pull.col(0) = pad((mean.mean() - observer.offset) * observer.stretch / variance, 0);
+  prior.ridge.col(0) = pad(found.precision, 1);
+  prior.pull.col(0) = pad(found.shift, 0);
 }
 
 Tally Em::weigh() {
   weighed_ = state_.variance;
-  return problem_->observer->weigh(
+  return problem_->likelihood->weigh(
       predictions(state_.posterior[kRows], state_.posterior[kColumns], weighed_), weighed_);
 }
 
 // The new variances wait for the next weighing: until then the steps keep those of the weights.
 void Em::observe(bool settling) {
   const Tally tally = weigh();
-  problem_->observer->learn(tally, false);
+  problem_->likelihood->learn(tally, false);
   double taken = 1;
   // One shared variance overshoots by about twice the share of the cells that the fit uses up.
   const double used = static_cast<double>(state_.rank() * (size(kRows) + size(kColumns))) /
@@ -203,9 +199,10 @@ void Em::observe(bool settling) {
   const double level_step = std::max(0.5, (1 - used) / (1 + used));
   for (const Side side : kSides) {
     const Array before = state_.variance[side].head(size(side));
-    const Array freedom = tally.freedom[side].max(1e-100);
-    update_variance(side, (tally.squares[side] / taken).max(kLeastKeptVariance * before * freedom),
-                    freedom, settling);
+    // A line whose cells say nothing of the noise keeps its variance.
+    const Array dof = tally.dof[side].max(1e-100);
+    const Array least = (tally.dof[side] > 0).select(kLeastKeptVariance * before, before) * dof;
+    update_variance(side, (tally.squares[side] / taken).max(least), dof, settling);
     // A variance answers to residuals that are a cycle old, and a whole step would overshoot.
     auto variance = state_.variance[side].head(size(side));
     const double step = is_level(side) ? level_step : 0.5;

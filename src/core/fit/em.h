@@ -74,7 +74,7 @@ class Em {
   void estimate_mean_prior();
   void centre_scores();
   void solve(Side side);
-  void estimate_prior_of(Side side, const Array& squares, const Array& freedom);
+  void estimate_prior_of(Side side, const Array& squares, const Array& dof);
   void update_variance(Side side, const Array& squares, const Array& count, bool settling);
   Tally weigh();
   void observe(bool settling);

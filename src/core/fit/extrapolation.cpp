@@ -15,17 +15,7 @@ constexpr double kLongestLeap = 2;
 /// With no objective to reject a bad move, momentum needs steps that keep their direction.
 constexpr double kSteadyCosine = 0.9;
 
-enum Part { kMeans, kRowLogs, kColumnLogs, kLevels, kSlope };
-
-Array joined(const std::vector<Array>& parts) {
-  Index size = 0;
-  for (const Array& part : parts) size += part.size();
-  Array out(size);
-  size = 0;
-  for (const Array& part : parts)
-    out.segment(std::exchange(size, size + part.size()), part.size()) = part;
-  return out;
-}
+enum Part { kMeans, kRowLogs, kColumnLogs, kCellModels };
 
 Array leap(const Array& from, const Array& to, const Array& floor) {
   return exps(from + (to - from).max(-kLongestLeap).min(kLongestLeap)).max(floor);
@@ -49,16 +39,12 @@ std::vector<Array> Extrapolation::parts() const {
   const Matrix& mean = state.posterior[side_].mean;
   Matrix means = mean.topLeftCorner(problem.size(side_), side_ == kRows ? k : mean.cols());
   means.leftCols(k) = product(means.leftCols(k), product(em_.to_unit_scores(side_), turn_));
-  std::vector<Array> out(kSlope + 1);
+  std::vector<Array> out(kCellModels + 1);
   out[kMeans] = Eigen::Map<Array>(means.data(), means.size());
   if (em_.is_free(kRows)) out[kRowLogs] = logs(problem.levels.of(state.variance[kRows]));
   if (em_.is_free(kColumns))
     out[kColumnLogs] = logs(state.variance[kColumns].head(problem.size(kColumns)));
-  if (em_.is_weighing() && problem.observer->parameters.level.size() > 0) {
-    const CellParameters& curve = problem.observer->parameters;
-    out[kLevels] = curve.level;
-    out[kSlope] = Eigen::Array2d(curve.slope, curve.mean_level);
-  }
+  if (em_.is_weighing()) out[kCellModels] = problem.likelihood->packed();
   return out;
 }
 
@@ -78,8 +64,7 @@ Array Extrapolation::scale() const {
   for (Index at = 0; at < out[kMeans].size(); at += lines) out[kMeans].segment(at, lines) = by_line;
   if (em_.is_free(kRows)) out[kRowLogs] = share(kRows) * problem.levels.sizes().max(1.0).sqrt();
   out[kColumnLogs].setConstant(share(kColumns));
-  out[kLevels].setConstant(share(kRows) / 2);
-  out[kSlope].setConstant(std::sqrt(lines) / 2);
+  if (em_.is_weighing()) out[kCellModels] = std::sqrt(lines) * problem.likelihood->packed_weight();
   return joined(out);
 }
 
@@ -112,12 +97,7 @@ void Extrapolation::unpack() {
     state.variance[kColumns].head(problem.size(kColumns)) =
         leap(from[kColumnLogs], to[kColumnLogs], state.noise[kColumns].floor);
   }
-  if (to[kSlope].size() == 0) return;
-  CellParameters& curve = problem.observer->parameters;
-  const double taken = std::min(1.0, kLongestLeap / (to[kSlope] - from[kSlope]).abs().maxCoeff());
-  curve.level += taken * (to[kLevels] - from[kLevels]);
-  curve.slope += taken * (to[kSlope][0] - from[kSlope][0]);
-  curve.mean_level += taken * (to[kSlope][1] - from[kSlope][1]);
+  if (em_.is_weighing()) problem.likelihood->move_towards(to[kCellModels]);
 }
 
 void Extrapolation::follow_turn() {

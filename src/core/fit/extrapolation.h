@@ -7,8 +7,8 @@
 namespace hetpca {
 
 /// Speeds the iteration up by moving its state to where the last cycles point. That state is the
-/// shorter side's means, the variances' logarithms and the detection curve, each scaled by about
-/// what it matters to the objective.
+/// shorter side's means, the variances' logarithms and the cell models' parameters, each scaled by
+/// about what it matters to the objective.
 class Extrapolation {
  public:
   explicit Extrapolation(Em& em);

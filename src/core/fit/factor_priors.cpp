@@ -56,17 +56,17 @@ void FactorPriors::update_exponent(const Posterior& loadings, const Array& log_v
   const auto f = loadings.mean.topLeftCorner(d, k);
   const Array squares =
       product(f, prior.precision).cwiseProduct(f).rowwise().sum().array() * prior.weight.head(d);
-  const Array freedom =
+  const Array dof =
       (loadings.absorbed.head(d) - static_cast<double>(loadings.mean.cols() - k)).max(0.0);
-  if (k == 0 || !(squares.sum() > 0 && freedom.sum() > 0)) return;
+  if (k == 0 || !(squares.sum() > 0 && dof.sum() > 0)) return;
   const auto mean = [&](const Array& w) { return (w * log_variance).sum() / w.sum(); };
   const auto spread = [&](const Array& w) {
     return (w * (log_variance - mean(w)).square()).sum() / w.sum();
   };
-  const double curvature = std::max(spread(squares), spread(freedom));
+  const double curvature = std::max(spread(squares), spread(dof));
   // Columns of one variance, as after scaling, say nothing of the exponent.
   if (curvature < 1e-6) return;
-  const double step = (mean(squares) - mean(freedom)) / curvature;
+  const double step = (mean(squares) - mean(dof)) / curvature;
   set_exponent(std::clamp(exponent + std::clamp(step, -kLongestStep, kLongestStep), 0.0, 1.0),
                log_variance);
 }

@@ -97,7 +97,7 @@ Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index ex
           found.variance[kRows].head(problem.size(kRows)),
           std::move(trace)};
   if (problem.levels.kind() == RowNoise::equal) fit.model.row_prior.centre = fit.row_variance[0];
-  if (problem.observer) fit.model.cells = problem.observer->parameters;
+  if (problem.likelihood) fit.model.cells = problem.likelihood->saved();
   fit.noise = noise;
   fit.amplitude = std::move(axes.amplitude);
   if (noise < kNoiseless) {

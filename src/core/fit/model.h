@@ -1,9 +1,9 @@
 #ifndef HETPCA_CORE_FIT_MODEL_H
 #define HETPCA_CORE_FIT_MODEL_H
 
+#include "core/family/cell_model.h"
 #include "core/fit/posterior.h"
 #include "core/fit/variances.h"
-#include "core/observe/observation.h"
 
 namespace hetpca {
 
@@ -17,7 +17,8 @@ struct Model {
   /// The orthonormal axes, whose span holds the loadings, and the signal's amplitude along each.
   Matrix rotation;
   Vector theta;
-  CellParameters cells = {};
+  /// The cell models' own.
+  Parameters cells = {};
 
   Index rank() const { return rotation.cols(); }
   MatrixRef loadings() const { return columns.mean.topLeftCorner(rotation.rows(), rank()); }

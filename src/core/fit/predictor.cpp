@@ -33,14 +33,14 @@ Predict predictions(const Posterior& rows, const Posterior& columns,
                     const std::array<Array, 2>& variance) {
   return [mean = LowRank(rows.mean, columns.mean),
           second = LowRank(moment_table(rows, 1), moment_table(columns, 2)),
-          &variance](Reading& cells) {
+          variance](WorkingRun& cells) {
     const Run& run = cells.run;
     mean.at(run, cells.mean);
-    second.at(run, cells.doubt);
+    second.at(run, cells.mean_variance);
     vectorised([&] {
       for (Index i = 0; i < run.padded(); i += kPackSize) {
         const Pack m = load(cells.mean + i);
-        store(larger(load(cells.doubt + i) - m * m, pack_of(0)), cells.doubt + i);
+        store(larger(load(cells.mean_variance + i) - m * m, pack_of(0)), cells.mean_variance + i);
         store(variance[kColumns][run.column] * load(&variance[kRows][run.first + i]),
               cells.noise + i);
       }
@@ -49,7 +49,7 @@ Predict predictions(const Posterior& rows, const Posterior& columns,
 }
 
 // With a shared basis B, h' C h is the sum of D (B'h)^2, which needs no triangles.
-LowRank doubt_from(Side side, const std::array<Posterior, 2>& posterior) {
+LowRank variance_from(Side side, const std::array<Posterior, 2>& posterior) {
   const Covariances& covariance = posterior[side].covariance;
   const Matrix across = posterior[other(side)].mean.leftCols(covariance.size());
   std::array<Matrix, 2> tables;

@@ -2,23 +2,11 @@
 #define HETPCA_CORE_FIT_PROBLEM_H
 
 #include "core/data/cells.h"
+#include "core/family/gaussian.h"
+#include "core/family/likelihood.h"
 #include "core/fit/variances.h"
-#include "core/observe/observer.h"
 
 namespace hetpca {
-
-/// The user's data, with all that has one entry per row.
-struct Dataset {
-  std::shared_ptr<const Source> source;
-  /// Standardised, with no column if there are none.
-  Matrix covariates = {};
-  /// Labels from 0, or empty.
-  std::vector<int> group = {}, subject = {};
-  CellFacts facts = {};
-
-  /// A view of some rows, in increasing order.
-  Dataset subset(const Rows& rows) const;
-};
 
 struct Stopping {
   /// On the root-mean-square change in the scores, which have unit variance.
@@ -37,16 +25,13 @@ struct Spec {
   CellSetting cells = {};
 };
 
-/// The summary that a fit with these settings standardises its columns by.
-ColumnSummary summarise(const Dataset& data, const Spec& spec, Team& team);
-
 inline Standardised survey_columns(const Dataset& data, const Spec& spec, Team& team) {
-  return standardise(summarise(data, spec, team), spec.scaling);
+  return standardise(summarise(data, spec.cells, team), spec.scaling, spec.cells);
 }
 
 /// A data set, as the fit sees it.
 struct Problem {
-  Problem(const Dataset& data, const Standardised& standardised, const Spec& spec, Team& team);
+  Problem(const Dataset& data, const Standardised& columns, const Spec& spec, Team& team);
 
   Index size(Side side) const { return cells.size(side); }
   const Array& counts(Side side) const { return cells.pattern().counts(side); }
@@ -59,17 +44,17 @@ struct Problem {
   /// Rows' vectors with these scores, which may have no column.
   Matrix with_design(const MatrixRef& scores) const;
 
+  Standardised standardised;
   /// The data, and what turns them into the working cells; null if they are plain.
   Cells seen;
-  std::shared_ptr<Observer> observer;
+  std::shared_ptr<Likelihood> likelihood;
   /// What the steps fit: the working cells, or else the data.
   Cells cells;
   /// Whether the cells have weights that were made for one level of noise, which must then stay.
   bool noise_is_held = false;
   RowLevels levels;
   bool column_noise, fit_mean;
-  /// Whether the observed values leave out the low ones.
-  bool gaps_are_low;
+  CellTraits traits;
   /// The known part of each row's vector: a 1 if the mean is fitted, and then the covariates.
   Matrix design;
   /// The prior on rows' variances counts for at least this many cells.

@@ -27,24 +27,25 @@ void infer_with_weights(Problem& problem, const Model& model, const Array& given
                         const VariancePrior& prior, Scores& scores) {
   const Index n = problem.size(kRows);
   const RowLevels& levels = problem.levels;
-  Observer& observer = *problem.observer;
-  observer.adopt(model.cells);
+  Likelihood& likelihood = *problem.likelihood;
+  likelihood.restore(model.cells);
   scores.rows.covariance = {Matrix::Ones(padded(n), model.rank()),
                             lower_inverse(cholesky(model.score_precision)).transpose()};
   for (int step = 1;; ++step) {
     const Matrix before = scores.rows.mean;
     const std::array<Array, 2> variance = noise_factors(model, scores);
-    const Tally tally = observer.weigh(predictions(scores.rows, model.columns, variance), variance);
+    const Tally tally =
+        likelihood.weigh(predictions(scores.rows, model.columns, variance), variance);
     solve_rows(problem, model, model.columns, model.score_precision, scores);
     const double moved =
         before.size() == 0 ? 0 : (scores.rows.mean - before).topRows(n).cwiseAbs().maxCoeff();
     if (step == kMostWeighings || (step > 2 && moved < kWeighingTolerance)) return;
     // The first tally's residuals hold the signal too.
     if (step == 1) continue;
-    observer.learn(tally, true);
-    const Array least = kLeastKeptVariance * variance[kRows].head(n) * tally.freedom[kRows];
+    likelihood.learn(tally, true);
+    const Array least = kLeastKeptVariance * variance[kRows].head(n) * tally.dof[kRows];
     levels.spread(
-        prior.mode(levels.pool(tally.squares[kRows].max(least)), levels.pool(tally.freedom[kRows])),
+        prior.mode(levels.pool(tally.squares[kRows].max(least)), levels.pool(tally.dof[kRows])),
         scores.row_variance);
     scores.row_variance.head(n) = given.isNaN().select(scores.row_variance.head(n), given);
   }
@@ -61,7 +62,7 @@ Scores infer(Problem& problem, const Model& model, const Array& given) {
   };
   const VariancePrior prior =
       level_prior(levels, model.row_prior, model.columns.mean.cols(), square(kLeastVariance));
-  if (problem.observer) {
+  if (problem.likelihood) {
     infer_with_weights(problem, model, given, prior, scores);
     return scores;
   }
@@ -173,7 +174,7 @@ double log_likelihood(Problem& problem, const Model& model, const Scores& scores
   const Posterior columns = model.with_loadings(model.rotation * model.theta.asDiagonal());
   solve_rows(problem, model, columns, Matrix::Identity(k, k), exact);
   const double deviance = exact.rows.penalty + exact.rows.mean.topLeftCorner(n, k).squaredNorm();
-  if (!problem.observer) {
+  if (!problem.likelihood) {
     const Array variance = scores.row_variance.head(n);
     return -0.5 * (deviance + problem.cells.pattern().observed() * kLogTwoPi +
                    (exact.rows.residual.head(n) / variance).sum() +
@@ -183,11 +184,11 @@ double log_likelihood(Problem& problem, const Model& model, const Scores& scores
   // The cells' expected log densities, less the scores' divergence from their prior.
   const std::array<Array, 2> variance = noise_factors(model, scores);
   Array sums = Array::Zero(problem.seen.pieces(1));
-  problem.observer->read(predictions(exact.rows, columns, variance), sums.size(), true,
-                         [&](Index piece, const Reading& cells) {
-                           sums[piece] +=
-                               Eigen::Map<const Array>(cells.log_density, cells.run.count).sum();
-                         });
+  problem.likelihood->read(predictions(exact.rows, columns, variance), sums.size(), true,
+                           [&](Index piece, const WorkingRun& cells) {
+                             sums[piece] +=
+                                 Eigen::Map<const Array>(cells.log_density, cells.run.count).sum();
+                           });
   return sums.sum() - 0.5 * (deviance - exact.rows.absorbed.head(n).sum());
 }
 

@@ -40,27 +40,34 @@ Array gap_variance(const Problem& problem, const Fit& fit, const Scores& scores,
 /// those, whose noise is then lacking as a gap's is.
 Cells sound_cells(const Problem& problem, const Model& model, const Scores& scores, Array& lost) {
   lost = Array::Zero(problem.size(kColumns));
-  if (model.cells.wild_share == 0) return problem.seen;
-  const auto values =
-      std::make_shared<Eigen::MatrixXf>(problem.size(kRows), problem.size(kColumns));
-  const std::array<Array, 2> variance = noise_factors(model, scores);
+  if (!problem.traits.wild_values) return problem.seen;
+  const Predict predict = predictions(scores.rows, model.columns, noise_factors(model, scores));
+  const auto drawn_back = [](const WorkingRun& cells, Index t) {
+    return cells.mean[t] + cells.sound[t] * (cells.run.values[t] - cells.mean[t]);
+  };
+  const Index kept_rows = problem.seen.is_implicit() ? 0 : problem.size(kRows);
+  const auto kept = std::make_shared<Eigen::MatrixXf>(kept_rows, problem.size(kColumns));
   const Index pieces = problem.seen.pieces(1);
   LineSums wild(problem.seen, kColumns, pieces);
-  problem.observer->read(predictions(scores.rows, model.columns, variance), pieces, false,
-                         [&](Index piece, const Reading& cells) {
-                           const Run& run = cells.run;
-                           double count = 0;
-                           for (Index t = 0; t < run.count; ++t) {
-                             const double kept = cells.sound[t] * (run.values[t] - cells.mean[t]);
-                             (*values)(run.first + t, run.column) =
-                                 static_cast<float>(cells.mean[t] + kept);
-                             count += std::isnan(kept) ? 0 : 1 - square(cells.sound[t]);
-                           }
-                           wild.of(piece)(run.column, 0) += count;
-                         });
+  problem.likelihood->read(predict, pieces, false, [&](Index piece, const WorkingRun& cells) {
+    const Run& run = cells.run;
+    double count = 0;
+    for (Index t = 0; t < run.count; ++t) {
+      if (kept_rows > 0)
+        (*kept)(run.first + t, run.column) = static_cast<float>(drawn_back(cells, t));
+      count += std::isnan(run.values[t]) ? 0 : 1 - square(cells.sound[t]);
+    }
+    wild.of(piece)(run.column, 0) += count;
+  });
   lost = wild.total();
-  return problem.seen.mapped([values](const Run& run) {
-    std::copy_n(&(*values)(run.first, run.column), run.count, run.values);
+  return problem.seen.mapped([=, &problem](const Run& run) {
+    if (kept_rows > 0) {
+      std::copy_n(&(*kept)(run.first, run.column), run.count, run.values);
+      return;
+    }
+    WorkingRun cells(run, nullptr);
+    problem.likelihood->read(predict, cells);
+    for (Index t = 0; t < run.count; ++t) run.values[t] = drawn_back(cells, t);
   });
 }
 
@@ -124,7 +131,7 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
   const Vector along_gaps = cross_product(model.rotation.cwiseAbs2(), in_gaps);
   out.along += scores.unseen + along_gaps;
   out.remainder += std::max(in_gaps.sum() - along_gaps.sum(), 0.0);
-  if (problem.has_covariates() || problem.gaps_are_low) return out;
+  if (problem.has_covariates() || problem.traits.informative_gaps) return out;
   // The model says how the variance divides, and the observed values say how much there is.
   const double factor = (own + lost * per_gap / (seen - 1)).sum() * static_cast<double>(n - 1) /
                         (out.along.sum() + out.remainder);

@@ -49,16 +49,13 @@ std::array<Array, 2> line_variances(Cells& cells, const RowLevels& levels, bool 
   return variance;
 }
 
-Cells clipped(const Cells& cells, const Problem& problem) {
-  if (!problem.observer || problem.observer->clip.size() == 0) return cells;
-  return cells.mapped([&clip = problem.observer->clip](const Run& run) {
-    const double most = clip[run.column];
-    for (Index t = 0; t < run.count; ++t) run.values[t] = std::clamp(run.values[t], -most, most);
-  });
+Cells for_start(const Cells& cells, const Problem& problem) {
+  if (!problem.likelihood) return cells;
+  return cells.mapped([&](const Run& run) { problem.likelihood->prepare_start(run); });
 }
 
 Start sketched_start(Problem& problem, Index rank) {
-  Cells cells = clipped(problem.seen, problem);
+  Cells cells = for_start(problem.seen, problem);
   Sketch sketch = sketch_components(cells, problem, rank);
   Start start{Matrix::Zero(problem.size(kColumns), rank + problem.design.cols()),
               std::move(sketch.variance)};
@@ -69,7 +66,7 @@ Start sketched_start(Problem& problem, Index rank) {
 /// Where the columns' means need fitting, they come first. So neither a covariate's effect nor a
 /// wild cell is taken for a component, and low gaps count from the outset.
 Start plain_start(Problem& problem, Index rank, int iterations) {
-  if (rank == 0 || !(problem.has_covariates() || problem.observer)) {
+  if (rank == 0 || !(problem.has_covariates() || problem.likelihood)) {
     return sketched_start(problem, rank);
   }
   const Index p = problem.design.cols();
@@ -77,10 +74,10 @@ Start plain_start(Problem& problem, Index rank, int iterations) {
   Start start{Matrix::Zero(d, rank + p), {}};
   const Estimate flat = fit_design(problem, iterations);
   start.columns.rightCols(p) = flat.posterior[kColumns].mean.topRows(d);
-  Cells residual = clipped(residual_of(problem.cells, flat), problem);
+  Cells residual = for_start(residual_of(problem.cells, flat), problem);
   Sketch sketch = sketch_components(residual, problem, rank);
   start.columns.leftCols(rank) = sketch.loadings;
-  start.variance = problem.observer ? leading_part(problem, flat, 0).variance : sketch.variance;
+  start.variance = problem.likelihood ? leading_part(problem, flat, 0).variance : sketch.variance;
   return start;
 }
 
@@ -103,8 +100,8 @@ Sketch sketch_components(Cells& cells, const Problem& problem, Index rank) {
     const Eigenpairs pairs = leading_spectrum(cells, weight, {rank, round_up(rank + 1, 4), kRough});
     left -= pairs.values.sum();
     // The spectrum is that of w x, and the total is the sum of w x^2.
-    Cells scaled = problem.observer ? cells.root_weighted() : cells;
-    out.prominence = pairs.values[0] / (problem.observer ? energy(scaled, weight) : total) /
+    Cells scaled = problem.likelihood ? cells.root_weighted() : cells;
+    out.prominence = pairs.values[0] / (problem.likelihood ? energy(scaled, weight) : total) /
                      square(1 / std::sqrt(cells.size(kRows)) + 1 / std::sqrt(cells.size(kColumns)));
     // Zero-filling scales a line's signal by its share of the cells.
     const double reach = pattern.density() * std::sqrt((share[kRows] / out.variance[kRows]).sum());

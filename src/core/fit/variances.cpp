@@ -60,18 +60,18 @@ double VariancePrior::deviance(const Array& variance) const {
   return strength * (ratio - logs(ratio) - 1).sum();
 }
 
-VariancePrior estimate_prior(const Array& residual, const Array& freedom) {
+VariancePrior estimate_prior(const Array& residual, const Array& dof) {
   std::vector<double> variances;
   std::vector<double> halves;
-  for (Index i = 0; i < freedom.size(); ++i) {
-    if (freedom[i] < 1) continue;
-    variances.push_back(std::max(residual[i] / freedom[i], kLeastVariance));
-    halves.push_back(freedom[i] / 2);
+  for (Index i = 0; i < dof.size(); ++i) {
+    if (dof[i] < 1) continue;
+    variances.push_back(std::max(residual[i] / dof[i], kLeastVariance));
+    halves.push_back(dof[i] / 2);
   }
   VariancePrior prior;
   prior.strength = kStrengthCap;
   if (variances.empty()) {
-    const double cells = freedom.sum() > 0 ? freedom.sum() : static_cast<double>(freedom.size());
+    const double cells = dof.sum() > 0 ? dof.sum() : static_cast<double>(dof.size());
     prior.centre = std::max(residual.sum() / cells, kLeastVariance);
     return prior;
   }
@@ -113,9 +113,9 @@ VariancePrior level_prior(const RowLevels& levels, const RowPrior& prior, Index 
 }
 
 // No column is shrunk towards more noise than its whole variance.
-VariancePrior column_prior(const Array& residual, const Array& freedom, const Array& unit,
+VariancePrior column_prior(const Array& residual, const Array& dof, const Array& unit,
                            const Array& own) {
-  VariancePrior prior = estimate_prior(residual / unit, freedom);
+  VariancePrior prior = estimate_prior(residual / unit, dof);
   const Array centre = own.min(prior.centre * unit);
   prior.squares = prior.strength * centre;
   prior.floor = (kColumnFloor * centre).max(kLeastVariance * own);

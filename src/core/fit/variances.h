@@ -61,8 +61,8 @@ struct VariancePrior {
 };
 
 /// Empirical Bayes: the centre and strength that match the mean and spread of log(residual /
-/// freedom), allowing for their sampling error (Smyth, 2004). Lines with no freedom are skipped.
-VariancePrior estimate_prior(const Array& residual, const Array& freedom);
+/// dof), allowing for their sampling error (Smyth, 2004). Lines with no dof are skipped.
+VariancePrior estimate_prior(const Array& residual, const Array& dof);
 
 /// What a fit keeps of the prior on rows' variances, to treat new rows alike.
 struct RowPrior {
@@ -79,7 +79,7 @@ VariancePrior level_prior(const RowLevels& levels, const RowPrior& prior, Index 
 
 /// The prior on columns' variances. `unit` is each column's variance in relation to the others',
 /// as far as it comes from its units, and `own` is its whole variance.
-VariancePrior column_prior(const Array& residual, const Array& freedom, const Array& unit,
+VariancePrior column_prior(const Array& residual, const Array& dof, const Array& unit,
                            const Array& own);
 
 }  // namespace hetpca

@@ -27,10 +27,10 @@ struct Covariance {
 // chain neither inflates nor shrinks the covariance.
 Covariance draw_covariance(const Matrix& squares, double rows, bool diagonal, Stream& stream) {
   const Index size = squares.rows();
-  const double freedom = std::round(rows) + 2;
+  const double dof = std::round(rows) + 2;
   Matrix bartlett = Matrix::Zero(size, size);
   for (Index j = 0; j < size; ++j) {
-    bartlett(j, j) = stream.chi(freedom + static_cast<double>(diagonal ? 0 : size - 1 - j));
+    bartlett(j, j) = stream.chi(dof + static_cast<double>(diagonal ? 0 : size - 1 - j));
     for (Index i = j + 1; i < size && !diagonal; ++i) bartlett(i, j) = stream.normal();
   }
   if (diagonal) {
@@ -152,10 +152,9 @@ class Chain {
         continue;
       }
       const double variance = 1 / noise_.precision(j, j);
-      residual[j] =
-          draw_value(residual[j] - variance * slope(j, i),
-                     predictors_.row_spread[i] * std::sqrt(variance), low, high, known.blur(j, i),
-                     stream_);
+      residual[j] = draw_value(residual[j] - variance * slope(j, i),
+                               predictors_.row_spread[i] * std::sqrt(variance), low, high,
+                               known.blur(j, i), stream_);
     }
     draw_jointly(gaps.data(), count, i);
   }

@@ -50,29 +50,23 @@ Evidence gather_evidence(const Problem& problem, const Model& model, const Score
                Matrix::Constant(n, d, -kInfinity), Matrix::Constant(n, d, kInfinity),
                Matrix::Zero(n, d)};
   vagueness = Matrix::Zero(n, d);
-  const auto set_value = [&](const Run& run, Index t) {
-    const Index at = run.row(t) + run.column * n;
-    if (!std::isnan(run.values[t])) out.start(at) = out.low(at) = out.high(at) = run.values[t];
-  };
-  if (!problem.observer) {
+  if (problem.likelihood) {
+    const Predict predict = predictions(scores.rows, model.columns, noise_factors(model, scores));
+    problem.likelihood->read(
+        predict, problem.seen.pieces(0), false, [&](Index, const WorkingRun& cells) {
+          const Index first = cells.run.first + cells.run.column * n;
+          problem.likelihood->bound(cells, {&out.low(first), &out.high(first), &vagueness(first)});
+          std::copy_n(cells.error, cells.run.count, &out.blur(first));
+        });
+  } else {
     problem.seen.walk(problem.seen.pieces(0), [&](Index /*piece*/, const Run& run) {
-      for (Index t = 0; t < run.count; ++t) set_value(run, t);
+      for (Index t = 0; t < run.count; ++t) {
+        const Index at = run.row(t) + run.column * n;
+        if (!std::isnan(run.values[t])) out.low(at) = out.high(at) = run.values[t];
+      }
     });
-    return out;
   }
-  const std::array<Array, 2> variance = noise_factors(model, scores);
-  problem.observer->read(
-      predictions(scores.rows, model.columns, variance), problem.seen.pieces(0), false,
-      [&](Index /*piece*/, const Reading& cells) {
-        const Run& run = cells.run;
-        const Index first = run.first + run.column * n;
-        problem.observer->bound_gaps(run, &out.high(first), &vagueness(first));
-        std::copy_n(cells.expected, run.count, &out.start(first));
-        std::copy_n(cells.error, run.count, &out.blur(first));
-        for (Index t = 0; t < run.count; ++t) {
-          if (cells.sound[t] >= 0.5) set_value(run, t);
-        }
-      });
+  out.start = out.start.cwiseMax(out.low).cwiseMin(out.high);
   return out;
 }
 
@@ -129,8 +123,9 @@ std::vector<std::vector<Index>> wide_blocks(std::vector<std::vector<Index>> sets
 }  // namespace
 
 // Columns are drawn in units of their own spread under the model.
-Imputer::Imputer(const Dataset& data, const Standardised& standardised, Problem& problem,
-                 const Model& model, const Scores& scores, const Request& request) {
+Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Problem& problem,
+                 const Model& model, const Scores& scores, const Request& request)
+    : problem_(problem) {
   const Index n = problem.size(kRows);
   const Index d = problem.size(kColumns);
   const Index k = model.rank();
@@ -142,7 +137,8 @@ Imputer::Imputer(const Dataset& data, const Standardised& standardised, Problem&
   Array noise = row_variance.mean() * model.column_variance;
   for (Index j = 0; j < d; ++j) noise[j] += split_errors(evidence, j);
 
-  Matrix signal = product(model.loadings(), lower_inverse(cholesky(model.score_precision)).transpose());
+  Matrix signal =
+      product(model.loadings(), lower_inverse(cholesky(model.score_precision)).transpose());
   const Array spread = (signal.rowwise().squaredNorm().array() + noise).sqrt();
   const auto to_units = [&](auto&& by_column) {
     for (Index j = 0; j < d; ++j) by_column.col(j) /= spread[j];
@@ -158,32 +154,32 @@ Imputer::Imputer(const Dataset& data, const Standardised& standardised, Problem&
   Matrix residual;
   if (is_wide) residual = evidence.start - product(scores.rows.mean.topRows(n), coefficients);
   for (Index j = 0; j < d; ++j) {
-    const Index column = standardised.columns[j];
-    columns_.push_back({standardised.centre[column], spread[j] / standardised.multiplier(j), {}, {}});
-    if (seen_share[j] < 1) cut_into_levels(j, data.source->values(column), evidence);
+    columns_.push_back({spread[j], {}, {}});
+    if (seen_share[j] < 1)
+      cut_into_levels(j, source.values(problem.standardised.columns[j]), evidence);
   }
 
   const auto rows = static_cast<double>(n);
   const auto width = static_cast<double>(d);
-  const double strength =
-      is_wide ? kWideStrength + request.absent_rows
-              : std::clamp(square(width) / (rows * seen_share.mean() + 1), 1.0,
-                           std::max(width, request.absent_rows));
+  const double strength = is_wide ? kWideStrength + request.absent_rows
+                                  : std::clamp(square(width) / (rows * seen_share.mean() + 1), 1.0,
+                                               std::max(width, request.absent_rows));
   rank_ = is_wide ? k : 0;
   const Index p = problem.design.cols() + rank_;
   predictors_ = {scores.rows.mean.topRightCorner(n, p),
                  Array::Constant(p, request.absent_rows > 0 ? strength : kDesignRidge),
-                 (row_variance / row_variance.mean()).sqrt(), data.subject};
+                 (row_variance / row_variance.mean()).sqrt(), subject};
   std::size_t related = 1;
   if (is_wide) {
     scores_ = scores.rows;
-    members_ = wide_blocks(neighbour_sets(std::move(residual), rows - static_cast<double>(p),
-                                          problem.cells.team()),
-                           seen_share, related);
+    members_ = wide_blocks(
+        neighbour_sets(std::move(residual), rows - static_cast<double>(p), problem.cells.team()),
+        seen_share, related);
     // The loadings are learnt again from each column's values, under the prior that all share.
     if (request.absent_rows == 0) {
       coefficients.topRows(k).setZero();
-      const Moments sums = moments(model.columns, spread.square().inverse(), k, problem.cells.team());
+      const Moments sums =
+          moments(model.columns, spread.square().inverse(), k, problem.cells.team());
       predictors_.ridge.head(k) = noise.sum() / sums.total().diagonal().array().max(1e-12);
     }
   } else {
@@ -213,9 +209,10 @@ Imputer::Imputer(const Dataset& data, const Standardised& standardised, Problem&
 // Such a column is a normal value that was cut at the quantiles of its margins.
 void Imputer::cut_into_levels(Index j, std::vector<double> values, Evidence& evidence) {
   Column& column = columns_[j];
-  const bool is_plain =
-      evidence.blur.col(j).maxCoeff() == 0 &&
-      (evidence.low.col(j).array() > -kInfinity || evidence.high.col(j).array() == kInfinity).all();
+  const bool is_plain = evidence.blur.col(j).maxCoeff() == 0 &&
+                        (evidence.low.col(j).array() == evidence.high.col(j).array() ||
+                         evidence.high.col(j).array() == kInfinity)
+                            .all();
   std::sort(values.begin(), values.end());
   std::vector<double> levels;
   std::vector<double> thresholds{-kInfinity};
@@ -231,11 +228,12 @@ void Imputer::cut_into_levels(Index j, std::vector<double> values, Evidence& evi
   thresholds.push_back(kInfinity);
   for (Index i = 0; i < evidence.low.rows(); ++i) {
     if (evidence.low(i, j) == -kInfinity) continue;
-    const double value = column.centre + column.spread * evidence.low(i, j);
+    const double value = problem_.standardised.to_data(j, column.spread * evidence.low(i, j));
     const auto level = std::lower_bound(levels.begin(), levels.end(), value - 0.5) - levels.begin();
     evidence.low(i, j) = thresholds[level];
     evidence.high(i, j) = thresholds[level + 1];
-    evidence.start(i, j) = std::clamp(evidence.start(i, j), thresholds[level], thresholds[level + 1]);
+    evidence.start(i, j) =
+        std::clamp(evidence.start(i, j), thresholds[level], thresholds[level + 1]);
   }
   column.levels = std::move(levels);
   column.thresholds = std::move(thresholds);
@@ -260,10 +258,12 @@ Matrix Imputer::draw(Stream stream, Monitor& monitor) const {
       const Column& column = columns_[j];
       const std::vector<double>& cuts = column.thresholds;
       const double error = extra_error_.size() > 0 ? extra_error_(i, j) * stream.normal() : 0;
-      out(i, j) =
-          cuts.empty()
-              ? column.centre + column.spread * (drawn(at) + error)
-              : column.levels[std::lower_bound(cuts.begin() + 1, cuts.end(), drawn(at)) - cuts.begin() - 1];
+      double value = column.spread * (drawn(at) + error);
+      if (problem_.likelihood) value = problem_.likelihood->family_of(j).draw(i, j, value, stream);
+      out(i, j) = cuts.empty()
+                      ? problem_.standardised.to_data(j, value)
+                      : column.levels[std::lower_bound(cuts.begin() + 1, cuts.end(), drawn(at)) -
+                                      cuts.begin() - 1];
     }
   }
   return out;

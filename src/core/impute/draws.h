@@ -17,22 +17,25 @@ class Imputer {
     Array is_shared;
   };
 
-  Imputer(const Dataset& data, const Standardised& standardised, Problem& problem,
+  /// `problem` must outlive this.
+  Imputer(const Source& source, const std::vector<int>& subject, const Problem& problem,
           const Model& model, const Scores& scores, const Request& request);
 
-  /// One draw of every cell of the fitted columns, in the data's units. Only its gaps mean anything.
+  /// One draw of every cell of the fitted columns, in the data's units. Only its gaps mean
+  /// anything.
   Matrix draw(Stream stream, Monitor& monitor) const;
 
  private:
   /// How a column's values stand to those that are drawn.
   struct Column {
-    double centre, spread;
+    double spread;
     /// For a column of a few whole numbers: those, and the normal quantiles between them.
     std::vector<double> levels, thresholds;
   };
 
   void cut_into_levels(Index j, std::vector<double> values, Evidence& evidence);
 
+  const Problem& problem_;
   std::vector<Column> columns_;
   std::vector<Block> blocks_;
   std::vector<std::vector<Index>> members_;

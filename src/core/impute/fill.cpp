@@ -34,16 +34,27 @@ Array constant_values(const double* cells, const std::vector<int>& subject, Inde
 
 }  // namespace
 
-Matrix expected_cells(const Problem& problem, const Model& model, const Scores& scores) {
-  Matrix out = product(scores.rows.mean.topRows(problem.size(kRows)),
-                       model.columns.mean.topRows(problem.size(kColumns)).transpose());
-  if (!problem.gaps_are_low) return out;
-  const std::array<Array, 2> variance = noise_factors(model, scores);
-  problem.observer->read(predictions(scores.rows, model.columns, variance), problem.seen.pieces(0),
-                         false, [&](Index /*piece*/, const Reading& cells) {
-                           std::copy_n(cells.expected, cells.run.count,
-                                       &out(cells.run.first, cells.run.column));
-                         });
+Array expected_values(const Problem& problem, const Model& model, const Scores& scores,
+                      const std::vector<Index>& places) {
+  const Index n = problem.size(kRows);
+  Array out(places.size());
+  if (problem.likelihood) {
+    const Predict predict = predictions(scores.rows, model.columns, noise_factors(model, scores));
+    problem.likelihood->read(
+        predict, problem.seen.pieces(0), false, [&](Index, const WorkingRun& cells) {
+          const Index first = cells.run.first + cells.run.column * n;
+          auto place = std::lower_bound(places.begin(), places.end(), first);
+          for (; place != places.end() && *place < first + cells.run.count; ++place) {
+            out[place - places.begin()] = cells.expected[*place - first];
+          }
+        });
+  }
+  for (Index at = 0; at < out.size(); ++at) {
+    const Index j = places[at] / n;
+    if (!problem.likelihood)
+      out[at] = scores.rows.mean.row(places[at] % n).dot(model.columns.mean.row(j));
+    out[at] = problem.standardised.to_data(j, out[at]);
+  }
   return out;
 }
 

@@ -5,8 +5,10 @@
 
 namespace hetpca {
 
-/// Each cell's conditional mean, given its row's other cells.
-Matrix expected_cells(const Problem& problem, const Model& model, const Scores& scores);
+/// In the data's units, the conditional means of some cells, given their rows' other cells.
+/// `places` count down the columns from 0, in increasing order.
+Array expected_values(const Problem& problem, const Model& model, const Scores& scores,
+                      const std::vector<Index>& places);
 
 /// For the columns that are constant within each subject: one row per subject, with its value or
 /// NaN. `subject` counts from 0, and is negative for a row that has none.

@@ -19,11 +19,11 @@ constexpr double kRowsPerColumn = 4;
 /// Minus the correlation's size, so that the strongest sorts first, and its two columns.
 using Link = std::tuple<double, Index, Index>;
 
-// The largest of m chance correlations has about (1 - r^2)^(freedom / 2) = 1 / m.
-std::vector<Link> strongest_links(const Matrix& unit, double freedom, Team& team) {
+// The largest of m chance correlations has about (1 - r^2)^(dof / 2) = 1 / m.
+std::vector<Link> strongest_links(const Matrix& unit, double dof, Team& team) {
   const Index d = unit.cols();
   const Index searched = std::min(d, kColumnsSearched);
-  const double least = std::sqrt(1 - std::pow(static_cast<double>(4 * searched), -2 / freedom));
+  const double least = std::sqrt(1 - std::pow(static_cast<double>(4 * searched), -2 / dof));
   std::vector<Link> links(d * kLinks);
   team.for_each(divide_up(d, kColumnsPerItem), [&](Index item, int /*worker*/) {
     const Index first = item * kColumnsPerItem;
@@ -47,16 +47,16 @@ std::vector<Link> strongest_links(const Matrix& unit, double freedom, Team& team
 
 }  // namespace
 
-std::vector<std::vector<Index>> neighbour_sets(Matrix residual, double freedom, Team& team) {
+std::vector<std::vector<Index>> neighbour_sets(Matrix residual, double dof, Team& team) {
   std::vector<Index> set_of(residual.cols());
   std::iota(set_of.begin(), set_of.end(), 0);
   std::vector<std::vector<Index>> sets;
   sets.reserve(set_of.size());
   for (const Index j : set_of) sets.push_back({j});
-  const double largest = std::min(kLargestSet, freedom / kRowsPerColumn);
+  const double largest = std::min(kLargestSet, dof / kRowsPerColumn);
   if (largest < 2) return sets;
   for (Index j = 0; j < residual.cols(); ++j) residual.col(j) /= residual.col(j).norm() + 1e-100;
-  for (const auto& [strength, a, b] : strongest_links(residual, freedom, team)) {
+  for (const auto& [strength, a, b] : strongest_links(residual, dof, team)) {
     std::vector<Index>& kept = sets[set_of[a]];
     std::vector<Index>& joined = sets[set_of[b]];
     if (&kept == &joined || static_cast<double>(kept.size() + joined.size()) > largest) continue;

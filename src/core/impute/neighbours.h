@@ -7,8 +7,8 @@
 namespace hetpca {
 
 /// Small sets of columns whose residuals, which are 0 in the gaps, correlate beyond chance. Every
-/// column is in one set. `freedom` is the number of rows that the residuals have left.
-std::vector<std::vector<Index>> neighbour_sets(Matrix residual, double freedom, Team& team);
+/// column is in one set. `dof` is the number of rows that the residuals have left.
+std::vector<std::vector<Index>> neighbour_sets(Matrix residual, double dof, Team& team);
 
 }  // namespace hetpca
 

@@ -89,7 +89,8 @@ std::vector<std::vector<Index>> dummy_sets(const DataView& x, const std::vector<
   std::vector<DummySet> sets;
   for (const Index j : binary) {
     if (((x.col(j).array() > 0) && (x.col(j).array() < 1)).any()) continue;
-    const auto last = sets.rbegin() + std::min<Index>(kMostColumnsSearched, sets.end() - sets.begin());
+    const auto last =
+        sets.rbegin() + std::min<Index>(kMostColumnsSearched, sets.end() - sets.begin());
     const auto found = std::find_if(sets.rbegin(), last, [&](const DummySet& set) {
       return excludes(set.any, x.col(j).data());
     });
@@ -97,7 +98,8 @@ std::vector<std::vector<Index>> dummy_sets(const DataView& x, const std::vector<
       sets.push_back({{j}, x.col(j)});
     } else {
       found->columns.push_back(j);
-      found->any = (found->any == 1 || x.col(j).array() == 1).select(1, found->any + x.col(j).array());
+      found->any =
+          (found->any == 1 || x.col(j).array() == 1).select(1, found->any + x.col(j).array());
     }
   }
   std::vector<std::vector<Index>> out;
@@ -158,7 +160,8 @@ Matrix release_sums(const DataView& x, const Matrix& sums, std::uint64_t key) {
       variance += square(column.spread);
       is_positive = is_positive && column.low >= 0;
     }
-    const Vector along = (is_positive ? mean : even).matrix().normalized() * 2 * std::sqrt(variance);
+    const Vector along =
+        (is_positive ? mean : even).matrix().normalized() * 2 * std::sqrt(variance);
     Vector scores(x.rows());
     for (Index i = 0; i < x.rows(); ++i) scores[i] = stream.normal();
     for (Index j = 0; j < x.cols(); ++j) out.col(j) += along[j] * scores;

@@ -44,7 +44,9 @@ struct Reach {
     const Eigen::Map<const Array> values(cells, count);
     return values.isNaN().select(0, (values - scale.median) / std::max(scale.spread, 1e-300));
   }
-  Array wild_squares(const Array& z) const { return (z < -far || z > skewed).select(z.square(), 0); }
+  Array wild_squares(const Array& z) const {
+    return (z < -far || z > skewed).select(z.square(), 0);
+  }
 
   RobustScale scale;
   /// In either direction, and upwards if skew is allowed for.
@@ -114,7 +116,8 @@ Matrix level_counts(const Source& source, const std::vector<Index>& columns,
   Standardised picked = unchanged_columns(source.size(kColumns));
   picked.columns = columns;
   Cells cells(source.lay_out(picked, false, team), team);
-  Matrix member = Matrix::Zero(cells.size(kRows), *std::max_element(level.begin(), level.end()) + 1);
+  Matrix member =
+      Matrix::Zero(cells.size(kRows), *std::max_element(level.begin(), level.end()) + 1);
   for (Index i = 0; i < member.rows(); ++i) member(i, level[i]) = 1;
   return cells.times(kColumns, member, kMarks);
 }

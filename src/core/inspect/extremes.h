@@ -29,7 +29,7 @@ Isolation isolation_of(double value, const Source& source, const std::vector<Ind
 
 /// For each of `columns`, its values at each level. `level` has each row's, from 0.
 Matrix level_counts(const Source& source, const std::vector<Index>& columns,
- const std::vector<int>& level, Team& team);
+                    const std::vector<int>& level, Team& team);
 
 /// The share of rows whose least value above `floor` is tied. In counts it is, however each row
 /// was scaled or transformed.

@@ -54,9 +54,9 @@ void add_twins(Cells& residual, const Array& count, const Array& column_weight,
   for (Index p = 0; p < probes.cols(); ++p) probes(row_of(p), p) = 1;
   const Array squared = residual.times(kRows, column_weight.matrix(), kSquares);
   const Array length = (count >= fewest).select(squared.sqrt().max(1e-100), kInfinity);
-  const auto cosines_with = [&](const Eigen::ArrayXXd& rows) {
+  const auto cosines_with = [&](const Eigen::ArrayXXd& probed) {
     Matrix cosines =
-        residual.times(kRows, (rows.colwise() * column_weight).matrix()).array().colwise() / length;
+        residual.times(kRows, (probed.colwise() * column_weight).matrix()).array().colwise() / length;
     for (Index p = 0; p < probes.cols(); ++p) {
       cosines.col(p) /= length[row_of(p)];
       cosines(row_of(p), p) = 0;
@@ -67,9 +67,8 @@ void add_twins(Cells& residual, const Array& count, const Array& column_weight,
   const Array precision = column_weight * residual.pattern().counts(kColumns);
   const Eigen::ArrayXXd squares = picked.square().colwise() * precision;
   out.twins = cosines_with((squares > kMostTwinSquare).select(0, picked)).colwise().maxCoeff();
-  out.mean_square_cosine =
-      cosines_with(picked).squaredNorm() / 
-      static_cast<double>(std::max<Index>(compared - 1, 1) * probes.cols());
+  out.mean_square_cosine = cosines_with(picked).squaredNorm() /
+                           static_cast<double>(std::max<Index>(compared - 1, 1) * probes.cols());
 }
 
 }  // namespace
@@ -93,9 +92,9 @@ Outliers find_outliers(const Problem& problem, const Model& model, const Scores&
   const bool by_row = problem.levels.kind() == RowNoise::row;
   LineSums squares(problem.seen, kRows, pieces);
   std::vector<std::vector<std::array<double, 4>>> wild(pieces);
-  problem.observer->read(
+  problem.likelihood->read(
       predictions(scores.rows, model.columns, variance), pieces, false,
-      [&](Index piece, const Reading& cells) {
+      [&](Index piece, const WorkingRun& cells) {
         const Run& run = cells.run;
         const double typical = model.row_prior.centre * variance[kColumns][run.column];
         for (Index t = 0; t < run.count; ++t) {
@@ -105,7 +104,8 @@ Outliers find_outliers(const Problem& problem, const Model& model, const Scores&
               std::min(square(run.values[t] - cells.mean[t]) / noise, kMostSquare);
           if (cells.sound[t] >= 0.5) continue;
           wild[piece].push_back({static_cast<double>(run.row(t)), static_cast<double>(run.column),
-                                 cells.mean[t], cells.z[t]});
+                                 problem.standardised.to_data(run.column, cells.mean[t]),
+                                 cells.z[t]});
         }
       });
   for (Index piece = 1; piece < pieces; ++piece)
@@ -134,7 +134,8 @@ ResidualSummary summarise_residuals(Problem& problem, const Model& model, const 
   }
   Cells plain = problem.evened(residual);
   add_offsets(plain, weight, group, out);
-  add_twins(plain, problem.seen.pattern().counts(kRows), plain.squares(kColumns).max(1e-200).inverse(), out);
+  add_twins(plain, problem.seen.pattern().counts(kRows),
+            plain.squares(kColumns).max(1e-200).inverse(), out);
   return out;
 }
 

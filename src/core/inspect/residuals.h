@@ -13,7 +13,7 @@ Array gap_heights(Problem& problem, const Model& model, const Scores& scores);
 struct Outliers {
   /// By row: the mean square of its residuals over the noise of a typical row of its level.
   Array mean_square, count;
-  /// One row per wild cell: its row, column, prediction and z.
+  /// One row per wild cell: its row, column, prediction in the data's units, and z.
   Matrix cells;
 };
 

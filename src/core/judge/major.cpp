@@ -69,7 +69,7 @@ Cells evened_rows(Cells& cells) {
 Index count_major(Problem& problem, Index rank, std::uint64_t key) {
   if (rank == 0) return 0;
   Cells cells = problem.cells;
-  if (problem.has_covariates() || problem.observer) {
+  if (problem.has_covariates() || problem.likelihood) {
     cells = problem.evened(residual_of(cells, fit_design(problem)));
   }
   const SpectrumRequest request{rank, 8, kHornLimits};

@@ -32,19 +32,19 @@ Vector relative_spectrum(Cells& cells, const LineWeights& weight, Index count) {
 /// are the prediction's variance from the row's scores and from the column's loadings, over the
 /// noise.
 Cells restored(const Cells& residual, const Estimate& estimate) {
-  const std::array<LowRank, 2> doubts{doubt_from(kRows, estimate.posterior),
-                                      doubt_from(kColumns, estimate.posterior)};
-  return residual.stored([doubts, &estimate](const Run& run) {
+  const std::array<LowRank, 2> variances{variance_from(kRows, estimate.posterior),
+                                         variance_from(kColumns, estimate.posterior)};
+  return residual.stored([variances, &estimate](const Run& run) {
     using Values = Eigen::Array<double, Eigen::Dynamic, 1, 0, kRun>;
-    Values doubt(run.padded());
+    Values variance(run.padded());
     Values precision = Eigen::Map<const Array>(
-        run.gather(estimate.variance[kRows].data(), doubt.data()), run.padded());
+        run.gather(estimate.variance[kRows].data(), variance.data()), run.padded());
     precision = (precision * estimate.variance[kColumns][run.column]).inverse();
     if (run.weights != nullptr) precision *= Eigen::Map<const Array>(run.weights, run.padded());
     Values kept = Values::Ones(run.padded());
-    for (const LowRank& part : doubts) {
-      part.at(run, doubt.data());
-      kept *= (1 - doubt * precision).max(kLeastKept);
+    for (const LowRank& part : variances) {
+      part.at(run, variance.data());
+      kept *= (1 - variance * precision).max(kLeastKept);
     }
     Eigen::Map<Array>(run.values, run.padded()) *= kept.rsqrt();
   });
@@ -79,8 +79,7 @@ Vector residual_spectrum(const Problem& problem, const Estimate& estimate, Index
   return relative_spectrum(residual, noise_weights(residual, estimate), count);
 }
 
-NullCopies::NullCopies(const Problem& problem, const Estimate& estimate,
-                       const Together& together)
+NullCopies::NullCopies(const Problem& problem, const Estimate& estimate, const Together& together)
     : problem_(problem),
       estimate_(estimate),
       together_(together),
@@ -90,7 +89,12 @@ Array NullCopies::for_keys(const std::vector<std::uint64_t>& keys,
                            const std::function<double(const VisitRun&, Team&)>& statistic) const {
   Array out(keys.size());
   problem_.cells.run_tasks(out.size(), [&](Index item, Team& alone) {
-    out[item] = statistic(flipping(keys[item], together_), alone);
+    const std::uint64_t key = keys[item];
+    const VisitRun flip = flipping(key, together_);
+    const VisitRun by_family = [&](const Run& run) {
+      problem_.likelihood->family_of(run.column).null_copy(run, flip, key);
+    };
+    out[item] = statistic(problem_.likelihood ? by_family : flip, alone);
   });
   return out;
 }

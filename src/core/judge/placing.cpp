@@ -27,10 +27,9 @@ Matrix axis_systems(Problem& problem, const Model& model, const Scores& scores,
 /// How many times the model's noise each row shows, and at least once.
 Array excess_noise(const Problem& problem, const Scores& scores) {
   const Index n = problem.size(kRows);
-  const Array freedom =
-      (problem.seen.pattern().counts(kRows) - scores.rows.absorbed.head(n)).max(0.0);
+  const Array dof = (problem.seen.pattern().counts(kRows) - scores.rows.absorbed.head(n)).max(0.0);
   const Array squares = (scores.rows.residual / scores.row_variance).head(n);
-  return ((squares + kModelCells) / (freedom + kModelCells)).max(1.0);
+  return ((squares + kModelCells) / (dof + kModelCells)).max(1.0);
 }
 
 Matrix sandwich(const Matrix& bread, const Matrix& filling) {

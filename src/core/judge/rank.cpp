@@ -35,17 +35,17 @@ class RankSearch {
   RankSearch(Problem& problem, const RankRequest& request) : problem_(problem), request_(request) {}
 
   RankResult run() {
-    Index doubted = request_.most + 1;
+    Index failed = request_.most + 1;
     while (sure_ < request_.most) {
       // If the promise lies beyond a failure, go half of the way to that.
       const Index rank =
-          std::max(sure_, promised_ <= doubted ? promised_ - 1 : (sure_ + doubted) / 2);
+          std::max(sure_, promised_ <= failed ? promised_ - 1 : (sure_ + failed) / 2);
       if (passes(rank)) {
         sure_ = std::min(rank + 1, request_.most);
       } else if (rank == sure_) {
         break;
       } else {
-        doubted = rank;
+        failed = rank;
       }
     }
     if (fits_.count(sure_) == 0) fit(sure_);
@@ -73,7 +73,8 @@ class RankSearch {
       settle_priors(em, kRankStopping.iterations);
       axes = climb_to_axes(problem_, em, kRankStopping).second;
     }
-    fits_[rank] = {std::move(axes.rotation), em.estimate().variance, axes.live, em.noise() < kNoiseless};
+    fits_[rank] = {std::move(axes.rotation), em.estimate().variance, axes.live,
+                   em.noise() < kNoiseless};
     problem_.cells.team().monitor().advance();
     return em;
   }

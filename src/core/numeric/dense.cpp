@@ -4,6 +4,7 @@
 #include <Eigen/Eigenvalues>
 #include <cmath>
 #include <random>
+#include <utility>
 
 #include "core/numeric/vectors.h"
 
@@ -90,6 +91,16 @@ void orthonormalise(Matrix& basis, Index first, Index last) {
     }
     basis.col(column) *= 1 / length;
   }
+}
+
+Array joined(const std::vector<Array>& parts) {
+  Index size = 0;
+  for (const Array& part : parts) size += part.size();
+  Array out(size);
+  size = 0;
+  for (const Array& part : parts)
+    out.segment(std::exchange(size, size + part.size()), part.size()) = part;
+  return out;
 }
 
 }  // namespace hetpca

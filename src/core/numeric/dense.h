@@ -32,6 +32,9 @@ double orthogonalise(Matrix& basis, Index column);
 /// with no direction of its own is replaced by a fixed pseudo-random one.
 void orthonormalise(Matrix& basis, Index first, Index last);
 
+/// One after the other.
+Array joined(const std::vector<Array>& parts);
+
 }  // namespace hetpca
 
 #endif

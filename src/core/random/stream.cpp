@@ -176,7 +176,7 @@ std::uint64_t Stream::bits() {
   return words_[--words_left_];
 }
 
-// Marsaglia and Tsang (2000) for a gamma variable of shape freedom / 2. With log1p the acceptance
+// Marsaglia and Tsang (2000) for a gamma variable of shape dof / 2. With log1p the acceptance
 // test stays accurate for the 1e15 degrees of freedom that the reduced sampler allows.
 // In the tail, an exponential proposal is accepted most of the time (Robert, 1995).
 // By rejection from a uniform, a normal or an exponential distribution (Robert, 1995).
@@ -202,10 +202,10 @@ double Stream::normal_between(double low, double high) {
   }
 }
 
-double Stream::chi(double freedom) {
-  if (freedom < 1) return 0;
-  if (freedom < 2) return std::abs(normal());
-  const double shape = freedom / 2 - 1.0 / 3;
+double Stream::chi(double dof) {
+  if (dof < 1) return 0;
+  if (dof < 2) return std::abs(normal());
+  const double shape = dof / 2 - 1.0 / 3;
   const double step = 1 / std::sqrt(9 * shape);
   for (;;) {
     const double x = normal();

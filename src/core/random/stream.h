@@ -35,7 +35,7 @@ class Stream {
   /// A standard normal variable, given that it lies between these, which may be infinite.
   double normal_between(double low, double high);
   /// A chi variable with a whole number of degrees of freedom; 0 when there are none.
-  double chi(double freedom);
+  double chi(double dof);
 
   /// Bulk draws, in single precision.
   void fill(Distribution distribution, float* out, std::ptrdiff_t count);

@@ -1,4 +1,4 @@
-#include "core/observe/spreads.h"
+#include "core/family/spreads.h"
 
 #include <cmath>
 
@@ -65,12 +65,13 @@ ColumnSummary censored_summary(const Source& source, const Table& limit, ColumnS
                                Team& team) {
   const Index n = source.size(kRows);
   const NormalTail normal;
+  const Table table = source.table();
   team.for_each(summary.count.size(), [&](Index j, int /*worker*/) {
     if (summary.count[j] < 2 || !(summary.high[j] - summary.low[j] < kInfinity)) return;
     Array limits(round_up(n, 8));
     Array cells(round_up(n, 8));
     limit.read_padded(j, {0, n}, kNaN, limits.data());
-    source.table()->read_padded(j, {0, n}, 0, cells.data());
+    table.read_padded(j, {0, n}, 0, cells.data());
     Index count = 0;
     for (Index i = 0; i < n; ++i) {
       if (std::isnan(cells[i]) && limits[i] < kInfinity) limits[count++] = limits[i];
@@ -107,6 +108,19 @@ std::vector<Index> useless_values(const DataView& x, const Table& error) {
     for (Index i = 0; i < n && most > 0; ++i) {
       if (errors[i] > most && !std::isnan(x(i, j))) out.push_back(i + j * n);
     }
+  }
+  return out;
+}
+
+std::vector<Index> mostly_below(const DataView& x, const Table& limit) {
+  std::vector<Index> out;
+  Array padded(round_up(x.rows(), 8));
+  for (Index j = 0; j < x.cols(); ++j) {
+    limit.read_padded(j, {0, x.rows()}, kNaN, padded.data());
+    const auto limits = padded.head(x.rows());
+    const auto values = x.col(j).array();
+    const Index below = (values < limits && limits < kInfinity).count();
+    if (values.hasNaN() && below > (values >= limits).count()) out.push_back(j);
   }
   return out;
 }

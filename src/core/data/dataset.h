@@ -1,0 +1,39 @@
+#ifndef HETPCA_CORE_DATA_DATASET_H
+#define HETPCA_CORE_DATA_DATASET_H
+
+#include "core/data/source.h"
+
+namespace hetpca {
+
+/// The user's data, with all that has one entry per row. What was not given is empty.
+struct Dataset {
+  std::shared_ptr<const Source> source;
+  /// Standardised.
+  Matrix covariates = {};
+  /// Labels from 0.
+  std::vector<int> group = {}, subject = {};
+  /// Standard errors and detection limits, in the data's units. NaN is none. One row stands for
+  /// all.
+  Table error = {}, limit = {};
+  /// What a family adds to every prediction in a row, such as the logarithm of its depth.
+  std::vector<double> offset = {};
+  /// How many members of the population each row stands for.
+  std::vector<double> weight = {};
+
+  /// A view of some rows, in increasing order.
+  Dataset subset(const Rows& rows) const {
+    return {source->subset(rows),
+            Matrix::NullaryExpr(static_cast<Index>(rows.size()), covariates.cols(),
+                                [&](Index i, Index c) { return covariates(rows[i], c); }),
+            pick(group, rows),
+            pick(subject, rows),
+            error.subset(rows),
+            limit.subset(rows),
+            pick(offset, rows),
+            pick(weight, rows)};
+  }
+};
+
+}  // namespace hetpca
+
+#endif

@@ -1,0 +1,45 @@
+#ifndef HETPCA_CORE_FAMILY_FAMILY_H
+#define HETPCA_CORE_FAMILY_FAMILY_H
+
+#include "core/data/dataset.h"
+#include "core/family/cell_model.h"
+
+namespace hetpca {
+
+struct Family;
+
+struct CellSetting {
+  /// Modifiers of the Gaussian family. Errors and limits come with the data.
+  bool low_gaps = false, robust = false;
+  /// One per column of the data, or none if all are Gaussian.
+  std::vector<const Family*> family = {};
+
+  const Family& family_of(Index column) const;
+};
+
+/// What a family is made from. A run's column is a place in `standardised.columns`.
+struct FamilyInput {
+  const Dataset& data;
+  const Standardised& standardised;
+  const CellSetting& setting;
+  Team& team;
+};
+
+/// A family's own cell model, and then its modifiers, in the order that they read a run.
+using CellModels = std::vector<std::unique_ptr<CellModel>>;
+
+/// A family's file defines one of these as a constant, which makes it known by its name. Only
+/// Gaussian columns are centred and scaled: any other family reads the data's own values.
+struct Family {
+  using Make = CellModels (*)(const FamilyInput& input);
+
+  Family(const char* name, Make maker);
+
+  Make make;
+};
+
+const Family& family_named(const std::string& name);
+
+}  // namespace hetpca
+
+#endif
