@@ -1,27 +1,38 @@
 # `make demo`, `make bench`, `make docs` and the `make test` targets first install what they need.
 
 TARBALL := hetpca_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
-CPP := $(MAKE) -s -j2 -k -f tools/cpp.mk
+# Inside `make test`, the stages share its two jobs.
+CPP = $(MAKE) -s $(if $(findstring jobserver,$(MAKEFLAGS)),,-j2) -k -f tools/cpp.mk
 CHECK_DIR ?= output/check
 CURRENT_R ?= $(HOME)/.cache/hetpca/current-r
 
 export TZ := UTC
 
-.PHONY: demo test test-quick test-browser bench docs install lint-r lint-cpp warnings sanitize \
+.PHONY: demo test test-quick test-browser browser browser-checked bench docs install lint-r lint-cpp sanitize \
   check check-platforms check-current-r check-git-install clean
 
 demo: needs-demo install
-	Rscript tools/demo.R output/demo
+	@Rscript tools/demo.R output/demo
 
 test: needs-test
-	@Rscript tools/run-stages.R lint-r lint-cpp warnings sanitize check
+	@Rscript tools/run-stages.R
+
+# A stage of `make test`, which leaves a mark if it passes.
+stage-%:
+	@$(MAKE) -s $* && touch output/passed/$*
 
 # The tests alone. `make test-quick ONLY=plan` runs the files whose names match.
 test-quick: needs-check install
 	NOT_CRAN=true Rscript -e 'testthat::test_local(filter = "$(ONLY)", load_package = "installed")'
 
 # The explorer in Chromium. Screenshots go to output/browser.
-test-browser: needs-browser install
+test-browser: needs-test install browser
+
+# After `make check`, on the package that it installed.
+browser-checked:
+	R_LIBS=$(CURDIR)/$(CHECK_DIR)/hetpca.Rcheck $(MAKE) browser
+
+browser:
 	Rscript -e 'testthat::test_dir("tools/browser")'
 
 bench: needs-bench install
@@ -33,10 +44,12 @@ docs: needs-docs demo
 	Rscript -e 'pkgdown::check_pkgdown()'
 
 needs-%:
-	Rscript tools/install-needs.R $*
+	@Rscript tools/install-needs.R $*
 
 install:
-	MAKEFLAGS=-j2 R CMD INSTALL .
+	@echo "Compiling and installing hetpca, in about a minute. The log is output/install.log."
+	@mkdir -p output
+	@MAKEFLAGS=-j2 R CMD INSTALL . > output/install.log 2>&1 || { cat output/install.log; exit 1; }
 
 # lintr looks names up in the installed package. A fake install skips the compiler.
 lint-r:
@@ -45,18 +58,17 @@ lint-r:
 	R_LIBS=output/lint Rscript tools/lint.R
 
 lint-cpp:
-	$(CPP) format tidy
+	+$(CPP) format tidy
 
-warnings:
-	$(CPP) warnings
-
+# Warnings are errors in these builds.
 sanitize:
-	$(CPP) address thread
+	+$(CPP) warnings address thread
 
 # Runs the tests, examples and vignettes, and then the demo on the package from the tarball.
 check:
 	rm -rf $(CHECK_DIR) && mkdir -p $(CHECK_DIR)
-	cd $(CHECK_DIR) && MAKEFLAGS=-j2 R CMD build $(CURDIR)
+	cd $(CHECK_DIR) && MAKEFLAGS=-j2 R_MAKEVARS_USER=$(CURDIR)/tools/vignettes.mk \
+	  R CMD build $(CURDIR)
 	cd $(CHECK_DIR) && MAKEFLAGS=-j2 NOT_CRAN=true R_CHECK_ENVIRON=$(CURDIR)/tools/check.env \
 	  R CMD check --as-cran --no-manual $(TARBALL)
 	! grep -E '(NOTE|WARNING|ERROR)$$' $(CHECK_DIR)/hetpca.Rcheck/00check.log \
@@ -83,4 +95,4 @@ check-git-install: needs-test
 	  test -d hetpca && Rscript $(CURDIR)/tools/demo.R demo
 
 clean:
-	rm -rf output src/*.o src/*.so src/core/*/*.o
+	rm -rf output src/*.o src/*.so src/units/*.o

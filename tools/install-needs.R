@@ -1,6 +1,6 @@
 # Installs what one make target needs: Debian's builds where they can be had, and the rest from the
 # configured CRAN repository.
-# Usage: Rscript tools/install-needs.R [demo | test | check | browser | platforms | bench | docs]
+# Usage: Rscript tools/install-needs.R [demo | test | check | platforms | bench | docs]
 
 source("tools/needs.R")
 
@@ -29,21 +29,21 @@ install_from_debian <- function() {
   tools <- debian_packages(absent_programs())
   wanted <- c(builds, tools, if (target == "bench") "libopenblas0-pthread")
   known <- system2("apt-cache", "pkgnames", stdout = TRUE)
-  apt_get("install -y --no-install-recommends", intersect(wanted, known), "> /dev/null")
+  apt_get("install -y --no-install-recommends", intersect(wanted, known), "> /dev/null 2>&1")
 }
 
 install_from_cran <- function() {
   if ("@CRAN@" %in% getOption("repos")) utils::chooseCRANmirror(ind = 1, local.only = TRUE)
-  utils::install.packages(absent_packages(), Ncpus = 2)
+  utils::install.packages(absent_packages(), Ncpus = 2, quiet = TRUE)
 }
 
 if (file.access(.libPaths()[1], 2) != 0) {
   dir.create(Sys.getenv("R_LIBS_USER"), recursive = TRUE)
   .libPaths(c(Sys.getenv("R_LIBS_USER"), .libPaths()))
 }
-if (length(c(absent_packages(), absent_programs())) > 0 && nzchar(Sys.which("apt-get"))) {
-  install_from_debian()
-}
+absent <- c(absent_packages(), absent_programs())
+if (length(absent) > 0) writeLines(strwrap(paste0("Installing ", toString(absent), ".")))
+if (length(absent) > 0 && nzchar(Sys.which("apt-get"))) install_from_debian()
 if (length(absent_packages()) > 0) install_from_cran()
 
 absent <- c(absent_packages(), absent_programs())

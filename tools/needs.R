@@ -11,8 +11,7 @@ needed_packages <- function(target) {
 
 needed_programs <- function(target) {
   c("g++", switch(target,
-    test = c("clang-format", "clang-tidy", "git", "pandoc", "qpdf"),
-    browser = c("chromium", "chromedriver"),
+    test = c("clang-format", "clang-tidy", "git", "pandoc", "qpdf", "chromium", "chromedriver"),
     platforms = c(
       "clang++", "aarch64-linux-gnu-g++", "qemu-aarch64", "x86_64-w64-mingw32-g++-posix"
     )

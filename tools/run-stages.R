@@ -1,8 +1,15 @@
-# Runs every make target named, even after one fails. Each counts as one pass or failure, and so
+# Runs every stage of `make test`, even after one fails. Each counts as one pass or failure, and so
 # does each of the test suite's expectations.
 
-stages <- commandArgs(trailingOnly = TRUE)
-passed <- vapply(stages, function(stage) system2("make", stage) == 0, NA)
+# These share two jobs, the longest first. The browser then has the machine to itself.
+shared <- c("check", "sanitize", "lint-cpp", "lint-r")
+alone <- "browser-checked"
+
+unlink("output/passed", recursive = TRUE)
+dir.create("output/passed", recursive = TRUE)
+for (stages in list(shared, alone)) system2("make", c("-s -k -j2 -O", paste0("stage-", stages)))
+stages <- c(shared, alone)
+passed <- file.exists(file.path("output/passed", stages))
 
 test_log <- unlist(lapply(Sys.glob("output/check/hetpca.Rcheck/tests/testthat.Rout*"), readLines))
 last_tally <- utils::tail(grep("^\\[ FAIL", test_log, value = TRUE), 1)
@@ -12,7 +19,6 @@ expectations <- function(outcome) {
 
 failures <- sum(!passed) + expectations("FAIL")
 total <- sprintf("%d passed, %d failed", sum(passed) + expectations("PASS"), failures)
-writeLines(c("", sprintf("%-9s %s", stages, ifelse(passed, "ok", "FAILED")), last_tally, total))
-dir.create("output", showWarnings = FALSE)
+writeLines(c("", sprintf("%-16s %s", stages, ifelse(passed, "ok", "FAILED")), last_tally, total))
 writeLines(total, "output/total.txt")
 quit(status = as.integer(failures > 0))
