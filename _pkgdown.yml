@@ -8,6 +8,9 @@ reference:
     desc: PCA on your own data, with gaps and unequal noise.
     contents:
       - hetpca
+      - hetpca_choices
+      - hetpca_input
+      - hetpca_fields
       - large_data
       - hetpca_cells
       - hetpca_rotate

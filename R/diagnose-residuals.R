@@ -67,7 +67,7 @@ suggest_noise <- function(fit, problem, found) {
   columns <- active_columns(fit)
   scores <- fit$x[rows, , drop = FALSE] / fit$row_sigma[rows]
   loadings <- fit$rotation[columns, , drop = FALSE] / fit$column_sigma[columns]
-  uneven <- freedom_left(c(row = length(rows) - 1, column = length(columns)), fit$rank) >= 0 & c(
+  uneven <- dof_left(c(row = length(rows) - 1, column = length(columns)), fit$rank) >= 0 & c(
     has_uneven_lines(found$row_squares, found$row_count, scores),
     has_uneven_lines(found$column_squares, found$column_count, loadings)
   )
@@ -81,21 +81,21 @@ suggest_noise <- function(fit, problem, found) {
 
 # The chance of a false alarm in one check.
 alarm_level <- 1e-4
-# A line with less freedom than this shows nothing of its variance.
-least_freedom <- 3
+# A line with less dof than this shows nothing of its variance.
+fewest_dof <- 3
 
 # Whether some line's variance is both twice as large or small as the others', and beyond chance.
 # `factors` give each line's leverage.
 has_uneven_lines <- function(squares, count, factors) {
-  freedom <- count - ncol(factors)
+  dof <- count - ncol(factors)
   leverage <- if (ncol(factors) > 0) rowSums(qr.Q(qr(factors / max(abs(factors))))^2) else 0
-  variance <- squares / freedom / pmax(1 - leverage, 0.05)
-  testable <- freedom >= least_freedom & variance > 0
-  freedom <- freedom[testable]
+  variance <- squares / dof / pmax(1 - leverage, 0.05)
+  testable <- dof >= fewest_dof & variance > 0
+  dof <- dof[testable]
   ratio <- variance[testable] / mean(variance[testable], trim = 0.1)
   chance <- pmin(
-    stats::pchisq(ratio * freedom, freedom),
-    stats::pchisq(ratio * freedom, freedom, lower.tail = FALSE)
+    stats::pchisq(ratio * dof, dof),
+    stats::pchisq(ratio * dof, dof, lower.tail = FALSE)
   )
   any(chance < alarm_level / length(chance) & abs(log(ratio)) > log(2))
 }

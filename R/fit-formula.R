@@ -11,21 +11,21 @@ hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NU
   data <- scope$data
   given <- lapply(rlang::enquos(
     groups = groups, subjects = subjects, covariates = covariates, se = se, limit = limit
-  ), fact_in_data, data)
-  named <- fact_columns(given, data)
-  given <- read_fact_columns(given, named, data)
+  ), annotation_in_data, data)
+  named <- annotation_columns(given, data)
+  given <- read_annotations(given, named, data)
   terms <- main_terms(scope$formula, without_columns(data, named))
   frame <- formula_columns(terms, data)
   terms <- attr(frame, "terms")
   for (arg in c("se", "limit")) refuse_untransformed(given[[arg]], arg, frame, terms)
   rows <- subset_rows(rlang::enquo(subset), data)
   if (!is.null(rows)) {
-    given <- Map(subset_fact, given, facts, list(data), list(rows))
+    given <- Map(subset_annotation, given, annotations, list(data), list(rows))
     data <- take_rows(data, rows)
     frame <- structure(frame[rows, , drop = FALSE], row.names = .row_names_info(data, 0L))
   }
   parts <- list(
-    terms = terms, data = snapshot(data), fact_columns = named, lifted = scope$lifted,
+    terms = terms, data = snapshot(data), annotation_columns = named, lifted = scope$lifted,
     # A term such as `x - mean(x)` cannot be computed again from the chosen rows alone.
     frame = if (!is.null(rows)) frame
   )
@@ -38,7 +38,7 @@ fit_frame <- function(frame, parts, arguments, call) {
   keep_data <- !is.null(fit[["data"]])
   fit$call <- recorded_call(call, keep_data)
   fit$terms <- parts$terms
-  fit$details[c("fact_columns", "lifted")] <- parts[c("fact_columns", "lifted")]
+  fit$details[c("annotation_columns", "lifted")] <- parts[c("annotation_columns", "lifted")]
   fit$details$inputs <- formula_variables(parts$terms, parts$data)
   if (keep_data) fit$data <- parts$data
   if (keep_data) fit$details$frame <- parts$frame
@@ -47,7 +47,7 @@ fit_frame <- function(frame, parts, arguments, call) {
 }
 
 # As in lm(), the data's columns can be named without quotes, and come before other variables.
-fact_in_data <- function(quosure, data) {
+annotation_in_data <- function(quosure, data) {
   name <- if (rlang::quo_is_symbol(quosure)) rlang::as_name(quosure)
   if (isTRUE(name %in% names(data))) name else rlang::eval_tidy(quosure, rlang::as_data_mask(
     computable(select_columns(data, names(data) %in% all.vars(rlang::quo_get_expr(quosure))))
@@ -67,9 +67,9 @@ refuse_untransformed <- function(value, arg, frame, terms) {
 }
 
 # A vector of errors or limits has one value per column, and so stays whole.
-subset_fact <- function(value, arg, data, rows) {
+subset_annotation <- function(value, arg, data, rows) {
   is_table <- length(dim(value)) == 2
-  if (!is_table && !arg %in% column_facts || NROW(value) == 1) {
+  if (!is_table && !arg %in% row_annotations || NROW(value) == 1) {
     return(value)
   }
   value <- match_rows(value, row.names(data), arg)

@@ -9,6 +9,8 @@ migrate <- function(fit) {
 # Format 2 had the sample's amplitudes in `theta`, and counted every value at its full weight.
 from_format_2 <- function(fit) {
   fit$format_version <- fit_format
+  names(fit$model)[names(fit$model) == "pull"] <- "score_bias"
+  names(fit$details)[names(fit$details) == "fact_columns"] <- "annotation_columns"
   if (is.null(fit$details[["row_count"]])) {
     return(fit)
   }
@@ -23,7 +25,7 @@ from_format_2 <- function(fit) {
 
 # What format 1 did not record is found again from its data.
 with_later_details <- function(fit) {
-  fit$model$pull <- score_pull(fit, rep(1, fit$rank), is_plain = FALSE)
+  fit$model$score_bias <- score_bias(fit, rep(1, fit$rank), is_plain = FALSE)
   heights <- summarise_residuals(fit, 1L)$gap_heights
   fit$details$findings <- notice(fit, training_problem(fit, 1L), heights)
   fit
@@ -60,11 +62,11 @@ from_format_1 <- function(fit) {
       c(tapply(row_variance(fit$row_sigma), fit$groups, max, na.rm = TRUE))
     }
   )
-  fit[setdiff(facts, "groups")] <- list(NULL)
-  fit$details$fact_columns <- list(groups = old$group_column)[!is.null(old$group_column)]
+  fit[setdiff(annotations, "groups")] <- list(NULL)
+  fit$details$annotation_columns <- list(groups = old$group_column)[!is.null(old$group_column)]
   columns <- survey_data(list(x = training_source(fit)), fit$spec, 1L)$columns
   fit$details <- c(
-    fit$details["fact_columns"],
+    fit$details["annotation_columns"],
     old[c("observed", "log_likelihood")],
     list(
       row_count = columns$row_count, columns = columns[c("count", "low", "high")],

@@ -18,8 +18,8 @@ new_fit <- function(solution, problem) {
   model$order <- order
   model$design <- problem$design
   # Errors and limits that hold for whole columns hold for new rows too.
-  model$by_column <- Filter(function(fact) NROW(fact) == 1, problem$data[c("se", "limit")])
-  model$per_cell <- names(Filter(function(fact) NROW(fact) > 1, problem$data[c("se", "limit")]))
+  model$by_column <- Filter(function(annotation) NROW(annotation) == 1, problem$data[c("se", "limit")])
+  model$per_cell <- names(Filter(function(annotation) NROW(annotation) > 1, problem$data[c("se", "limit")]))
   model$columns <- columns[c("active", "center", "scale", "unit")]
   model$group_variance <- if (spec$noise$rows == "group") {
     c(tapply(solution$row_variance, problem$data$groups[used], `[`, 1))
@@ -75,7 +75,7 @@ new_fit <- function(solution, problem) {
       spec = spec,
       model = model,
       details = list(
-        fact_columns = problem$fact_columns,
+        annotation_columns = problem$annotation_columns,
         assay = problem$assay,
         fingerprint = problem$fingerprint,
         iterations = solution$iterations,
@@ -92,7 +92,7 @@ new_fit <- function(solution, problem) {
     class = c("hetpca", "prcomp")
   )
   fit$theta <- if (solution$closed_form) true_amplitudes(fit) else unit * solution$amplitude[order]
-  fit$model$pull <- score_pull(fit, solution$shrinkage[order], solution$closed_form)
+  fit$model$score_bias <- score_bias(fit, solution$shrinkage[order], solution$closed_form)
   fit
 }
 
@@ -160,7 +160,7 @@ training_source <- function(fit, whole = NULL, threads = default_threads()) {
     return(formula_matrix(fit))
   }
   data <- training_data(fit)
-  x <- reading(data, "x", cell_table(data, fit$details[["assay"]], fit$details$fact_columns))
+  x <- reading(data, "x", cell_table(data, fit$details[["assay"]], fit$details$annotation_columns))
   whole <- whole %||% weighing_request(fit$spec, fit)
   check_whole(x, whole)
   source <- as_source(x, "x", threads)
@@ -170,8 +170,8 @@ training_source <- function(fit, whole = NULL, threads = default_threads()) {
 
 # The problem that the fit solved, to be solved again.
 training_problem <- function(fit, threads) {
-  data <- c(list(x = training_source(fit, threads = threads)), unclass(fit)[facts])
-  c(survey_data(with_cell_facts(data), fit$spec, threads), list(design = fit$model$design))
+  data <- c(list(x = training_source(fit, threads = threads)), unclass(fit)[annotations])
+  c(survey_data(with_cell_annotations(data), fit$spec, threads), list(design = fit$model$design))
 }
 
 in_parts <- "Take some rows at a time: `fit$x[rows, ] %*% t(fit$rotation)`, scaled and centred."

@@ -54,7 +54,7 @@ print.summary.hetpca <- function(x, digits = 4, ...) {
 
 #' @export
 print.hetpca <- function(x, ...) {
-  print_fit_heading(x)
+  print_fit_heading(check_fit(x, "x"))
   if (x$rank == 0) {
     return(invisible(x))
   }
@@ -94,7 +94,7 @@ print_fit_heading <- function(fit) {
 }
 
 describe_cells <- function(fit) {
-  model <- fit[["model"]]
+  model <- fit$model
   known <- c(names(model$by_column), model$per_cell)
   curve <- model$cells
   c(
@@ -103,8 +103,8 @@ describe_cells <- function(fit) {
     },
     if ("se" %in% known) "Known errors add to that noise.",
     if ("limit" %in% known) "Gaps lie below their detection limits.",
-    if (identical(fit[["spec"]]$gaps, "low")) describe_curve(curve),
-    if (isTRUE(fit[["spec"]]$robust)) {
+    if (fit$spec$gaps == "low") describe_curve(curve),
+    if (fit$spec$robust) {
       share <- format_percent(round(curve$wild_share, 3))
       sprintf("Wild cells lose their weight: about %s of the values.", share)
     },

@@ -66,9 +66,9 @@ held_settings <- function(fit) {
   )
 }
 
-# The facts as the user would give them beside the fit's data.
-held_facts <- function(fit) {
-  held <- unclass(fit)[facts]
+# The annotations as the user would give them beside the fit's data.
+held_annotations <- function(fit) {
+  held <- unclass(fit)[annotations]
   is_turned <- is_container(fit$data)
   held[c("se", "limit")] <- lapply(held[c("se", "limit")], function(value) {
     if (NROW(value) == 1) value[1, ] else if (NROW(value) > 1 && is_turned) t(value) else value
@@ -81,18 +81,18 @@ refit <- function(fit, call, changes, formula, env) {
   # The package need not be attached.
   call[[1]] <- quote(hetpca::hetpca)
   is_subset <- !is.null(fit$details[["frame"]])
-  others <- c("x", "data", "subset", if (is_subset) c("formula", facts))
+  others <- c("x", "data", "subset", if (is_subset) c("formula", annotations))
   if (is.null(fit[["data"]]) || any(others %in% names(changes))) {
     return(eval(call, env))
   }
-  held <- held_facts(fit)[setdiff(facts, names(changes))]
+  held <- held_annotations(fit)[setdiff(annotations, names(changes))]
   if (is_subset) {
-    settings <- as.list(call)[!rlang::names2(call) %in% c("", "formula", "data", "subset", facts)]
+    settings <- as.list(call)[!rlang::names2(call) %in% c("", "formula", "data", "subset", annotations)]
     parts <- c(unclass(fit)[c("terms", "data")], fit$details)
     return(fit_frame(fit$details$frame, parts, c(lapply(settings, eval, env), held), call))
   }
-  named <- intersect(names(held), names(fit$details$fact_columns))
-  held[named] <- fit$details$fact_columns[named]
+  named <- intersect(names(held), names(fit$details$annotation_columns))
+  held[named] <- fit$details$annotation_columns[named]
   if (is.null(fit$terms)) {
     return(eval(with_arguments(call, c(list(x = fit$data), held)), env))
   }
@@ -135,7 +135,7 @@ recorded_call <- function(call, keep_data = TRUE) {
     if (!keep_data && length(dim(value)) == 2) as.name("<not kept>") else value
   })
   # What the formula method passes on is named as the default method reads it, for update().
-  own <- rlang::names2(arguments) %in% c("formula", "data", "subset", facts)
+  own <- rlang::names2(arguments) %in% c("formula", "data", "subset", annotations)
   if ("formula" %in% names(arguments)) {
     passed <- as.call(c(quote(hetpca), list(x = NULL, groups = NULL), arguments[!own]))
     passed <- as.list(match.call(hetpca.default, passed))[-1]

@@ -1,14 +1,26 @@
 #' Fill the gaps in data
 #'
-#' Replaces each missing value by its conditional mean under a fit, and changes nothing else.
-#'
-#' Filled values vary less than real ones, so an analysis that treats them as observed will be too
-#' confident. For an analysis, ask for `draws`, run it on each table, and combine the results with
-#' `mice::pool()`. Each table draws the fit's parameters, then the scores, and then the noise. The
-#' draws are only as right as the model, so fit enough components to hold the relations of interest.
+#' **A single fill is for looking and predicting, not for testing.** It puts each gap's conditional
+#' mean there, and changes nothing else. Such values vary less than real ones and agree too well
+#' with the rest, so tests on a filled table find differences that are not there. For any test or
+#' interval ask for `draws`, analyse each table, and pool the results.
 #'
 #' A row with no value gets the columns' means. Gaps stay, with a warning, in a column that the fit
-#' left out, or that a formula transformed.
+#' left out, or that a formula transformed. With `subjects`, a column that is constant within each
+#' subject gets the subject's own value.
+#'
+#' @section Multiple imputation:
+#' The tables are drawn from a richer model than the fit, whatever its rank and noise setting, so
+#' they keep what columns share beyond the components. `with()` runs an analysis on each, for
+#' `mice::pool()`. A column of a few whole numbers gets its own values, and a gap below a limit
+#' stays below it.
+#'
+#' * Include every column that the analysis uses, its outcome too.
+#' * The model is linear and normal. Put strongly skewed columns on a log scale. Curves and
+#'   interactions are weakened in the drawn values.
+#' * Up to 50 columns, or 200 with two rows for each, every covariance is drawn. A wider table keeps
+#'   its components, and those further correlations that stand out among all of its pairs. A weak
+#'   one is shrunk, so for one planned regression fit a narrower table.
 #'
 #' @param fit A result of [hetpca()].
 #' @inheritParams predict.hetpca
@@ -19,13 +31,34 @@
 #'   column that has no negative value get a message.
 #' @param seed Sets the draws. R's own random stream is left alone.
 #' @return `newdata`, or the training data, in its own units and container. Integer and logical
-#'   columns that had gaps become double. With `draws`, a list of such tables.
+#'   columns that had gaps become double. With `draws`, a list of such tables, of class
+#'   `hetpca_draws`.
 #' @examples
 #' fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
 #' head(hetpca_impute(fit, bounds = c(0, Inf)))
 #'
-#' tables <- hetpca_impute(fit, draws = 5, bounds = "observed")
-#' sapply(tables, function(table) coef(lm(Ozone ~ Temp, table)))
+#' tables <- hetpca_impute(fit, draws = 20, bounds = "observed")
+#' models <- with(tables, lm(Ozone ~ Temp))
+#' if (requireNamespace("mice", quietly = TRUE)) summary(mice::pool(models))
+#'
+#' # Test every column of a wide table. The first 30 of 300 proteins differ between conditions.
+#' set.seed(1)
+#' treated <- rep(0:1, each = 6)
+#' proteins <- 25 + outer(treated, rep(c(2, 0), c(30, 270))) + rnorm(3600, sd = 0.5)
+#' proteins[sample(3600, 600)] <- NA
+#' tables <- hetpca_impute(hetpca(proteins, rank. = 2), draws = 20)
+#'
+#' # Rubin's rules, with Barnard and Rubin's degrees of freedom, for all columns at once
+#' fits <- lapply(tables, function(table) lm(table ~ treated))
+#' effect <- sapply(fits, function(fit) coef(fit)["treated", ])
+#' df <- df.residual(fits[[1]])
+#' unscaled <- solve(crossprod(model.matrix(fits[[1]])))["treated", "treated"]
+#' within <- rowMeans(sapply(fits, function(fit) colSums(resid(fit)^2))) / df * unscaled
+#' between <- (1 + 1 / length(fits)) * apply(effect, 1, var)
+#' lost <- between / (within + between)
+#' df <- 1 / (lost^2 / (length(fits) - 1) + (df + 3) / (df * (df + 1) * (1 - lost)))
+#' p <- 2 * pt(-abs(rowMeans(effect)) / sqrt(within + between), df)
+#' which(p.adjust(p, "BH") <= 0.05)
 #' @export
 hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetpca.threads", 2),
                           draws = NULL, bounds = NULL, seed = 1, se = NULL, limit = NULL,
@@ -35,7 +68,7 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   if (!is.null(draws)) draws <- check_count(draws, "draws")
   if (missing(newdata) || identical(newdata, fit[["data"]])) newdata <- NULL
   whole <- whole_request("Filling", "Fill some rows at a time: `hetpca_impute(fit, x[rows, ])`.")
-  rows <- rows_for(fit, newdata, mget(setdiff(facts, "subjects")), threads, whole)
+  rows <- rows_for(fit, newdata, mget(setdiff(annotations, "subjects")), threads, whole)
   ranges <- as_bounds(bounds, fit, rows$source, !is.null(newdata))
   outcome <- if (is.null(draws)) "the columns' means" else "draws from the whole population"
   warn_empty_rows(rows$used, rownames(rows$x), "newdata", outcome)

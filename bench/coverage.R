@@ -111,11 +111,12 @@ score_some <- function(fit, given, rows, ...) {
   )
 }
 
+# A row with few values has a noisy score, so those need more studies.
 # Two populations at -1 and 1 along one axis of 2,000 columns. 60 rows train, and 100 are new.
 # Positions are over the training rows': adjusted too, or for `over_fit_x` as the fit has them. The
 # error should cover the mean adjusted position of the training rows from the same population.
-place_new_rows <- function(kind, thinned = 0) {
-  data.frame(kind, thinned, averaged(20, function() {
+place_new_rows <- function(kind, thinned = 0, draws = 20) {
+  data.frame(kind, thinned, averaged(draws, function() {
     side <- rep_len(c(-1, 1), 160)
     given <- cell_kinds[[kind]](outer(side, rnorm(2000, sd = 0.1)) + rnorm(160 * 2000))
     old <- 1:60
@@ -133,7 +134,7 @@ place_new_rows <- function(kind, thinned = 0) {
   }))
 }
 part("new_rows", 25, c(
-  lapply(names(cell_kinds), place_new_rows), list(place_new_rows("complete", 0.98))
+  lapply(names(cell_kinds), place_new_rows), list(place_new_rows("complete", 0.98, 300))
 ))
 
 # The truth is a row's signal, projected on the fitted axes.

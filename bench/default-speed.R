@@ -1,30 +1,20 @@
-# Time of the calls that a new user types first, beside the last release, and by rank.
+# Time of the calls that a new user types first, and by rank.
 
 source("bench/shared/common.R")
-source("bench/shared/release.R")
 
-# `prepare` takes the data, and gives the call to time. The release is timed once.
-against_release <- function(call, x, prepare) {
-  timed <- function(prepare, x, repeats, seconds) seconds(prepare(x), repeats)
-  own <- timed(prepare, x, 3, seconds)
-  release <- in_release(timed, prepare, x, 1, seconds)
-  data.frame(call, seconds = own, release, ratio = release / own)
-}
-
-default_call <- function(x) function() hetpca(x)
-scaled_call <- function(x) function() hetpca(x, scale. = TRUE)
-reliability_call <- function(x) {
-  fit <- hetpca(x, 5)
-  function() hetpca_reliability(fit)
+timed <- function(call, x) {
+  data.frame(
+    call,
+    seconds = seconds(function() hetpca(x), 3),
+    prcomp = seconds(function() prcomp(replace(x, is.na(x), 0)), 3)
+  )
 }
 
 narrowed <- function(x) x[, seq_len(sized(ncol(x)))]
-bladder <- narrowed(bladder_expression())
 part("defaults", 1, list(
-  against_release("bfi, scaled", psych::bfi[seq_len(sized(2800)), 1:25], scaled_call),
-  against_release("bladderbatch", bladder, default_call),
-  against_release("ALL", narrowed(leukaemia_expression()), default_call),
-  against_release("reliability, bladderbatch, rank 5", bladder, reliability_call)
+  timed("bfi", psych::bfi[seq_len(sized(2800)), 1:25]),
+  timed("bladderbatch", narrowed(bladder_expression())),
+  timed("ALL", narrowed(leukaemia_expression()))
 ))
 
 # 600 x 200, with as many real components as the rank.

@@ -1,8 +1,7 @@
-# Subspace recovery and imputation error, beside the peers and the last release.
+# Subspace recovery and imputation error, beside the peers.
 
 source("bench/shared/common.R")
 source("bench/shared/peers.R")
-source("bench/shared/release.R")
 
 own_axes <- function(sets, noise) {
   lapply(sets, function(data) hetpca(data$x, 3, groups = data$groups, noise = noise)$rotation)
@@ -16,7 +15,7 @@ contest <- function(case, draw, noise = NULL, draws = 3) {
   }
   axes <- c(
     list(
-      hetpca = own_axes(sets, noise), release = in_release(own_axes, sets, noise),
+      hetpca = own_axes(sets, noise),
       told_the_noise = lapply(sets, told_the_noise), flashier = lapply(sets, flashier)
     ),
     lapply(peers, function(peer) lapply(sets, function(data) peer(data$x, 3)))

@@ -1,25 +1,22 @@
-# Time and subspace recovery of hetpca(), beside the peers and the last release.
+# Time and subspace recovery of hetpca(), beside the peers.
 
 source("bench/shared/common.R")
 source("bench/shared/peers.R")
-source("bench/shared/release.R")
 set.seed(1)
 
 own_axes <- function(x, rank) hetpca(x, rank)$rotation
 
 # The first call gives the recovery, and the time too where there are no `repeats`.
-run_timed <- function(run, x, truth, repeats, seconds, span_recovery) {
+run_timed <- function(run, x, truth, repeats) {
   time <- system.time(axes <- run(x, ncol(truth)))[["elapsed"]]
   if (repeats > 0) time <- seconds(function() run(x, ncol(truth)), repeats)
   c(ms = 1000 * time, recovery = span_recovery(axes, truth))
 }
 
 race <- function(case, x, truth, rivals) {
-  timed <- function(run, repeats, call = function(work, ...) work(...)) {
-    call(run_timed, run, x, truth, repeats, seconds, span_recovery)
-  }
+  timed <- function(run, repeats) run_timed(run, x, truth, repeats)
   found <- data.frame(rbind(
-    hetpca = timed(own_axes, 15), release = timed(own_axes, 15, in_release),
+    hetpca = timed(own_axes, 15),
     t(mapply(timed, rivals, ifelse(names(rivals) == "flashier", 0, 3)))
   ))
   data.frame(case, method = rownames(found), found, ratio = found$ms / found$ms[1])

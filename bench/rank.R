@@ -1,25 +1,10 @@
-# How often hetpca_rank() finds the planted rank, beside the last release on the same data sets.
+# How often hetpca_rank() finds the planted rank.
 
 source("bench/shared/common.R")
-source("bench/shared/release.R")
 
-find_ranks <- function(sets) {
-  vapply(seq_along(sets), function(i) hetpca_rank(sets[[i]], seed = i)$rank, 1)
-}
-
-# The release is slower, and sees the first `paired` data sets only. `own_*` are the new version's
-# shares on those.
-hit_rate <- function(case, rank, draw, draws, paired = draws) {
-  sets <- replicate(sized(draws), draw(), simplify = FALSE)
-  found <- find_ranks(sets)
-  both <- seq_len(sized(paired))
-  old <- in_release(find_ranks, sets[both])
-  data.frame(
-    case, draws = length(sets), too_many = mean(found > rank), right = mean(found == rank),
-    paired = length(both),
-    own_too_many = mean(found[both] > rank), release_too_many = mean(old > rank),
-    own_right = mean(found[both] == rank), release_right = mean(old == rank)
-  )
+hit_rate <- function(case, rank, draw, draws) {
+  found <- vapply(seq_len(sized(draws)), function(i) hetpca_rank(draw(), seed = i)$rank, 1)
+  data.frame(case, draws = length(found), too_many = mean(found > rank), right = mean(found == rank))
 }
 
 gaussian <- function(n, d, theta2, noisy_rows = 0, noisy_columns = 0) {
@@ -31,7 +16,7 @@ gaussian <- function(n, d, theta2, noisy_rows = 0, noisy_columns = 0) {
   case <- sprintf(
     "%d x %d; %s; %d rows, %d columns noisy", n, d, toString(theta2), noisy_rows, noisy_columns
   )
-  hit_rate(case, sum(theta2 > 0), draw, 200, 100)
+  hit_rate(case, sum(theta2 > 0), draw, 200)
 }
 
 part("noise", 1, list(
@@ -54,7 +39,7 @@ skewed_cells <- list(
 
 skewed <- function(n, d) {
   do.call(rbind, Map(function(name, cells) {
-    hit_rate(sprintf("%d x %d; %s", n, d, name), 0, function() matrix(cells(n, d), n), 100, 10)
+    hit_rate(sprintf("%d x %d; %s", n, d, name), 0, function() matrix(cells(n, d), n), 100)
   }, names(skewed_cells), skewed_cells))
 }
 part("skewed", 3, list(skewed(200, 80), skewed(2000, 12), skewed(40, 400)))

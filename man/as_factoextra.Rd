@@ -11,8 +11,8 @@ as_factoextra(fit)
 }
 \value{
 A list of class \code{"PCA"}, for factoextra's \verb{fviz_*()} and \verb{get_*()} functions. \code{eig} has
-the variances. \code{ind} and \code{var} have \code{coord}, \code{cos2} and \code{contrib}, for the rows and columns
-that were fitted.
+the variances. \code{ind} and \code{var} have \code{coord}, \code{cos2} and \code{contrib}, for the columns that were
+fitted and for every row, with \code{NA} in an empty one.
 }
 \description{
 factoextra reads a fit as it reads \code{prcomp(rank. = )}. Its scores, arrows and percentages are

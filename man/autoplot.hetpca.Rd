@@ -41,7 +41,8 @@
   loadings.colour = "grey15",
   loadings.label.colour = loadings.colour,
   loadings.label.repel = TRUE,
-  main = NULL
+  main = NULL,
+  components = NULL
 )
 }
 \arguments{
@@ -75,10 +76,10 @@ groups.}
 
 \item{frame}{Whether to outline each colour's rows. An ellipse needs 4 rows.}
 
-\item{frame.type}{\code{"convex"} for hulls, or a type of \code{\link[ggplot2:stat_ellipse]{ggplot2::stat_ellipse()}}: \code{"norm"}, \code{"t"}
-or \code{"euclid"}. Giving it turns \code{frame} on.}
+\item{frame.type}{\code{"convex"} for hulls, \code{"euclid"} for circles, or the ellipses \code{"norm"} or \code{"t"}
+of \code{\link[ggplot2:stat_ellipse]{ggplot2::stat_ellipse()}}. Giving it turns \code{frame} on.}
 
-\item{frame.level}{The share of a group's rows that its ellipse should hold.}
+\item{frame.level}{The share of a group's rows that its ellipse or circle should hold.}
 
 \item{scale}{From 0 to 1. Scores are divided by \code{(sdev * sqrt(n))^scale}, as in
 \code{\link[=biplot.prcomp]{biplot.prcomp()}}. ggfortify's default is 1.}
@@ -99,6 +100,8 @@ verdict to its title.}
 names clear of each other.}
 
 \item{loadings.colour, loadings.label.colour}{The colour of the arrows and of their names.}
+
+\item{components}{Which components' loadings to draw. The default is all.}
 }
 \value{
 For \code{autoplot()}, a ggplot.

@@ -26,12 +26,12 @@ hetpca(x, ...)
   groups = NULL,
   noise = NULL,
   center = TRUE,
-  scale. = FALSE,
+  scale. = NULL,
   ...,
   se = NULL,
-  gaps = "random",
+  gaps = NULL,
   limit = NULL,
-  robust = FALSE,
+  robust = NULL,
   covariates = NULL,
   subjects = NULL,
   assay = NULL,
@@ -49,129 +49,78 @@ are kept.}
 
 \item{...}{For a formula, arguments of the default method. Otherwise it must be empty.}
 
-\item{groups}{One label per row, such as a batch, or the name of a column that holds them. Groups
-get their own noise level. To remove their offsets, give them in \code{covariates} too.}
+\item{groups}{One label per row, such as a batch, or a column's name. Groups get their own noise
+level. To remove their offsets, give them in \code{covariates} too.}
 
 \item{subset}{An expression in those variables that picks rows. As in \code{\link[=prcomp]{prcomp()}}, the formula's
 terms are computed first, from all rows.}
 
-\item{se}{Known standard errors in the units of \code{x}: one per cell, one per column, or one for
-all. They add to the fitted noise. 0 is valid, and \code{Inf} makes a gap.}
+\item{se}{Known standard errors: one per cell, one per column, or one for all. They add to the
+fitted noise.}
 
-\item{limit}{Known detection limits, shaped like \code{se}. A gap lies below its limit, and one whose
-limit is \code{NA} is random. It cannot be combined with \code{gaps = "low"}.}
+\item{limit}{Known detection limits, shaped like \code{se}. A gap lies below its limit, unless that is
+\code{NA}.}
 
 \item{covariates}{A data frame, matrix or vector with an entry per row, or names of columns.
-Their effects are fitted with the components, and left out of them. \link[=coef.hetpca]{coef()} gives
-them.}
+Their effects are left out of the components, and \link[=coef.hetpca]{coef()} gives them.}
 
-\item{subjects}{One label per row, or a column's name. A subject's rows are not independent, and
-stay together in the rank test and in resampling.}
+\item{subjects}{One label per row, or a column's name, for rows that are not independent.}
 
-\item{x}{A numeric matrix or data frame, with samples in rows and \code{NA} in the gaps.}
+\item{x}{A numeric matrix or data frame. For other holders, see \link{large_data}.}
 
-\item{rank.}{The number of components, from 1 to \code{min(dim(x)) - 1}. \code{NULL} chooses it with
-\code{\link[=hetpca_rank]{hetpca_rank()}}, and may find 0.}
+\item{rank.}{The number of components, from 1 to \code{min(dim(x)) - 1}. Left out, it is chosen by
+\code{\link[=hetpca_rank]{hetpca_rank()}}, and may be 0.}
 
 \item{noise}{Where the noise level differs: \code{"equal"} (nowhere), \code{"group"}, \code{"row"} or
-\code{"column"}, or \code{"column"} together with \code{"group"} or \code{"row"}. The default is \code{"group"} when
-\code{groups} is given, and \code{"equal"} otherwise. When neither \code{rank.} nor \code{noise} is given, and
-noisy rows or columns would take over a component, the setting is chosen too, with a message.}
+\code{"column"}, or \code{"column"} together with \code{"group"} or \code{"row"}.}
 
-\item{center, scale.}{\code{TRUE}, \code{FALSE} or one number per column, as in \code{\link[=prcomp]{prcomp()}}. The centre is
-fitted together with the components. The scale comes from each column's observed values.}
+\item{center, scale.}{\code{TRUE}, \code{FALSE} or one number per column, as in \code{\link[=prcomp]{prcomp()}}.}
 
-\item{gaps}{\code{"random"}, or \code{"low"} if low values are more often missing, by a curve that is
-estimated. The columns must then share one scale, such as log intensity.}
+\item{gaps}{\code{"random"}, or \code{"low"} if low values are more often missing. The columns must then
+share one scale, such as log intensity.}
 
-\item{robust}{Whether wild cells lose their weight. \code{\link[=hetpca_outliers]{hetpca_outliers()}} lists them. A wrong value
-within about four standard deviations of its column's middle may pass for a sound one.}
+\item{robust}{Whether wild cells lose their weight. \code{\link[=hetpca_outliers]{hetpca_outliers()}} lists them.}
 
-\item{assay}{Which assay of a Bioconductor container to fit. See \link{large_data}.}
+\item{assay}{Which assay of a Bioconductor container to fit.}
 
 \item{keep_data}{Whether the fit holds its data, which resampling and checks need.}
 
-\item{converge_tol}{The fit stops when a step changes the scores by less than this, relative to
-their size.}
-
-\item{max_iter}{The most iterations to take. Not converging gives a warning.}
+\item{converge_tol, max_iter}{The fit stops when a step changes the scores by less than this share
+of their size, or with a warning after this many steps.}
 
 \item{threads}{Number of threads. The default is the option \code{hetpca.threads}, or else 2.}
 }
 \value{
-A list of class \code{c("hetpca", "prcomp")}, which can be saved with \code{\link[=saveRDS]{saveRDS()}}.
-\itemize{
-\item \code{rotation}, \code{loadings}: the orthonormal axes, each with its largest entry positive.
-\item \code{x}: the scores. Each row is centred, scaled, completed by its conditional mean, and
-multiplied by \code{rotation}.
-\item \code{sdev}: the standard deviations along the axes, then the data's next ten, and then what is
-left spread evenly. They never rise, and their squares add up to the data's variance. If the
-noise outweighs the last component, that takes more than \code{min(dim(x))} places.
-\item \code{center}, \code{scale}: as in \code{\link[=prcomp]{prcomp()}}.
-\item \code{rank}, \code{theta}: the number of components, and their signal amplitudes. Like all sample
-eigenvalues, weak ones come out too large. One that the data do not support is 0.
-\item \code{row_sigma}, \code{column_sigma}: an entry's noise standard deviation is their product.
-\code{row_sigma} carries the units, except under \code{noise = "column"}, where it is 1.
-\item \code{objective}, \code{converged}: a lower bound on the log-likelihood, plus the priors, at each
-iteration; and a flag. With \code{se}, \code{gaps}, \code{limit} or \code{robust}, only the last value.
-\item \code{data}, \code{groups}, \code{subjects}, \code{covariates}, \code{se}, \code{limit}, \code{noise}, \code{terms}, \code{call}: what the
-fit was given.
-\item \code{format_version}: 2. \code{spec}, \code{model} and \code{details} are for the methods, and not for use.
-}
+A \code{prcomp} object with more \link[=hetpca_fields]{fields}: the axes are in \code{rotation}, the
+scores in \code{x}, and their standard deviations in \code{sdev}.
 }
 \description{
-Fits probabilistic PCA to the observed entries, which gives noisy rows and columns less weight.
-On complete data with equal noise the answer is that of \code{\link[=prcomp]{prcomp()}}. The fit is deterministic, and
-leaves R's random stream alone. Start with \code{hetpca(x)}, and add arguments as your data need them:
+Type \code{hetpca(x)}, with samples in rows and \code{NA} in the gaps. It chooses the number of components,
+and any setting without which PCA would mislead. It tells you why, and the call that gives the
+same fit. Then ask \code{\link[=hetpca_reliability]{hetpca_reliability()}} which components to trust.
 }
 \details{
-\tabular{ll}{
+With \code{rank.}, nothing is chosen, and a complete table gets the answer of \code{\link[=prcomp]{prcomp()}}.\tabular{ll}{
    To say \tab Use \cr
    How many components, and in what units \tab \code{rank.}, \code{center}, \code{scale.} \cr
    That some rows or columns are noisier \tab \code{groups}, \code{noise} \cr
    What single cells mean \tab \code{se}, \code{gaps}, \code{limit}, \code{robust} \cr
    How the study was designed \tab \code{covariates}, \code{subjects} \cr
-   How to compute \tab \code{assay}, \code{keep_data}, \code{converge_tol}, \code{max_iter}, \code{threads} \cr
 }
 
 
-The model is \eqn{x_{ij} = \mu_j + f_j^\top z_i + e_{ij}}, where the noise has standard deviation
-\code{row_sigma[i] * column_sigma[j]}. Priors on the loadings and the variances keep a line with few
-values from taking over. The fit speaks up when wild cells or a code such as -999 decide a
-component, and when gaps look low. See \code{vignette("messy-data")} and \code{vignette("methods")}.
+\link{hetpca_choices} has the rules that it chooses by, and \link{hetpca_input} the tables that it takes.
 }
-\section{Input}{
-
-\itemize{
-\item Matrices, data frames, tibbles and data tables of numbers or logicals give the same result.
-\code{NA} and \code{NaN} are missing. See \link{large_data} for sparse, long and file-backed data, and for
-Bioconductor's containers.
-\item Text, factors, dates and infinite values are errors. So is a first column of row numbers, as
-\code{\link[=write.csv]{write.csv()}} leaves.
-\item Named \code{groups}, \code{subjects} and \code{covariates} are matched to named rows by name.
-\item A row with no value gets \code{NA} scores, and a column with fewer than two gets \code{NA} loadings. Both
-warn. A constant column gets a zero loading, and cannot be scaled.
-\item The fit warns when it is not identified: blocks of rows share no column, or there are fewer
-values than parameters.
-\item With gaps or unequal noise, it cannot resolve noise below a millionth of the data's spread.
-It warns when one column's units cause that.
-}
-}
-
 \examples{
-fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
+fit <- hetpca(airquality[1:4])
 fit
-autoplot(fit, data = airquality, colour = "Month")
+hetpca_reliability(fit)
 
-# Let each month have its own noise level
-hetpca(~ Ozone + Solar.R + Wind + Temp, airquality, rank. = 1, groups = "Month", scale. = TRUE)
-}
-\references{
-Tipping, M. E. and Bishop, C. M. (1999). Probabilistic principal component analysis.
-\emph{Journal of the Royal Statistical Society B}, 61, 611-622.
+# Two components, and a noise level for each month
+fit <- hetpca(airquality[1:5], rank. = 2, groups = "Month", scale. = TRUE)
+autoplot(fit)
 }
 \seealso{
-\code{\link[=hetpca_check]{hetpca_check()}} and \code{\link[=hetpca_reliability]{hetpca_reliability()}} for how far to trust the fit;
-\code{\link[=hetpca_loadings]{hetpca_loadings()}}, \code{\link[=predict.hetpca]{predict.hetpca()}}, \code{\link[=hetpca_impute]{hetpca_impute()}}, \code{\link[=summary.hetpca]{summary.hetpca()}}, \code{\link[=tidy.hetpca]{tidy.hetpca()}}
-and \code{\link[=autoplot.hetpca]{autoplot.hetpca()}}.
+\code{vignette("hetpca")} to start, and \code{vignette("methods")} for the model.
+\code{\link[=autoplot.hetpca]{autoplot.hetpca()}}, \code{\link[=hetpca_loadings]{hetpca_loadings()}}, \code{\link[=predict.hetpca]{predict.hetpca()}} and \code{\link[=hetpca_impute]{hetpca_impute()}} use a fit.
 }

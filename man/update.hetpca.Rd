@@ -4,6 +4,7 @@
 \alias{update.hetpca}
 \alias{nobs.hetpca}
 \alias{model.frame.hetpca}
+\alias{model.matrix.hetpca}
 \title{Refit, count and frame a fit}
 \usage{
 \method{update}{hetpca}(object, formula. = NULL, ..., evaluate = TRUE)
@@ -11,6 +12,8 @@
 \method{nobs}{hetpca}(object, ...)
 
 \method{model.frame}{hetpca}(formula, ...)
+
+\method{model.matrix}{hetpca}(object, ...)
 }
 \arguments{
 \item{object, formula}{A result of \code{\link[=hetpca]{hetpca()}}.}
@@ -23,12 +26,17 @@ Otherwise unused.}
 \item{evaluate}{Whether to fit, or only to give the new call.}
 }
 \value{
-\code{update()} gives a new fit, from the data that the fit's call names. \code{nobs()} gives the
-number of rows that have a value. \code{model.frame()} gives the columns that were fitted, gaps
-included, as a data frame.
+\code{update()} gives a new fit. \code{nobs()} gives the number of rows that were fitted.
+\code{model.frame()} and \code{model.matrix()} give the columns that were fitted, gaps included.
 }
 \description{
 The methods that R's model functions have, for fits with or without a formula.
+}
+\details{
+\code{update()} refits the data that the fit holds, unless it is given others, and rotates the result
+if the fit was rotated. Given a \code{rank.}, it keeps the settings that \code{\link[=hetpca]{hetpca()}} chose. It looks for
+the data that the fit's call names only if it must: when the fit kept none, or holds just a
+\code{subset} of them and the change concerns their rows or terms.
 }
 \examples{
 fit <- hetpca(~ log(Ozone) + Wind + Temp, airquality, rank. = 1, scale. = TRUE)

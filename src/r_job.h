@@ -4,7 +4,7 @@
 #include "core/fit/scores.h"
 #include "r_convert.h"
 
-// The parts of a job that R/spec.R and R/dataset.R build, and a model as a fit stores it.
+// The parts of a job that R/fit-spec.R and R/data-set.R build, and a model as a fit stores it.
 namespace hetpca {
 
 Dataset to_dataset(const Rcpp::List& job, Team& team);

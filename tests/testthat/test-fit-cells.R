@@ -109,8 +109,8 @@ test_that("every kind of cell works through the package, whatever the units, ord
     reversed <- fit_with(1e-6 * x[, rev(colnames(x))], settings = scaled)
     expect_near(reversed$rotation[colnames(x), ], fit$rotation, 2e-3)
     saved <- unserialize(serialize(fit, NULL))
-    facts <- kind[names(kind) %in% c("se", "covariates")]
-    expect_equal(do.call(predict, c(list(saved, as.data.frame(x)), facts)), fit$x)
+    annotations <- kind[names(kind) %in% c("se", "covariates")]
+    expect_equal(do.call(predict, c(list(saved, as.data.frame(x)), annotations)), fit$x)
     expect_false(anyNA(hetpca_impute(saved, draws = 2)[[1]]))
     expect_equal(hetpca_reliability(saved, 10)$verdict[1], "reliable")
     expect_gt(hetpca_forecast(saved, 600, replicates = 4)$recovery[1], 0.95)

@@ -17,7 +17,7 @@ test_that("saved fits open whole", {
     fit <- saved$fit
     scores <- quietly(predict(fit, new, se.fit = TRUE))
     expect_equal(scores$fit, saved$scores$fit)
-    # Format 1 left the doubt about a row's own noise level out of its errors.
+    # Format 1 left the uncertainty of a row's own noise level out of its errors.
     if (fit$format_version > 1) expect_equal(scores$se.fit, saved$scores$se.fit)
     expect_equal(quietly(hetpca_impute(fit)), saved$imputed)
     expect_equal(summary(fit)$importance, saved$importance)

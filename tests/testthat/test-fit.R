@@ -131,7 +131,7 @@ test_that("bad arguments are refused", {
   expect_refused(hetpca(x, 2, noise = "group"), "groups")
   expect_refused(hetpca(x, 2, groups = 1:3), "groups")
   expect_refused(hetpca(x, 2, groups = c(NA, rep(1, 89))), "no label for row 1")
-  expect_refused(hetpca(x, 2, centre = TRUE), "`centre`")
+  expect_refused(hetpca(x, 2, centre = TRUE), "centre = TRUE")
 })
 
 test_that("components that are too weak to find do not stall the fit at a saddle", {

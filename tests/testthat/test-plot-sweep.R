@@ -21,7 +21,7 @@ test_that("a full grid gives a heat map with the phase boundary, or a few curves
   expect_length(unique(drawn(autoplot(found[grid$sigma < 0.75, ]), "GeomLine")$group), 3)
   expect_equal(range(drawn(autoplot(found, along = "sigma_1"), "GeomRaster")$x), c(0.5, 2.5))
   expect_refused(autoplot(found, along = "size"), "along")
-  expect_refused(autoplot(found, colour = "red"), "`colour`")
+  expect_refused(autoplot(found, colour = "red"), "colour = ")
 })
 
 test_that("the roots are marked", {

@@ -80,7 +80,7 @@ void Em::set_column_priors() {
     prior.weight = shared_noise_weight(variance, rare);
   }
   if (problem.cells.complete() || !(problem.has_covariates() || means_share_a_prior())) return;
-  prior.ridge = prior.pull = Matrix::Zero(padded(d), problem.design.cols());
+  prior.ridge = prior.shift = Matrix::Zero(padded(d), problem.design.cols());
   for (Index c = problem.fit_mean ? 1 : 0; c < problem.design.cols(); ++c) {
     prior.ridge.col(c) = pad(rare.max(kLeastRidge) / variance, 1);
   }
@@ -179,7 +179,7 @@ void Em::estimate_mean_prior() {
       columns.mean.col(k).head(d), columns.covariance.entries.col(triangle(k, k)).head(d));
   VectorPrior& prior = state_.factors.side[kColumns];
   prior.ridge.col(0) = pad(found.precision, 1);
-  prior.pull.col(0) = pad(found.shift, 0);
+  prior.shift.col(0) = pad(found.shift, 0);
 }
 
 Tally Em::weigh() {

@@ -18,7 +18,7 @@ constexpr LanczosLimits kClose{1e-3, 40};
 constexpr double kLeastLineShare = 0.25;
 
 /// What a gap adds to its column's sum of squares, beyond the scores' part: its noise, and the
-/// doubt about the column's loadings.
+/// posterior variance of the column's loadings.
 Array gap_variance(const Problem& problem, const Fit& fit, const Scores& scores, const Array& own) {
   const Index n = problem.size(kRows);
   const Index d = problem.size(kColumns);

@@ -40,7 +40,7 @@ HETPCA_INLINE void solve_apart(const Systems& in, Index size, const VectorPrior&
   const Index k = prior.precision.rows();
   const Index ridged = prior.ridge.cols() > 0 ? size : k;
   const ConstPacks ridge = eight_rows(prior.ridge, first);
-  const ConstPacks pull = eight_rows(prior.pull, first);
+  const ConstPacks shift = eight_rows(prior.shift, first);
   const Pack weight = load(&prior.weight[first]);
   const Pack precision = inverse(variance);
   for (Index i = 0; i < size; ++i) {
@@ -53,7 +53,7 @@ HETPCA_INLINE void solve_apart(const Systems& in, Index size, const VectorPrior&
   }
   for (Index i = k; i < ridged; ++i) {
     factored.set(triangle(i, i), factored[triangle(i, i)] + ridge[i - k]);
-    out.mean.set(i, out.mean[i] + pull[i - k]);
+    out.mean.set(i, out.mean[i] + shift[i - k]);
   }
   factor(factored, size, kLeastPivot);
   solve(factored, size, out.mean);
@@ -74,12 +74,12 @@ HETPCA_INLINE void solve_apart(const Systems& in, Index size, const VectorPrior&
   left = 2 * weight * left;
   Pack penalty = log_precision(size, [&](Index i) { return factored[triangle(i, i)]; });
   for (Index i = k; i < ridged; ++i) {
-    const Pack pulled = out.mean[i] * pull[i - k];
-    const Pack held = ridge[i - k] * out.mean[i] * out.mean[i] - pulled;
+    const Pack shifted = out.mean[i] * shift[i - k];
+    const Pack held = ridge[i - k] * out.mean[i] * out.mean[i] - shifted;
     const Pack spread = ridge[i - k] * out.covariance[triangle(i, i)];
     length = length + held;
     left = left + spread;
-    penalty = penalty + held - pulled + spread;
+    penalty = penalty + held - shifted + spread;
   }
   Pack residual = in.squares[0] - variance * length;
   for (Index i = 0; i < size; ++i) residual = residual - in.right[i] * out.mean[i];

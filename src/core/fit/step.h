@@ -12,7 +12,7 @@ struct VectorPrior {
   Array weight;
   /// For the entries after those, each line's precision, and that times the prior mean. Empty for
   /// a flat prior, which complete data always get.
-  Matrix ridge = {}, pull = {};
+  Matrix ridge = {}, shift = {};
 };
 
 /// Has a step estimate each line's variance too, as the mode (squares + residual) / cells.

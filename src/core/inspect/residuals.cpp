@@ -56,7 +56,8 @@ void add_twins(Cells& residual, const Array& count, const Array& column_weight,
   const Array length = (count >= fewest).select(squared.sqrt().max(1e-100), kInfinity);
   const auto cosines_with = [&](const Eigen::ArrayXXd& probed) {
     Matrix cosines =
-        residual.times(kRows, (probed.colwise() * column_weight).matrix()).array().colwise() / length;
+        residual.times(kRows, (probed.colwise() * column_weight).matrix()).array().colwise() /
+        length;
     for (Index p = 0; p < probes.cols(); ++p) {
       cosines.col(p) /= length[row_of(p)];
       cosines(row_of(p), p) = 0;

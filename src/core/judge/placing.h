@@ -8,7 +8,7 @@ namespace hetpca {
 struct PlacingRequest {
   /// Takes scores along the model's axes to those that are wanted.
   Matrix turn;
-  /// Whether to take least squares, which has no pull to the centre, for the conditional mean.
+  /// Whether to take least squares, which does not shrink to the centre, for the conditional mean.
   bool least_squares;
 };
 

@@ -28,12 +28,12 @@ double Tridiagonal::laguerre_step(double shift) {
   double first = 0;  // sums of 1 / (shift - eigenvalue) and of its square
   double second = 0;
   for (std::size_t i = 0; i < diagonal_.size(); ++i) {
-    const double pull = i == 0 ? 0 : coupling_[i - 1] * coupling_[i - 1] * inverse;
-    const double pivot = shift - diagonal_[i] - pull;
+    const double eliminated = i == 0 ? 0 : coupling_[i - 1] * coupling_[i - 1] * inverse;
+    const double pivot = shift - diagonal_[i] - eliminated;
     if (pivot <= 0) return -1;
     inverse = inverse_pivot_[i] = 1 / pivot;
-    bend = pull * (bend - 2 * slope * slope) * inverse;
-    slope = (1 + pull * slope) * inverse;
+    bend = eliminated * (bend - 2 * slope * slope) * inverse;
+    slope = (1 + eliminated * slope) * inverse;
     first += slope;
     second += slope * slope - bend;
   }

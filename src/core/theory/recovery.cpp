@@ -87,13 +87,13 @@ void add_spike(const Profile& noise, double ratio, double strength, double edge,
   out.recoverable = spike > edge;
   if (!out.recoverable) return;
   const Array distance = spike + noise.gap;
-  const Array pull = strength / distance;
+  const Array response = strength / distance;
   const Array reach = (1 + spike) / distance;
   const double a = 1 - ratio * (noise.share * (noise.level / distance).square()).sum();
   const double c = inflation(noise, ratio, spike);
   const Array amplitude = noise.share * noise.gain.sqrt();
-  out.recovery = std::clamp(a / (noise.share * noise.gain * pull * reach).sum(), 0.0, 1.0);
-  out.score_recovery = (amplitude * pull).sum() * (amplitude * reach).sum() * out.recovery / c;
+  out.recovery = std::clamp(a / (noise.share * noise.gain * response * reach).sum(), 0.0, 1.0);
+  out.score_recovery = (amplitude * response).sum() * (amplitude * reach).sum() * out.recovery / c;
   out.eigenvalue = out.beta * c / ratio;
 }
 

@@ -1,7 +1,7 @@
 # What the user knows of single cells: standard errors and detection limits. Each becomes a matrix
 # with the columns of `x`, and either its rows or one row that stands for all.
 
-with_cell_facts <- function(data, arg = "x") {
+with_cell_annotations <- function(data, arg = "x") {
   data["limit"] <- list(per_cell(data$limit, data$x, "limit", arg))
   data["se"] <- list(per_cell(data[["se"]], data$x, "se", arg))
   if (!is.null(data$limit)) check_limits(data$limit, data$x)
@@ -51,7 +51,7 @@ check_limits_hold <- function(data) {
 }
 
 # A vector becomes one row, and a single number one for each column of `x`.
-cell_fact_table <- function(value, x, arg) {
+annotation_table <- function(value, x, arg) {
   if (length(dim(value)) == 2) {
     return(value)
   }
@@ -63,7 +63,7 @@ cell_fact_table <- function(value, x, arg) {
 # Errors or limits that go by position follow the user's own columns, of which `source` has the
 # fit's among `offered`. Where a column is absent, no limit says that its values are low.
 in_fit_order <- function(value, rows, offered, arg) {
-  value <- cell_fact_table(value, rows$x, arg)
+  value <- annotation_table(value, rows$x, arg)
   named <- cell_columns(value, rows$x[, !is.na(rows$source), drop = FALSE], arg)
   places <- if (named$by_name) {
     replace(rows$source, !is.na(rows$source), seq_len(ncol(named$value)))
@@ -82,7 +82,7 @@ per_cell <- function(value, x, arg, data_arg) {
   if (is.null(value)) {
     return(NULL)
   }
-  value <- cell_fact_table(value, x, arg)
+  value <- annotation_table(value, x, arg)
   if (nrow(value) > 1) value <- match_rows(value, rownames(x), arg)
   value <- as_data_matrix(cell_columns(value, x, arg)$value, arg)
   if (ncol(value) != ncol(x) || !nrow(value) %in% c(1, nrow(x))) {

@@ -14,13 +14,16 @@
 #' components. `major` counts those with more variance than shuffled columns give (Horn's rule),
 #' which are the ones that most users should interpret.
 #'
+#' It chooses the settings that are left out just as [hetpca()] does: see [hetpca_choices].
+#'
 #' @inheritParams hetpca
 #' @param noise As in [hetpca()], but `NULL` allows for noisy rows and columns alike.
 #' @param level The chance of accepting a component that is noise. At least 0.001.
 #' @param seed Sets the random signs. R's own random stream is left alone.
 #' @param max_rank The search stops here, with a message.
-#' @return A list with `rank`; `major`; `capped`, which says whether the search stopped at
-#'   `max_rank`; and the `evidence`, which [autoplot()][plot_judgements] draws. That has a row for
+#' @return A list with `rank`; `major`; the `settings` that were chosen; `capped`, which says
+#'   whether the search stopped at `max_rank`;
+#'   and the `evidence`, which [autoplot()][plot_judgements] draws. That has a row for
 #'   each component, with its `statistic` (the residual's top eigenvalue over its mean one), the
 #'   copies' `null_mean` and `null_max`, the number of `copies`, `p_value` and `accepted`.
 #'   Components that were accepted together share their copies. A step ends as soon as its outcome
@@ -41,7 +44,7 @@ hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = 
   level <- check_number(level, "level", 0.001, 0.5)
   seed <- check_seed(seed)
   max_rank <- check_count(max_rank, "max_rank")
-  problem <- as_problem(x, mget(facts), spec, check_threads(threads), assay)
+  problem <- as_problem(x, mget(annotations), spec, check_threads(threads), assay)
   test <- function(problem, noise) test_rank(problem, noise, max_rank, level, seed)
   state <- choose_settings(problem, left_out(environment()), test)
   chosen <- record_choices(state, seed)
@@ -124,7 +127,7 @@ print.hetpca_rank <- function(x, ...) {
     "Rank ", x$rank, if (x$capped) " or more (the search stopped at its cap)", ": ",
     if (x$rank == 0) "no component" else counted(x$rank, "component"),
     " above the noise, at level ", x$level, ".",
-    if (x$rank > 0 && !is.null(x$major)) paste0(" ", describe_major(x$major, x$rank))
+    if (x$rank > 0) paste0(" ", describe_major(x$major, x$rank))
   )
   if (nrow(x$evidence) > 0) print_rows(x$evidence[names(x$evidence) != "p_value"])
   invisible(x)

@@ -9,8 +9,9 @@
 #' | [hetpca_cells()] | Cells that are not listed are gaps. |
 #' | A `DelayedMatrix`, or any other object with `dim()` and `[` | It is read in blocks. |
 #' | `SummarizedExperiment`, `ExpressionSet` | Samples are its columns. |
+#' | phyloseq's `otu_table` | Samples are turned into rows. |
 #'
-#' A table that is small, or over a third full, is held as a matrix while a call runs, since that is
+#' A table that is small, or over a quarter full, is held as a matrix while a call runs, since that is
 #' faster. Small is up to 1e6 cells, or 2e7 for a file, and no more than the option
 #' `hetpca.max_cells`.
 #'
@@ -31,8 +32,9 @@
 #' an error if the file has moved or changed.
 #'
 #' @section Limits:
-#' * `robust`, `se`, `limit` and `gaps = "low"` weigh every cell. They are refused for a sparse
-#'   matrix. A long table or a file is then held as a matrix, up to `hetpca.max_cells`.
+#' * `robust`, `se`, `limit` and `gaps = "low"` weigh every cell, stored or not. The table is then
+#'   held as a matrix, up to `hetpca.max_cells`. Only a sparse matrix under `robust` or low gaps
+#'   stays as it is.
 #' * So is any table for [hetpca_impute()], [hetpca_outliers()] and `residuals()`. Beyond the limit,
 #'   pass some rows at a time as `newdata`. A file is filled into a matrix, and never written to.
 #' * With gaps, each row and column has a covariance matrix, so memory grows with their number times
@@ -52,7 +54,7 @@
 NULL
 
 # A source holds a table's cells as the core reads them: a double matrix, a compressed list of
-# cells (source-compressed.R) or a handle on a file (source-file.R). Each has dim() and dimnames().
+# cells (data-source-compressed.R) or a handle on a file (data-source-file.R). Each has dim() and dimnames().
 
 # `columns` picks and orders the columns, with NA for one that is all gaps.
 as_source <- function(x, arg, threads, columns = NULL) {

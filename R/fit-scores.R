@@ -26,8 +26,8 @@ score_rows <- function(fit, rows, threads, errors = FALSE, adjust = FALSE, is_tr
   if (!any(rows$used) || fit$rank == 0) {
     return(found)
   }
-  pull <- fit$model$pull
-  stretch <- if (adjust) pull$shrinkage * (if (is_training) 1 else pull$inward) else 1
+  bias <- fit$model$score_bias
+  stretch <- if (adjust) bias$shrinkage * (if (is_training) 1 else bias$inward) else 1
   turn <- score_turn(fit)
   job <- scoring_job(
     fit, rows,
@@ -37,11 +37,11 @@ score_rows <- function(fit, rows, threads, errors = FALSE, adjust = FALSE, is_tr
   unit <- fit$model$columns$unit
   found$fit[rows$used, ] <- scored$fit * unit
   if (errors) {
-    # A training row's noise helped to make the axes, and so leans along its own score.
-    lean <- pmax(1 - 1 / (pull$inward * if (adjust) 1 else pull$shrinkage), 0)
-    if (!is_training) lean <- lean * adjust * adjustment_error
-    bias <- scored$fit %*% solve(turn, lean * turn)
-    found$se.fit[rows$used, ] <- sqrt(scored$se.fit^2 + bias^2) * unit
+    # A training row's noise helped to make the axes, and so makes up a share of its own score.
+    share <- pmax(1 - 1 / (bias$inward * if (adjust) 1 else bias$shrinkage), 0)
+    if (!is_training) share <- share * adjust * adjustment_error
+    offset <- scored$fit %*% solve(turn, share * turn)
+    found$se.fit[rows$used, ] <- sqrt(scored$se.fit^2 + offset^2) * unit
   }
   found
 }

@@ -6,7 +6,7 @@ least_eigenvalue_gap <- 0.05
 
 # `inward` is the ratio of training rows' to new rows' least-squares scores. Gaps leave the training
 # scores at `shrinkage` times theirs.
-score_pull <- function(fit, shrinkage, is_plain) {
+score_bias <- function(fit, shrinkage, is_plain) {
   if (fit$rank == 0) {
     return(list(inward = numeric(), shrinkage = numeric()))
   }

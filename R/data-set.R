@@ -1,15 +1,15 @@
-# A data set is the user's cells `x`, with all that has one entry per row: the `facts` below, and
+# A data set is the user's cells `x`, with all that has one entry per row: the `annotations` below, and
 # `used` to mark the rows that have a value. The core subsets them together.
 
-facts <- c("groups", "subjects", "covariates", "se", "limit")
+annotations <- c("groups", "subjects", "covariates", "se", "limit")
 
-# The facts that may be given as names of the data's own columns.
-column_facts <- c("groups", "subjects", "covariates")
+# The annotations that may be given as names of the data's own columns.
+row_annotations <- c("groups", "subjects", "covariates")
 
-# Which of the `given` facts are names of columns of `x`.
-fact_columns <- function(given, x) {
+# Which of the `given` annotations are names of columns of `x`.
+annotation_columns <- function(given, x) {
   Filter(Negate(is.null), Map(
-    function(value, arg) if (names_columns(value, x, arg)) value, given[column_facts], column_facts
+    function(value, arg) if (names_columns(value, x, arg)) value, given[row_annotations], row_annotations
   ))
 }
 
@@ -26,8 +26,8 @@ names_columns <- function(value, x, arg) {
   length(absent) == 0
 }
 
-# The facts, with those that name columns replaced by the columns.
-read_fact_columns <- function(given, named, x) {
+# The annotations, with those that name columns replaced by the columns.
+read_annotations <- function(given, named, x) {
   for (arg in names(named)) {
     table <- if (storage_of(x) == "memory") as_base_table(x, "x") else x
     columns <- as_frame(select_columns(table, named[[arg]]))
@@ -41,8 +41,8 @@ without_columns <- function(x, named) {
   if (length(names) == 0) x else select_columns(x, -match(names, colnames(x)))
 }
 
-# Checks the facts about whole rows, once it is known which rows are used.
-with_row_facts <- function(data) {
+# Checks the annotations about whole rows, once it is known which rows are used.
+with_row_annotations <- function(data) {
   for (arg in c("groups", "subjects")) {
     data[arg] <- list(as_labels(data[[arg]], data$used, rownames(data$x), arg))
   }

@@ -1,7 +1,7 @@
 # A problem is a data set that is checked and ready for the core, with its `spec` and the core's
 # survey of its `columns`.
 
-# `given` holds the facts, as the user gave them.
+# `given` holds the annotations, as the user gave them.
 as_problem <- function(x, given, spec, threads, assay = NULL) {
   check_table(x, "x")
   if (spec$gaps == "low" && !is.null(given$limit)) {
@@ -11,22 +11,22 @@ as_problem <- function(x, given, spec, threads, assay = NULL) {
     )
   }
   assay <- choose_assay(x, assay, "x")
-  named <- fact_columns(given, fact_table(x))
-  given <- transposed_facts(read_fact_columns(given, named, fact_table(x)), x, "x")
+  named <- annotation_columns(given, annotation_source(x))
+  given <- transposed_annotations(read_annotations(given, named, annotation_source(x)), x, "x")
   x <- cell_table(x, assay, named)
   whole <- weighing_request(spec, given)
   check_whole(x, if (storage_of(x) == "memory") whole_request("`x`", large_advice) else whole)
   check_row_numbers(x)
   source <- as_source(x, "x", threads)
-  data <- with_cell_facts(c(list(x = working_form(source, whole)), given))
+  data <- with_cell_annotations(c(list(x = working_form(source, whole)), given))
   problem <- survey_data(data, spec, threads)
   check_limits_hold(problem$data)
-  problem$data <- with_row_facts(problem$data)
+  problem$data <- with_row_annotations(problem$data)
   problem$design <- new_design(problem$data$covariates, problem$data$used, isTRUE(spec$center))
   check_subjects(problem$data)
   warn_left_out(problem)
   warn_unseen_levels(problem)
-  c(problem, list(fact_columns = named, assay = assay, fingerprint = fingerprint(source)))
+  c(problem, list(annotation_columns = named, assay = assay, fingerprint = fingerprint(source)))
 }
 
 # The same data under other settings.

@@ -105,7 +105,7 @@ sample_sheet <- function(fit, data) {
 
 # A table's own description of its rows. Cells that were never in a matrix are left out of it.
 row_table <- function(x, names = rownames(x)) {
-  x <- fact_table(x)
+  x <- annotation_source(x)
   storage <- storage_of(x)
   is_held <- storage == "memory" || (storage == "sparse" && prod(dim(x)) <= cell_limit())
   if (is_held) x else matrix(0, nrow(x), 0, dimnames = list(names, NULL))

@@ -51,9 +51,9 @@ step_hetpca <- function(recipe, ..., role = "predictor", trained = FALSE, num_co
 
 check_step_options <- function(options) {
   if (!is.list(options)) fail("`options` must be a list.")
-  for (arg in intersect(facts, names(options))) {
+  for (arg in intersect(annotations, names(options))) {
     value <- options[[arg]]
-    is_per_row <- arg %in% column_facts || !is.null(dim(value))
+    is_per_row <- arg %in% row_annotations || !is.null(dim(value))
     if (is_per_row && !is.null(value) && !is.character(value)) {
       fail(sprintf("`%s` in `options` must name columns of the data.", arg))
     }
@@ -66,15 +66,15 @@ prep.step_hetpca <- function(x, training, info = NULL, ...) { # nolint: object_n
   x$trained <- TRUE
   x["res"] <- list(NULL)
   wanted <- check_count(x$num_comp, "num_comp", lower = 0)
-  if (wanted == 0 || length(setdiff(x$columns, named_columns(x, facts))) < 2) {
+  if (wanted == 0 || length(setdiff(x$columns, named_columns(x, annotations))) < 2) {
     return(x)
   }
   if (isTRUE(recipes::are_weights_used(recipes::get_case_weights(info, training), TRUE))) {
     caution("`step_hetpca()` does not use case weights.")
   }
   data <- step_columns(x, training)
-  most <- most_components(training[setdiff(x$columns, named_columns(x, facts))])
-  options <- utils::modifyList(x$options, c(step_cell_facts(x, training), list(keep_data = NULL)))
+  most <- most_components(training[setdiff(x$columns, named_columns(x, annotations))])
+  options <- utils::modifyList(x$options, c(step_annotations(x, training), list(keep_data = NULL)))
   fit_rank <- function(rank) rlang::inject(hetpca(data, rank. = !!min(rank, most), !!!options))
   fit <- if (anyNA(x$threshold)) fit_rank(wanted) else fit_to_cover(x$threshold, fit_rank)
   keep <- check_flag(x$options[["keep_data"]] %||% FALSE, "keep_data")
@@ -97,11 +97,11 @@ named_columns <- function(step, args) {
 
 step_columns <- function(step, data) {
   variables <- setdiff(step$columns, named_columns(step, c("se", "limit")))
-  data[union(variables, intersect(named_columns(step, column_facts), names(data)))]
+  data[union(variables, intersect(named_columns(step, row_annotations), names(data)))]
 }
 
 # The errors and limits that are columns of the data, in the variables' order.
-step_cell_facts <- function(step, data) {
+step_annotations <- function(step, data) {
   lapply(Filter(is.character, step$options[c("se", "limit")]), function(names) {
     absent <- setdiff(names, names(data))
     if (length(absent) > 0) fail(sprintf("The data lack %s.", enumerate(backticked(absent))))
@@ -126,7 +126,7 @@ bake.step_hetpca <- function(object, new_data, ...) { # nolint: object_name_lint
     return(new_data)
   }
   recipes::check_new_data(object$columns, object, new_data)
-  given <- c(list(object$res, step_columns(object, new_data)), step_cell_facts(object, new_data))
+  given <- c(list(object$res, step_columns(object, new_data)), step_annotations(object, new_data))
   scores <- as.data.frame(do.call(predict.hetpca, given))
   names(scores) <- recipes::names0(ncol(scores), object$prefix)
   if (!object$keep_original_cols) new_data <- new_data[!names(new_data) %in% object$columns]

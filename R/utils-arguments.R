@@ -6,6 +6,12 @@ max_repeats <- 1e6
 # Counts are held in doubles, which are exact up to about 9e15.
 max_count <- 1e15
 
+# Raises the error of one of rlang's checks as this package's own.
+as_own_error <- function(check) {
+  found <- tryCatch(check, rlang_error = identity)
+  if (inherits(found, "rlang_error")) fail(conditionMessage(found)) else found
+}
+
 check_supplied <- function(x, arg) {
   if (missing(x)) fail(sprintf("`%s` is absent, and has no default.", arg))
 }
@@ -75,25 +81,9 @@ check_flag <- function(x, arg) {
   x
 }
 
-check_choice <- function(x, arg, choices) {
-  if (!rlang::is_string(x) || !x %in% choices) {
-    given <- if (rlang::is_string(x)) paste(", not", quoted(x)) else ""
-    fail(sprintf("`%s` must be one of %s%s.", arg, enumerate(quoted(choices), "or", 15), given))
-  }
-  x
-}
+check_choice <- function(x, arg, choices) as_own_error(rlang::arg_match0(x, choices, arg))
 
-check_dots <- function(...) {
-  if (...length() == 0) {
-    return(invisible())
-  }
-  names <- ...names() %||% character(...length())
-  shown <- ifelse(is.na(names) | names == "", "one with no name", backticked(names))
-  fail(
-    sprintf("Unused %s: %s.", by_count(shown, "argument", "arguments"), enumerate(shown)),
-    "It is misspelt, or not supported here. Arguments that follow `...` need their full names."
-  )
-}
+check_dots <- function(...) as_own_error(rlang::check_dots_empty0(...))
 
 default_threads <- function() check_threads(getOption("hetpca.threads", 2))
 

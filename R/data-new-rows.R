@@ -1,7 +1,7 @@
 # Lines up new data with a fit. The result is a data set whose `x` is in the fit's column order,
 # with the `source` of each of those columns among the new data's variables.
 
-# The rows of `newdata`, or the training rows if it is NULL. `given` holds the user's facts, and
+# The rows of `newdata`, or the training rows if it is NULL. `given` holds the user's annotations, and
 # `whole` is a whole_request() or NULL.
 rows_for <- function(fit, newdata, given, threads, whole = NULL) {
   given <- Filter(Negate(is.null), given)
@@ -19,17 +19,17 @@ training_rows <- function(fit, given = list(), threads = default_threads(), whol
   source <- if (is_container(data)) {
     seq_len(ncol(x))
   } else if (is.null(fit$terms)) {
-    setdiff(seq_len(sum(column_widths(data))), match(unlist(fit$details$fact_columns), offered))
+    setdiff(seq_len(sum(column_widths(data))), match(unlist(fit$details$annotation_columns), offered))
   } else {
     match(colnames(x), offered)
   }
-  own <- unclass(fit)[setdiff(facts, names(given))]
-  finish_rows(c(list(x = x, source = source), read_facts(given, data), own), fit, threads)
+  own <- unclass(fit)[setdiff(annotations, names(given))]
+  finish_rows(c(list(x = x, source = source), new_annotations(given, data), own), fit, threads)
 }
 
-read_facts <- function(given, data) {
-  sheet <- fact_table(data)
-  transposed_facts(read_fact_columns(given, fact_columns(given, sheet), sheet), data, "newdata")
+new_annotations <- function(given, data) {
+  sheet <- annotation_source(data)
+  transposed_annotations(read_annotations(given, annotation_columns(given, sheet), sheet), data, "newdata")
 }
 
 new_assay <- function(fit, newdata) {
@@ -38,11 +38,11 @@ new_assay <- function(fit, newdata) {
 
 new_rows <- function(fit, newdata, given, threads, whole) {
   check_table(newdata, "newdata")
-  known <- fit$details$fact_columns
+  known <- fit$details$annotation_columns
   known$covariates <- names(fit$model$design$levels)
-  known <- Filter(function(names) all(names %in% colnames(fact_table(newdata))), known)
+  known <- Filter(function(names) all(names %in% colnames(annotation_source(newdata))), known)
   given <- c(given, known[setdiff(names(known), c(names(given), "subjects"))])
-  given <- read_facts(given, newdata)
+  given <- new_annotations(given, newdata)
   own <- fit$model$by_column[setdiff(names(fit$model$by_column), names(given))]
   newdata <- cell_table(newdata, new_assay(fit, newdata))
   whole <- whole %||% weighing_request(fit$spec, c(given, own))
@@ -76,11 +76,11 @@ finish_rows <- function(rows, fit, threads) {
   if (fit$spec$gaps == "low" && !is.null(rows$limit)) {
     fail("The fit has `gaps = \"low\"`, which cannot be combined with `limit`.")
   }
-  rows <- with_cell_facts(rows, "newdata")
+  rows <- with_cell_annotations(rows, "newdata")
   job <- list(data = core_data(rows["x"]), columns = fit$model$columns)
   counts <- if (nrow(rows$x) > 0) run_core(cpp_row_counts, job, threads, "Reading")
   rows$used <- has_evidence(counts, rows, fit$model$columns$active)
-  rows <- with_row_facts(rows)
+  rows <- with_row_annotations(rows)
   if (!is.null(design)) rows$covariates <- match_covariates(rows$covariates, design, rows$used)
   rows
 }
@@ -99,8 +99,8 @@ match_columns <- function(fit, newdata, threads) {
     source <- match(wanted, offered)
     report_absent(wanted, is.na(source), is.na(fit$column_sigma))
   } else {
-    facts <- match(unlist(fit$details$fact_columns), offered)
-    source <- setdiff(seq_len(sum(column_widths(newdata))), facts)
+    annotations <- match(unlist(fit$details$annotation_columns), offered)
+    source <- setdiff(seq_len(sum(column_widths(newdata))), annotations)
     if (length(source) != nrow(fit$rotation)) {
       fail(
         sprintf(

@@ -73,13 +73,13 @@ transposed <- function(x) {
   if (isS4(x)) BiocGenerics::t(x) else t(x)
 }
 
-# The table of cells, with samples in rows, without the columns that hold `named` facts.
+# The table of cells, with samples in rows, without the columns that hold `named` annotations.
 cell_table <- function(x, assay, named = NULL) {
   if (is_container(x)) transposed(assay_of(x, assay)) else without_columns(x, named)
 }
 
-# The table whose columns a fact may name.
-fact_table <- function(x) {
+# The table whose columns an annotation may name.
+annotation_source <- function(x) {
   if (!is_container(x)) {
     return(x)
   }
@@ -93,11 +93,11 @@ fact_table <- function(x) {
 }
 
 # Errors and limits for single cells have the container's shape, and may be one of its assays.
-transposed_facts <- function(given, x, arg) {
-  for (fact in c("se", "limit")[is_container(x)]) {
-    value <- given[[fact]]
+transposed_annotations <- function(given, x, arg) {
+  for (annotation in c("se", "limit")[is_container(x)]) {
+    value <- given[[annotation]]
     if (is.character(value)) value <- assay_of(x, choose_assay(x, value, arg))
-    if (length(dim(value)) == 2) given[[fact]] <- t(as_data_matrix(value, fact))
+    if (length(dim(value)) == 2) given[[annotation]] <- t(as_data_matrix(value, annotation))
   }
   given
 }

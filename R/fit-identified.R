@@ -21,17 +21,17 @@ free_lines <- function(problem, noise) {
 }
 
 # What is left of p lines' covariances after `rank` components and p variances (Ledermann, 1937).
-freedom_left <- function(lines, rank) ((lines - rank)^2 - lines - rank) / 2
+dof_left <- function(lines, rank) ((lines - rank)^2 - lines - rank) / 2
 
 is_identified <- function(problem, noise, rank) {
-  all(freedom_left(free_lines(problem, noise), rank) >= 0)
+  all(dof_left(free_lines(problem, noise), rank) >= 0)
 }
 
-# A further component can be tested for as long as the fit before it leaves any freedom.
+# A further component can be tested for as long as the fit before it leaves any dof.
 testable_rank <- function(problem, noise) {
   most <- min(free_shape(problem) - 1, countable_rank(problem))
   for (lines in free_lines(problem, noise)) {
-    most <- sum(freedom_left(lines, seq_len(most) - 1) > 0)
+    most <- sum(dof_left(lines, seq_len(most) - 1) > 0)
   }
   most
 }

@@ -44,10 +44,10 @@ hetpca_loadings <- function(fit, level = 0.9, replicates = 100, seed = 1,
   cosine <- pmax(colSums(axes * halves$first, na.rm = TRUE), least_cosine)
   shrunk <- rep(cosine, each = nrow(axes))
   se <- sqrt(pmax(halves$second / shrunk^2 - 2 * axes * halves$first / shrunk + axes^2, 0))
-  freedom <- 1 / (1 / replicates + 1 / max(independent_units(fit) - 1, 1))
-  reach <- stats::qt((1 + level) / 2, freedom) * se
+  dof <- 1 / (1 / replicates + 1 / max(independent_units(fit) - 1, 1))
+  reach <- stats::qt((1 + level) / 2, dof) * se
   note <- component_notes(fit, replicates, seed, problem$threads)
-  chance <- ifelse(axes == 0, 1, 2 * stats::pt(-abs(axes) / se, freedom))
+  chance <- ifelse(axes == 0, 1, 2 * stats::pt(-abs(axes) / se, dof))
   chance[, note == "noise"] <- 1 + 0 * axes[, note == "noise"]
   notes <- rep(note, each = nrow(axes))
   notes[notes == "" & has_few_values(fit)] <- "few values"

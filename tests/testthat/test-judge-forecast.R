@@ -24,7 +24,7 @@ test_that("noise and impossible targets get no number", {
   expect_equal(suppressMessages(hetpca_forecast(fit, recovery = 0.9))$n[3], NA_real_)
   expect_refused(hetpca_forecast(fit, recovery = 1), "recovery")
   expect_refused(hetpca_forecast(fit), "Exactly one")
-  expect_refused(hetpca_forecast(fit, 10, sed = 2), "`sed`")
+  expect_refused(hetpca_forecast(fit, 10, sed = 2), "sed = 2")
 })
 
 test_that("the interval holds the forecast, in both directions", {

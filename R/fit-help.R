@@ -1,0 +1,97 @@
+#' What `hetpca(x)` chooses, and why
+#'
+#' Without `rank.`, [hetpca()] and [hetpca_rank()] choose each of these that the call leaves out.
+#' They depart from plain PCA only on evidence that it would mislead. With `rank.`, each takes its
+#' plain value, and the fit only speaks up about wild cells, codes, totals and low gaps.
+#'
+#' | Argument | Plain | Chosen when |
+#' |:--|:--|:--|
+#' | `robust` | `FALSE` | Wild cells hold 15% of the variance, or decide a leading component |
+#' | `scale.` | `FALSE` | A column owns a component, and is over three times as wide as the others |
+#' | `gaps` | `"random"` | Gaps fall where values are low, and the columns share a scale |
+#' | `noise` | `"equal"`, or `"group"` with `groups` | Noisy rows or columns take over a component |
+#'
+#' Parts of one whole, and counts, share a unit and are never scaled. In a table of many columns,
+#' one that is wide by its noise alone gets less weight instead. Columns with an exact sum, such as
+#' log-ratios or a factor's dummies, make no component by that sum. [update()][update.hetpca] keeps
+#' the choices.
+#'
+#' @section When it stops:
+#' The call stops where only you can know what the numbers mean:
+#'
+#' * A value such as -999, -1 or 0 looks like a code for "missing".
+#' * A row is the sum of the others.
+#' * The table looks like a matrix of correlations, covariances or distances.
+#' * Low values are missing in columns that do not share a scale.
+#'
+#' If the values are right as they are, give `rank.`, or say `robust = FALSE` for the first three
+#' and `gaps = "random"` for the last.
+#'
+#' @section Limits:
+#' The rules weigh evidence, and can miss. A wrong value within about four standard deviations of
+#' its column's middle may pass for a sound one. Batches, repeated subjects and detection limits
+#' cannot be read from the table, so give them. Exact sums, dummies and square tables are looked for
+#' only in tables that are held as a matrix: see [large_data].
+#'
+#' @name hetpca_choices
+#' @examples
+#' fit <- hetpca(USArrests)
+#' update(fit, rank. = 2)$scale
+NULL
+
+#' The tables that `hetpca()` takes
+#'
+#' Matrices, data frames, tibbles and data tables of numbers or logicals give the same result. `NA`
+#' and `NaN` are missing. [large_data] covers sparse, long and file-backed data, and Bioconductor's
+#' containers.
+#'
+#' * Text, factors, dates and infinite values are errors. So is a first column of row numbers, as
+#'   [write.csv()] leaves.
+#' * A row with no value gets `NA` scores, and a column with fewer than two gets `NA` loadings. Both
+#'   warn. A constant column gets a zero loading, and cannot be scaled.
+#' * The fit warns when it is not identified: blocks of rows share no column, or there are fewer
+#'   values than parameters.
+#' * With gaps or unequal noise, it cannot resolve noise below a millionth of the data's spread.
+#'   It warns when one column's units cause that.
+#'
+#' @section What goes with the table:
+#' * Named `groups`, `subjects`, `covariates`, `se` and `limit` are matched to rows and columns by
+#'   name. A name may look like a number: only R's automatic row names are positions.
+#' * A column that is in both `groups` and `covariates` is a factor in both. Covariates may have 100
+#'   effects in all, and a factor has one less than its levels.
+#' * An `se` of 0 is valid. `Inf` makes a gap, and so does an error of over ten times both its
+#'   column's spread and that column's usual error.
+#' * A row that lies wholly below its limits is fitted. A column with most of its values below its
+#'   limit is an error. `limit` cannot be combined with `gaps = "low"`.
+#' * `scale. = TRUE` allows for limits and for wild cells. With `gaps = "low"` it takes the spread of
+#'   the values that were seen, which is too small in a column that lost many.
+#'
+#' @name hetpca_input
+NULL
+
+#' The fields of a fit
+#'
+#' [hetpca()] gives a list of class `c("hetpca", "prcomp")`. The fit is deterministic, and leaves
+#' R's random stream alone. One that is saved with [saveRDS()] opens in every later version.
+#'
+#' * `rotation`, `loadings`: the orthonormal axes, each with its largest entry positive.
+#' * `x`: the scores. Each row is centred, scaled, completed by its conditional mean, and
+#'   multiplied by `rotation`.
+#' * `sdev`: the standard deviations along the axes, then the data's next ten, and then what is
+#'   left spread evenly. They never rise, and their squares add up to the data's variance. If the
+#'   noise outweighs the last component, that takes more than `min(dim(x))` places.
+#' * `center`, `scale`: as in [prcomp()]. The centre is fitted together with the components.
+#' * `rank`: the number of components.
+#' * `theta`: estimates of the true amplitudes of the signal, which can go into [hetpca_plan()].
+#'   They are corrected for the noise that inflates `sdev`, by a formula that holds for large
+#'   tables, and are rough near the threshold.
+#' * `row_sigma`, `column_sigma`: an entry's noise standard deviation is their product.
+#'   `row_sigma` carries the units, except under `noise = "column"`, where it is 1.
+#' * `objective`, `converged`: a lower bound on the log-likelihood, plus the priors, at each
+#'   iteration; and a flag. With `se`, `gaps`, `limit` or `robust`, only the last value.
+#' * `data`, `groups`, `subjects`, `covariates`, `se`, `limit`, `noise`, `terms`, `call`: what the
+#'   fit was given.
+#' * `format_version`: 3. `spec`, `model` and `details` are for the methods, and not for use.
+#'
+#' @name hetpca_fields
+NULL
