@@ -10,6 +10,8 @@ reference:
       - hetpca
       - hetpca_choices
       - hetpca_input
+      - hetpca_families
+      - hetpca_weights
       - hetpca_fields
       - large_data
       - hetpca_cells
@@ -31,6 +33,7 @@ reference:
       - hetpca_rank
       - hetpca_reliability
       - hetpca_loadings
+      - hetpca_associate
       - plot_judgements
       - plot_outliers
   - title: Plan
@@ -43,4 +46,4 @@ reference:
 articles:
   - title: Guides
     navbar: ~
-    contents: [hetpca, messy-data, unequal-noise, missing-data, planning, methods]
+    contents: [hetpca, mixed-tables, messy-data, unequal-noise, missing-data, planning, methods]

@@ -65,6 +65,10 @@ cpp_residuals <- function(job, run) {
     .Call(`_hetpca_cpp_residuals`, job, run)
 }
 
+cpp_whole_levels <- function(job, most) {
+    .Call(`_hetpca_cpp_whole_levels`, job, most)
+}
+
 cpp_choose_rank <- function(job, run) {
     .Call(`_hetpca_cpp_choose_rank`, job, run)
 }

@@ -32,7 +32,10 @@ refuse_matrix <- function(x, arg) {
   )
 }
 
-leave_out_hint <- "Leave out columns that are not measurements, or name a batch column in `groups`."
+leave_out_hint <- paste(
+  "Leave out columns that are not measurements, or name a batch column in `groups`.",
+  "To fit a category, make it a factor, or give it in `family`."
+)
 
 with_example <- function(value, advice) {
   sprintf("One value is %s. %s", quoted(strtrim(encodeString(value), 40)), advice)

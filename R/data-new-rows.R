@@ -16,13 +16,16 @@ training_rows <- function(fit, given = list(), threads = default_threads(), whol
   data <- training_data(fit)
   x <- training_source(fit, whole %||% weighing_request(fit$spec, given), threads)
   offered <- variable_names(data)
+  variables <- fit_variables(fit)
   source <- if (is_container(data)) {
-    seq_len(ncol(x))
+    seq_len(variables$count)
   } else if (is.null(fit$terms)) {
-    setdiff(seq_len(sum(column_widths(data))), match(unlist(fit$details$annotation_columns), offered))
+    named <- match(unlist(fit$details$annotation_columns), offered)
+    setdiff(seq_len(sum(column_widths(data))), named)
   } else {
-    match(colnames(x), offered)
+    match(variables$names, offered)
   }
+  source <- source[variables$owner]
   own <- unclass(fit)[setdiff(annotations, names(given))]
   finish_rows(c(list(x = x, source = source), new_annotations(given, data), own), fit, threads)
 }
@@ -41,7 +44,7 @@ new_rows <- function(fit, newdata, given, threads, whole) {
   known <- fit$details$annotation_columns
   known$covariates <- names(fit$model$design$levels)
   known <- Filter(function(names) all(names %in% colnames(annotation_source(newdata))), known)
-  given <- c(given, known[setdiff(names(known), c(names(given), "subjects"))])
+  given <- c(given, known[intersect(names(known), setdiff(new_row_annotations, names(given)))])
   given <- new_annotations(given, newdata)
   own <- fit$model$by_column[setdiff(names(fit$model$by_column), names(given))]
   newdata <- cell_table(newdata, new_assay(fit, newdata))
@@ -49,7 +52,7 @@ new_rows <- function(fit, newdata, given, threads, whole) {
   check_whole(newdata, whole)
   has_terms <- !is.null(fit$terms)
   rows <- if (has_terms) match_terms(fit, newdata) else match_columns(fit, newdata, threads)
-  rows$x <- working_form(rows$x, whole)
+  rows$x <- working_form(warn_unseen_values(rows$x, "newdata"), whole)
   check_finite(rows$x, "newdata")
   warn_other_units(fit, rows$x, threads)
   for (arg in if (!has_terms) intersect(c("se", "limit"), names(given))) {
@@ -91,30 +94,36 @@ as_table <- function(newdata) {
 }
 
 match_columns <- function(fit, newdata, threads) {
-  wanted <- rownames(fit$rotation)
+  variables <- fit_variables(fit)
+  wanted <- variables$names
   offered <- variable_names(newdata)
   refuse_transposed(fit, newdata)
   distinct <- function(names) !is.null(names) && !anyDuplicated(names)
   if (distinct(wanted) && distinct(offered[offered %in% wanted])) {
     source <- match(wanted, offered)
-    report_absent(wanted, is.na(source), is.na(fit$column_sigma))
+    report_absent(wanted, is.na(source), is.na(fit$column_sigma)[!duplicated(variables$owner)])
   } else {
-    annotations <- match(unlist(fit$details$annotation_columns), offered)
-    source <- setdiff(seq_len(sum(column_widths(newdata))), annotations)
-    if (length(source) != nrow(fit$rotation)) {
+    named <- match(unlist(fit$details$annotation_columns), offered)
+    source <- setdiff(seq_len(sum(column_widths(newdata))), named)
+    if (length(source) != variables$count) {
       fail(
         sprintf(
           "`newdata` has %s, but the fit has %d.", counted(length(source), "column"),
-          nrow(fit$rotation)
+          variables$count
         ),
         "Columns are matched by position when their names are absent or duplicated."
       )
     }
     check_positions(wanted, offered[source])
   }
-  x <- as_source(newdata, "newdata", threads, source)
-  colnames(x) <- wanted
-  list(x = x, source = source, absent = is.na(source))
+  coding <- fit$model[["coding"]]
+  x <- if (is.null(coding)) {
+    as_source(newdata, "newdata", threads, source)
+  } else {
+    encode(newdata, coding, "newdata", source)
+  }
+  colnames(x) <- rownames(fit$rotation)
+  list(x = x, source = source[variables$owner], absent = is.na(source)[variables$owner])
 }
 
 refuse_transposed <- function(fit, newdata) {
@@ -146,6 +155,7 @@ warn_other_units <- function(fit, x, threads) {
   new <- run_core(cpp_survey, c(job, rank = 0), threads, "Reading")
   known <- fit$model$columns
   at <- intersect(known$active, which(new$count >= fewest_rows_compared))
+  at <- setdiff(at, which(fit$spec[["family"]] != "gaussian"))
   size <- function(values) root_mean_square(c(values[at] / known$scale[at] / known$unit, 0))
   old <- fit$details$columns
   # Every value lies beyond the training range, by more than half of its width.
@@ -196,9 +206,11 @@ match_terms <- function(fit, newdata) {
   frame <- formula_columns(fit$terms, data)
   terms <- as.list(attr(fit$terms, "variables"))[-1]
   is_absent <- vapply(terms, function(term) any(free_variables(term) %in% wanted[absent]), NA)
+  variables <- fit_variables(fit)
   list(
-    x = as_data_matrix(frame, "newdata"), absent = rep(is_absent, column_widths(frame)),
-    source = match(rownames(fit$rotation), variable_names(newdata))
+    x = as_data_matrix(encode(frame, fit$model[["coding"]], "newdata"), "newdata"),
+    absent = rep(is_absent, column_widths(frame))[variables$owner],
+    source = match(variables$names, variable_names(newdata))[variables$owner]
   )
 }
 

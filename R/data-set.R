@@ -1,10 +1,13 @@
 # A data set is the user's cells `x`, with all that has one entry per row: the `annotations` below, and
 # `used` to mark the rows that have a value. The core subsets them together.
 
-annotations <- c("groups", "subjects", "covariates", "se", "limit")
+annotations <- c("groups", "subjects", "covariates", "se", "limit", "weights", "strata")
+
+# The others say how the training rows were sampled.
+new_row_annotations <- c("groups", "covariates", "se", "limit")
 
 # The annotations that may be given as names of the data's own columns.
-row_annotations <- c("groups", "subjects", "covariates")
+row_annotations <- c("groups", "subjects", "covariates", "weights", "strata")
 
 # Which of the `given` annotations are names of columns of `x`.
 annotation_columns <- function(given, x) {
@@ -43,7 +46,7 @@ without_columns <- function(x, named) {
 
 # Checks the annotations about whole rows, once it is known which rows are used.
 with_row_annotations <- function(data) {
-  for (arg in c("groups", "subjects")) {
+  for (arg in c("groups", "subjects", "strata")) {
     data[arg] <- list(as_labels(data[[arg]], data$used, rownames(data$x), arg))
   }
   data["covariates"] <- list(
@@ -82,6 +85,7 @@ core_data <- function(data, design = NULL) {
     x = data$x, rows = if (all(data$used)) integer() else which(data$used) - 1L,
     covariates = if (is.null(design)) none else design_matrix(design, data$covariates, data$used),
     group = as.integer(data$groups) - 1L, subject = as.integer(data$subjects) - 1L,
+    stratum = as.integer(data[["strata"]]) - 1L, weight = core_weights(data[["weights"]]),
     se = data[["se"]] %||% none, limit = data$limit %||% none
   )
 }

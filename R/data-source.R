@@ -125,9 +125,10 @@ check_whole <- function(x, whole) {
 }
 
 # The kinds of cell weigh every cell. A sparse matrix's are weighed as they are read, unless each
-# must be matched with an error or a limit.
+# must be matched with an error, a limit or a survey weight.
 weighing_request <- function(spec, given) {
   annotated <- c("`se`"[!is.null(given[["se"]])], "`limit`"[!is.null(given$limit)])
+  annotated <- c(annotated, "`weights`"[!is.null(given[["weights"]])])
   asked <- c(annotated, "`robust = TRUE`"[spec$robust], "`gaps = \"low\"`"[spec$gaps == "low"])
   if (length(asked) > 0) {
     instead <- "It weighs every cell. Fit a sample of the rows, or fewer columns."

@@ -53,7 +53,7 @@ check_row_numbers <- function(x) {
 
 describe_totals <- function(problem) {
   x <- problem$data$x
-  row <- totals_row(source_columns(x, readable(problem$columns$active, problem, columns_examined)))
+  row <- totals_row(source_columns(x, readable(measured_columns(problem), problem, columns_examined)))
   if (!is.na(row)) {
     c(
       sprintf("%s of `x` is the sum of the others.", name_lines("Row", row, rownames(x))),

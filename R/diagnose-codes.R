@@ -10,7 +10,7 @@ most_codes_tried <- 6
 
 find_code <- function(problem) {
   columns <- problem$columns
-  active <- columns$active
+  active <- measured_columns(problem)
   some <- evenly_spaced(active)
   sampled <- c(columns$low[some], columns$high[some])
   is_shared <- tabulate(match(sampled, sampled)) >= max(3, shared_extreme * length(some))

@@ -44,7 +44,7 @@ readable <- function(picked, problem, most = most_columns_read) {
 }
 
 sampled_columns <- function(problem) {
-  readable(evenly_spaced(problem$columns$active, most_columns_read), problem)
+  readable(evenly_spaced(measured_columns(problem), most_columns_read), problem)
 }
 
 # This many columns show a trend or a typical value as well as all do.

@@ -28,7 +28,7 @@ hetpca_outliers <- function(fit, newdata, groups = NULL, se = NULL, limit = NULL
   fit <- check_fit(fit)
   threads <- check_threads(threads)
   if (missing(newdata)) newdata <- NULL
-  rows <- rows_for(fit, newdata, mget(setdiff(annotations, "subjects")), threads, judging_every_cell())
+  rows <- rows_for(fit, newdata, mget(new_row_annotations), threads, judging_every_cell())
   warn_empty_rows(rows$used | is.null(newdata), rownames(rows$x), "newdata", "NA distances")
   if (!any(rows$used)) fail("`newdata` has no usable value.")
   judge <- robust_version(fit, threads)

@@ -59,7 +59,7 @@ with_noisy_sides <- function(noise, sides) {
 
 # The `noise` setting that the residuals call for, or NULL if the fit's own will do.
 suggest_noise <- function(fit, problem, found) {
-  if (!has_residuals(fit) || fit$rank == 0) {
+  if (!has_residuals(fit) || fit$rank == 0 || !is.null(problem$coding)) {
     return(NULL)
   }
   noise <- fit$spec$noise

@@ -1,6 +1,9 @@
 # Whether the table's units and layout suit PCA.
 
 find_units <- function(fit, problem) {
+  if (!is.null(problem$coding)) {
+    return(finding("units"))
+  }
   hints <- list(
     samples_in_columns(fit, problem), raw_intensities(problem) %||% uneven_units(fit, problem)
   )

@@ -9,7 +9,7 @@ least_kurtosis <- 4.5
 # `counted` is "share" for all far cells, or "wild_share" for those that skew cannot explain.
 find_wild_cells <- function(fit, problem, counted = "share") {
   columns <- problem$columns
-  picked <- intersect(which(columns$kurtosis > least_kurtosis), columns$active)
+  picked <- intersect(which(columns$kurtosis > least_kurtosis), measured_columns(problem))
   # With known errors a far value may be no surprise, and it has little weight.
   if (any(fit$spec$robust, !is.null(problem$data[["se"]]), fit$rank == 0, length(picked) == 0)) {
     return(finding("wild_cells"))

@@ -104,7 +104,7 @@ find_outlying_rows <- function(fit, problem, outliers) {
     ),
     c(
       "See `autoplot(hetpca_outliers(fit))`, and leave out rows that do not belong.",
-      if (any(noisy, na.rm = TRUE)) noise_by_row_advice(fit)
+      if (any(noisy, na.rm = TRUE) && !has_family(fit$spec, "ordinal")) noise_by_row_advice(fit)
     )
   )
 }

@@ -20,6 +20,7 @@ choose_settings <- function(problem, open, test) {
     pilot <- NULL
   }
   state <- with_rank(state, test, open)
+  if ("family" %in% open) state <- choose_family(state, test, open)
   # A few wild cells matter only if they decide a leading component of the fit itself.
   wild <- if ("robust" %in% open) find_wild_cells(state$fit$fit, state$problem, "wild_share")
   if (any(wild$components <= leading_components)) {
@@ -95,7 +96,7 @@ choose_robust <- function(problem, pilot) {
 }
 
 choose_scale <- function(problem, pilot) {
-  owners <- owners_by_units(problem, pilot$fit)
+  owners <- if (is.null(problem$coding)) owners_by_units(problem, pilot$fit)
   if (length(owners) > 0) new_choice(TRUE, describe_owners(owners, problem))
 }
 
@@ -149,7 +150,7 @@ same_span <- 0.8
 
 choose_noise <- function(state) {
   noise <- state$problem$spec$noise
-  if (state$rank == 0) {
+  if (state$rank == 0 || !is.null(state$problem$coding)) {
     return(NULL)
   }
   sides <- noisy_sides(state$fit$fit, state$problem, state$found, same_span)
@@ -171,8 +172,13 @@ record_choices <- function(state, seed = 1) {
   )
 }
 
+# A family for each column is too long to read.
+shown_settings <- function(chosen) {
+  lapply(chosen$settings, function(value) if (is.character(value) && length(value) > 2) quote(fit$family) else value)
+}
+
 describe_choices <- function(chosen) {
-  values <- vapply(chosen$settings, deparse1, "")
+  values <- vapply(shown_settings(chosen), deparse1, "")
   sprintf("%s So `%s = %s`.", chosen$reasons, names(values), values)
 }
 
@@ -193,7 +199,7 @@ tell_choices <- function(fit) {
       if (chosen$major > 0 && chosen$major < rank) " Most users should interpret only those."
     )
   }
-  call <- with_arguments(fit$call, c(if (rank > 0) list(rank. = as.double(rank)), chosen$settings))
+  call <- with_arguments(fit$call, c(if (rank > 0) list(rank. = as.double(rank)), shown_settings(chosen)))
   tell(
     headline, major, if (chosen$capped) capped_search(rank, "Set `rank.` yourself."),
     if (chosen$exhausted) exhausted_search(rank), describe_choices(chosen),

@@ -1,17 +1,23 @@
 #' @rdname hetpca
 #' @param formula A formula with no response, such as `~ a + log(b)` or `~ . - id`. Rows with gaps
 #'   are kept.
-#' @param data A data frame, list or environment that holds the formula's variables.
+#' @param data A data frame, list or environment that holds the formula's variables, or a
+#'   design from `survey::svydesign()`.
 #' @param subset An expression in those variables that picks rows. As in [prcomp()], the formula's
 #'   terms are computed first, from all rows.
 #' @export
 hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NULL, # nolint
-                           se = NULL, limit = NULL, covariates = NULL, subjects = NULL) {
+                           se = NULL, limit = NULL, covariates = NULL, subjects = NULL,
+                           weights = NULL, strata = NULL) {
+  design <- if (is_survey_design(data)) data
+  if (!is.null(design)) data <- design$variables
   scope <- formula_scope(formula, data)
   data <- scope$data
   given <- lapply(rlang::enquos(
-    groups = groups, subjects = subjects, covariates = covariates, se = se, limit = limit
+    groups = groups, subjects = subjects, covariates = covariates, se = se, limit = limit,
+    weights = weights, strata = strata
   ), annotation_in_data, data)
+  if (!is.null(design)) given <- design_annotations(design, given)
   named <- annotation_columns(given, data)
   given <- read_annotations(given, named, data)
   terms <- main_terms(scope$formula, without_columns(data, named))
@@ -83,7 +89,7 @@ formula_frame <- function(fit) {
   fit$details[["frame"]] %||% formula_columns(fit$terms, training_data(fit))
 }
 
-formula_matrix <- function(fit) as_data_matrix(formula_frame(fit))
+formula_matrix <- function(fit) as_data_matrix(training_cells(formula_frame(fit), fit))
 
 # The columns that the formula reads, with no rows. A fit has them even if it kept no data.
 formula_inputs <- function(fit) fit$details$inputs

@@ -17,7 +17,8 @@ countable_rank <- function(problem) {
 
 # The number of rows, and of columns, that have a variance of their own.
 free_lines <- function(problem, noise) {
-  free_shape(problem)[c(noise$rows == "row", noise$columns)]
+  is_latent <- has_family(problem$spec, "ordinal")
+  free_shape(problem)[c(noise$rows == "row", noise$columns || is_latent)]
 }
 
 # What is left of p lines' covariances after `rank` components and p variances (Ledermann, 1937).

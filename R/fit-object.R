@@ -17,6 +17,7 @@ new_fit <- function(solution, problem) {
   model$theta <- model$theta[order]
   model$order <- order
   model$design <- problem$design
+  model$coding <- problem$coding
   # Errors and limits that hold for whole columns hold for new rows too.
   model$by_column <- Filter(function(annotation) NROW(annotation) == 1, problem$data[c("se", "limit")])
   model$per_cell <- names(Filter(function(annotation) NROW(annotation) > 1, problem$data[c("se", "limit")]))
@@ -43,19 +44,22 @@ new_fit <- function(solution, problem) {
   } else {
     unit * sqrt(mean(model$column_variance))
   }
-  jacobian <- sum(columns$row_count) * log(unit)
+  is_level <- which(spec[["family"]] == "ordinal")
+  jacobian <- (sum(columns$row_count) - sum(columns$count[is_level])) * log(unit)
   places <- min(sum(used), sum(columns$count >= 2))
   squares <- whole_scree(solution$along[order], solution$beyond, solution$remainder, places)
+  effective <- effective_rows(problem$data$weights[used], sum(used))
+  coding <- problem$coding %||% as_coding(colnames(problem$data$x), rep("gaussian", length(columns$count)))
   fit <- structure(
     list(
-      sdev = unit * sqrt(squares / (sum(used) - 1)),
+      sdev = unit * sqrt(squares / (sum(used) - sum(used) / effective)),
       rotation = rotation,
       center = if (isFALSE(spec$center)) {
         FALSE
       } else {
         named(columns$center + ifelse(shift == 0, 0, shift * columns$scale))
       },
-      scale = if (isFALSE(spec$scale)) FALSE else named(columns$scale),
+      scale = if (isFALSE(spec$scale) && !has_family(spec, "nominal")) FALSE else named(columns$scale),
       x = by_row(solution$scores[, order, drop = FALSE] * unit, components),
       loadings = rotation,
       rank = rank,
@@ -67,6 +71,9 @@ new_fit <- function(solution, problem) {
       data = NULL,
       groups = problem$data$groups,
       subjects = problem$data$subjects,
+      weights = problem$data$weights,
+      strata = problem$data$strata,
+      family = rlang::set_names(coding$family, coding$names),
       covariates = NULL,
       se = NULL,
       limit = NULL,
@@ -80,12 +87,13 @@ new_fit <- function(solution, problem) {
         fingerprint = problem$fingerprint,
         iterations = solution$iterations,
         noiseless = solution$noiseless,
+        effective_rows = effective,
         observed = sum(columns$count),
         row_count = columns$row_count,
         row_weight = solution$row_weight,
         columns = columns[c("count", "low", "high")],
         measured = rank + length(solution$beyond),
-        log_likelihood = solution$log_likelihood - jacobian
+        log_likelihood = if (is.null(problem$data$weights)) solution$log_likelihood - jacobian else NA_real_
       ),
       format_version = fit_format
     ),
@@ -163,15 +171,20 @@ training_source <- function(fit, whole = NULL, threads = default_threads()) {
   x <- reading(data, "x", cell_table(data, fit$details[["assay"]], fit$details$annotation_columns))
   whole <- whole %||% weighing_request(fit$spec, fit)
   check_whole(x, whole)
-  source <- as_source(x, "x", threads)
+  source <- as_source(training_cells(x, fit), "x", threads)
   check_unchanged(source, fit$details[["fingerprint"]])
   working_form(source, whole)
+}
+
+training_cells <- function(x, fit) {
+  coding <- fit$model[["coding"]]
+  if (is.null(coding)) x else `attr<-`(encode(x, coding), "unseen", NULL)
 }
 
 # The problem that the fit solved, to be solved again.
 training_problem <- function(fit, threads) {
   data <- c(list(x = training_source(fit, threads = threads)), unclass(fit)[annotations])
-  c(survey_data(with_cell_annotations(data), fit$spec, threads), list(design = fit$model$design))
+  c(survey_data(with_cell_annotations(data), fit$spec, threads), list(design = fit$model$design, coding = fit$model[["coding"]]))
 }
 
 in_parts <- "Take some rows at a time: `fit$x[rows, ] %*% t(fit$rotation)`, scaled and centred."

@@ -46,7 +46,7 @@ predict.hetpca <- function(object, newdata, groups = NULL, se.fit = FALSE, ..., 
   check_flag(se.fit, "se.fit")
   check_flag(adjust, "adjust")
   if (missing(newdata)) newdata <- NULL
-  given <- mget(setdiff(annotations, "subjects"))
+  given <- mget(new_row_annotations)
   if (is.null(newdata) && !any(se.fit, adjust, lengths(given) > 0)) {
     return(training_scores(object))
   }

@@ -1,8 +1,11 @@
 # A problem is a data set that is checked and ready for the core, with its `spec` and the core's
 # survey of its `columns`.
 
-# `given` holds the annotations, as the user gave them.
-as_problem <- function(x, given, spec, threads, assay = NULL) {
+# `given` holds the annotations, as the user gave them, and `open` names the settings left out.
+as_problem <- function(x, given, spec, threads, assay, open) {
+  if (is_survey_design(x)) {
+    fail("`x` is a survey design.", "Name its variables, as in `hetpca(~ a + b + c, design)`.")
+  }
   check_table(x, "x")
   if (spec$gaps == "low" && !is.null(given$limit)) {
     fail(
@@ -17,14 +20,20 @@ as_problem <- function(x, given, spec, threads, assay = NULL) {
   whole <- weighing_request(spec, given)
   check_whole(x, if (storage_of(x) == "memory") whole_request("`x`", large_advice) else whole)
   check_row_numbers(x)
-  source <- as_source(x, "x", threads)
+  given["weights"] <- list(as_weights(given$weights, x))
+  coding <- new_coding(x, spec$family, if (is.null(given$weights)) TRUE else given$weights > 0)
+  spec <- coded_spec(spec, coding, given, open)
+  source <- as_source(warn_unseen_values(encode(x, coding), "x"), "x", threads)
   data <- with_cell_annotations(c(list(x = working_form(source, whole)), given))
   problem <- survey_data(data, spec, threads)
+  problem$coding <- coding
   check_limits_hold(problem$data)
+  check_weights_spread(problem$data)
   problem$data <- with_row_annotations(problem$data)
   problem$design <- new_design(problem$data$covariates, problem$data$used, isTRUE(spec$center))
   check_subjects(problem$data)
   warn_left_out(problem)
+  if (has_family(spec, "nominal")) warn_single_rows(problem)
   warn_unseen_levels(problem)
   c(problem, list(annotation_columns = named, assay = assay, fingerprint = fingerprint(source)))
 }
@@ -56,7 +65,7 @@ survey_data <- function(data, spec, threads) {
     ))
   }
   if (NROW(data[["se"]]) > 1) data <- without_cells(data, cpp_useless_values(x, data$se))
-  job <- list(data = core_data(data[c("x", "limit")]), spec = core_spec(spec, ncol(x)), rank = 0)
+  job <- list(data = core_data(data[intersect(c("x", "limit", "weights"), names(data))]), spec = core_spec(spec, ncol(x)), rank = 0)
   columns <- run_core(cpp_survey, job, threads, "Reading")
   if (any(columns$low == -Inf | columns$high == Inf)) check_finite(x)
   check_variation(columns, isTRUE(spec$scale), colnames(x))
@@ -118,7 +127,8 @@ problem_job <- function(problem, rank, noise = problem$spec$noise, ...) {
   shape <- dim(problem$data$x)
   # With gaps, each row and each column has a covariance matrix of its own.
   is_complete <- sum(problem$columns$row_count) == prod(problem_shape(problem)) &&
-    is.null(weighing_request(problem$spec, problem$data))
+    is.null(weighing_request(problem$spec, problem$data[c("se", "limit")])) &&
+    !has_family(problem$spec, "ordinal")
   check_work_size(sum(shape), if (is_complete) rank else choose(rank + 2, 2), "This `rank.`")
   spec <- replace(problem$spec, "noise", list(noise))
   list(

@@ -2,7 +2,7 @@
 #'
 #' Like [recipes::step_pca()], but by [hetpca()], so the training data and new data may have gaps.
 #' Unlike `step_pca()` it centres the columns, since gaps cannot be filled well without their means.
-#' It needs the recipes package, and does not use case weights.
+#' It needs the recipes package. It takes factors too, and uses case weights as survey weights.
 #'
 #' `tidy()` gives the loadings (`type = "coef"`) or the components' variances (`type = "variance"`),
 #' in the columns that it has for `step_pca()`. `num_comp` and `threshold` are tunable.
@@ -69,12 +69,11 @@ prep.step_hetpca <- function(x, training, info = NULL, ...) { # nolint: object_n
   if (wanted == 0 || length(setdiff(x$columns, named_columns(x, annotations))) < 2) {
     return(x)
   }
-  if (isTRUE(recipes::are_weights_used(recipes::get_case_weights(info, training), TRUE))) {
-    caution("`step_hetpca()` does not use case weights.")
-  }
+  weights <- recipes::get_case_weights(info, training)
   data <- step_columns(x, training)
-  most <- most_components(training[setdiff(x$columns, named_columns(x, annotations))])
+  most <- most_components(training[setdiff(x$columns, named_columns(x, annotations))], x$options$family)
   options <- utils::modifyList(x$options, c(step_annotations(x, training), list(keep_data = NULL)))
+  if (!is.null(weights)) options$weights <- options[["weights"]] %||% as_doubles(weights)
   fit_rank <- function(rank) rlang::inject(hetpca(data, rank. = !!min(rank, most), !!!options))
   fit <- if (anyNA(x$threshold)) fit_rank(wanted) else fit_to_cover(x$threshold, fit_rank)
   keep <- check_flag(x$options[["keep_data"]] %||% FALSE, "keep_data")
@@ -84,11 +83,12 @@ prep.step_hetpca <- function(x, training, info = NULL, ...) { # nolint: object_n
 }
 
 # Constant columns and empty rows, which a resample can have by chance, hold no component.
-most_components <- function(data) {
-  x <- as_data_matrix(data)
+most_components <- function(data, family) {
+  coding <- new_coding(data, family)
+  x <- as_data_matrix(encode(data, coding))
   varies <- apply(x, 2, function(values) length(unique(values[!is.na(values)])) > 1)
   rows <- sum(rowSums(!is.na(x[, varies, drop = FALSE])) > 0)
-  max(1, min(rows - 1, ncol(x) - 1, sum(varies)))
+  max(1, min(rows - 1, ncol(x) - 1, sum(varies) - sum(coding$family == "nominal")))
 }
 
 named_columns <- function(step, args) {

@@ -10,7 +10,7 @@ fit_scenario <- function(fit, level = noise_levels(fit)) {
   gaps <- spread_out(1 - fit$details$row_weight / length(columns), rows, NULL, nrow(fit$x))
   gaps <- pmax(gaps, 0)
   as_scenarios(
-    list(n = length(rows), d = length(columns)),
+    list(n = round(fit$details$effective_rows), d = length(columns)),
     theta = fit$theta * evened_lengths(fit),
     sigma = by_level(fit$row_sigma, root_mean_square) * column_unit,
     prop = tabulate(level) / length(rows), missing = by_level(gaps, mean), weights = "optimal"
@@ -41,7 +41,7 @@ true_amplitudes <- function(fit) {
     return(numeric())
   }
   scenario <- fit_scenario(fit)
-  free <- scenario$n - (ncol(fit$model$mean) - fit$rank)
+  free <- max(scenario$n - (ncol(fit$model$mean) - fit$rank), 1)
   scenario$theta <- scenario$theta * sqrt(scenario$n / free)
   cpp_deflate(scenario, free / scenario$d) / evened_lengths(fit)
 }

@@ -16,7 +16,7 @@ score_bias <- function(fit, shrinkage, is_plain) {
 # For eigenvalue e and the noise's eigenvalues l: 1 + sum(l / (e - l)) / (n - 1) (Lee, Zou and
 # Wright, 2010).
 inward_by_scree <- function(fit) {
-  n <- nobs.hetpca(fit)
+  n <- fit$details$effective_rows
   variance <- (fit$sdev / fit$model$columns$unit)^2
   others <- variance[-seq_len(fit$rank)]
   vapply(pmax(variance[seq_len(fit$rank)], 1e-300), function(value) {

@@ -1,12 +1,13 @@
 # A spec holds a fit's settings. Its `noise` says how the noise varies between `rows` ("equal",
-# "group" or "row"), and whether it varies between `columns`.
+# "group" or "row"), and whether it varies between `columns`. Once the data are read, `family` has
+# one entry per column of the core's, or none if all are Gaussian.
 
 new_spec <- function(noise, center = TRUE, scale = NULL, gaps = NULL, robust = NULL,
-                     converge_tol = 1e-5, max_iter = 1000) {
+                     converge_tol = 1e-5, max_iter = 1000, family = NULL) {
   list(
     noise = noise, center = center, scale = scale %||% FALSE,
     gaps = check_choice(gaps %||% "random", "gaps", c("random", "low")),
-    robust = check_flag(robust %||% FALSE, "robust"),
+    family = family, robust = check_flag(robust %||% FALSE, "robust"),
     converge_tol = check_number(converge_tol, "converge_tol", 0, 1, open = TRUE),
     max_iter = check_count(max_iter, "max_iter")
   )

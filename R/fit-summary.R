@@ -75,13 +75,14 @@ print.hetpca <- function(x, ...) {
 print_fit_heading <- function(fit) {
   say(sprintf(
     "PCA of %s by %s, %s missing: %s", counted(nrow(fit$x), "row"),
-    counted(nrow(fit$rotation), "column"), format_percent(missing_share(fit)),
+    counted(length(fit$family), "column"), format_percent(missing_share(fit)),
     if (fit$rank == 0) "no component above the noise" else counted(fit$rank, "component")
   ))
   spread <- function(sigma) {
     paste(format_number(range(sigma[sigma > 0], na.rm = TRUE)), collapse = " to ")
   }
-  say("Noise standard deviation: ", switch(fit$noise[1],
+  say("Noise standard deviation: ", switch(if (has_family(fit$spec, "ordinal")) "latent" else fit$noise[1],
+    latent = paste(spread(fit$column_sigma * root_mean_square(fit$row_sigma)), "by column"),
     equal = paste(format_number(typical_sigma(fit)), "throughout"),
     column = paste(spread(fit$column_sigma), "by column"),
     paste0(
@@ -98,6 +99,10 @@ describe_cells <- function(fit) {
   known <- c(names(model$by_column), model$per_cell)
   curve <- model$cells
   c(
+    describe_families(fit),
+    if (!is.null(fit$weights)) {
+      sprintf("Weighted, the rows count for %s.", format_number(round(fit$details$effective_rows)))
+    },
     if (!is.null(fit[["rotated"]])) {
       sprintf("The components are rotated by %s.", fit$rotated$method)
     },
@@ -141,10 +146,16 @@ typical_sigma <- function(fit) {
 #' @export
 fitted.hetpca <- function(object, ...) {
   check_dots(...)
-  object <- check_fit(object, "object")
-  values <- reconstruct(object, training_scores(object))
-  has_design <- !is.null(object$model$design)
-  if (has_design) values + covariate_part(object, training_rows(object)) else values
+  fit <- check_fit(object, "object")
+  coding <- fit$model[["coding"]]
+  if (is.null(coding)) fitted_cells(fit) else decode_table(fitted_cells(fit), coding)
+}
+
+# In the fit's own columns.
+fitted_cells <- function(fit) {
+  values <- reconstruct(fit, training_scores(fit))
+  if (!is.null(fit$model$design)) values <- values + covariate_part(fit, training_rows(fit))
+  latent_to_levels(fit, values, col(values))
 }
 
 #' @rdname summary.hetpca
@@ -152,7 +163,8 @@ fitted.hetpca <- function(object, ...) {
 residuals.hetpca <- function(object, ...) {
   check_dots(...)
   whole <- whole_request("A residual for every cell", in_parts)
-  training_source(check_fit(object, "object"), whole) - fitted.hetpca(object)
+  fit <- check_fit(object, "object")
+  training_source(fit, whole) - fitted_cells(fit)
 }
 
 #' @rdname summary.hetpca
@@ -171,7 +183,8 @@ logLik.hetpca <- function(object, ...) {
   structure(
     object$details$log_likelihood,
     df = covariance + row_levels - 1 + (ncol(object$model$mean) - k) * d +
-      object$spec$robust + 3 * (object$spec$gaps == "low"),
+      object$spec$robust + 3 * (object$spec$gaps == "low") +
+      sum(pmax(object$model$cells[["threshold_counts"]] - 3, 0)),
     nobs = n, class = "logLik"
   )
 }

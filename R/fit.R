@@ -11,11 +11,13 @@
 #' | How many components, and in what units | `rank.`, `center`, `scale.` |
 #' | That some rows or columns are noisier | `groups`, `noise` |
 #' | What single cells mean | `se`, `gaps`, `limit`, `robust` |
-#' | How the study was designed | `covariates`, `subjects` |
+#' | That columns are ratings or categories | `family` |
+#' | How the study was designed | `covariates`, `subjects`, `weights`, `strata` |
 #'
 #' [hetpca_choices] has the rules that it chooses by, and [hetpca_input] the tables that it takes.
 #'
-#' @param x A numeric matrix or data frame. For other holders, see [large_data].
+#' @param x A matrix, or a data frame of numbers and factors. For
+#'   other holders, see [large_data].
 #' @param rank. The number of components, from 1 to `min(dim(x)) - 1`. Left out, it is chosen by
 #'   [hetpca_rank()], and may be 0.
 #' @param groups One label per row, such as a batch, or a column's name. Groups get their own noise
@@ -34,6 +36,10 @@
 #' @param covariates A data frame, matrix or vector with an entry per row, or names of columns.
 #'   Their effects are left out of the components, and [coef()][coef.hetpca] gives them.
 #' @param subjects One label per row, or a column's name, for rows that are not independent.
+#' @param family `"gaussian"`, `"ordinal"` or `"nominal"`: one for all columns, one for each, or named
+#'   for some. Factors are ordinal if ordered, and nominal if not. See [hetpca_families].
+#' @param weights,strata Survey weights and strata: one per row, or a column's name. See
+#'   [hetpca_weights].
 #' @param assay Which assay of a Bioconductor container to fit.
 #' @param keep_data Whether the fit holds its data, which resampling and checks need.
 #' @param converge_tol,max_iter The fit stops when a step changes the scores by less than this share
@@ -58,17 +64,20 @@ hetpca <- function(x, ...) UseMethod("hetpca")
 #' @export
 hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center = TRUE, # nolint
                            scale. = NULL, ..., se = NULL, gaps = NULL, limit = NULL, # nolint
-                           robust = NULL, covariates = NULL, subjects = NULL, assay = NULL,
+                           robust = NULL, covariates = NULL, subjects = NULL, family = NULL,
+                           weights = NULL, strata = NULL, assay = NULL,
                            keep_data = TRUE, converge_tol = 1e-5, max_iter = 1000,
                            threads = getOption("hetpca.threads", 2)) {
   check_dots(...)
   check_flag(keep_data, "keep_data")
   spec <- new_spec(
-    as_noise(noise, !is.null(groups)), center, scale., gaps, robust, converge_tol, max_iter
+    as_noise(noise, !is.null(groups)), center, scale., gaps, robust, converge_tol, max_iter,
+    family
   )
-  problem <- as_problem(x, mget(annotations), spec, check_threads(threads), assay)
+  open <- left_out(environment())
+  problem <- as_problem(x, mget(annotations), spec, check_threads(threads), assay, open)
   if (is.null(rank.)) {
-    state <- choose_settings(problem, left_out(environment()), test_rank)
+    state <- choose_settings(problem, open, test_rank)
     problem <- state$problem
     solved <- state$fit
     solved$fit$details$chosen <- record_choices(state)
@@ -88,7 +97,7 @@ hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center 
 }
 
 left_out <- function(arguments) {
-  names(Filter(is.null, mget(c("scale.", "robust", "gaps", "noise"), arguments)))
+  names(Filter(is.null, mget(c("scale.", "robust", "gaps", "noise", "family"), arguments)))
 }
 
 # The core's `solution`, and the `fit` that it makes, without the data.

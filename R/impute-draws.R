@@ -19,7 +19,8 @@ drawn_gaps <- function(fit, rows, at, is_training, request, threads) {
   job <- c(job, list(
     key = request$seed, absent_rows = if (is_held || is_training) 0 else nobs.hetpca(fit),
     gaps = at[modelled, 1] - 1 + (column[modelled] - 1) * as.double(nrow(job$data$x)),
-    is_shared = as.double(active %in% request$shared)
+    is_shared = as.double(active %in% request$shared),
+    factor = as.integer(factor_labels(fit$model[["coding"]], ncol(rows$x))[active] - 1)
   ))
   values[modelled, ] <- t(run_repeats(cpp_draw_gaps, job, request$draws, threads, "Drawing")$values)
   if (fit$spec$gaps == "low") pmax(values, lowest_draw(fit, rows, at, threads)) else values
@@ -39,11 +40,11 @@ lowest_draw <- function(fit, rows, at, threads) {
 lines_per_component <- 4
 most_spare_components <- 20
 
-# Each column has noise of its own, whatever the user's setting.
+# Each column has noise of its own, whatever the user's setting. Levels need none for that.
 imputation_fit <- function(fit, problem) {
   spare <- min(min(problem_shape(problem)) %/% lines_per_component, most_spare_components)
   rank <- min(max(fit$rank, min(spare, countable_rank(problem)), 1), largest_rank(problem))
-  problem$spec$noise <- new_noise(if (fit$spec$noise$rows == "equal") "equal" else "row", TRUE)
+  problem$spec$noise <- new_noise(if (fit$spec$noise$rows == "equal") "equal" else "row", is.null(problem$coding))
   problem$spec[names(imputation_stopping)] <- imputation_stopping
   solve_problem(problem, rank)$fit
 }
@@ -74,7 +75,7 @@ stacked_jobs <- function(new, training) {
   }
   count <- nrow(parts[[1]]$x)
   new$data$covariates <- rbind(parts[[1]]$covariates, parts[[2]]$covariates)
-  new$data$group <- integer()
+  new$data[c("group", "stratum", "weight")] <- list(integer(), integer(), numeric())
   new$data$subject <- if (length(parts[[2]]$subject) > 0) {
     c(seq_len(count) - 1L, parts[[2]]$subject + count)
   } else {

@@ -1,5 +1,25 @@
 # Writes filled values into the user's own container.
 
+# `at` has the rows and the fit's columns of the `values`, and `source` each column's place in `data`.
+fill_variables <- function(data, at, values, source, coding, assay) {
+  if (is.null(coding) || length(values) == 0) {
+    return(fill_cells(data, at[, 1], source[at[, 2]], values, assay))
+  }
+  cells <- decode_cells(coding, at, values)
+  place <- source[match(cells$variable, coding$owner)]
+  types <- ifelse(coding$family == "gaussian", "number", vapply(coding$levels, typeof, ""))
+  for (type in unique(types[cells$variable])) {
+    some <- which(types[cells$variable] == type)
+    value <- cells$value[some]
+    if (type != "number") {
+      levels <- replace(coding$levels, types != type, list(NULL))
+      value <- unlist(levels)[cumsum(c(0, lengths(levels)))[cells$variable[some]] + value]
+    }
+    data <- fill_cells(data, cells$row[some], place[some], value, assay)
+  }
+  data
+}
+
 fill_cells <- function(data, row, variable, value, assay = NULL) {
   if (length(value) == 0) {
     return(data)
@@ -54,8 +74,12 @@ fill_frame <- function(data, row, variable, value) {
   snapshot(`class<-`(columns, class(data)))
 }
 
-# Keeps a column's labels and shape, as doubles.
+# Keeps a column's labels and shape. Numbers become doubles, and levels keep their type.
 fill_column <- function(column, cell, value) {
+  if (is.factor(column)) levels(column) <- union(levels(column), as.character(value))
+  if (is.factor(column) || is.character(column) || !is.double(value) && !is.object(column)) {
+    return(replace(column, cell, if (is.factor(column)) as.character(value) else value))
+  }
   filled <- replace(as_doubles(column), cell, value)
   if (is.numeric(column) && !inherits(column, "integer64")) {
     kept <- attributes(column)

@@ -68,12 +68,13 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   if (!is.null(draws)) draws <- check_count(draws, "draws")
   if (missing(newdata) || identical(newdata, fit[["data"]])) newdata <- NULL
   whole <- whole_request("Filling", "Fill some rows at a time: `hetpca_impute(fit, x[rows, ])`.")
-  rows <- rows_for(fit, newdata, mget(setdiff(annotations, "subjects")), threads, whole)
+  rows <- rows_for(fit, newdata, mget(new_row_annotations), threads, whole)
   ranges <- as_bounds(bounds, fit, rows$source, !is.null(newdata))
   outcome <- if (is.null(draws)) "the columns' means" else "draws from the whole population"
   warn_empty_rows(rows$used, rownames(rows$x), "newdata", outcome)
   at <- fillable_gaps(fit, rows)
-  own <- subjects_own(rows, at)
+  coding <- fit$model[["coding"]]
+  own <- subjects_own(rows, at, coding)
   known <- !is.na(own$value)
   rows$x[at[known, , drop = FALSE]] <- own$value[known]
   values <- if (is.null(draws)) {
@@ -83,27 +84,33 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
     drawn_gaps(fit, rows, at, is.null(newdata), request, threads)[own$first, , drop = FALSE]
   }
   values[known, ] <- own$value[known]
-  if (is.null(bounds)) tell_negative_fills(values, at[, 2], fit, rows$x)
+  is_coded <- which(fit$spec[["family"]] != "gaussian")
+  ranges[, is_coded] <- c(-Inf, Inf)
+  if (is.null(bounds)) tell_negative_fills(values * !at[, 2] %in% is_coded, at[, 2], fit, rows$x)
   values <- within_bounds(values, ranges, rows, at, identical(bounds, "observed"))
   newdata <- newdata %||% training_data(fit)
   tables <- lapply(seq_len(ncol(values)), function(draw) {
-    fill_cells(newdata, at[, 1], rows$source[at[, 2]], values[, draw], new_assay(fit, newdata))
+    fill_variables(newdata, at, values[, draw], rows$source, coding, new_assay(fit, newdata))
   })
   if (is.null(draws)) tables[[1]] else structure(tables, class = c("hetpca_draws", "list"))
 }
 
 # For each gap in a column that is constant within subjects: the subject's `value` if it has one,
 # and the `first` of its gaps there, whose draw they all share. Other gaps are their own first.
-subjects_own <- function(rows, at) {
+subjects_own <- function(rows, at, coding) {
   own <- list(value = rep(NA_real_, nrow(at)), first = seq_len(nrow(at)), columns = integer())
   if (is.null(rows$subjects)) {
     return(own)
   }
   subject <- as.integer(rows$subjects)
+  # A factor is constant as a whole, so each of its columns holds the level's number meanwhile.
+  label <- factor_labels(coding, ncol(rows$x))
+  levels <- split(which(label > 0), label[label > 0])
+  for (columns in levels) rows$x[, columns] <- rows$x[, columns, drop = FALSE] %*% columns
   found <- cpp_subject_values(rows$x, replace(subject, is.na(subject), 0L) - 1L)
   own$columns <- found$columns + 1L
   cell <- subject[at[, 1]] + nrow(found$values) * (match(at[, 2], own$columns) - 1)
-  own$value <- found$values[cell]
+  own$value <- ifelse(label[at[, 2]] > 0, found$values[cell] == at[, 2], found$values[cell])
   own$first <- ifelse(is.na(cell), own$first, match(cell, cell))
   own
 }
@@ -112,7 +119,10 @@ subjects_own <- function(rows, at) {
 fillable_gaps <- function(fit, rows) {
   gaps <- is.na(rows$x)
   stuck <- is.na(fit$column_sigma) & !is.na(rows$source)
-  if (!is.null(fit$terms)) stuck <- stuck | !colnames(gaps) %in% variable_names(formula_inputs(fit))
+  if (!is.null(fit$terms)) {
+    variables <- fit_variables(fit)
+    stuck <- stuck | !variables$names[variables$owner] %in% variable_names(formula_inputs(fit))
+  }
   warn_unfilled(which(stuck & colSums(gaps) > 0), colnames(gaps))
   gaps[, stuck | is.na(rows$source)] <- FALSE
   which(gaps, arr.ind = TRUE, useNames = FALSE)
@@ -123,6 +133,7 @@ expected_gaps <- function(fit, rows, at, threads) {
   column <- match(at[, 2], fit$model$columns$active)
   modelled <- rows$used[at[, 1]] & !is.na(column)
   if (!is.null(fit$model$design)) values <- values + covariate_part(fit, rows)[at]
+  values <- latent_to_levels(fit, values, at[, 2])
   if (any(modelled)) {
     gaps <- cumsum(rows$used)[at[modelled, 1]] - 1 + (column[modelled] - 1) * sum(rows$used)
     values[modelled] <- run_core(cpp_fill, scoring_job(fit, rows, gaps = gaps), threads, "Filling")

@@ -69,13 +69,15 @@ tell_no_forecast <- function(pilot, setting) {
 
 measure_pilot <- function(fit, ...) {
   judged <- hetpca_reliability(fit, ...)
+  # The scenario has the effective number of rows.
   scenario <- fit_scenario(fit)
+  rows <- as.double(nobs.hetpca(fit))
   threshold <- scenario$d * cpp_solve_for(scenario, ratio_of(scenario), 1e-9, "n")
   data.frame(
-    component = judged$component, pilot_n = scenario$n, pilot_recovery = judged$recovery,
+    component = judged$component, pilot_n = rows, pilot_recovery = judged$recovery,
     verdict = judged$verdict,
     # The halves agreed, so each of them was above the threshold.
-    threshold_n = pmin(threshold, scenario$n / 2, na.rm = TRUE),
+    threshold_n = pmin(threshold * rows / scenario$n, rows / 2, na.rm = TRUE),
     pilot_lower = judged$lower, pilot_upper = judged$upper
   )
 }

@@ -11,11 +11,13 @@ exact_sums <- function(problem, columns = problem$columns$active) {
 # Each column's set of dummies, from 1, or 0.
 dummy_sets <- function(problem) {
   columns <- problem$columns
-  binary <- intersect(which(columns$low == 0 & columns$high == 1), columns$active)
+  set <- factor_labels(problem$coding, length(columns$count))
+  binary <- intersect(which(columns$low == 0 & columns$high == 1), measured_columns(problem))
   if (length(binary) < 2 || !is.matrix(problem$data$x)) {
-    return(numeric(length(columns$count)))
+    return(set)
   }
-  cpp_dummy_sets(list(x = problem$data$x, picked = binary))
+  found <- cpp_dummy_sets(list(x = problem$data$x, picked = binary))
+  ifelse(found > 0, found + max(set), set)
 }
 
 # The `problem` to test and its `noise`, the sets of columns whose signs are flipped together, and
@@ -23,7 +25,7 @@ dummy_sets <- function(problem) {
 untied_problem <- function(problem, noise, seed) {
   active <- problem$columns$active
   set <- dummy_sets(problem)
-  sums <- exact_sums(problem, active[set[active] == 0])
+  sums <- exact_sums(problem, setdiff(measured_columns(problem), which(set > 0)))
   can_release <- is.null(problem$data$limit) && problem$spec$gaps == "random"
   untied <- list(problem = problem, noise = noise, column_set = integer(), added = 0L)
   if (ncol(sums) > 0 && can_release) {
@@ -34,6 +36,7 @@ untied_problem <- function(problem, noise, seed) {
     # As in multiple correspondence analysis, this gives a factor equal variance in every direction.
     columns <- problem$columns
     scale <- ifelse(set > 0, sqrt(columns$mean), replace(columns$spread, columns$spread == 0, 1))
+    scale[problem$spec[["family"]] == "ordinal"] <- 1
     untied$problem$columns[c("scale", "unit")] <- list(scale, 1)
     untied$noise <- new_noise()
     untied$column_set <- as.integer(ifelse(set > 0, set - 1, max(set) + seq_along(set))[active])

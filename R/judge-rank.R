@@ -39,14 +39,16 @@
 hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = NULL, # nolint
                         level = 0.05, seed = 1, threads = getOption("hetpca.threads", 2),
                         max_rank = 20, se = NULL, gaps = NULL, limit = NULL, robust = NULL,
-                        covariates = NULL, subjects = NULL, assay = NULL) {
-  spec <- new_spec(as_noise(noise, !is.null(groups)), center, scale., gaps, robust)
+                        covariates = NULL, subjects = NULL, assay = NULL, family = NULL,
+                        weights = NULL, strata = NULL) {
+  spec <- new_spec(as_noise(noise, !is.null(groups)), center, scale., gaps, robust, family = family)
+  open <- left_out(environment())
   level <- check_number(level, "level", 0.001, 0.5)
   seed <- check_seed(seed)
   max_rank <- check_count(max_rank, "max_rank")
-  problem <- as_problem(x, mget(annotations), spec, check_threads(threads), assay)
+  problem <- as_problem(x, mget(annotations), spec, check_threads(threads), assay, open)
   test <- function(problem, noise) test_rank(problem, noise, max_rank, level, seed)
-  state <- choose_settings(problem, left_out(environment()), test)
+  state <- choose_settings(problem, open, test)
   chosen <- record_choices(state, seed)
   news <- c(
     if (chosen$capped) capped_search(state$rank, "Raise `max_rank` to go on."),
@@ -62,8 +64,17 @@ hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = 
 
 rank_fields <- c("capped", "evidence", "level", "noise")
 
+# Latent values have a noise of their own in each column, and one for all rows.
+fullest_noise <- function(problem) {
+  if (has_family(problem$spec, "ordinal")) {
+    new_noise(columns = length(measured_columns(problem)) > 0)
+  } else {
+    new_noise("row", columns = TRUE)
+  }
+}
+
 test_rank <- function(problem, noise = NULL, max_rank = 20, level = 0.05, seed = 1) {
-  untied <- untied_problem(problem, noise %||% new_noise("row", columns = TRUE), seed)
+  untied <- untied_problem(problem, noise %||% fullest_noise(problem), seed)
   noise <- untied$noise
   possible <- testable_rank(problem, noise) - untied$added
   job <- problem_job(

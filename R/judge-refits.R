@@ -12,7 +12,7 @@ judged_axes <- function(fit) unname(replace(fit$rotation, is.na(fit$rotation), 0
 
 # Rows, or subjects where there are any.
 independent_units <- function(fit) {
-  if (is.null(fit$subjects)) nobs.hetpca(fit) else nlevels(fit$subjects)
+  min(fit$details$effective_rows, if (!is.null(fit$subjects)) nlevels(fit$subjects))
 }
 
 # A component is real if this much of it lies in the span that the rank test accepts.

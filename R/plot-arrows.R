@@ -7,8 +7,45 @@ most_bunched_arrows <- 10
 # The longest arrow reaches this share of the farthest score, which leaves room for its name.
 arrow_reach <- 0.8
 
+# A factor's levels are points, and have no arrows.
+level_columns <- function(fit) which(fit$spec[["family"]] == "nominal")
+
+arrow_columns <- function(fit) setdiff(active_columns(fit), level_columns(fit))
+
+# More levels than this would hide the rows.
+most_level_points <- 30
+
+# The mean score of each level's rows. For a level of share p and loading u, that is u sdev^2 /
+# sqrt(p), and so needs no data.
+level_scores <- function(fit) {
+  levels <- intersect(level_columns(fit), active_columns(fit))
+  plain <- unrotated(fit)
+  variance <- plain$sdev[seq_len(fit$rank)]^2 * (1 - 1 / fit$details$effective_rows)
+  scores <- t(variance * t(plain$rotation[levels, , drop = FALSE])) * fit$model$columns$scale[levels] / fit$center[levels]
+  turn <- fit$details[["unrotated"]]$turn
+  if (is.null(turn)) scores else scores %*% t(solve(turn))
+}
+
+level_points <- function(fit, view, style) {
+  scores <- level_scores(fit)
+  if (nrow(scores) == 0) {
+    return(NULL)
+  }
+  loadings <- fit$rotation[rownames(scores), view$axes, drop = FALSE]
+  scores <- scores[leading_on_each_axis(loadings, most_level_points), , drop = FALSE]
+  points <- data.frame(view$place(scores), start = 0, name = line_names(scores))
+  if (fit$rank == 1) points$start <- points$x <- nrow(fit$x) * points$x / (nrow(points) + 1)
+  list(
+    ggplot2::geom_point(
+      aes(.data$x, .data$y), points,
+      inherit.aes = FALSE, shape = 17, size = 2.8, colour = safe_colours[["red"]]
+    ),
+    if (!is.null(style$names)) arrow_names(points, replace(style$names, "colour", "#9E3D00"))
+  )
+}
+
 arrow_style <- function(fit, top, colour, names) {
-  columns <- length(active_columns(fit))
+  columns <- length(arrow_columns(fit))
   top <- top %||% if (columns > most_bars) most_bunched_arrows else most_arrows
   if (!is_fixed_style(colour, "colour")) fail("`loadings.colour` must be one colour.")
   list(count = min(check_count(top, "top"), columns), colour = colour, names = names)
@@ -26,7 +63,10 @@ arrow_name_style <- function(named, size, colour, repel) {
 }
 
 loading_arrows <- function(fit, axes, scores, style) {
-  active <- active_columns(fit)
+  active <- arrow_columns(fit)
+  if (length(active) == 0) {
+    return(NULL)
+  }
   loadings <- unname(fit$rotation[, axes, drop = FALSE])
   leading <- active[leading_on_each_axis(loadings[active, , drop = FALSE], style$count)]
   loadings <- loadings[leading, , drop = FALSE]
@@ -64,12 +104,13 @@ leading_on_each_axis <- function(loadings, count) {
 }
 
 arrow_caption <- function(fit, style) {
-  columns <- length(active_columns(fit))
+  columns <- length(arrow_columns(fit))
   c(
     if (style$count < columns) {
       sprintf("Arrows: the leading %d of %s.", style$count, counted(columns, "column"))
     },
-    if (fit$rank == 1) "An arrow's height shows its loading. Its place along x means nothing."
+    if (length(level_columns(fit)) > 0) "Triangles: the mean of a level's rows.",
+    if (fit$rank == 1 && columns > 0) "An arrow's height shows its loading. Its place along x means nothing."
   )
 }
 

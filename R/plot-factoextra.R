@@ -30,6 +30,10 @@ as_factoextra <- function(fit) {
   axes <- part(fit$rotation, columns)
   signal <- tcrossprod(scores, axes)^2
   noise <- t(t(residuals.hetpca(fit)) / fit_scale(fit))[rows, columns, drop = FALSE]^2
+  # A latent value's residual is not seen, and has the variance that the components leave.
+  is_latent <- which(fit$spec[["family"]][columns] == "ordinal")
+  left <- 1 - unrotated(fit)$rotation[columns, , drop = FALSE]^2 %*% unrotated(fit)$sdev[seq_len(fit$rank)]^2
+  noise[, is_latent] <- rep(pmax(left[is_latent], 0), each = length(rows))
   distance <- rowSums(signal) + length(columns) * rowMeans(noise, na.rm = TRUE)
   # Coordinates come from the model's variances, so the columns' totals must too.
   coord <- t(t(axes) * fit$sdev[seq_len(fit$rank)])

@@ -17,6 +17,7 @@ plot_scores <- function(fit, view, se, styles, names, frame, arrows) {
     row_marks(table, styles$fixed, names) +
     style_scales(styles, filled = !is.null(frames)) +
     (if (!is.null(arrows)) loading_arrows(fit, view$axes, table, arrows)) +
+    (if (!is.null(arrows)) level_points(fit, view, arrows)) +
     ggplot2::labs(x = view$titles[1], y = view$titles[2], caption = caption(
       if (se) sprintf("Bars: %s intervals.", format_percent(plotted_level)),
       if (!is.null(arrows)) arrow_caption(fit, arrows)

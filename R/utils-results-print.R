@@ -38,7 +38,8 @@ print_whole <- function(x) {
     hetpca_simulation_summary = print_simulation, hetpca_reliability = print_reliability,
     hetpca_forecast = print_forecast, hetpca_plan = print_plan,
     hetpca_comparison = print_comparison, hetpca_budget = print_budget,
-    hetpca_check = print_check, hetpca_loadings = print_loadings
+    hetpca_check = print_check, hetpca_loadings = print_loadings,
+    hetpca_association = print_association
   )
   printers[[intersect(class(x), names(printers))[1]]](renumber_scenarios(x))
 }

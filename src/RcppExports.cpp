@@ -184,6 +184,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_whole_levels
+Rcpp::NumericVector cpp_whole_levels(const Rcpp::List& job, int most);
+RcppExport SEXP _hetpca_cpp_whole_levels(SEXP jobSEXP, SEXP mostSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< int >::type most(mostSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_whole_levels(job, most));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_choose_rank
 Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run);
 RcppExport SEXP _hetpca_cpp_choose_rank(SEXP jobSEXP, SEXP runSEXP) {
@@ -437,6 +448,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_release_sums", (DL_FUNC) &_hetpca_cpp_release_sums, 3},
     {"_hetpca_cpp_outliers", (DL_FUNC) &_hetpca_cpp_outliers, 2},
     {"_hetpca_cpp_residuals", (DL_FUNC) &_hetpca_cpp_residuals, 2},
+    {"_hetpca_cpp_whole_levels", (DL_FUNC) &_hetpca_cpp_whole_levels, 2},
     {"_hetpca_cpp_choose_rank", (DL_FUNC) &_hetpca_cpp_choose_rank, 2},
     {"_hetpca_cpp_count_major", (DL_FUNC) &_hetpca_cpp_count_major, 2},
     {"_hetpca_cpp_resample", (DL_FUNC) &_hetpca_cpp_resample, 2},

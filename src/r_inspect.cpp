@@ -103,3 +103,8 @@ Rcpp::List cpp_residuals(const Rcpp::List& job, const Rcpp::List& run) {
                             Named("mean_square_cosine") = found.mean_square_cosine,
                             Named("gap_heights") = to_r_vector(heights));
 }
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_whole_levels(const Rcpp::List& job, int most) {
+  return to_r_vector(whole_levels(view_in_place(job["x"]), to_picked(job), most));
+}

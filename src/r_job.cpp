@@ -41,8 +41,11 @@ Dataset to_dataset(const Rcpp::List& job, Team& team) {
                     view(from["covariates"]),
                     from["group"],
                     from["subject"],
+                    from["stratum"],
                     Table(view_in_place(from["se"])),
-                    Table(view_in_place(from["limit"]))};
+                    Table(view_in_place(from["limit"])),
+                    {},
+                    from["weight"]};
   const Rows rows = from["rows"];
   return rows.empty() ? all : all.subset(rows);
 }

@@ -50,7 +50,7 @@ Rcpp::List cpp_draw_gaps(const Rcpp::List& job, const Rcpp::List& run) {
     Team& team = problem.cells.team();
     const Dataset data = to_dataset(job, team);
     const Imputer imputer(*data.source, data.subject, problem, model, scores,
-                          {job["absent_rows"], to_array(job["is_shared"])});
+                          {job["absent_rows"], to_array(job["is_shared"]), job["factor"]});
     team.for_each(draws.count, [&](Index item, int /*worker*/) {
       const Matrix cells = imputer.draw(Stream(key, draws.first + item), team.monitor());
       for (Index g = 0; g < gaps.size(); ++g) out(item, g) = cells(static_cast<Index>(gaps[g]));

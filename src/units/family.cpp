@@ -1,5 +1,7 @@
 // The table of families: one line each.
 #include "core/family/gaussian.cpp"
+#include "core/family/nominal.cpp"
+#include "core/family/ordinal.cpp"
 
 // The Gaussian family's modifiers.
 #include "core/family/known_errors.cpp"

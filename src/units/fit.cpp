@@ -5,6 +5,7 @@
 #include "core/fit/extrapolation.cpp"
 #include "core/fit/factor_priors.cpp"
 #include "core/fit/fit.cpp"
+#include "core/fit/latent_axes.cpp"
 #include "core/fit/posterior.cpp"
 #include "core/fit/predictor.cpp"
 #include "core/fit/problem.cpp"

@@ -68,7 +68,8 @@ inline void test_new_family(Team& team) {
   const Vector axis = Vector::NullaryExpr(kD, [&] { return 0.5 * stream.normal(); });
   Dataset data;
   for (Index i = 0; i < kN; ++i) data.offset.push_back(0.7 * stream.normal());
-  Spec spec{1, {true, Array::Zero(kD), Array::Ones(kD)}, {RowNoise::equal, false}, {1e-5, 300}};
+  Spec spec{
+      1, {true, Array::Zero(kD), Array::Constant(kD, kNaN)}, {RowNoise::equal, false}, {1e-5, 300}};
   spec.cells.family.assign(kD, &family_named("poisson"));
   spec.cells.family[0] = spec.cells.family[1] = &family_named("gaussian");
   const Standardised raw = unchanged_columns(kD);

@@ -6,7 +6,8 @@
 #include "core/family/family.h"
 
 // A whole family, outside the core, to test that one file is enough: counts whose logarithmic mean
-// is the prediction plus the row's offset.
+// is the prediction plus the row's offset. It takes the unit to be 1, as it is beside scaled
+// numbers.
 namespace hetpca {
 
 class Poisson : public CellModel {

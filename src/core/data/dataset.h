@@ -11,7 +11,7 @@ struct Dataset {
   /// Standardised.
   Matrix covariates = {};
   /// Labels from 0.
-  std::vector<int> group = {}, subject = {};
+  std::vector<int> group = {}, subject = {}, stratum = {};
   /// Standard errors and detection limits, in the data's units. NaN is none. One row stands for
   /// all.
   Table error = {}, limit = {};
@@ -20,6 +20,16 @@ struct Dataset {
   /// How many members of the population each row stands for.
   std::vector<double> weight = {};
 
+  /// The weights over their mean, or ones, padded to a multiple of 8.
+  Array relative_weights() const {
+    const Index n = source->size(kRows);
+    Array out = Array::Ones(round_up(n, 8));
+    if (weight.empty()) return out;
+    const Eigen::Map<const Array> given(weight.data(), n);
+    out.head(n) = given / given.mean();
+    return out;
+  }
+
   /// A view of some rows, in increasing order.
   Dataset subset(const Rows& rows) const {
     return {source->subset(rows),
@@ -27,6 +37,7 @@ struct Dataset {
                                 [&](Index i, Index c) { return covariates(rows[i], c); }),
             pick(group, rows),
             pick(subject, rows),
+            pick(stratum, rows),
             error.subset(rows),
             limit.subset(rows),
             pick(offset, rows),

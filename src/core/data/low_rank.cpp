@@ -76,4 +76,12 @@ LowRank LowRank::operator+(const LowRank& more) const {
           side_by_side(vectors(kColumns), more.vectors(kColumns))};
 }
 
+VisitRun scaling(const Array& rows, const Array& columns) {
+  return [factor = LowRank(rows, columns)](const Run& run) {
+    alignas(64) double factors[kRun];
+    factor.at(run, factors);
+    Eigen::Map<Array>(run.values, run.count) *= Eigen::Map<Array>(factors, run.count);
+  };
+}
+
 }  // namespace hetpca

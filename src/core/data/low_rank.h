@@ -27,6 +27,9 @@ class LowRank {
   std::shared_ptr<const std::array<Matrix, 2>> tables_;
 };
 
+/// Each cell times its row's and its column's factor. The rows' are padded to a multiple of 8.
+VisitRun scaling(const Array& rows, const Array& columns);
+
 }  // namespace hetpca
 
 #endif

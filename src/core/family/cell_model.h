@@ -58,6 +58,9 @@ struct CellTraits {
   bool wild_values = false;
   /// CellModel::set_mean_prior() gives a prior.
   bool mean_prior = false;
+  /// The components are those of standard normal values behind the cells, and each such column has
+  /// the noise that CellModel::set_latent_noise() gives.
+  bool latent_values = false;
 };
 
 /// How cells follow from their predictions: a family, or a modifier that rewrites what the Gaussian
@@ -80,6 +83,8 @@ class CellModel {
   /// From the posterior of the columns' means.
   virtual void set_mean_prior(const Array& /*mean*/, const Array& /*variance*/,
                               MeanPrior& /*prior*/) const {}
+
+  virtual void set_latent_noise(Array& /*by_column*/) const {}
 
   /// The parameters that converge slowly, as one vector to extrapolate, and each one's weight in
   /// the length of a step. A parameter that bears on a share s of the cells weighs about sqrt(s)

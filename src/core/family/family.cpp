@@ -12,7 +12,9 @@ std::map<std::string, const Family*>& known_families() {
 
 }  // namespace
 
-Family::Family(const char* name, Make maker) : make(maker) { known_families()[name] = this; }
+Family::Family(const char* name, Make maker, Scale scaler) : make(maker), scale(scaler) {
+  known_families()[name] = this;
+}
 
 const Family& family_named(const std::string& name) { return *known_families().at(name); }
 

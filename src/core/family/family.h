@@ -28,14 +28,17 @@ struct FamilyInput {
 /// A family's own cell model, and then its modifiers, in the order that they read a run.
 using CellModels = std::vector<std::unique_ptr<CellModel>>;
 
-/// A family's file defines one of these as a constant, which makes it known by its name. Only
-/// Gaussian columns are centred and scaled: any other family reads the data's own values.
+/// A family's file defines one of these as a constant, which makes it known by its name.
 struct Family {
   using Make = CellModels (*)(const FamilyInput& input);
+  using Scale = double (*)(double mean, double spread);
 
-  Family(const char* name, Make maker);
+  Family(const char* name, Make maker, Scale scaler = nullptr);
 
   Make make;
+  /// For columns that are Gaussian on a scale of their own. Other families' values are not centred
+  /// or scaled, but only divided by the unit, as their predictions are.
+  Scale scale;
 };
 
 const Family& family_named(const std::string& name);

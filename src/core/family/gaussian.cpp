@@ -6,6 +6,9 @@
 namespace hetpca {
 namespace {
 
+/// In a robust fit, a value counts towards its column's scale within this many spreads.
+constexpr double kTrim = 4.5;
+
 /// A plain cell has weight 1, and a gap 0. Fitting takes mean_variance / noise of its degree of
 /// freedom.
 HETPCA_INLINE void read_gaussian(WorkingRun& cells) {
@@ -43,9 +46,12 @@ class Gaussian : public CellModel {
   }
 };
 
+bool is_standardised(const Family& family) {
+  return is_gaussian(family) || family.scale != nullptr;
+}
+
 CellModels make_gaussian(const FamilyInput& input) {
-  CellModels out;
-  out.push_back(std::make_unique<Gaussian>());
+  CellModels out = plain_gaussian(input);
   if (!input.data.error.empty()) out.push_back(known_errors(input));
   if (input.setting.robust) out.push_back(wild_cells(input));
   if (!input.data.limit.empty()) out.push_back(below_limits(input));
@@ -57,16 +63,27 @@ CellModels make_gaussian(const FamilyInput& input) {
 
 const Family kGaussian("gaussian", make_gaussian);
 
+CellModels plain_gaussian(const FamilyInput& /*input*/) {
+  CellModels out;
+  out.push_back(std::make_unique<Gaussian>());
+  return out;
+}
+
 bool has_plain_cells(const Dataset& data, const CellSetting& setting) {
   return !setting.robust && !setting.low_gaps && data.error.empty() && data.limit.empty() &&
          std::all_of(setting.family.begin(), setting.family.end(),
-                     [](const Family* family) { return is_gaussian(*family); });
+                     [](const Family* family) { return is_standardised(*family); });
 }
 
 ColumnSummary summarise(const Dataset& data, const CellSetting& setting, Team& team) {
   ColumnSummary summary = data.source->summarise(team);
-  if (setting.robust) summary = trimmed_summary(*data.source, summary, team);
-  return data.limit.empty() ? summary : censored_summary(*data.source, data.limit, summary, team);
+  Array reach = Array::Constant(summary.count.size(), kInfinity);
+  for (Index j = 0; j < reach.size() && setting.robust; ++j) {
+    if (is_gaussian(setting.family_of(j))) reach[j] = kTrim;
+  }
+  if (setting.robust) summary = trimmed_summary(*data.source, reach, summary, team);
+  if (!data.weight.empty()) summary = weighted_summary(data, reach, summary, team);
+  return data.limit.empty() ? summary : censored_summary(data, summary, team);
 }
 
 Standardised standardise(const ColumnSummary& summary, const Scaling& scaling,
@@ -76,29 +93,26 @@ Standardised standardise(const ColumnSummary& summary, const Scaling& scaling,
   for (Index j = 0; j < size.size(); ++j) {
     const double count = summary.count[j];
     if (count < 2) continue;
-    if (!is_gaussian(setting.family_of(j))) {
-      if (summary.spread[j] > 0) out.columns.push_back(j);
-      continue;
-    }
     // The root mean square about the centre, as base::scale() takes it.
     const double offset = summary.mean[j] - out.centre[j];
-    const double spread =
-        offset == 0 ? summary.spread[j]
-                    : std::hypot(summary.spread[j], offset * std::sqrt(count / (count - 1)));
+    double spread = offset == 0
+                        ? summary.spread[j]
+                        : std::hypot(summary.spread[j], offset * std::sqrt(count / (count - 1)));
     if (spread == 0) continue;
+    const Family& family = setting.family_of(j);
+    if (family.scale != nullptr) out.scale[j] = family.scale(summary.mean[j], spread);
+    if (!is_standardised(family)) {
+      out.centre[j] = 0;
+      out.scale[j] = spread = 1;
+    }
     if (std::isnan(out.scale[j])) out.scale[j] = spread;
     size[j] = spread / out.scale[j];
     out.columns.push_back(j);
   }
-  if (const double largest = size.maxCoeff(); largest > 0) {
-    const auto gaussian = static_cast<double>((size > 0).count());
-    out.unit = largest * std::sqrt((size / largest).square().sum() / gaussian);
-  }
-  for (Index j = 0; j < size.size(); ++j) {
-    if (is_gaussian(setting.family_of(j))) continue;
-    out.centre[j] = 0;
-    out.scale[j] = 1 / out.unit;
-  }
+  if (out.columns.empty()) return out;
+  const double largest = size.maxCoeff();
+  out.unit = largest *
+             std::sqrt((size / largest).square().sum() / static_cast<double>(out.columns.size()));
   return out;
 }
 

@@ -10,8 +10,11 @@ extern const Family kGaussian;
 
 inline bool is_gaussian(const Family& family) { return &family == &kGaussian; }
 
-/// Whether every column is Gaussian with no modifier, so that the steps can read the data as they
-/// are.
+/// The cell model with no modifier.
+CellModels plain_gaussian(const FamilyInput& input);
+
+/// Whether every column is Gaussian on some scale, with no modifier, so that the steps can read the
+/// data as they are.
 bool has_plain_cells(const Dataset& data, const CellSetting& setting);
 
 /// The columns' summary, with the means and spreads that the modifiers imply.

@@ -8,18 +8,13 @@
 namespace hetpca {
 namespace {
 
-HETPCA_INLINE double sum_of(const double* x, Index count) {
-  Double4 sum{};
-  for (Index i = 0; i < count; i += 4) sum += *lanes(x + i);
-  return total(sum);
-}
-
 /// Adds a run's terms to one column of its lines' sums.
-HETPCA_INLINE void add_terms(const Run& run, const double* terms, Side side, double* sums) {
+HETPCA_INLINE void add_terms(const Run& run, const double* terms, Side side,
+                             const Array& row_weight, double* sums) {
   if (side == kRows) {
     add_scaled(1, terms, sums + run.first, run.padded());
   } else {
-    sums[run.column] += sum_of(terms, run.padded());
+    sums[run.column] += dot(terms, &row_weight[run.first], run.padded());
   }
 }
 
@@ -34,7 +29,9 @@ HETPCA_INLINE void set_defaults(WorkingRun& cells) {
 }  // namespace
 
 Likelihood::Likelihood(const FamilyInput& input, const Cells& seen)
-    : seen_(seen), working_(std::make_shared<WorkingCells>(seen.pattern(), !seen.is_implicit())) {
+    : seen_(seen),
+      working_(std::make_shared<WorkingCells>(seen.pattern(), !seen.is_implicit())),
+      row_weight_(input.data.relative_weights()) {
   std::map<const Family*, Range> made;
   for (const Index column : input.standardised.columns) {
     const Family& family = input.setting.family_of(column);
@@ -83,7 +80,7 @@ Tally Likelihood::weigh(const Predict& predict, const std::array<Array, 2>& vari
   const Index pieces = seen_.pieces(width);
   std::array<LineSums, 2> sums{LineSums(seen_, kRows, pieces, width),
                                LineSums(seen_, kColumns, pieces, width)};
-  const Array row_precision = variance[kRows].inverse();
+  const Array row_precision = row_weight_ / variance[kRows];
   seen_.walk(pieces, [&](Index piece, const Run& run) {
     WorkingRun cells(run, nullptr);
     const auto terms = read_terms(predict, cells);
@@ -95,14 +92,15 @@ Tally Likelihood::weigh(const Predict& predict, const std::array<Array, 2>& vari
       to(kColumns, kSquaresSum)[run.column] +=
           dot(cells.squares, &row_precision[run.first], run.padded());
       for (const Side side : kSides) {
-        add_terms(run, cells.dof, side, to(side, kDofSum));
-        add_terms(run, cells.weight, side, to(side, kWeightSum));
+        add_terms(run, cells.dof, side, row_weight_, to(side, kDofSum));
+        add_terms(run, cells.weight, side, row_weight_, to(side, kWeightSum));
       }
     });
     for_parts_of(run.column, [&](const Part& part) {
       for (Index own = part.sums.first; own < part.sums.end(); ++own) {
-        vectorised(
-            [&] { add_terms(run, terms[own], sums_[own], to(sums_[own], kFirstOwn + own)); });
+        vectorised([&] {
+          add_terms(run, terms[own], sums_[own], row_weight_, to(sums_[own], kFirstOwn + own));
+        });
       }
     });
   });
@@ -140,6 +138,12 @@ void Likelihood::learn(const Tally& tally, bool rows_only) {
 MeanPrior Likelihood::mean_prior(const Array& mean, const Array& variance) const {
   MeanPrior out{Array::Zero(mean.size()), Array::Zero(mean.size())};
   for (const Part& part : parts_) part.model->set_mean_prior(mean, variance, out);
+  return out;
+}
+
+Array Likelihood::latent_noise() const {
+  Array out = Array::Constant(seen_.size(kColumns), kNaN);
+  for (const Part& part : parts_) part.model->set_latent_noise(out);
   return out;
 }
 

@@ -10,7 +10,7 @@ namespace hetpca {
 /// Fills in a run's mean, mean_variance and noise.
 using Predict = std::function<void(WorkingRun&)>;
 
-/// By side, each line's sums over its cells.
+/// By side, each line's sums over its cells. Those for columns are under the survey weights.
 struct Tally {
   /// The squares are over the crossing line's factor of the noise.
   std::array<Array, 2> squares, dof;
@@ -40,6 +40,8 @@ class Likelihood {
   void prepare_start(const Run& run) const;
   void learn(const Tally& tally, bool rows_only);
   MeanPrior mean_prior(const Array& mean, const Array& variance) const;
+  /// NaN for the columns that have no latent values.
+  Array latent_noise() const;
   Array packed() const;
   Array packed_weight() const;
   void move_towards(const Array& packed);
@@ -69,6 +71,8 @@ class Likelihood {
   std::vector<Range> parts_of_;
   std::vector<Side> sums_;
   CellTraits traits_;
+  /// The survey weights, which count in the sums for columns.
+  Array row_weight_;
 };
 
 }  // namespace hetpca

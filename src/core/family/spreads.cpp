@@ -7,8 +7,6 @@
 namespace hetpca {
 namespace {
 
-/// A value counts towards its column's scale within this many robust spreads of the median.
-constexpr double kTrim = 4.5;
 /// An error of this many times its column's spread, and usual error, leaves 1% of the weight.
 constexpr double kUselessError = 10;
 constexpr int kMostCensoredSteps = 200;
@@ -44,14 +42,17 @@ std::array<double, 2> censored_moments(const Array& limits, double seen, double 
 
 }  // namespace
 
-ColumnSummary trimmed_summary(const Source& source, ColumnSummary summary, Team& team) {
+ColumnSummary trimmed_summary(const Source& source, const Array& reach, ColumnSummary summary,
+                              Team& team) {
   ColumnSummary trimmed = summary;
   team.for_each(summary.count.size(), [&](Index j, int /*worker*/) {
-    if (!(summary.spread[j] > 0 && summary.high[j] - summary.low[j] < kInfinity)) return;
+    if (!(reach[j] < kInfinity && summary.spread[j] > 0 &&
+          summary.high[j] - summary.low[j] < kInfinity))
+      return;
     std::vector<double> values = source.values(j);
     const RobustScale scale = robust_scale(values);
     for (double& value : values) {
-      if (std::abs(value - scale.median) > kTrim * scale.spread) value = kNaN;
+      if (std::abs(value - scale.median) > reach[j] * scale.spread) value = kNaN;
     }
     trimmed.set(j, describe(values.data(), static_cast<Index>(values.size())));
     if (trimmed.spread[j] == 0) return;
@@ -61,16 +62,38 @@ ColumnSummary trimmed_summary(const Source& source, ColumnSummary summary, Team&
   return summary;
 }
 
-ColumnSummary censored_summary(const Source& source, const Table& limit, ColumnSummary summary,
+// The divisor is that of cov.wt(): sum w - sum w^2 / sum w.
+ColumnSummary weighted_summary(const Dataset& data, const Array& reach, ColumnSummary summary,
                                Team& team) {
-  const Index n = source.size(kRows);
+  const Table table = data.source->table();
+  const Eigen::Map<const Array> weight(data.weight.data(), table.rows());
+  team.for_each(summary.count.size(), [&](Index j, int /*worker*/) {
+    if (!(summary.spread[j] > 0 && summary.high[j] - summary.low[j] < kInfinity)) return;
+    Array z(table.rows());
+    z = (Eigen::Map<const Array>(table.read(j, {0, z.size()}, z.data()), z.size()) -
+         summary.mean[j]) /
+        summary.spread[j];
+    const Array w = (z.abs() <= reach[j]).select(weight, 0);
+    z = (w > 0).select(z, 0);
+    const double mean = (w * z).sum() / w.sum();
+    const double variance =
+        (w * (z - mean).square()).sum() / (w.sum() - w.square().sum() / w.sum());
+    if (!(variance > 0 && variance < kInfinity)) return;
+    summary.mean[j] += summary.spread[j] * mean;
+    summary.spread[j] *= std::sqrt(variance);
+  });
+  return summary;
+}
+
+ColumnSummary censored_summary(const Dataset& data, ColumnSummary summary, Team& team) {
+  const Index n = data.source->size(kRows);
   const NormalTail normal;
-  const Table table = source.table();
+  const Table table = data.source->table();
   team.for_each(summary.count.size(), [&](Index j, int /*worker*/) {
     if (summary.count[j] < 2 || !(summary.high[j] - summary.low[j] < kInfinity)) return;
     Array limits(round_up(n, 8));
     Array cells(round_up(n, 8));
-    limit.read_padded(j, {0, n}, kNaN, limits.data());
+    data.limit.read_padded(j, {0, n}, kNaN, limits.data());
     table.read_padded(j, {0, n}, 0, cells.data());
     Index count = 0;
     for (Index i = 0; i < n; ++i) {

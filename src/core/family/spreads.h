@@ -1,17 +1,21 @@
 #ifndef HETPCA_CORE_FAMILY_SPREADS_H
 #define HETPCA_CORE_FAMILY_SPREADS_H
 
-#include "core/data/source.h"
+#include "core/data/dataset.h"
 
 // Columns' means and spreads, where not every value can be taken as it stands.
 namespace hetpca {
 
-/// Without the values that are far out.
-ColumnSummary trimmed_summary(const Source& source, ColumnSummary summary, Team& team);
+/// Without the values beyond `reach` robust spreads of their column's median.
+ColumnSummary trimmed_summary(const Source& source, const Array& reach, ColumnSummary summary,
+                              Team& team);
+
+/// Under the survey weights, of the values within `reach` spreads. The source must not be a file.
+ColumnSummary weighted_summary(const Dataset& data, const Array& reach, ColumnSummary summary,
+                               Team& team);
 
 /// With the gaps below their limits. The source must not be a file.
-ColumnSummary censored_summary(const Source& source, const Table& limit, ColumnSummary summary,
-                               Team& team);
+ColumnSummary censored_summary(const Dataset& data, ColumnSummary summary, Team& team);
 
 /// The places, from 0, of the values whose error dwarfs their column. They have next to no weight,
 /// and would still set its spread.

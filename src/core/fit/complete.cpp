@@ -27,23 +27,23 @@ bool fills_a_block(const Vector& values) {
          (values.tail(runs).array() > (1 - kResolved) * values.head(runs).array()).any();
 }
 
-Decomposition leading_axes(Cells& cells, Index rank, Index extra, double tolerance) {
-  const LineWeights ones = equal_weights(cells);
+Decomposition leading_axes(Cells& cells, const LineWeights& weight, Index rank, Index extra,
+                           double tolerance) {
   const Index count = std::min(rank + extra, cells.size(cells.shorter()));
-  Decomposition out{{Vector(0), Matrix(cells.size(kColumns), 0)}, energy(cells, ones)};
+  Decomposition out{{Vector(0), Matrix(cells.size(kColumns), 0)}, energy(cells, weight)};
   if (count == 0) return out;
   const bool streamed = cells.is_streamed();
   const LanczosLimits limits{tolerance, kMostSteps, rank,
                              streamed ? kStreamedNextTolerance : kNextTolerance};
   const Index block = streamed ? kStreamedBlock : cells.is_implicit() ? kListedBlock : kBlock;
-  Eigenpairs found = leading_spectrum(cells, ones, {count, block, limits});
+  Eigenpairs found = leading_spectrum(cells, weight, {count, block, limits});
   if (fills_a_block(found.values)) {
-    found = leading_spectrum(cells, ones, {count, round_up(count, 4), limits});
+    found = leading_spectrum(cells, weight, {count, round_up(count, 4), limits});
   }
   out.next = found.values.tail(count - rank);
   out.axes = {found.values.head(rank), found.vectors.leftCols(rank), found.converged};
   if (cells.shorter() == kRows) {
-    out.axes.vectors = scaled_axes(cells, ones, out.axes);
+    out.axes.vectors = scaled_axes(cells, weight, out.axes);
     orthonormalise(out.axes.vectors, 0, rank);
   }
   out.remainder -= out.axes.values.sum();
@@ -61,8 +61,9 @@ Cells deflate(Cells& cells, const MatrixRef& axes) {
 
 // Columns in very different units give eigenvalues that span many decades. The large ones are then
 // taken out of the data, and the rest found again from what is left.
-Decomposition decompose(Cells& cells, Index rank, Index extra, double tolerance) {
-  Decomposition out = leading_axes(cells, rank, extra, tolerance);
+Decomposition decompose(Cells& cells, const LineWeights& weight, Index rank, Index extra,
+                        double tolerance) {
+  Decomposition out = leading_axes(cells, weight, rank, extra, tolerance);
   Vector& values = out.axes.values;
   const double whole = out.remainder + values.sum();
   const bool has_remainder = rank < cells.size(cells.shorter());
@@ -71,13 +72,13 @@ Decomposition decompose(Cells& cells, Index rank, Index extra, double tolerance)
     while (done < rank && values[done] >= resolved) ++done;
     if (done == rank && (out.remainder >= resolved || !has_remainder)) break;
     Cells left = deflate(cells, out.axes.vectors.leftCols(done));
-    if (energy(left, equal_weights(left)) <= kExhausted * whole) {
+    if (energy(left, weight) <= kExhausted * whole) {
       values.tail(rank - done).setZero();
       out.next.setZero();
       out.remainder = 0;
       break;
     }
-    const Decomposition small = leading_axes(left, rank - done, out.next.size(), tolerance);
+    const Decomposition small = leading_axes(left, weight, rank - done, out.next.size(), tolerance);
     values.tail(rank - done) = small.axes.values;
     out.axes.vectors.rightCols(rank - done) = small.axes.vectors;
     orthonormalise(out.axes.vectors, done, rank);

@@ -1,7 +1,7 @@
 #ifndef HETPCA_CORE_FIT_COMPLETE_H
 #define HETPCA_CORE_FIT_COMPLETE_H
 
-#include "core/data/cells.h"
+#include "core/data/spectrum.h"
 
 namespace hetpca {
 
@@ -16,7 +16,8 @@ struct Decomposition {
 };
 
 /// `extra` is how many of the next values to find, if the data have that many.
-Decomposition decompose(Cells& cells, Index rank, Index extra, double tolerance);
+Decomposition decompose(Cells& cells, const LineWeights& weight, Index rank, Index extra,
+                        double tolerance);
 
 }  // namespace hetpca
 

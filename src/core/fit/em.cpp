@@ -14,10 +14,19 @@ constexpr double kLeastRidge = 1e-3;
 
 }  // namespace
 
-Em::Em(Problem& problem, Estimate estimate)
-    : problem_(&problem),
-      state_(std::move(estimate)),
-      level_counts_(problem.levels.pool(problem.counts(kRows))) {}
+Em::Em(Problem& problem, Estimate estimate) : problem_(&problem), state_(std::move(estimate)) {
+  count_cells();
+}
+
+void Em::count_cells() {
+  for (const Side side : kSides) counts_[side] = problem_->weighted_counts(side);
+  level_counts_ = problem_->levels.pool(counts_[kRows]);
+}
+
+Array Em::weighted(Side side, const Array& sums) const {
+  const auto own = sums.head(size(side));
+  return side == kRows ? Array(own * problem_->row_weight.head(size(side))) : Array(own);
+}
 
 Em::Em(Problem& problem, const Start& start) : Em(problem, Estimate{}) {
   const Index k = start.columns.cols() - problem.design.cols();
@@ -26,6 +35,7 @@ Em::Em(Problem& problem, const Start& start) : Em(problem, Estimate{}) {
   state_.posterior[kColumns].mean.topRows(size(kColumns)) = start.columns;
   for (const Side side : kSides) state_.variance[side] = pad(start.variance[side], 1);
   state_.factors.side[kRows] = {Matrix::Identity(k, k), Array::Ones(padded(size(kRows)))};
+  if (problem.is_weighted) state_.factors.side[kRows].multiplicity = problem.row_weight;
   state_.noise[kRows] = level_prior(problem.levels, {}, 0, kLeastVariance);
   if (problem.likelihood) {
     weighed_ = state_.variance;
@@ -94,7 +104,7 @@ Matrix Em::to_unit_scores(Side side) const {
 void Em::update_moment(Side side) {
   const Index k = state_.posterior[side].mean.cols() - problem_->design.cols();
   state_.moment[side] =
-      moments(state_.posterior[side], state_.factors.side[side].weight.head(size(side)), k,
+      moments(state_.posterior[side], weighted(side, state_.factors.side[side].weight), k,
               problem_->cells.team());
 }
 
@@ -102,9 +112,11 @@ void Em::update_moment(Side side) {
 void Em::centre_scores() {
   const Matrix& design = problem_->design;
   auto scores = state_.posterior[kRows].mean.topLeftCorner(size(kRows), state_.rank());
-  Matrix gram = cross_product(design, design);
+  const Matrix weighted_design =
+      problem_->row_weight.head(size(kRows)).matrix().asDiagonal() * design;
+  Matrix gram = cross_product(weighted_design, design);
   gram.diagonal().array() += 1e-12 * gram.trace();
-  const Matrix overlap = cross_product(design, scores);
+  const Matrix overlap = cross_product(weighted_design, scores);
   const Matrix slope = solve_positive(gram, overlap);
   scores -= product(design, slope);
   state_.moment[kRows].means -= cross_product(overlap, slope);
@@ -114,11 +126,13 @@ void Em::solve(Side side) {
   Cells& cells = problem_->cells;
   Posterior& own = state_.posterior[side];
   std::array<Array, 2>& variance = is_weighing() ? weighed_ : state_.variance;
-  const Array weight = variance[other(side)].inverse();
+  const bool is_weighted = side == kColumns && problem_->is_weighted;
+  const Array weight = is_weighted ? Array(problem_->row_weight / variance[kRows])
+                                   : Array(variance[other(side)].inverse());
   Array known_squares;
   if (is_weighing()) {
     known_squares.setZero(own.mean.rows());
-  } else if (is_level(other(side))) {
+  } else if (is_level(other(side)) && !is_weighted) {
     // For a file, one more pass would cost more than summing the squares in every step.
     if (squares_[side].size() == 0 && !cells.is_streamed())
       squares_[side] = pad(cells.squares(side), 0);
@@ -128,7 +142,7 @@ void Em::solve(Side side) {
   solve_lines(cells,
               {side, state_.posterior[other(side)], weight, own.mean, unknowns, known_squares},
               state_.factors.side[side], variance[side], own);
-  expected_ = (own.residual + state_.variance[side] * own.absorbed).head(size(side));
+  expected_ = weighted(side, own.residual + state_.variance[side] * own.absorbed);
   update_moment(side);
 }
 
@@ -200,9 +214,9 @@ void Em::observe(bool settling) {
   for (const Side side : kSides) {
     const Array before = state_.variance[side].head(size(side));
     // A line whose cells say nothing of the noise keeps its variance.
-    const Array dof = tally.dof[side].max(1e-100);
+    const Array dof = weighted(side, tally.dof[side]).max(1e-100);
     const Array least = (tally.dof[side] > 0).select(kLeastKeptVariance * before, before) * dof;
-    update_variance(side, (tally.squares[side] / taken).max(least), dof, settling);
+    update_variance(side, (weighted(side, tally.squares[side]) / taken).max(least), dof, settling);
     // A variance answers to residuals that are a cycle old, and a whole step would overshoot.
     auto variance = state_.variance[side].head(size(side));
     const double step = is_level(side) ? level_step : 0.5;
@@ -216,7 +230,7 @@ void Em::hold_weights() {
   state_.variance = std::move(weighed_);
   weighed_ = {};
   squares_ = {};
-  level_counts_ = problem_->levels.pool(problem_->counts(kRows));
+  count_cells();
 }
 
 // The longer side goes first, so that the shorter one's vectors hold the whole state. While the
@@ -227,12 +241,12 @@ void Em::cycle(bool settling) {
     state_.factors.update(state_.moment, problem_->cells.pattern());
     solve(side);
     const Posterior& own = state_.posterior[side];
-    const Array& count = problem_->counts(side);
+    const Array& count = counts_[side];
     if (is_weighing()) {
       if (side == kColumns && means_share_a_prior()) estimate_mean_prior();
       if (side == problem_->cells.longer()) observe(settling);
     } else if (settling) {
-      update_variance(side, own.residual.head(size(side)), count - own.absorbed.head(size(side)),
+      update_variance(side, weighted(side, own.residual), count - weighted(side, own.absorbed),
                       true);
     } else {
       update_variance(side, expected_, count, false);
@@ -258,8 +272,8 @@ double Em::objective() const {
   deviance -= static_cast<double>(problem.design.cols()) * d * (1 + kLogTwoPi);
   if (problem.column_noise) {
     const Array variance = state_.variance[kColumns].head(size(kColumns));
-    deviance += (problem.counts(kColumns) * logs(variance)).sum() +
-                state_.noise[kColumns].deviance(variance);
+    deviance +=
+        (counts_[kColumns] * logs(variance)).sum() + state_.noise[kColumns].deviance(variance);
   }
   return -0.5 * deviance;
 }

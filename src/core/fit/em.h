@@ -70,6 +70,9 @@ class Em {
   /// Whether the lines of `side` all have the same factor of the noise.
   bool is_level(Side side) const;
   bool means_share_a_prior() const;
+  void count_cells();
+  /// A side's sums, with those of the rows times their survey weights.
+  Array weighted(Side side, const Array& sums) const;
   void set_column_priors();
   void estimate_mean_prior();
   void centre_scores();
@@ -85,6 +88,8 @@ class Em {
   std::array<Array, 2> weighed_;
   /// Each line's sum of x^2, where that is all that a step needs.
   std::array<Array, 2> squares_;
+  /// Each line's cells, under the survey weights.
+  std::array<Array, 2> counts_;
   Array level_counts_, log_variance_;
   /// The last step's expected squared residuals, by line.
   Array expected_;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/fit/complete.h"
+#include "core/fit/latent_axes.h"
 #include "core/fit/start.h"
 #include "core/numeric/elementary.h"
 
@@ -16,9 +17,10 @@ constexpr double kEmptyComponent = 10 * kNoiseless;
 Matrix regress_on_design(Problem& problem) {
   const Matrix& design = problem.design;
   if (!problem.has_covariates()) return Matrix::Zero(problem.size(kColumns), design.cols());
-  Matrix gram = cross_product(design, design);
+  const Matrix weighted = problem.line_weights()[kRows].matrix().asDiagonal() * design;
+  Matrix gram = cross_product(weighted, design);
   gram.diagonal().array() += 1e-14 * gram.trace();
-  return problem.cells.times(kColumns, solve_positive(gram, design.transpose()).transpose());
+  return problem.cells.times(kColumns, solve_positive(gram, weighted.transpose()).transpose());
 }
 
 /// Tipping and Bishop's closed form: the noise is the mean of the eigenvalues left out, and each
@@ -32,7 +34,7 @@ Fit fit_complete(Problem& problem, Index rank, double tolerance, Index extra) {
   if (problem.has_covariates()) {
     cells = cells.less({problem.with_design(Matrix(cells.size(kRows), 0)), coefficients});
   }
-  Decomposition svd = decompose(cells, rank, extra, square(tolerance));
+  Decomposition svd = decompose(cells, problem.line_weights(), rank, extra, square(tolerance));
   const Array variance = svd.axes.values / n;
   const double left = svd.remainder / n;
   const double noise = std::max(left / std::max(rest, 1.0), square(kLeastVariance));
@@ -87,6 +89,8 @@ Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index ex
   auto [trace, axes] = climb_to_axes(problem, em, stopping);
   const double noise = em.noise();
   Estimate& found = em.estimate();
+  std::optional<LatentScree> latent;
+  if (problem.traits.latent_values) latent = turn_to_latent_axes(problem, found, extra, axes);
   Posterior& columns = found.posterior[kColumns];
   Fit fit{{{std::move(columns.mean), std::move(columns.covariance)},
            found.factors.side[kRows].precision,
@@ -100,7 +104,10 @@ Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index ex
   if (problem.likelihood) fit.model.cells = problem.likelihood->saved();
   fit.noise = noise;
   fit.amplitude = std::move(axes.amplitude);
-  if (noise < kNoiseless) {
+  if (latent) {
+    fit.squares = std::move(latent->squares);
+    fit.remainder = latent->remainder;
+  } else if (noise < kNoiseless) {
     fit.empty_components = (fit.model.theta.array().square() < kEmptyComponent).count();
   }
   return fit;
@@ -120,6 +127,10 @@ Eigenpairs fit_axes(const Dataset& data, const Spec& spec, Team& team) {
   }
   out.values.head(model.rank()) =
       (model.theta.array().square() + fit.noise) * square(standardised.unit);
+  if (problem.traits.latent_values) {
+    out.values.head(model.rank()) =
+        fit.squares.head(model.rank()) * square(standardised.unit) / problem.variance_divisor();
+  }
   return out;
 }
 

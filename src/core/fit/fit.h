@@ -16,9 +16,10 @@ struct Fit {
   Trace trace;
   /// Components that the data have no variance for.
   Index empty_components = 0;
-  /// Whether this is ordinary PCA, found without iterating. If so, the sums of squares along the
-  /// axes and the next ones, and the sum that the axes leave.
+  /// Whether this is ordinary PCA, found without iterating.
   bool closed_form = false;
+  /// If so, or for latent values: the sums of squares along the axes and the next ones, and the sum
+  /// that the axes leave.
   Vector squares = {};
   double remainder = 0;
   /// The average variance of a cell's noise, known errors included.

@@ -14,7 +14,8 @@ struct Model {
   Matrix score_precision;
   Array column_variance;
   RowPrior row_prior;
-  /// The orthonormal axes, whose span holds the loadings, and the signal's amplitude along each.
+  /// The orthonormal axes, whose span holds the loadings unless the values are latent, and the
+  /// signal's amplitude along each.
   Matrix rotation;
   Vector theta;
   /// The cell models' own.
@@ -22,6 +23,10 @@ struct Model {
 
   Index rank() const { return rotation.cols(); }
   MatrixRef loadings() const { return columns.mean.topLeftCorner(rotation.rows(), rank()); }
+  /// Those that go with uncorrelated scores of unit variance.
+  Matrix signal_loadings() const {
+    return product(loadings(), lower_inverse(cholesky(score_precision)).transpose());
+  }
   MatrixRef coefficients() const {
     return columns.mean.topRightCorner(rotation.rows(), columns.mean.cols() - rank());
   }

@@ -17,7 +17,9 @@ Problem::Problem(const Dataset& data, const Standardised& columns, const Spec& s
       column_noise(spec.noise.columns),
       fit_mean(spec.scaling.fit_mean),
       traits(likelihood ? likelihood->traits() : CellTraits()),
-      design(Matrix::Ones(size(kRows), (fit_mean ? 1 : 0) + data.covariates.cols())) {
+      design(Matrix::Ones(size(kRows), (fit_mean ? 1 : 0) + data.covariates.cols())),
+      row_weight(data.relative_weights()),
+      is_weighted(!data.weight.empty()) {
   if (has_covariates()) design.rightCols(data.covariates.cols()) = data.covariates;
 }
 
@@ -28,9 +30,32 @@ Problem Problem::with_cells(Cells others) const {
   return out;
 }
 
-// A low gap's weight comes from the same chance as its residual, so only w r has mean 0.
+Array Problem::weighted_counts(Side side) {
+  if (!is_weighted || (side == kColumns && likelihood)) return counts(side);
+  const auto weight = row_weight.head(size(kRows));
+  return side == kRows ? Array(weight * counts(side))
+                       : Array(cells.times(side, weight.matrix(), kMarks));
+}
+
+LineWeights Problem::line_weights() const {
+  return {row_weight.head(size(kRows)), Array::Ones(size(kColumns))};
+}
+
+double Problem::variance_divisor() const {
+  return static_cast<double>(size(kRows)) - row_weight.head(size(kRows)).square().mean();
+}
+
+// The weight of a low gap or a level comes from the same chance as its residual, so only w r has
+// mean 0. Its variance is the mean weight, which differs much between latent columns.
 Cells Problem::evened(const Cells& residual) const {
-  return (traits.informative_gaps ? residual.root_weighted() : residual).whitened();
+  if (!traits.latent_values) {
+    return (traits.informative_gaps ? residual.root_weighted() : residual).whitened();
+  }
+  const Array factor = (seen.pattern().counts(kColumns) / counts(kColumns)).sqrt();
+  const VisitRun to_equal_noise = [factor](const Run& run) {
+    Eigen::Map<Array>(run.values, run.count) *= factor[run.column];
+  };
+  return residual.root_weighted().mapped(to_equal_noise).whitened();
 }
 
 Matrix Problem::with_design(const MatrixRef& scores) const {

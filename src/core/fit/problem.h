@@ -1,7 +1,7 @@
 #ifndef HETPCA_CORE_FIT_PROBLEM_H
 #define HETPCA_CORE_FIT_PROBLEM_H
 
-#include "core/data/cells.h"
+#include "core/data/spectrum.h"
 #include "core/family/gaussian.h"
 #include "core/family/likelihood.h"
 #include "core/fit/variances.h"
@@ -35,6 +35,12 @@ struct Problem {
 
   Index size(Side side) const { return cells.size(side); }
   const Array& counts(Side side) const { return cells.pattern().counts(side); }
+  /// Each line's cells, under the survey weights.
+  Array weighted_counts(Side side);
+  /// The survey weights for the rows, and ones for the columns.
+  LineWeights line_weights() const;
+  /// What a sum of squares about the mean is divided by: n - 1, less under uneven weights.
+  double variance_divisor() const;
   bool has_covariates() const { return design.cols() > (fit_mean ? 1 : 0); }
   bool has_equal_noise() const { return levels.kind() == RowNoise::equal && !column_noise; }
   /// The same problem, on other cells of the same pattern and weights.
@@ -57,6 +63,9 @@ struct Problem {
   CellTraits traits;
   /// The known part of each row's vector: a 1 if the mean is fitted, and then the covariates.
   Matrix design;
+  /// The survey weights, with mean 1 and padded.
+  Array row_weight;
+  bool is_weighted;
   /// The prior on rows' variances counts for at least this many cells.
   double least_row_strength = 0;
 };

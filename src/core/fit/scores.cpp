@@ -123,6 +123,13 @@ void project(Problem& problem, const Model& model, Scores& scores) {
   }
   const Matrix turn = cross_product(model.rotation, model.loadings());
   const Posterior& rows = scores.rows;
+  if (problem.traits.latent_values) {
+    // A value's conditional mean is its prediction plus w r.
+    scores.projected =
+        product(rows.mean.topLeftCorner(n, k), turn.transpose()) +
+        problem.cells.less({rows.mean, model.columns.mean}).times(kRows, model.rotation);
+    return;
+  }
   Matrix unseen(padded(n), k);
   scores.projected.resize(padded(n), k);
   for_axis_systems(problem, model, scores, Array::Ones(problem.size(kColumns)), [&] {
@@ -135,7 +142,7 @@ void project(Problem& problem, const Model& model, Scores& scores) {
     };
   });
   scores.projected.conservativeResize(n, Eigen::NoChange);
-  scores.unseen = unseen.topRows(n).colwise().sum();
+  scores.unseen = cross_product(unseen.topRows(n), problem.row_weight.head(n).matrix());
 }
 
 }  // namespace
@@ -171,7 +178,9 @@ double log_likelihood(Problem& problem, const Model& model, const Scores& scores
   const Index n = problem.size(kRows);
   const Index k = model.rank();
   Scores exact{{scores.rows.mean, {}}, scores.row_variance};
-  const Posterior columns = model.with_loadings(model.rotation * model.theta.asDiagonal());
+  const Posterior columns = model.with_loadings(
+      problem.traits.latent_values ? model.signal_loadings()
+                                   : Matrix(model.rotation * model.theta.asDiagonal()));
   solve_rows(problem, model, columns, Matrix::Identity(k, k), exact);
   const double deviance = exact.rows.penalty + exact.rows.mean.topLeftCorner(n, k).squaredNorm();
   if (!problem.likelihood) {

@@ -101,7 +101,7 @@ Vector next_values(Cells& residual, const Array& squares, Index count) {
 Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
   const Model& model = fit.model;
   const Index k = model.rank();
-  if (fit.closed_form) {
+  if (fit.closed_form || problem.traits.latent_values) {
     return {fit.squares.head(k), fit.remainder, fit.squares.tail(fit.squares.size() - k)};
   }
   const Index n = problem.size(kRows);
@@ -109,14 +109,23 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
   Cells cells = sound_cells(problem, model, scores, lost);
   Matrix projected = scores.projected;
   Matrix axes = model.with_loadings(model.rotation).mean;
+  const Vector weight = problem.line_weights()[kRows];
+  const Array seen = problem.is_weighted ? Array(cells.times(kColumns, weight, kMarks))
+                                         : cells.pattern().counts(kColumns);
   if (problem.fit_mean && problem.levels.kind() != RowNoise::equal) {
-    // The fitted centre weights the rows, and a variance is about their plain mean.
-    projected.rowwise() -= projected.colwise().mean().eval();
+    // The fitted centre gives noisy rows less weight, and a variance does not.
+    projected.rowwise() -= (cross_product(weight, projected) / static_cast<double>(n)).row(0);
     Cells shifted = cells.less({problem.with_design(projected), axes});
     axes.col(k).head(problem.size(kColumns)).array() +=
-        shifted.times(kColumns, Vector::Ones(n)).array() / cells.pattern().counts(kColumns);
+        shifted.times(kColumns, weight).array() / seen;
   }
   Cells residual = cells.less({problem.with_design(projected), axes});
+  if (problem.is_weighted) {
+    const VisitRun by_root_weight = scaling(problem.row_weight.sqrt(), Array::Ones(seen.size()));
+    cells = cells.mapped(by_root_weight);
+    residual = residual.mapped(by_root_weight);
+    projected.array().colwise() *= weight.array().sqrt();
+  }
   const Side side = cells.shorter();
   const Array left = residual.squares(side);
   const Index count = std::min(kNextValues, cells.size(side) - k);
@@ -124,8 +133,10 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
             count > 0 ? next_values(residual, left, count) : Vector()};
   if (problem.cells.complete()) return out;
 
-  const Array& seen = cells.pattern().counts(kColumns);
-  const Array own = cells.squares(kColumns) / (seen - 1);
+  const Array divisor = seen * (1 - (static_cast<double>(n) - problem.variance_divisor()) /
+                                        cells.pattern().counts(kColumns))
+                                   .max(0.1);
+  const Array own = cells.squares(kColumns) / divisor;
   const Array per_gap = gap_variance(problem, fit, scores, own);
   const Vector in_gaps = (static_cast<double>(n) - seen + lost) * per_gap;
   const Vector along_gaps = cross_product(model.rotation.cwiseAbs2(), in_gaps);
@@ -133,7 +144,7 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
   out.remainder += std::max(in_gaps.sum() - along_gaps.sum(), 0.0);
   if (problem.has_covariates() || problem.traits.informative_gaps) return out;
   // The model says how the variance divides, and the observed values say how much there is.
-  const double factor = (own + lost * per_gap / (seen - 1)).sum() * static_cast<double>(n - 1) /
+  const double factor = (own + lost * per_gap / divisor).sum() * problem.variance_divisor() /
                         (out.along.sum() + out.remainder);
   return {factor * out.along, factor * out.remainder, factor * out.next};
 }

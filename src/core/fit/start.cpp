@@ -57,6 +57,10 @@ Cells for_start(const Cells& cells, const Problem& problem) {
 Start sketched_start(Problem& problem, Index rank) {
   Cells cells = for_start(problem.seen, problem);
   Sketch sketch = sketch_components(cells, problem, rank);
+  // Codes say nothing of the noise, and the average variance is 1.
+  for (Array& variance : sketch.variance) {
+    if (problem.traits.latent_values) variance.setOnes();
+  }
   Start start{Matrix::Zero(problem.size(kColumns), rank + problem.design.cols()),
               std::move(sketch.variance)};
   start.columns.leftCols(rank) = sketch.loadings;
@@ -94,6 +98,7 @@ Sketch sketch_components(Cells& cells, const Problem& problem, Index rank) {
     share[side] = (count / count.mean()).max(kLeastShare);
     weight[side] = (out.variance[side] * share[side]).inverse();
   }
+  weight[kRows] *= problem.row_weight.head(cells.size(kRows));
   const double total = std::max(energy(cells, weight), 1e-200);
   double left = total;
   if (rank > 0) {

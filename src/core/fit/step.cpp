@@ -218,6 +218,7 @@ void solve_lines(Cells& cells, const Regression& regression, const VectorPrior& 
       };
     });
   }
+  if (prior.multiplicity.size() > 0) penalty *= prior.multiplicity;
   out.penalty = penalty.head(cells.size(regression.side)).sum();
 }
 

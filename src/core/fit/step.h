@@ -13,6 +13,8 @@ struct VectorPrior {
   /// For the entries after those, each line's precision, and that times the prior mean. Empty for
   /// a flat prior, which complete data always get.
   Matrix ridge = {}, shift = {};
+  /// How many times each line counts in the objective. Empty for once.
+  Array multiplicity = {};
 };
 
 /// Has a step estimate each line's variance too, as the mode (squares + residual) / cells.

@@ -11,6 +11,8 @@ namespace {
 constexpr Index kJointGaps = 24;
 /// Before the data speak, subjects are taken to hold this share of the variance.
 constexpr double kSubjectShare = 0.25;
+/// Where the predictors rule a level out, it keeps this chance.
+constexpr double kLeastLevelChance = 1e-3;
 
 Matrix normal_matrix(Index rows, Index columns, Stream& stream) {
   Matrix out(rows, columns);
@@ -65,6 +67,10 @@ class Chain {
     gram.diagonal().array() += predictors.ridge;
     whitened_ = product(predictors.values, lower_inverse(cholesky(gram)).transpose());
     prior_mean_ = product(block.coefficients, predictors.values.transpose());
+    is_level_.resize(values_.rows());
+    for (const Factor& factor : block.factors) {
+      for (const Index j : factor.columns) is_level_[j] = true;
+    }
     if (predictors.subject.empty() || block.varying.empty()) return;
     const std::vector<int>& subject = predictors.subject;
     visits_ = Array::Zero(*std::max_element(subject.begin(), subject.end()) + 1);
@@ -79,6 +85,7 @@ class Chain {
     if (effects_.size() > 0) draw_effects();
     values_ -= residual_;
     for (Index i = 0; i < values_.cols(); ++i) draw_row(i);
+    for (const Factor& factor : block_.factors) draw_levels(factor);
     values_ += residual_;
   }
 
@@ -145,7 +152,7 @@ class Chain {
     for (Index j = 0; j < size; ++j) {
       const double low = known.low(j, i) - values_(j, i);
       const double high = known.high(j, i) - values_(j, i);
-      if (known.low(j, i) == known.high(j, i) && known.blur(j, i) == 0) continue;
+      if (is_level_[j] || (known.low(j, i) == known.high(j, i) && known.blur(j, i) == 0)) continue;
       if (!block_.diagonal && low == -kInfinity && high == kInfinity) {
         gaps[count++] = j;
         if (count == kJointGaps) draw_jointly(gaps.data(), std::exchange(count, 0), i);
@@ -157,6 +164,37 @@ class Chain {
                                known.blur(j, i), stream_);
     }
     draw_jointly(gaps.data(), count, i);
+  }
+
+  // Discriminant analysis: a level's chance is its share, times the density of the row's other
+  // values given that level. That density is the joint one over the one of the factor's own
+  // columns.
+  void draw_levels(const Factor& factor) {
+    const std::vector<Index>& columns = factor.columns;
+    const auto count = static_cast<Index>(columns.size());
+    const Matrix root = Matrix::NullaryExpr(
+        count, noise_.root.cols(), [&](Index l, Index c) { return noise_.root(columns[l], c); });
+    const Matrix own = solve_positive(outer_square(root), Matrix::Identity(count, count));
+    Vector residual(count);
+    Array score(count);
+    for (Index i = 0; i < values_.cols(); ++i) {
+      if (block_.evidence.low(columns[0], i) > -kInfinity) continue;
+      for (Index l = 0; l < count; ++l) {
+        residual[l] = residual_(columns[l], i) = factor.absent[l] - values_(columns[l], i);
+      }
+      for (Index l = 0; l < count; ++l) {
+        const Index j = columns[l];
+        const double step = factor.present[l] - factor.absent[l];
+        score[l] = std::log(std::max(-residual[l] / step, kLeastLevelChance)) -
+                   step * (slope(j, i) - own.col(l).dot(residual)) -
+                   square(step) * (noise_.precision(j, j) - own(l, l)) / 2;
+      }
+      score = (score - score.maxCoeff()).exp();
+      Index level = 0;
+      for (double left = stream_.uniform() * score.sum() - score[0]; left > 0 && level + 1 < count;)
+        left -= score[++level];
+      residual_(columns[level], i) += factor.present[level] - factor.absent[level];
+    }
   }
 
   /// Of minus the row's log density, in column j.
@@ -191,6 +229,7 @@ class Chain {
   Stream& stream_;
   Matrix values_, residual_, whitened_, prior_mean_, effects_;
   Array visits_;
+  std::vector<bool> is_level_;
   Covariance noise_;
 };
 

@@ -17,6 +17,12 @@ struct Evidence {
   Matrix start, low, high, blur;
 };
 
+/// A factor: the columns of its levels, and what each holds when the level is absent and present.
+struct Factor {
+  std::vector<Index> columns;
+  std::vector<double> absent, present;
+};
+
 /// Columns that are drawn together. Each matrix has one column per row of the data.
 struct Block {
   Evidence evidence;
@@ -30,6 +36,7 @@ struct Block {
   /// The columns that have a subject's effect.
   std::vector<Index> varying;
   int sweeps;
+  std::vector<Factor> factors = {};
 };
 
 /// What all blocks share.

@@ -1,11 +1,13 @@
 #include "core/impute/draws.h"
 
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <utility>
 
 #include "core/fit/predictor.h"
 #include "core/impute/neighbours.h"
+#include "core/numeric/normal_tail.h"
 
 namespace hetpca {
 namespace {
@@ -31,14 +33,6 @@ constexpr double kLeastNoiseShare = 1e-6;
 constexpr double kForgotten = 0.01;
 constexpr double kFewestSweeps = 10;
 constexpr double kMostSweeps = 200;
-
-double normal_quantile(double share) {
-  double low = -10;
-  for (double width = 10; width > 1e-9; width /= 2) {
-    if (std::erfc(-(low + width) / std::sqrt(2.0)) / 2 < share) low += width;
-  }
-  return low;
-}
 
 /// In the fit's units. `blur` holds the variance of each cell's known error, and `vagueness` gets
 /// that which a detection curve adds. A wild cell says nothing.
@@ -101,6 +95,22 @@ int sweeps_for(double seen_share) {
   return static_cast<int>(std::clamp(sweeps, kFewestSweeps, kMostSweeps));
 }
 
+/// The sets, with each factor's levels moved into one of their own.
+std::vector<std::vector<Index>> with_whole_factors(std::vector<std::vector<Index>> sets,
+                                                   const std::vector<int>& factor) {
+  std::map<int, std::vector<Index>> levels;
+  for (std::size_t j = 0; j < factor.size(); ++j) {
+    if (factor[j] >= 0) levels[factor[j]].push_back(static_cast<Index>(j));
+  }
+  if (levels.empty()) return sets;
+  for (std::vector<Index>& set : sets) {
+    set.erase(std::remove_if(set.begin(), set.end(), [&](Index j) { return factor[j] >= 0; }),
+              set.end());
+  }
+  for (auto& [label, columns] : levels) sets.push_back(std::move(columns));
+  return sets;
+}
+
 /// Each set of neighbours, and then batches of the columns that have none and have gaps.
 std::vector<std::vector<Index>> wide_blocks(std::vector<std::vector<Index>> sets,
                                             const Array& seen_share, std::size_t& related) {
@@ -137,8 +147,7 @@ Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Pr
   Array noise = row_variance.mean() * model.column_variance;
   for (Index j = 0; j < d; ++j) noise[j] += split_errors(evidence, j);
 
-  Matrix signal =
-      product(model.loadings(), lower_inverse(cholesky(model.score_precision)).transpose());
+  Matrix signal = model.signal_loadings();
   const Array spread = (signal.rowwise().squaredNorm().array() + noise).sqrt();
   const auto to_units = [&](auto&& by_column) {
     for (Index j = 0; j < d; ++j) by_column.col(j) /= spread[j];
@@ -155,7 +164,7 @@ Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Pr
   if (is_wide) residual = evidence.start - product(scores.rows.mean.topRows(n), coefficients);
   for (Index j = 0; j < d; ++j) {
     columns_.push_back({spread[j], {}, {}});
-    if (seen_share[j] < 1)
+    if (seen_share[j] < 1 && (request.factor.empty() || request.factor[j] < 0))
       cut_into_levels(j, source.values(problem.standardised.columns[j]), evidence);
   }
 
@@ -169,11 +178,20 @@ Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Pr
   predictors_ = {scores.rows.mean.topRightCorner(n, p),
                  Array::Constant(p, request.absent_rows > 0 ? strength : kDesignRidge),
                  (row_variance / row_variance.mean()).sqrt(), subject};
+  // Weights stand for what set the rows' chances of being sampled, which may bear on any column.
+  const Index extra = problem.is_weighted ? 1 : 0;
+  if (problem.is_weighted) {
+    predictors_.values.conservativeResize(Eigen::NoChange, p + 1);
+    predictors_.values.col(p) = problem.row_weight.head(n) - 1;
+    predictors_.ridge = joined({predictors_.ridge, Array::Constant(1, kDesignRidge)});
+  }
   std::size_t related = 1;
   if (is_wide) {
     scores_ = scores.rows;
     members_ = wide_blocks(
-        neighbour_sets(std::move(residual), rows - static_cast<double>(p), problem.cells.team()),
+        with_whole_factors(neighbour_sets(std::move(residual), rows - static_cast<double>(p),
+                                          problem.cells.team()),
+                           request.factor),
         seen_share, related);
     // The loadings are learnt again from each column's values, under the prior that all share.
     if (request.absent_rows == 0) {
@@ -202,8 +220,26 @@ Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Pr
       block.sweeps = std::max(block.sweeps, sweeps_for(seen_share[members[c]]));
       if (request.is_shared[members[c]] == 0) block.varying.push_back(c);
     }
+    block.coefficients.conservativeResizeLike(Matrix::Zero(size, p + extra));
+    block.factors = factors_among(members, request.factor);
     blocks_.push_back(std::move(block));
   }
+}
+
+std::vector<Factor> Imputer::factors_among(const std::vector<Index>& members,
+                                           const std::vector<int>& label) const {
+  std::vector<Factor> out;
+  for (std::size_t c = 0; c < members.size() && !label.empty(); ++c) {
+    const Index j = members[c];
+    if (label[j] < 0) continue;
+    if (c == 0 || label[members[c - 1]] != label[j]) out.emplace_back();
+    const Standardised& standardised = problem_.standardised;
+    const double step = standardised.multiplier(j) / columns_[j].spread;
+    out.back().columns.push_back(static_cast<Index>(c));
+    out.back().absent.push_back(-standardised.to_data(j, 0) * step);
+    out.back().present.push_back(out.back().absent.back() + step);
+  }
+  return out;
 }
 
 // Such a column is a normal value that was cut at the quantiles of its margins.

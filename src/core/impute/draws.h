@@ -15,6 +15,9 @@ class Imputer {
     double absent_rows;
     /// 1 for each fitted column that is constant within subjects.
     Array is_shared;
+    /// For each fitted column, the label from 0 of the factor whose level it is, or -1. May be
+    /// empty.
+    std::vector<int> factor = {};
   };
 
   /// `problem` must outlive this.
@@ -33,6 +36,9 @@ class Imputer {
     std::vector<double> levels, thresholds;
   };
 
+  /// The factors among a block's `members`.
+  std::vector<Factor> factors_among(const std::vector<Index>& members,
+                                    const std::vector<int>& label) const;
   void cut_into_levels(Index j, std::vector<double> values, Evidence& evidence);
 
   const Problem& problem_;

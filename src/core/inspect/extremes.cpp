@@ -133,4 +133,17 @@ double tied_above(double floor, const DataView& x) {
   return static_cast<double>((ties > 0).count()) / static_cast<double>(x.rows());
 }
 
+Array whole_levels(const DataView& x, const std::vector<Index>& columns, std::size_t most) {
+  return Array::NullaryExpr(static_cast<Index>(columns.size()), [&](Index c) {
+    std::vector<double> levels;
+    for (Index i = 0; i < x.rows() && levels.size() < most; ++i) {
+      const double value = x(i, columns[c]);
+      if (std::isnan(value) || std::count(levels.begin(), levels.end(), value) > 0) continue;
+      if (value != std::round(value)) return 0.0;
+      levels.push_back(value);
+    }
+    return static_cast<double>(levels.size());
+  });
+}
+
 }  // namespace hetpca

@@ -35,6 +35,10 @@ Matrix level_counts(const Source& source, const std::vector<Index>& columns,
 /// was scaled or transformed.
 double tied_above(double floor, const DataView& x);
 
+/// The number of different values in each of `columns`, up to `most`, or 0 if one of those is not
+/// a whole number.
+Array whole_levels(const DataView& x, const std::vector<Index>& columns, std::size_t most);
+
 }  // namespace hetpca
 
 #endif

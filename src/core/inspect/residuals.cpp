@@ -91,6 +91,7 @@ Outliers find_outliers(const Problem& problem, const Model& model, const Scores&
   const Index pieces = problem.seen.pieces(1);
   std::array<Array, 2> variance = noise_factors(model, scores);
   const bool by_row = problem.levels.kind() == RowNoise::row;
+  const Array latent_noise = problem.likelihood->latent_noise();
   LineSums squares(problem.seen, kRows, pieces);
   std::vector<std::vector<std::array<double, 4>>> wild(pieces);
   problem.likelihood->read(
@@ -100,9 +101,11 @@ Outliers find_outliers(const Problem& problem, const Model& model, const Scores&
         const double typical = model.row_prior.centre * variance[kColumns][run.column];
         for (Index t = 0; t < run.count; ++t) {
           if (std::isnan(run.values[t])) continue;
+          // A latent value counts by its conditional mean.
+          const double residual = (cells.value[t] - cells.mean[t]) *
+                                  (latent_noise[run.column] > 0 ? cells.weight[t] : 1);
           const double noise = (by_row ? typical : cells.noise[t]) + cells.error[t];
-          squares.of(piece)(run.row(t), 0) +=
-              std::min(square(run.values[t] - cells.mean[t]) / noise, kMostSquare);
+          squares.of(piece)(run.row(t), 0) += std::min(square(residual) / noise, kMostSquare);
           if (cells.sound[t] >= 0.5) continue;
           wild[piece].push_back({static_cast<double>(run.row(t)), static_cast<double>(run.column),
                                  problem.standardised.to_data(run.column, cells.mean[t]),

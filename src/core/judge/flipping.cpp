@@ -30,14 +30,6 @@ VisitRun flipping(std::uint64_t key, const Together& together) {
   };
 }
 
-VisitRun scaling(const Array& rows, const Array& columns) {
-  return [factor = LowRank(rows, columns)](const Run& run) {
-    alignas(64) double factors[kRun];
-    factor.at(run, factors);
-    Eigen::Map<Array>(run.values, run.count) *= Eigen::Map<Array>(factors, run.count);
-  };
-}
-
 // The rows' sums are taken with every column at the same sum of squares.
 Cells flippable(Cells cells) {
   std::optional<Cells> listed = cells.listed_part();

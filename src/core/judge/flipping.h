@@ -19,9 +19,6 @@ VisitRun flipping(std::uint64_t key, const Together& together);
 /// scaled to give each row and column the sum of squares that it had. Other cells are unchanged.
 Cells flippable(Cells cells);
 
-/// Each cell times its row's and its column's factor. The rows' are padded to a multiple of 8.
-VisitRun scaling(const Array& rows, const Array& columns);
-
 }  // namespace hetpca
 
 #endif

@@ -73,13 +73,13 @@ Index count_major(Problem& problem, Index rank, std::uint64_t key) {
     cells = problem.evened(residual_of(cells, fit_design(problem)));
   }
   const SpectrumRequest request{rank, 8, kHornLimits};
-  const LineWeights ones = equal_weights(cells);
+  const LineWeights weight = problem.line_weights();
   const auto wanted = static_cast<Index>(kCellsShuffled / cells.pattern().observed());
   Matrix null(rank, std::clamp(wanted, kFewestShuffles, kMostShuffles));
   const auto measure = [&](const auto& deal) {
     cells.run_tasks(null.cols(), [&](Index copy, Team& alone) {
       Cells dealt = deal(copy, alone);
-      null.col(copy) = leading_spectrum(dealt, ones, request).values;
+      null.col(copy) = leading_spectrum(dealt, weight, request).values;
     });
   };
   if (cells.is_implicit()) {
@@ -91,7 +91,7 @@ Index count_major(Problem& problem, Index rank, std::uint64_t key) {
       return shuffled(cells.on(alone), pool, Stream(key, copy, 2));
     });
   }
-  const Vector excess = leading_spectrum(cells, ones, request).values - null.rowwise().mean();
+  const Vector excess = leading_spectrum(cells, weight, request).values - null.rowwise().mean();
   Index major = 0;
   while (major < rank && excess[major] > 0) ++major;
   return major;

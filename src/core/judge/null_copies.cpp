@@ -17,9 +17,9 @@ constexpr LanczosLimits kLimits{4e-3, 60};
 /// No residual is taken to have lost more to the fit than all but this share of its variance.
 constexpr double kLeastKept = 0.05;
 
-LineWeights noise_weights(const Cells& cells, const Estimate& estimate) {
-  return {estimate.variance[kRows].head(cells.size(kRows)).inverse(),
-          estimate.variance[kColumns].head(cells.size(kColumns)).inverse()};
+LineWeights noise_weights(const Problem& problem, const Estimate& estimate) {
+  return {(problem.row_weight / estimate.variance[kRows]).head(problem.size(kRows)),
+          estimate.variance[kColumns].head(problem.size(kColumns)).inverse()};
 }
 
 Vector relative_spectrum(Cells& cells, const LineWeights& weight, Index count) {
@@ -31,9 +31,13 @@ Vector relative_spectrum(Cells& cells, const LineWeights& weight, Index count) {
 /// Residuals scaled up by what fitting took from them: 1 / sqrt((1 - a) (1 - b)), where a and b
 /// are the prediction's variance from the row's scores and from the column's loadings, over the
 /// noise.
-Cells restored(const Cells& residual, const Estimate& estimate) {
-  const std::array<LowRank, 2> variances{variance_from(kRows, estimate.posterior),
-                                         variance_from(kColumns, estimate.posterior)};
+Cells restored(const Cells& residual, const Estimate& estimate, const Array& row_weight) {
+  // A heavy row has that much more say in the loadings.
+  const LowRank from_columns = variance_from(kColumns, estimate.posterior);
+  const std::array<LowRank, 2> variances{
+      variance_from(kRows, estimate.posterior),
+      LowRank(row_weight.matrix().asDiagonal() * from_columns.vectors(kRows),
+              from_columns.vectors(kColumns))};
   return residual.stored([variances, &estimate](const Run& run) {
     using Values = Eigen::Array<double, Eigen::Dynamic, 1, 0, kRun>;
     Values variance(run.padded());
@@ -76,7 +80,7 @@ Matrix at_full_strength(const Estimate& estimate, Side side) {
 
 Vector residual_spectrum(const Problem& problem, const Estimate& estimate, Index count) {
   Cells residual = problem.evened(residual_of(problem.cells, estimate));
-  return relative_spectrum(residual, noise_weights(residual, estimate), count);
+  return relative_spectrum(residual, noise_weights(problem, estimate), count);
 }
 
 NullCopies::NullCopies(const Problem& problem, const Estimate& estimate, const Together& together)
@@ -100,7 +104,7 @@ Array NullCopies::for_keys(const std::vector<std::uint64_t>& keys,
 }
 
 Array NullCopies::refitted(const std::vector<std::uint64_t>& keys) {
-  if (!restored_) restored_ = restored(residual_, estimate_);
+  if (!restored_) restored_ = restored(residual_, estimate_, problem_.row_weight);
   const LowRank signal(at_full_strength(estimate_, kRows), at_full_strength(estimate_, kColumns));
   return for_keys(keys, [&](const VisitRun& flip, Team& alone) {
     Problem copy = problem_.with_cells(rebuilt(restored_->on(alone), flip, signal));
@@ -113,14 +117,16 @@ Array NullCopies::refitted(const std::vector<std::uint64_t>& keys) {
 Array NullCopies::quick(const std::vector<std::uint64_t>& keys) const {
   return for_keys(keys, [&](const VisitRun& flip, Team& alone) {
     Cells copy = problem_.evened(residual_.on(alone).mapped(flip));
-    return relative_spectrum(copy, noise_weights(copy, estimate_), 1)[0];
+    return relative_spectrum(copy, noise_weights(problem_, estimate_), 1)[0];
   });
 }
 
 double NullCopies::crowding() const {
   const auto kept = [&](Side side) {
     const Index lost = estimate_.rank() + (side == kRows ? problem_.design.cols() : 0);
-    return 1 - static_cast<double>(lost) / static_cast<double>(problem_.size(side));
+    const double lines =
+        static_cast<double>(problem_.size(side)) / problem_.line_weights()[side].square().mean();
+    return std::max(1 - static_cast<double>(lost) / lines, 1 / lines);
   };
   return 1 / (kept(kRows) * kept(kColumns));
 }

@@ -5,19 +5,22 @@
 
 namespace hetpca {
 
-// A subject counts in the group of its first row. A group of one subject cannot be split, so all
-// such subjects are split together.
+// A subject counts in the stratum and group of its first row. One that is alone there cannot be
+// split, so all such subjects are split together.
 Sample::Sample(const Dataset& data) : strata_(1) {
   std::vector<Rows> units;
   std::map<int, int> unit_of;
-  std::map<int, std::vector<int>> by_group;
+  std::map<std::pair<int, int>, std::vector<int>> by_group;
+  const auto label_of = [](const std::vector<int>& labels, int i) {
+    return labels.empty() ? 0 : labels[i];
+  };
   for (int i = 0; i < data.source->size(kRows); ++i) {
     const auto fresh = static_cast<int>(units.size());
     const int unit =
         data.subject.empty() ? i : unit_of.emplace(data.subject[i], fresh).first->second;
     if (unit == fresh) {
       units.emplace_back();
-      by_group[data.group.empty() ? 0 : data.group[i]].push_back(unit);
+      by_group[{label_of(data.stratum, i), label_of(data.group, i)}].push_back(unit);
     }
     units[unit].push_back(i);
   }

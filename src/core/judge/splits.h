@@ -7,7 +7,7 @@
 namespace hetpca {
 
 /// Rows that can be dealt into parts. A subject's rows stay together, and each part gets its share
-/// of every group.
+/// of every stratum and group.
 class Sample {
  public:
   explicit Sample(const Dataset& data);

@@ -8,6 +8,15 @@
 
 namespace hetpca {
 
+/// By bisection, to 1e-9.
+inline double normal_quantile(double share) {
+  double low = -10;
+  for (double width = 10; width > 1e-9; width /= 2) {
+    if (std::erfc(-(low + width) / std::sqrt(2.0)) / 2 < share) low += width;
+  }
+  return low;
+}
+
 /// The normal distribution's lower tail.
 class NormalTail {
  public:

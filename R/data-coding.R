@@ -1,0 +1,179 @@
+# A coding turns the user's variables into the core's columns. An ordinal variable becomes its
+# level's number, and a nominal one a column of 0 and 1 for each level. It holds each variable's
+# `names`, `family` and `levels`, and each column's `owner` among them. Tables of numbers have none.
+
+families <- c("gaussian", "ordinal", "nominal")
+
+# Only the rows that `count` give levels.
+new_coding <- function(x, family, count = TRUE) {
+  if (is_bioconductor_frame(x)) x <- from_bioconductor_frame(x)
+  names <- variable_names(x)
+  asked <- asked_families(family, names, sum(column_widths(x)))
+  has_factors <- is.data.frame(x) && any(vapply(x, is.factor, NA))
+  if (!has_factors && all(asked %in% c(NA, "gaussian"))) {
+    return(NULL)
+  }
+  variables <- variables_of(x)
+  family <- ifelse(is.na(asked), vapply(variables, default_family, ""), asked)
+  levels <- Map(
+    function(values, family, j) if (family != "gaussian") levels_of(values[count], family, j, names),
+    variables, family, seq_along(family)
+  )
+  coding <- as_coding(names, replace(family, lengths(levels) == 0, "gaussian"), levels)
+  if (any(coding$family != "gaussian")) coding
+}
+
+as_coding <- function(names, family, levels = vector("list", length(family))) {
+  width <- ifelse(family == "nominal", lengths(levels), 1L)
+  list(
+    names = names, family = unname(family), levels = unname(levels),
+    owner = rep(seq_along(family), width)
+  )
+}
+
+# One per variable, or NA for its default.
+asked_families <- function(family, names, count) {
+  if (is.null(family)) {
+    return(rep(NA_character_, count))
+  }
+  if (!is.character(family) || length(family) == 0) fail("`family` must be text.")
+  for (value in unique(family)) check_choice(value, "family", families)
+  if (is.null(names(family)) || identical(names(family), names)) {
+    if (!length(family) %in% c(1, count)) {
+      fail(
+        sprintf("`family` has %d values, but `x` has %s.", length(family), counted(count, "column")),
+        "Give one for all, one for each, or name the columns: `family = c(sex = \"nominal\")`."
+      )
+    }
+    return(rep_len(unname(family), count))
+  }
+  unknown <- setdiff(names(family), names)
+  if (length(unknown) > 0) {
+    fail(sprintf("`family` names %s, which `x` lacks.", enumerate(backticked(unknown))))
+  }
+  unname(family[match(names, names(family))])
+}
+
+# Any table in memory as a list of plain vectors.
+variables_of <- function(x, arg = "x") {
+  x <- as_base_table(x, arg)
+  apart <- function(part) {
+    part <- plain_values(part)
+    if (is.null(dim(part))) list(part) else lapply(seq_len(ncol(part)), function(j) part[, j])
+  }
+  parts <- if (is.data.frame(x)) lapply(unclass(x), apart) else list(apart(unclass(x)))
+  rlang::set_names(unlist(parts, FALSE, FALSE), variable_names(x))
+}
+
+# A factor that is no category stays "gaussian", and so is refused with the cause.
+default_family <- function(values) {
+  if (is.ordered(values)) {
+    "ordinal"
+  } else if (is.factor(values) && !is_misread(values) && !is_identifier(values)) {
+    "nominal"
+  } else {
+    "gaussian"
+  }
+}
+
+# Codes such as 4, 6 and 8 may be a category. More whole numbers than this are measurements.
+most_numbered_levels <- 12
+
+is_misread <- function(values) {
+  text <- trimws(as_text(levels(droplevels(values))))
+  text <- text[!is_blank(text)]
+  is_number <- grepl("^[-+\u2212<>$\u20ac\u00a3 ]*[0-9.,][0-9.,' ]*([eE][-+]?[0-9]+)?[ %\u20ac]*$", text)
+  is_whole <- grepl("^-?[0-9]+$", text)
+  sum(is_number) > length(text) / 2 &&
+    (any(is_number & !is_whole | is_marker(text) | is_prose(text)) || length(text) > most_numbered_levels)
+}
+
+is_identifier <- function(values) nlevels(droplevels(values)) > max(sum(!is.na(values)) / 2, 3)
+
+levels_of <- function(values, family, j, names) {
+  is_text <- is.character(values)
+  if (!(is.factor(values) || is.numeric(values) || is.logical(values) || is_text && family == "nominal")) {
+    fail(
+      sprintf("%s of `x` is %s, and cannot be %s.", name_lines("Column", j, names), describe(values), family),
+      if (is_text) "Give its levels an order, with `factor(levels = , ordered = TRUE)`."
+    )
+  }
+  found <- if (is.factor(values)) levels(droplevels(values)) else sort(unique(values), method = "radix")
+  if (is.character(found)) {
+    return(found[!is.na(found) & nzchar(trimws(as_text(found)))])
+  }
+  if (family == "ordinal") warn_coded_level(found, name_lines("column", j, names))
+  found
+}
+
+warn_coded_level <- function(levels, column) {
+  steps <- diff(levels)
+  is_far <- steps[c(1, length(steps))] >= 2 * stats::median(steps)
+  code <- intersect(range(levels)[is_far %in% TRUE], setdiff(usual_codes, 0))
+  if (length(code) > 0 && length(levels) > 3) {
+    caution(
+      sprintf("The value %s in %s looks like a code for \"missing\".", format(code[1]), column),
+      "It was fitted as a level. If it is a code, make it `NA`."
+    )
+  }
+}
+
+column_families <- function(coding) coding$family[coding$owner]
+
+coded_names <- function(coding) {
+  is_level <- column_families(coding) == "nominal"
+  if (!any(is_level)) {
+    return(coding$names)
+  }
+  names <- (coding$names %||% paste0("V", seq_along(coding$family)))[coding$owner]
+  levels <- unlist(lapply(coding$levels[coding$family == "nominal"], as.character))
+  replace(names, is_level, paste0(names[is_level], "=", levels))
+}
+
+# `source` has each of the coding's variables among those of `x`, or NA.
+encode <- function(x, coding, arg = "x", source = seq_along(coding$family)) {
+  if (is.null(coding)) {
+    return(x)
+  }
+  variables <- variables_of(x, arg)[source]
+  variables[is.na(source)] <- list(rep(NA, nrow(x)))
+  row_names <- if (!is.data.frame(x) || .row_names_info(x) > 0) rownames(x)
+  check_cells(nrow(x), length(coding$owner), "A column for each level")
+  out <- matrix(NA_real_, nrow(x), length(coding$owner), dimnames = list(row_names, coded_names(coding)))
+  is_number <- coding$family == "gaussian"
+  out[, is_number[coding$owner]] <- as_data_matrix(new_frame(variables[is_number], nrow(x)), arg)
+  places <- split(seq_along(coding$owner), coding$owner)
+  unseen <- character()
+  for (j in which(!is_number)) {
+    levels <- coding$levels[[j]]
+    level <- match(variables[[j]], levels)
+    out[, places[[j]]] <- if (coding$family[j] == "nominal") outer(level, seq_along(levels), "==") else level
+    others <- as_text(unique(variables[[j]][is.na(level)]))
+    others <- others[!is.na(others) & nzchar(trimws(others)) & others != "NaN"]
+    unseen <- c(unseen, sprintf("%s in %s", quoted(others)[seq_along(others)], name_lines("column", j, coding$names)))
+  }
+  structure(out, unseen = if (length(unseen) > 0) unseen)
+}
+
+# Takes off what encode() noted, and says it.
+warn_unseen_values <- function(x, arg) {
+  unseen <- attr(x, "unseen")
+  if (!is.null(unseen)) {
+    caution(sprintf(
+      "`%s` has %s, which no row of the fit has. Such a level counts as a gap.", arg, enumerate(unseen)
+    ))
+    attr(x, "unseen") <- NULL
+  }
+  x
+}
+
+# Values for the cells `at`, by row and column, become one for each row and variable: the `row`, the
+# `variable`, and the number or the level's number in `value`.
+decode_cells <- function(coding, at, value) {
+  variable <- coding$owner[at[, 2]]
+  is_level <- coding$family[variable] == "nominal"
+  likeliest <- order(variable, at[, 1], -value)
+  kept <- likeliest[c(TRUE, diff(variable[likeliest]) != 0 | diff(at[likeliest, 1]) != 0)]
+  value[is_level] <- sequence(tabulate(coding$owner))[at[is_level, 2]]
+  list(row = at[kept, 1], variable = variable[kept], value = value[kept])
+}

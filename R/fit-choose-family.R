@@ -1,0 +1,70 @@
+# The rule for `family`: a few whole numbers are taken as ordinal where that changes the answer. Cut
+# at different places, items of one trait correlate by their difficulty too, which makes components.
+
+# Finer scales are as good as continuous.
+most_rating_levels <- 7
+# Fewer rows show the thresholds too poorly.
+fewest_rating_rows <- 100
+# The answer changes if the rank falls to this share of what it was.
+changed_rank_share <- 0.75
+# Columns of 0, 1 and 2 are genotypes if there are this many, and are meant to be added up.
+fewest_genotype_columns <- 100
+# If this share of the columns are larger whole numbers from 0, the small ones are counts too.
+least_count_share <- 0.25
+
+# Gives the `state` under the choice, or as it was.
+choose_family <- function(state, test, open) {
+  columns <- if (state$rank > 0) rating_columns(state$problem, open)
+  if (length(columns) == 0) {
+    return(state)
+  }
+  ordinal <- with_rank(replace(state, "problem", list(as_ordinal(state$problem, columns, open))), test, open)
+  if (ordinal$rank > changed_rank_share * state$rank || ordinal$rank == 0) {
+    return(state)
+  }
+  family <- rlang::set_names(ordinal$problem$coding$family, ordinal$problem$coding$names)
+  ordinal$choices$family <- new_choice(
+    if (is_constant(family)) "ordinal" else family,
+    sprintf(
+      "%s %s a few steps, which as numbers give %d components.",
+      name_lines("Column", columns, colnames(state$problem$data$x)),
+      by_count(columns, "holds", "hold"), state$rank
+    )
+  )
+  ordinal
+}
+
+rating_columns <- function(problem, open) {
+  spec <- problem$spec
+  is_possible <- is.matrix(problem$data$x) && sum(problem$data$used) >= fewest_rating_rows &&
+    isTRUE(spec$center) && !is.numeric(spec$scale) && spec$gaps == "random" &&
+    is.null(problem$data[["se"]]) && is.null(problem$data$limit) &&
+    ("noise" %in% open || spec$noise$rows == "equal")
+  if (!is_possible || length(problem$columns$active) < ncol(problem$data$x)) {
+    return(NULL)
+  }
+  columns <- problem$columns
+  measured <- measured_columns(problem)
+  whole <- measured[columns$low[measured] %% 1 == 0 & columns$high[measured] %% 1 == 0]
+  steps <- cpp_whole_levels(list(x = problem$data$x, picked = whole), most_rating_levels + 1)
+  ratings <- whole[steps > 0 & steps <= most_rating_levels & dummy_sets(problem)[whole] == 0]
+  are_counts <- sum(steps > most_rating_levels & columns$low[whole] == 0) >= least_count_share * length(measured)
+  are_genotypes <- length(ratings) >= fewest_genotype_columns &&
+    all(columns$low[ratings] >= 0) && max(columns$high[ratings]) == 2 && min(columns$low[ratings]) == 0
+  if (!are_counts && !are_genotypes) ratings
+}
+
+as_ordinal <- function(problem, columns, open) {
+  x <- problem$data$x
+  coding <- problem$coding %||% as_coding(colnames(x), rep("gaussian", ncol(x)))
+  counts <- if (is.null(problem$data$weights)) TRUE else problem$data$weights > 0
+  for (j in columns) {
+    levels <- sort(unique(x[counts, j]))
+    x[, j] <- match(x[, j], levels)
+    coding$levels[[coding$owner[j]]] <- levels
+  }
+  coding$family[coding$owner[columns]] <- "ordinal"
+  problem$data$x <- x
+  problem$coding <- coding
+  with_settings(problem, coded_spec(problem$spec, coding, list(), open))
+}

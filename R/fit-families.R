@@ -1,0 +1,98 @@
+# What a problem, and then its fit, must allow for when some columns are not numbers.
+
+# `open` names the arguments that the call left out.
+coded_spec <- function(spec, coding, given, open) {
+  spec$family <- if (!is.null(coding)) column_families(coding)
+  if (is.null(coding)) {
+    return(spec)
+  }
+  if ("scale." %in% open) spec$scale <- TRUE
+  if ("noise" %in% open && has_family(spec, "ordinal")) spec$noise <- new_noise()
+  refused <- c(
+    "`se`"[!is.null(given[["se"]])], "`limit`"[!is.null(given$limit)],
+    "`gaps = \"low\"`"[spec$gaps == "low"], "A `center` other than TRUE"[!isTRUE(spec$center)],
+    "A `scale.` of numbers"[is.numeric(spec$scale)],
+    "Noise by column"[spec$noise$columns && has_family(spec, "nominal")],
+    "Noise by row or group"[spec$noise$rows != "equal" && has_family(spec, "ordinal")]
+  )
+  if (length(refused) > 0) {
+    coded <- which(coding$family != "gaussian")
+    fail(
+      sprintf("%s cannot be used with categories, as in %s.", refused[1], name_lines("column", coded, coding$names)),
+      "Leave one of them out. A factor that describes the samples can go in `covariates`."
+    )
+  }
+  spec
+}
+
+has_family <- function(spec, family) family %in% spec[["family"]]
+
+# The fitted columns that hold numbers.
+measured_columns <- function(problem) {
+  setdiff(problem$columns$active, which(problem$spec[["family"]] != "gaussian"))
+}
+
+# For each column, the number of the factor whose level it is, or 0.
+factor_labels <- function(coding, count) {
+  if (is.null(coding)) numeric(count) else coding$owner * (column_families(coding) == "nominal")
+}
+
+warn_single_rows <- function(problem) {
+  is_level <- factor_labels(problem$coding, ncol(problem$data$x)) > 0
+  single <- which(is_level)[colSums(problem$data$x[, is_level, drop = FALSE], na.rm = TRUE) == 1]
+  if (length(single) > 0) {
+    caution(
+      sprintf(
+        "%s %s seen only once. A level counts as much as any other, so its row can shape a component.",
+        name_lines("Level", single, colnames(problem$data$x)), by_count(single, "is", "are")
+      ),
+      "Merge rare levels, or make them `NA`."
+    )
+  }
+}
+
+# The user's own variables: their names, and for each of the fit's columns the one that it came from.
+fit_variables <- function(fit) {
+  coding <- fit$model[["coding"]] %||% list(names = rownames(fit$rotation), owner = seq_len(nrow(fit$rotation)))
+  c(coding[c("names", "owner")], count = max(coding$owner))
+}
+
+# For values in these of the fit's `columns`. Those of ordinal ones become their levels' numbers.
+latent_to_levels <- function(fit, values, columns) {
+  cells <- fit$model$cells
+  if (!has_family(fit$spec, "ordinal")) {
+    return(values)
+  }
+  counts <- cells$threshold_counts
+  cuts <- split(cells$thresholds * fit$model$columns$unit, rep(fit$model$columns$active, counts))
+  places <- split(seq_along(columns), columns)
+  for (name in intersect(names(cuts), names(places))) {
+    values[places[[name]]] <- findInterval(values[places[[name]]], cuts[[name]], all.inside = TRUE)
+  }
+  values
+}
+
+# A matrix of the fit's columns as a data frame of the user's variables.
+decode_table <- function(values, coding) {
+  places <- split(seq_along(coding$owner), coding$owner)
+  columns <- Map(function(family, levels, at) {
+    level <- if (family == "nominal") max.col(values[, at, drop = FALSE], "first") else unname(values[, at])
+    if (family == "gaussian") {
+      level
+    } else if (is.character(levels)) {
+      factor(levels[level], levels, ordered = family == "ordinal")
+    } else {
+      levels[level]
+    }
+  }, coding$family, coding$levels, places)
+  names(columns) <- coding$names %||% paste0("V", seq_along(columns))
+  new_frame(columns, nrow(values), if (!anyDuplicated(rownames(values))) rownames(values))
+}
+
+describe_families <- function(fit) {
+  counts <- table(factor(fit$family, families))
+  if (counts[["gaussian"]] < sum(counts)) {
+    kinds <- paste(counts, c("of numbers", "ordinal", "nominal"))[counts > 0]
+    paste0("Columns: ", enumerate(kinds), ".")
+  }
+}

@@ -1,0 +1,260 @@
+#include <numeric>
+
+#include "core/family/family.h"
+#include "core/numeric/dense.h"
+#include "core/numeric/elementary.h"
+#include "core/numeric/normal_tail.h"
+
+// A level, coded from 1, says that a standard normal value lies between two thresholds: the normal
+// quantiles of the column's margins. That value is the prediction plus noise, whose variance is
+// what the predictions leave of 1.
+namespace hetpca {
+namespace {
+
+/// The share of a latent value's variance that stays noise. Two items may agree without fail.
+constexpr double kLeastLatentNoise = 0.01;
+/// A cell is taken to give at most this share of what is known of its prediction.
+constexpr double kMostOwnPrecision = 0.9;
+/// Steps towards the prediction that the other cells would make without this one.
+constexpr int kCavitySteps = 2;
+/// Intervals are brought within this many standard deviations, and to this width.
+constexpr double kFarthestInterval = 25;
+constexpr double kNarrowestInterval = 1e-4;
+/// An extrapolation changes the logarithm of a noise variance by at most this.
+constexpr double kLongestNoiseMove = 1;
+
+/// A run's intervals, and the normal prior that each cell is weighed against.
+struct Intervals {
+  alignas(64) double low[kRun], high[kRun], mean[kRun], variance[kRun];
+  /// Each interval's chance, and minus the second derivative of its logarithm in the mean.
+  alignas(64) double chance[kRun], bend[kRun];
+  /// The precision and the value of the normal observation that would have the same effect.
+  alignas(64) double precision[kRun], value[kRun];
+
+  // With a and b the ends in standard deviations, P = Phi(b) - Phi(a), g = (phi(a) - phi(b)) / P
+  // and h = g^2 + (b phi(b) - a phi(a)) / P. Intervals are mirrored into the lower tail.
+  HETPCA_INLINE void match(const NormalTail& normal, double noise, Index count) {
+    alignas(64) double a[kRun], b[kRun], steepness[kRun], below_a[kRun], at_a[kRun], at_b[kRun];
+    const Double4 zero{};
+    for (Index i = 0; i < count; i += 4) {
+      Double4 inverse = *lanes(variance + i) + noise;
+      take_inverse_root(inverse);
+      const Double4 from = (*lanes(low + i) - *lanes(mean + i)) * inverse;
+      const Double4 to = (*lanes(high + i) - *lanes(mean + i)) * inverse;
+      const auto mirrored = from + to > 0;
+      Double4 top = mirrored ? -from : to;
+      top = top > -kFarthestInterval ? top : zero - kFarthestInterval;
+      *lanes(b + i) = top;
+      *lanes(a + i) =
+          top - (to - from > kNarrowestInterval ? to - from : zero + kNarrowestInterval);
+      *lanes(steepness + i) = mirrored ? -inverse : inverse;
+    }
+    normal.at(a, count, below_a, at_a);
+    normal.at(b, count, chance, at_b);
+    for (Index i = 0; i < count; i += 4) {
+      const Double4 p = *lanes(chance + i) - *lanes(below_a + i);
+      const Double4 first = *lanes(at_a + i) * *lanes(below_a + i) / p;
+      const Double4 last = *lanes(at_b + i) * *lanes(chance + i) / p;
+      const Double4 g = first - last;
+      Double4 h = g * g + *lanes(b + i) * last - *lanes(a + i) * first;
+      h = h > 1e-12 ? (h < 1 ? h : zero + 1) : zero + 1e-12;
+      const Double4 steep = *lanes(steepness + i);
+      *lanes(value + i) = *lanes(mean + i) + g / (h * steep);
+      h *= steep * steep;
+      *lanes(chance + i) = p;
+      *lanes(bend + i) = h;
+      *lanes(precision + i) = h / (1 - *lanes(variance + i) * h);
+    }
+  }
+
+  /// Takes each cell's own observation out of the posterior of its prediction.
+  HETPCA_INLINE void leave_out(const WorkingRun& cells) {
+    for (Index i = 0; i < cells.run.padded(); i += 4) {
+      const Double4 posterior = *lanes(cells.mean_variance + i);
+      Double4 own = posterior * *lanes(precision + i);
+      own = own < kMostOwnPrecision ? own : Double4{} + kMostOwnPrecision;
+      const Double4 kept = 1 / (1 - own);
+      *lanes(variance + i) = posterior * kept;
+      *lanes(mean + i) = (*lanes(cells.mean + i) - own * *lanes(value + i)) * kept;
+    }
+  }
+};
+
+enum LatentSum { kRowCount, kMeanSum, kSquareSum };
+
+// Expectation propagation (Minka, 2001), with each cell's observation found anew from the
+// posterior.
+class Ordinal : public CellModel {
+ public:
+  Ordinal(const FamilyInput& input, const Family& own)
+      : unit_(input.standardised.unit),
+        thresholds_(input.standardised.columns.size()),
+        noise_(Array::Constant(static_cast<Index>(thresholds_.size()), 1 / square(unit_))) {
+    const Table table = input.data.source->table();
+    input.team.for_each(noise_.size(), [&](Index j, int /*worker*/) {
+      const Index column = input.standardised.columns[j];
+      if (&input.setting.family_of(column) == &own)
+        set_thresholds(j, table, column, input.data.weight);
+    });
+  }
+
+  void describe(CellTraits& traits) const override { traits.latent_values = true; }
+
+  void read(WorkingRun& cells, Terms terms) const override {
+    const Run& run = cells.run;
+    const std::vector<double>& cuts = thresholds_[run.column];
+    Intervals found;
+    for (Index t = 0; t < run.padded(); ++t) {
+      const bool seen = !std::isnan(run.values[t]);
+      const Index level = seen ? level_of(run.values[t]) : 1;
+      found.low[t] = cuts[level - 1];
+      found.high[t] = cuts[level];
+      cells.expected[t] = seen ? run.values[t] : value_at(run.column, cells.mean[t]);
+      terms[kRowCount][t] = t < run.count ? 1 : 0;
+    }
+    std::copy_n(cells.mean, run.padded(), found.mean);
+    if (cells.log_density != nullptr) add_log_chances(cells, found);
+    std::copy_n(cells.mean_variance, run.padded(), found.variance);
+    vectorised([&] {
+      for (int step = 0; step <= kCavitySteps; ++step) {
+        if (step > 0) found.leave_out(cells);
+        found.match(normal_, noise_[run.column], run.padded());
+      }
+      write(found, cells, terms);
+    });
+  }
+
+  std::vector<Side> sums() const override { return {kColumns, kColumns, kColumns}; }
+
+  // Scaling both parts to a sum of 1 settles a yes-or-no item at once, where setting the noise to
+  // what is left would swing without end.
+  void learn(const Array* sums, bool rows_only) override {
+    if (rows_only) return;
+    const Array rows = sums[kRowCount].max(1e-100);
+    const Array explained = sums[kSquareSum] / rows - (sums[kMeanSum] / rows).square();
+    noise_ = (noise_ / (noise_ + explained)).max(kLeastLatentNoise) / square(unit_);
+  }
+
+  void set_latent_noise(Array& noise) const override {
+    for (Index j = 0; j < noise.size(); ++j) {
+      if (!thresholds_[j].empty()) noise[j] = noise_[j];
+    }
+  }
+
+  Array packed() const override { return logs(noise_); }
+
+  Array packed_weight() const override {
+    return Array::Constant(noise_.size(), 0.5 / std::sqrt(noise_.size()));
+  }
+
+  void move_towards(const Array& target) override {
+    noise_ *= exps((target - packed()).max(-kLongestNoiseMove).min(kLongestNoiseMove));
+    noise_ = noise_.max(kLeastLatentNoise / square(unit_)).min(1 / square(unit_));
+  }
+
+  void save(Parameters& out) const override {
+    std::vector<Array> all;
+    Array& counts = out["threshold_counts"] = noise_;
+    for (const std::vector<double>& cuts : thresholds_) {
+      all.emplace_back(Eigen::Map<const Array>(cuts.data(), static_cast<Index>(cuts.size())));
+      counts[static_cast<Index>(all.size()) - 1] = static_cast<double>(cuts.size());
+    }
+    out["thresholds"] = joined(all);
+    out["latent_noise"] = noise_;
+  }
+
+  void restore(const Parameters& saved) override {
+    const double* next = saved.at("thresholds").data();
+    for (Index j = 0; j < noise_.size(); ++j) {
+      const auto count = static_cast<Index>(saved.at("threshold_counts")[j]);
+      thresholds_[j].assign(next, next + count);
+      next += count;
+    }
+    noise_ = saved.at("latent_noise");
+  }
+
+  void bound(const WorkingRun& cells, const Bounds& out) const override {
+    const std::vector<double>& cuts = thresholds_[cells.run.column];
+    for (Index t = 0; t < cells.run.count; ++t) {
+      if (std::isnan(cells.run.values[t])) continue;
+      out.low[t] = cuts[level_of(cells.run.values[t]) - 1];
+      out.high[t] = cuts[level_of(cells.run.values[t])];
+    }
+  }
+
+  double draw(Index /*row*/, Index column, double latent, Stream& /*stream*/) const override {
+    return value_at(column, latent);
+  }
+
+ private:
+  /// The ends are far enough out to stand for infinity.
+  static constexpr double kEnd = 1e3;
+
+  Index level_of(double value) const { return static_cast<Index>(value * unit_ * (1 + 1e-9)); }
+
+  double value_at(Index j, double latent) const {
+    const std::vector<double>& cuts = thresholds_[j];
+    const auto level = std::lower_bound(cuts.begin() + 1, cuts.end() - 1, latent) - cuts.begin();
+    return static_cast<double>(level) / unit_;
+  }
+
+  void set_thresholds(Index j, const Table& table, Index column,
+                      const std::vector<double>& weight) {
+    std::vector<double> scratch(table.rows());
+    const double* levels = table.read(column, {0, table.rows()}, scratch.data());
+    std::vector<double>& cuts = thresholds_[j];
+    cuts.assign(2, 0);
+    for (Index i = 0; i < table.rows(); ++i) {
+      if (std::isnan(levels[i])) continue;
+      const auto level = static_cast<std::size_t>(levels[i]);
+      if (level >= cuts.size()) cuts.resize(level + 1);
+      cuts[level] += weight.empty() ? 1 : weight[i];
+    }
+    std::partial_sum(cuts.begin(), cuts.end(), cuts.begin());
+    const double all = cuts.back();
+    for (double& cut : cuts)
+      cut = (cut == 0 ? -kEnd : cut == all ? kEnd : normal_quantile(cut / all)) / unit_;
+  }
+
+  /// To second order in the prediction's variance.
+  void add_log_chances(WorkingRun& cells, Intervals& found) const {
+    std::fill_n(found.variance, cells.run.padded(), 0.0);
+    vectorised([&] { found.match(normal_, noise_[cells.run.column], cells.run.padded()); });
+    for (Index t = 0; t < cells.run.count; ++t) {
+      cells.log_density[t] =
+          std::isnan(cells.run.values[t])
+              ? 0
+              : std::log(found.chance[t]) - found.bend[t] * cells.mean_variance[t] / 2;
+    }
+  }
+
+  static HETPCA_INLINE void write(const Intervals& found, WorkingRun& cells, Terms terms) {
+    const Double4 zero{};
+    for (Index i = 0; i < cells.run.padded(); i += 4) {
+      const auto seen = *lanes(cells.run.values + i) >= -kInfinity;
+      const Double4 mean = *lanes(cells.mean + i);
+      const Double4 inside = *lanes(terms[kRowCount] + i);
+      *lanes(cells.weight + i) =
+          seen ? *lanes(found.precision + i) * *lanes(cells.noise + i) : zero;
+      *lanes(cells.value + i) = seen ? *lanes(found.value + i) : zero;
+      *lanes(cells.squares + i) = *lanes(cells.dof + i) = zero;
+      *lanes(terms[kMeanSum] + i) = inside * mean;
+      *lanes(terms[kSquareSum] + i) = inside * (mean * mean + *lanes(cells.mean_variance + i));
+    }
+  }
+
+  double unit_;
+  /// By column, with both ends. Empty for the columns of other families.
+  std::vector<std::vector<double>> thresholds_;
+  Array noise_;
+  NormalTail normal_;
+};
+
+const Family kOrdinal("ordinal", [](const FamilyInput& input) {
+  CellModels out;
+  out.push_back(std::make_unique<Ordinal>(input, kOrdinal));
+  return out;
+});
+
+}  // namespace
+}  // namespace hetpca
