@@ -43,7 +43,8 @@ inline Rcpp::NumericVector to_r_vector(const Array& x) {
 /// Places as R counts them.
 inline Rcpp::NumericVector from_one(const std::vector<Index>& places) {
   const auto count = static_cast<Index>(places.size());
-  return to_r_vector(Array::NullaryExpr(count, [&](Index at) { return places[at] + 1.0; }));
+  return to_r_vector(
+      Array::NullaryExpr(count, [&](Index at) { return static_cast<double>(places[at] + 1); }));
 }
 
 /// The enumerator whose place is that of `name` among `names`.

@@ -11,7 +11,7 @@ needed_packages <- function(target) {
 
 needed_programs <- function(target) {
   c("g++", switch(target,
-    test = c("clang-format", "clang-tidy", "git", "pandoc", "qpdf", "chromium", "chromedriver"),
+    test = c("clang-format", "clang-tidy", "git", "pandoc", "qpdf", "chromium", "chromedriver", "checkbashisms"),
     platforms = c(
       "clang++", "aarch64-linux-gnu-g++", "qemu-aarch64", "x86_64-w64-mingw32-g++-posix"
     )
@@ -21,7 +21,8 @@ needed_programs <- function(target) {
 # Every other program comes in a Debian package of its own name.
 debian_packages <- function(programs) {
   others <- list(
-    chromedriver = "chromium-driver", "clang++" = c("clang", "libc++-dev", "libc++abi-dev"),
+    checkbashisms = "devscripts", chromedriver = "chromium-driver",
+    "clang++" = c("clang", "libc++-dev", "libc++abi-dev"),
     "aarch64-linux-gnu-g++" = "g++-aarch64-linux-gnu", "qemu-aarch64" = "qemu-user",
     "x86_64-w64-mingw32-g++-posix" = "g++-mingw-w64-x86-64-posix"
   )

@@ -147,6 +147,16 @@ void WorkingCells::write(const Run& run, const double* weights, const double* va
   });
 }
 
+void WorkingCells::blend(const Run& run, double share, double* weights, double* values) const {
+  const Index first = place(run.first, run.column);
+  for (Index t = 0; t < run.count && is_kept(); ++t) {
+    const double kept = (1 - share) * weights_(first + t);
+    const double added = share * weights[t];
+    weights[t] = kept + added;
+    if (weights[t] > 0) values[t] = (kept * (*values_)(first + t) + added * values[t]) / weights[t];
+  }
+}
+
 Matrix WorkingCells::overlaps(const std::vector<Index>& lines) const {
   const auto count = static_cast<Index>(lines.size());
   return Matrix::Constant(count, count, static_cast<double>(size(longer())));

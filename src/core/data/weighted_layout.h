@@ -18,6 +18,8 @@ class WorkingCells : public Pattern {
   bool is_kept() const { return values_->size() > 0; }
   /// Runs that start on different cells may be written at the same time.
   void write(const Run& run, const double* weights, const double* values);
+  /// Takes new weights and values only `share` of the way from those that are kept.
+  void blend(const Run& run, double share, double* weights, double* values) const;
   void set_recipe(Recipe recipe) { recipe_ = is_kept() ? nullptr : std::move(recipe); }
   const Recipe& recipe() const { return recipe_; }
   /// Each line's sum of weights, which stands for its count of cells.

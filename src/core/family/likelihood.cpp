@@ -84,6 +84,7 @@ Tally Likelihood::weigh(const Predict& predict, const std::array<Array, 2>& vari
   seen_.walk(pieces, [&](Index piece, const Run& run) {
     WorkingRun cells(run, nullptr);
     const auto terms = read_terms(predict, cells);
+    if (pace < 1) working_->blend(run, pace, cells.weight, cells.value);
     working_->write(run, cells.weight, cells.value);
     const auto to = [&](Side side, Index sum) { return &sums[side].of(piece)(0, sum); };
     vectorised([&] {
@@ -132,7 +133,9 @@ void Likelihood::prepare_start(const Run& run) const {
 }
 
 void Likelihood::learn(const Tally& tally, bool rows_only) {
+  const Array before = pace < 1 ? packed() : Array();
   for (Part& part : parts_) part.model->learn(tally.own.data() + part.sums.first, rows_only);
+  if (pace < 1) move_towards(before + pace * (packed() - before));
 }
 
 MeanPrior Likelihood::mean_prior(const Array& mean, const Array& variance) const {

@@ -36,6 +36,9 @@ class Likelihood {
             const std::function<void(Index piece, WorkingRun&)>& visit) const;
   void read(const Predict& predict, WorkingRun& cells) const;
 
+  /// The share of its way that each change of the working cells and of the packed parameters goes.
+  double pace = 1;
+
   const CellTraits& traits() const { return traits_; }
   void prepare_start(const Run& run) const;
   void learn(const Tally& tally, bool rows_only);

@@ -12,11 +12,10 @@ namespace hetpca {
 namespace {
 
 /// The share of a latent value's variance that stays noise. Two items may agree without fail.
-constexpr double kLeastLatentNoise = 0.01;
-/// A cell is taken to give at most this share of what is known of its prediction.
-constexpr double kMostOwnPrecision = 0.9;
-/// Steps towards the prediction that the other cells would make without this one.
-constexpr int kCavitySteps = 2;
+constexpr double kLeastLatentNoise = 0.04;
+/// A cell is taken to give at most this share of what is known of its prediction. With
+/// more, all cells answer at once to what the others would mend, and the steps swing.
+constexpr double kMostOwnPrecision = 0.5;
 /// Intervals are brought within this many standard deviations, and to this width.
 constexpr double kFarthestInterval = 25;
 constexpr double kNarrowestInterval = 1e-4;
@@ -60,10 +59,9 @@ struct Intervals {
       h = h > 1e-12 ? (h < 1 ? h : zero + 1) : zero + 1e-12;
       const Double4 steep = *lanes(steepness + i);
       *lanes(value + i) = *lanes(mean + i) + g / (h * steep);
-      h *= steep * steep;
       *lanes(chance + i) = p;
-      *lanes(bend + i) = h;
-      *lanes(precision + i) = h / (1 - *lanes(variance + i) * h);
+      *lanes(bend + i) = h * steep * steep;
+      *lanes(precision + i) = h / (noise + *lanes(variance + i) * (1 - h));
     }
   }
 
@@ -80,7 +78,7 @@ struct Intervals {
   }
 };
 
-enum LatentSum { kRowCount, kMeanSum, kSquareSum };
+enum LatentSum { kRowCount, kMeanSum, kSquareSum, kNoiseScore, kNoiseInformation };
 
 // Expectation propagation (Minka, 2001), with each cell's observation found anew from the
 // posterior.
@@ -98,7 +96,9 @@ class Ordinal : public CellModel {
     });
   }
 
-  void describe(CellTraits& traits) const override { traits.latent_values = true; }
+  void describe(CellTraits& traits) const override {
+    traits.latent_values = traits.mean_prior = true;
+  }
 
   void read(WorkingRun& cells, Terms terms) const override {
     const Run& run = cells.run;
@@ -112,27 +112,44 @@ class Ordinal : public CellModel {
       cells.expected[t] = seen ? run.values[t] : value_at(run.column, cells.mean[t]);
       terms[kRowCount][t] = t < run.count ? 1 : 0;
     }
+    // No prediction is less sure than the values vary.
+    Eigen::Map<Array> variance(cells.mean_variance, run.padded());
+    variance = variance.min(1 / square(unit_));
     std::copy_n(cells.mean, run.padded(), found.mean);
     if (cells.log_density != nullptr) add_log_chances(cells, found);
     std::copy_n(cells.mean_variance, run.padded(), found.variance);
     vectorised([&] {
-      for (int step = 0; step <= kCavitySteps; ++step) {
-        if (step > 0) found.leave_out(cells);
-        found.match(normal_, noise_[run.column], run.padded());
-      }
+      found.match(normal_, noise_[run.column], run.padded());
+      found.leave_out(cells);
+      found.match(normal_, noise_[run.column], run.padded());
       write(found, cells, terms);
     });
   }
 
-  std::vector<Side> sums() const override { return {kColumns, kColumns, kColumns}; }
+  std::vector<Side> sums() const override { return std::vector<Side>(5, kColumns); }
 
-  // Scaling both parts to a sum of 1 settles a yes-or-no item at once, where setting the noise to
-  // what is left would swing without end.
+  // The likelihood settles the noise of a column with many levels, by a step of Fisher scoring. It
+  // is flat in the scale of a yes-or-no item, which is settled by scaling the variances to a sum of
+  // 1. A gamma prior of shape 2 keeps the noise from 0 (Chung and others, 2013).
   void learn(const Array* sums, bool rows_only) override {
     if (rows_only) return;
     const Array rows = sums[kRowCount].max(1e-100);
     const Array explained = sums[kSquareSum] / rows - (sums[kMeanSum] / rows).square();
-    noise_ = (noise_ / (noise_ + explained)).max(kLeastLatentNoise) / square(unit_);
+    const Array step =
+        (sums[kNoiseScore] + 2 / noise_) / (sums[kNoiseInformation] + 4 / noise_.square());
+    const Array scaled = noise_ / (noise_ + explained) / square(unit_);
+    noise_ = (scaled + step)
+                 .max(noise_ / 2)
+                 .max(kLeastLatentNoise / square(unit_))
+                 .min(1 / square(unit_));
+  }
+
+  // The thresholds centre the values. A column that is predicted without fail says no more.
+  void set_mean_prior(const Array& /*mean*/, const Array& /*variance*/,
+                      MeanPrior& prior) const override {
+    for (Index j = 0; j < noise_.size(); ++j) {
+      if (!thresholds_[j].empty()) prior.precision[j] = square(unit_);
+    }
   }
 
   void set_latent_noise(Array& noise) const override {
@@ -238,6 +255,15 @@ class Ordinal : public CellModel {
           seen ? *lanes(found.precision + i) * *lanes(cells.noise + i) : zero;
       *lanes(cells.value + i) = seen ? *lanes(found.value + i) : zero;
       *lanes(cells.squares + i) = *lanes(cells.dof + i) = zero;
+      // Twice the log chance's derivative in the noise, and the mean of two guesses at its
+      // variance.
+      const Double4 precision = *lanes(found.precision + i);
+      const Double4 kept = 1 - precision * *lanes(cells.mean_variance + i);
+      const Double4 bend = kept > 0 ? precision * kept : zero;
+      const Double4 slope = precision * (*lanes(found.value + i) - mean);
+      const Double4 score = slope * slope - bend;
+      *lanes(terms[kNoiseScore] + i) = seen ? score : zero;
+      *lanes(terms[kNoiseInformation] + i) = seen ? bend * bend + score * score / 2 : zero;
       *lanes(terms[kMeanSum] + i) = inside * mean;
       *lanes(terms[kSquareSum] + i) = inside * (mean * mean + *lanes(cells.mean_variance + i));
     }

@@ -17,6 +17,9 @@ constexpr double kNoiseSlack = 10;
 constexpr double kLeastWeighingTolerance = 1e-6;
 /// An extrapolation has gone astray when the next cycle's squared step is this many times the last.
 constexpr double kAstray = 4;
+/// After this many cycles with no shorter step than before, the weights are swinging, and are
+/// slowed.
+constexpr int kMostStalled = 20;
 
 double relative_change(double before, double after) { return std::abs(std::log(after / before)); }
 
@@ -47,17 +50,29 @@ void count_iteration(const Em& em, const Stopping& stopping, Trace& trace) {
 Trace settle_weights(Em& em, const Stopping& stopping) {
   Trace trace;
   Extrapolation extrapolation(em);
+  Likelihood& likelihood = *em.problem().likelihood;
+  double shortest = kInfinity;
+  int stalled = 0;
   for (double last = kInfinity;;) {
     trace.converged = cycle_settles(em, std::max(stopping.tolerance, kLeastWeighingTolerance));
     count_iteration(em, stopping, trace);
-    if (trace.converged || trace.iterations >= stopping.iterations) return trace;
+    if (trace.converged || trace.iterations >= stopping.iterations) break;
     extrapolation.follow_turn();
     const double length = extrapolation.step_length();
     if (length > kAstray * last) extrapolation.forget();
     last = length;
+    stalled = length < shortest ? 0 : stalled + 1;
+    shortest = std::min(shortest, length);
+    if (stalled == kMostStalled) {
+      likelihood.pace /= 2;
+      stalled = 0;
+    }
     em.set_floor(false);
+    if (likelihood.pace < 1) extrapolation.forget();
     extrapolation.advance();
   }
+  likelihood.pace = 1;
+  return trace;
 }
 
 // An extrapolated step counts only if it raises the objective.

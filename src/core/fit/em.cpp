@@ -11,6 +11,10 @@ namespace {
 
 /// Keeps the effect of a covariate that a column never saw vary near 0, in units of its variance.
 constexpr double kLeastRidge = 1e-3;
+/// Columns without noise would fix the scores exactly, and leave latent values nothing to weigh.
+constexpr double kLeastBesideLatent = 0.01;
+/// A scoring step has no bound where the fit uses up every degree of freedom.
+constexpr double kMostGrowth = 100;
 
 }  // namespace
 
@@ -36,7 +40,8 @@ Em::Em(Problem& problem, const Start& start) : Em(problem, Estimate{}) {
   for (const Side side : kSides) state_.variance[side] = pad(start.variance[side], 1);
   state_.factors.side[kRows] = {Matrix::Identity(k, k), Array::Ones(padded(size(kRows)))};
   if (problem.is_weighted) state_.factors.side[kRows].multiplicity = problem.row_weight;
-  state_.noise[kRows] = level_prior(problem.levels, {}, 0, kLeastVariance);
+  state_.noise[kRows] = level_prior(
+      problem.levels, {}, 0, problem.traits.latent_values ? kLeastBesideLatent : kLeastVariance);
   if (problem.likelihood) {
     weighed_ = state_.variance;
     // With no component yet, the columns' means are all that there is to predict by.
@@ -162,15 +167,25 @@ void Em::estimate_prior_of(Side side, const Array& squares, const Array& dof) {
   const VariancePrior found =
       estimate_prior(levels.pool(squares), levels.pool(dof) * (1 - levels.flat()));
   state_.row_prior = {found.centre, std::max(found.strength, problem_->least_row_strength),
-                      least_row_share(size(kRows), own.mean.cols())};
+                      least_row_share(size(kRows), own.mean.cols()) * problem_->design_effect()};
   // With noise by column too, each side may go half of the way down to the least variance.
   const double least = problem_->column_noise ? std::sqrt(kLeastVariance) : kLeastVariance;
   state_.noise[side] = level_prior(levels, state_.row_prior, own.mean.cols(), least);
   state_.row_prior.strength = state_.noise[side].strength;
 }
 
-void Em::update_variance(Side side, const Array& squares, const Array& count, bool settling) {
+void Em::update_variance(Side side, Array squares, Array count, bool settling) {
   if (!is_free(side)) return;
+  // A row's weight does not change what it shows of its own noise.
+  if (side == kRows && problem_->levels.kind() == RowNoise::row) {
+    squares /= problem_->row_weight.head(size(kRows));
+    count /= problem_->row_weight.head(size(kRows));
+  }
+  // Uneven weights leave a column's noise less sure than its number of rows would.
+  if (side == kColumns) {
+    squares /= problem_->design_effect();
+    count /= problem_->design_effect();
+  }
   if (settling && !is_level(side)) estimate_prior_of(side, squares, count);
   if (side == kColumns) {
     state_.variance[side].head(size(side)) = state_.noise[side].mode(squares, count);
@@ -220,7 +235,7 @@ void Em::observe(bool settling) {
     // A variance answers to residuals that are a cycle old, and a whole step would overshoot.
     auto variance = state_.variance[side].head(size(side));
     const double step = is_level(side) ? level_step : 0.5;
-    variance = before * exps(step * logs(variance / before));
+    variance = before * exps(step * logs((variance / before).min(kMostGrowth)));
     // The columns must not answer again to what the rows just did.
     taken = std::exp(logs(variance / before).mean());
   }
@@ -266,14 +281,15 @@ double Em::objective() const {
   }
   const Array by_level = problem.levels.of(state_.variance[kRows]);
   deviance += (level_counts_ * logs(by_level)).sum();
-  deviance += state_.noise[kRows].deviance(
+  const Array by_prior = state_.noise[kRows].deviance(
       (problem.levels.sizes() > 0).select(by_level, state_.noise[kRows].centre));
+  deviance += (problem.levels.kind() == RowNoise::row ? weighted(kRows, by_prior) : by_prior).sum();
   const auto d = static_cast<double>(size(kColumns));
   deviance -= static_cast<double>(problem.design.cols()) * d * (1 + kLogTwoPi);
   if (problem.column_noise) {
     const Array variance = state_.variance[kColumns].head(size(kColumns));
-    deviance +=
-        (counts_[kColumns] * logs(variance)).sum() + state_.noise[kColumns].deviance(variance);
+    deviance += (counts_[kColumns] * logs(variance)).sum() +
+                state_.noise[kColumns].deviance(variance).sum() * problem.design_effect();
   }
   return -0.5 * deviance;
 }

@@ -78,7 +78,7 @@ class Em {
   void centre_scores();
   void solve(Side side);
   void estimate_prior_of(Side side, const Array& squares, const Array& dof);
-  void update_variance(Side side, const Array& squares, const Array& count, bool settling);
+  void update_variance(Side side, Array squares, Array count, bool settling);
   Tally weigh();
   void observe(bool settling);
 

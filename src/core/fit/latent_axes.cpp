@@ -30,7 +30,14 @@ class LatentCovariance {
     const Array seen = by_column(problem.seen, kMarks) / weight_.sum();
     const Array steadying = kSteadyingValues / problem.seen.pattern().counts(kColumns);
     const Array gain = is_latent.select((1 + steadying) / (share / seen + steadying), 1);
-    factor_ = gain * ratio;
+    const Array whole = (1 / square(problem.standardised.unit) - covariates_part(problem, estimate))
+                            .max(latent_noise);
+    // A column that is predicted almost without fail can outgrow its variance.
+    const Matrix moment = estimate.moment[kRows].total() / problem.variance_divisor();
+    const Array signal = product(loadings_, moment).cwiseProduct(loadings_).rowwise().sum();
+    const Array shrink = is_latent.select((whole / (signal + latent_noise)).min(1.0).sqrt(), 1);
+    loadings_.array().colwise() *= shrink;
+    factor_ = gain * ratio * shrink;
     lacking_ = (1 - gain * share).matrix().asDiagonal() * loadings_;
 
     const Matrix weighted_scores = weight_.matrix().asDiagonal() * scores_;
@@ -41,8 +48,7 @@ class LatentCovariance {
     const Array own = along.cwiseProduct(loadings_).rowwise().sum().array() +
                       factor_.square() * by_column(squared, kSquares) +
                       product(lacking_, spread_).cwiseProduct(lacking_).rowwise().sum().array();
-    const Array whole = 1 / square(problem.standardised.unit) - covariates_part(problem, estimate);
-    variance_ = is_latent.select(whole.max(latent_noise), own + (1 - share) * noise);
+    variance_ = is_latent.select(whole, own + (1 - share) * noise);
     correction_ = variance_ - own;
   }
 

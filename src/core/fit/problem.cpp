@@ -41,10 +41,6 @@ LineWeights Problem::line_weights() const {
   return {row_weight.head(size(kRows)), Array::Ones(size(kColumns))};
 }
 
-double Problem::variance_divisor() const {
-  return static_cast<double>(size(kRows)) - row_weight.head(size(kRows)).square().mean();
-}
-
 // The weight of a low gap or a level comes from the same chance as its residual, so only w r has
 // mean 0. Its variance is the mean weight, which differs much between latent columns.
 Cells Problem::evened(const Cells& residual) const {

@@ -39,8 +39,10 @@ struct Problem {
   Array weighted_counts(Side side);
   /// The survey weights for the rows, and ones for the columns.
   LineWeights line_weights() const;
+  /// The rows over their effective number (Kish).
+  double design_effect() const { return row_weight.head(size(kRows)).square().mean(); }
   /// What a sum of squares about the mean is divided by: n - 1, less under uneven weights.
-  double variance_divisor() const;
+  double variance_divisor() const { return static_cast<double>(size(kRows)) - design_effect(); }
   bool has_covariates() const { return design.cols() > (fit_mean ? 1 : 0); }
   bool has_equal_noise() const { return levels.kind() == RowNoise::equal && !column_noise; }
   /// The same problem, on other cells of the same pattern and weights.

@@ -133,9 +133,8 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
             count > 0 ? next_values(residual, left, count) : Vector()};
   if (problem.cells.complete()) return out;
 
-  const Array divisor = seen * (1 - (static_cast<double>(n) - problem.variance_divisor()) /
-                                        cells.pattern().counts(kColumns))
-                                   .max(0.1);
+  const Array divisor =
+      seen * (1 - problem.design_effect() / cells.pattern().counts(kColumns)).max(0.1);
   const Array own = cells.squares(kColumns) / divisor;
   const Array per_gap = gap_variance(problem, fit, scores, own);
   const Vector in_gaps = (static_cast<double>(n) - seen + lost) * per_gap;

@@ -54,10 +54,10 @@ Array VariancePrior::mode(const Array& residual, const Array& count) const {
   return ((residual + squares) / (count + strength)).max(floor);
 }
 
-double VariancePrior::deviance(const Array& variance) const {
-  if (strength == 0) return 0;
+Array VariancePrior::deviance(const Array& variance) const {
+  if (strength == 0) return Array::Zero(variance.size());
   const Array ratio = squares / (strength * variance);
-  return strength * (ratio - logs(ratio) - 1).sum();
+  return strength * (ratio - logs(ratio) - 1);
 }
 
 VariancePrior estimate_prior(const Array& residual, const Array& dof) {

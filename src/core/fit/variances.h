@@ -56,8 +56,8 @@ struct VariancePrior {
 
   /// The posterior mode, given the sum of squares of `count` cells.
   Array mode(const Array& residual, const Array& count) const;
-  /// Up to a constant, and 0 where every variance is at its prior mode.
-  double deviance(const Array& variance) const;
+  /// For each variance, up to a constant: 0 at its prior mode.
+  Array deviance(const Array& variance) const;
 };
 
 /// Empirical Bayes: the centre and strength that match the mean and spread of log(residual /

@@ -67,7 +67,10 @@ class RankSearch {
     Em em = start_em(problem_, rank, kRankStopping.iterations);
     Axes axes = climb_to_axes(problem_, em, kRankStopping).second;
     if (problem_.levels.kind() == RowNoise::row && em.noise() >= kNoiseless) {
-      problem_.least_row_strength = strength_against_skew(problem_, em.estimate());
+      // A heavy row whose variance comes out low by chance would pull the fit to itself.
+      const double against_weights = (problem_.design_effect() - 1) * problem_.counts(kRows).mean();
+      problem_.least_row_strength =
+          std::max(strength_against_skew(problem_, em.estimate()), against_weights);
     }
     if (problem_.least_row_strength > em.estimate().row_prior.strength) {
       settle_priors(em, kRankStopping.iterations);

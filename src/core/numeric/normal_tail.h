@@ -11,7 +11,8 @@ namespace hetpca {
 /// By bisection, to 1e-9.
 inline double normal_quantile(double share) {
   double low = -10;
-  for (double width = 10; width > 1e-9; width /= 2) {
+  for (int halving = 0; halving < 34; ++halving) {
+    const double width = std::ldexp(10.0, -halving);
     if (std::erfc(-(low + width) / std::sqrt(2.0)) / 2 < share) low += width;
   }
   return low;
