@@ -14,14 +14,17 @@ least_count_share <- 0.25
 
 # Gives the `state` under the choice, or as it was.
 choose_family <- function(state, test, open) {
-  columns <- if (state$rank > 0) rating_columns(state$problem, open)
+  columns <- if (state$rank > 1) rating_columns(state$problem, open)
   if (length(columns) == 0) {
     return(state)
   }
-  ordinal <- with_rank(replace(state, "problem", list(as_ordinal(state$problem, columns, open))), test, open)
-  if (ordinal$rank > changed_rank_share * state$rank || ordinal$rank == 0) {
+  ordinal <- replace(state, "problem", list(as_ordinal(state$problem, columns, open)))
+  # The test need only go far enough to show that the rank does not fall.
+  most <- floor(changed_rank_share * state$rank)
+  if (!with_test(ordinal, test, open, most + 1)$found$rank %in% seq_len(most)) {
     return(state)
   }
+  ordinal <- with_rank(ordinal, test, open)
   family <- rlang::set_names(ordinal$problem$coding$family, ordinal$problem$coding$names)
   ordinal$choices$family <- new_choice(
     if (is_constant(family)) "ordinal" else family,

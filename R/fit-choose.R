@@ -46,9 +46,14 @@ with_choice <- function(state, arg, choice) {
   state
 }
 
+with_test <- function(state, test, open, ...) {
+  state$found <- test(state$problem, if (!"noise" %in% open) state$problem$spec$noise, ...)
+  state
+}
+
 with_rank <- function(state, test, open) {
   problem <- state$problem
-  state$found <- test(problem, if (!"noise" %in% open) problem$spec$noise)
+  state <- with_test(state, test, open)
   state$rank <- state$found$rank
   while (!is_identified(problem, problem$spec$noise, state$rank)) state$rank <- state$rank - 1L
   state$fit <- solve_problem(problem, state$rank)

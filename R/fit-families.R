@@ -37,6 +37,10 @@ factor_labels <- function(coding, count) {
   if (is.null(coding)) numeric(count) else coding$owner * (column_families(coding) == "nominal")
 }
 
+core_factors <- function(fit) {
+  as.integer(factor_labels(fit$model[["coding"]], nrow(fit$rotation))[fit$model$columns$active] - 1)
+}
+
 warn_single_rows <- function(problem) {
   is_level <- factor_labels(problem$coding, ncol(problem$data$x)) > 0
   single <- which(is_level)[colSums(problem$data$x[, is_level, drop = FALSE], na.rm = TRUE) == 1]

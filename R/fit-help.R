@@ -9,9 +9,12 @@
 #' | `robust` | `FALSE` | Wild cells hold 15% of the variance, or decide a leading component |
 #' | `scale.` | `FALSE` | A column owns a component, and is over three times as wide as the others |
 #' | `gaps` | `"random"` | Gaps fall where values are low, and the columns share a scale |
+#' | `family` | By each column's type | Ratings give a quarter fewer components as `"ordinal"` |
 #' | `noise` | `"equal"`, or `"group"` with `groups` | Noisy rows or columns take over a component |
 #'
-#' Parts of one whole, and counts, share a unit and are never scaled. In a table of many columns,
+#' Ratings are columns of up to seven whole numbers, in 100 rows or more, that are not counts,
+#' genotypes or dummies. Parts of one whole,
+#' and counts, share a unit and are never scaled. In a table of many columns,
 #' one that is wide by its noise alone gets less weight instead. Columns with an exact sum, such as
 #' log-ratios or a factor's dummies, make no component by that sum. [update()][update.hetpca] keeps
 #' the choices.
@@ -45,7 +48,8 @@ NULL
 #' and `NaN` are missing. [large_data] covers sparse, long and file-backed data, and Bioconductor's
 #' containers.
 #'
-#' * Text, factors, dates and infinite values are errors. So is a first column of row numbers, as
+#' * Factors are categories: see [hetpca_families].
+#' * Text, dates and infinite values are errors. So is a first column of row numbers, as
 #'   [write.csv()] leaves.
 #' * A row with no value gets `NA` scores, and a column with fewer than two gets `NA` loadings. Both
 #'   warn. A constant column gets a zero loading, and cannot be scaled.
@@ -89,8 +93,9 @@ NULL
 #'   `row_sigma` carries the units, except under `noise = "column"`, where it is 1.
 #' * `objective`, `converged`: a lower bound on the log-likelihood, plus the priors, at each
 #'   iteration; and a flag. With `se`, `gaps`, `limit` or `robust`, only the last value.
-#' * `data`, `groups`, `subjects`, `covariates`, `se`, `limit`, `noise`, `terms`, `call`: what the
-#'   fit was given.
+#' * `family`: one for each of the data's columns.
+#' * `data`, `groups`, `subjects`, `weights`, `strata`, `covariates`, `se`, `limit`, `noise`,
+#'   `terms`, `call`: what the fit was given.
 #' * `format_version`: 3. `spec`, `model` and `details` are for the methods, and not for use.
 #'
 #' @name hetpca_fields

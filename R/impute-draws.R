@@ -20,7 +20,7 @@ drawn_gaps <- function(fit, rows, at, is_training, request, threads) {
     key = request$seed, absent_rows = if (is_held || is_training) 0 else nobs.hetpca(fit),
     gaps = at[modelled, 1] - 1 + (column[modelled] - 1) * as.double(nrow(job$data$x)),
     is_shared = as.double(active %in% request$shared),
-    factor = as.integer(factor_labels(fit$model[["coding"]], ncol(rows$x))[active] - 1)
+    factor = core_factors(fit)
   ))
   values[modelled, ] <- t(run_repeats(cpp_draw_gaps, job, request$draws, threads, "Drawing")$values)
   if (fit$spec$gaps == "low") pmax(values, lowest_draw(fit, rows, at, threads)) else values

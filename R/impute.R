@@ -78,7 +78,8 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   known <- !is.na(own$value)
   rows$x[at[known, , drop = FALSE]] <- own$value[known]
   values <- if (is.null(draws)) {
-    cbind(stats::ave(expected_gaps(fit, rows, at, threads), own$first))
+    expected <- expected_gaps(fit, rows, at, threads)
+    cbind(if (length(own$columns) > 0) stats::ave(expected, own$first) else expected)
   } else {
     request <- list(draws = draws, seed = check_seed(seed), shared = own$columns)
     drawn_gaps(fit, rows, at, is.null(newdata), request, threads)[own$first, , drop = FALSE]
@@ -136,7 +137,8 @@ expected_gaps <- function(fit, rows, at, threads) {
   values <- latent_to_levels(fit, values, at[, 2])
   if (any(modelled)) {
     gaps <- cumsum(rows$used)[at[modelled, 1]] - 1 + (column[modelled] - 1) * sum(rows$used)
-    values[modelled] <- run_core(cpp_fill, scoring_job(fit, rows, gaps = gaps), threads, "Filling")
+    job <- scoring_job(fit, rows, gaps = gaps, factor = core_factors(fit))
+    values[modelled] <- run_core(cpp_fill, job, threads, "Filling")
   }
   values
 }

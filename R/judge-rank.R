@@ -47,7 +47,7 @@ hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = 
   seed <- check_seed(seed)
   max_rank <- check_count(max_rank, "max_rank")
   problem <- as_problem(x, mget(annotations), spec, check_threads(threads), assay, open)
-  test <- function(problem, noise) test_rank(problem, noise, max_rank, level, seed)
+  test <- function(problem, noise, most = max_rank) test_rank(problem, noise, most, level, seed)
   state <- choose_settings(problem, open, test)
   chosen <- record_choices(state, seed)
   news <- c(

@@ -28,14 +28,16 @@ Rcpp::List cpp_score(const Rcpp::List& job, const Rcpp::List& run) {
                             Named("se.fit") = to_r_matrix(found.errors));
 }
 
-// Of the cells whose places in the fitted columns are `gaps`.
+// Of the cells whose places in the fitted columns are `gaps`. A factor's levels get their log odds.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_fill(const Rcpp::List& job, const Rcpp::List& run) {
   const Rcpp::NumericVector gaps = job["gaps"];
   const std::vector<Index> places(gaps.begin(), gaps.end());
   return to_r_vector(
       with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& scores) {
-        return expected_values(problem, model, scores, places);
+        Array values = expected_values(problem, model, scores, places);
+        set_level_odds(problem, model, scores, places, job["factor"], values);
+        return values;
       }));
 }
 

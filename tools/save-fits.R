@@ -33,4 +33,6 @@ saved <- list(
   with_results(hetpca_rotate(hetpca(x, 2, scale. = TRUE))),
   list(recipe = recipe, new = frame[1:9, ], baked = recipes::bake(recipe, frame[1:9, ]))
 )
+mixed <- transform(frame, a = ordered(a > 10))
+saved <- c(saved, list(with_results(hetpca(mixed, 2, weights = 1:60, strata = rep(1:2, 30)))))
 saveRDS(saved, commandArgs(trailingOnly = TRUE)[1], compress = "xz")

@@ -75,3 +75,19 @@ intensities <- function(n, d, middle = 19, width = 1) {
   kept <- colSums(!is.na(x)) >= 2
   list(x = x[, kept], full = full[, kept], axes = drawn$axes[kept, ])
 }
+
+# Items of one trait, from easy to hard, and the normal values `y` behind them.
+items <- function(n, d, cuts = 0) {
+  loading <- runif(d, 0.6, 0.9)
+  y <- outer(rnorm(n), loading) + rnorm(n * d) * rep(sqrt(1 - loading^2), each = n)
+  difficulty <- seq(-1.5, 1.5, length.out = d)
+  x <- vapply(seq_len(d), function(j) findInterval(y[, j], difficulty[j] + cuts), numeric(n))
+  colnames(x) <- paste0("q", seq_len(d))
+  list(x = x, y = y)
+}
+
+# Iris, with a rating and gaps.
+flowers <- function(missing = 0.1) {
+  x <- data.frame(iris[-3], size = cut(iris$Petal.Length, 4, ordered_result = TRUE))
+  withr::with_seed(3, replace(x, TRUE, lapply(x, hide, missing)))
+}

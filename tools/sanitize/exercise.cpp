@@ -91,6 +91,8 @@ Dataset draw_dataset(Stream& stream, std::shared_ptr<const Source> source, bool 
     data.group.push_back(i % 3);
     if (has_subjects) data.subject.push_back(i / 2);
   }
+  const bool has_weights = data.source->table().is_held() && can_weigh && stream.below(4) == 0;
+  for (int i = 0; i < n && has_weights; ++i) data.weight.push_back(0.1 + stream.uniform());
   if (!can_weigh || stream.below(3) == 0) return data;
   spec.cells = {stream.below(3) == 0, stream.below(2) == 0};
   if (stream.below(2) == 0) data.error = draw_table(stream, n, d);
@@ -170,6 +172,43 @@ Results fit_case(Stream stream, Team& team) {
   return out;
 }
 
+/// The first columns become a factor of three levels, and the next ones ratings.
+Results mixed_case(Stream stream, Team& team) {
+  const Index n = 12 + draw_size(stream, 200);
+  const Index d = 5 + draw_size(stream, stream.below(4) == 0 ? 70 : 8);
+  Matrix x(n, d);
+  for (Index i = 0; i < n; ++i) {
+    const double score = stream.normal();
+    for (Index j = 0; j < d; ++j) x(i, j) = score + stream.normal();
+    for (Index j = 0; j < 3; ++j) x(i, j) = i % 3 == j ? 1 : 0;
+    for (Index j = 3; j < 5; ++j)
+      x(i, j) = i < 2 ? 1 + static_cast<double>(i) : std::clamp(std::round(x(i, j) + 2), 1.0, 3.0);
+    if (i > 5) x.row(i).segment(3 * stream.below(2), 3).setConstant(kNaN);
+  }
+  const Holder holder(x, Holding::dense);
+  Dataset data{holder.source(team)};
+  for (Index i = 0; i < n && n % 2 == 0; ++i) data.weight.push_back(0.1 + stream.uniform());
+  Spec spec{1 + stream.below(3), {true, Array::Zero(d), Array::Constant(d, kNaN)}, {}, {1e-4, 8}};
+  std::vector<int> factor(d, -1);
+  for (Index j = 0; j < d; ++j) {
+    spec.cells.family.push_back(&family_named(j < 3 ? "nominal" : j < 5 ? "ordinal" : "gaussian"));
+    if (j < 3) factor[j] = 0;
+  }
+  Problem problem(data, survey_columns(data, spec, team), spec, team);
+  const Fit fit = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
+  const Scores scores = score_training_rows(problem, fit);
+  const std::vector<Index> places{7, n + 7, 2 * n + 7, 3 * n + 7};
+  Array filled = expected_values(problem, fit.model, scores, places);
+  set_level_odds(problem, fit.model, scores, places, factor, filled);
+  Results out;
+  out.add(fit.squares);
+  out.add(filled);
+  out.add(log_likelihood(problem, fit.model, scores));
+  out.add(Imputer(*data.source, {}, problem, fit.model, scores, {0, Array::Zero(d), factor})
+              .draw(stream, team.monitor()));
+  return out;
+}
+
 Results simulation_case(Stream stream, Team& team) {
   const Index groups = 1 + stream.below(3);
   const Index components = 1 + stream.below(2);
@@ -212,7 +251,8 @@ void run_cases(std::uint64_t seed) {
   Monitor monitor;
   Team one(1, monitor);
   Team three(3, monitor);
-  for (const auto run : {fit_case, simulation_case, theory_case}) {
+  for (const auto run : {fit_case, mixed_case, simulation_case, theory_case}) {
+    if (run == mixed_case && seed % 6 != 0) continue;
     if (!(run(Stream(seed), one) == run(Stream(seed), three))) {
       throw std::runtime_error("threads changed a result");
     }

@@ -41,8 +41,10 @@ class Poisson : public CellModel {
   // The arrivals of a unit Poisson process before the mean.
   double draw(Index row, Index /*column*/, double latent, Stream& stream) const override {
     double count = -1;
-    for (double left = std::exp(offset_[row] + latent); left > 0; ++count) {
+    double left = std::exp(offset_[row] + latent);
+    while (left > 0) {
       left += std::log(stream.uniform());
+      ++count;
     }
     return count;
   }

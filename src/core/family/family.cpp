@@ -12,7 +12,8 @@ std::map<std::string, const Family*>& known_families() {
 
 }  // namespace
 
-Family::Family(const char* name, Make maker, Scale scaler) : make(maker), scale(scaler) {
+Family::Family(const char* name, Make maker, Rescaled rescaling)
+    : make(maker), rescaled(rescaling) {
   known_families()[name] = this;
 }
 

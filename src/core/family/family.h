@@ -31,14 +31,19 @@ using CellModels = std::vector<std::unique_ptr<CellModel>>;
 /// A family's file defines one of these as a constant, which makes it known by its name.
 struct Family {
   using Make = CellModels (*)(const FamilyInput& input);
-  using Scale = double (*)(double mean, double spread);
+  /// For columns that are Gaussian on a scale of their own: that scale, and the share of a
+  /// dimension that each has, from its mean and spread.
+  struct Rescaled {
+    double (*scale)(double mean, double spread);
+    double (*dimension)(double mean);
+  };
 
-  Family(const char* name, Make maker, Scale scaler = nullptr);
+  Family(const char* name, Make maker, Rescaled rescaling = {});
 
   Make make;
-  /// For columns that are Gaussian on a scale of their own. Other families' values are not centred
-  /// or scaled, but only divided by the unit, as their predictions are.
-  Scale scale;
+  /// Without it, a family's values are not centred or scaled. They are only divided by the unit, as
+  /// their predictions are.
+  Rescaled rescaled;
 };
 
 const Family& family_named(const std::string& name);

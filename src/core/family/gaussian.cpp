@@ -47,7 +47,7 @@ class Gaussian : public CellModel {
 };
 
 bool is_standardised(const Family& family) {
-  return is_gaussian(family) || family.scale != nullptr;
+  return is_gaussian(family) || family.rescaled.scale != nullptr;
 }
 
 CellModels make_gaussian(const FamilyInput& input) {
@@ -75,6 +75,15 @@ bool has_plain_cells(const Dataset& data, const CellSetting& setting) {
                      [](const Family* family) { return is_standardised(*family); });
 }
 
+double dimension_share(const Standardised& standardised, const CellSetting& setting) {
+  double sum = 0;
+  for (const Index j : standardised.columns) {
+    const auto dimension = setting.family_of(j).rescaled.dimension;
+    sum += dimension == nullptr ? 1 : dimension(standardised.centre[j]);
+  }
+  return sum / static_cast<double>(standardised.columns.size());
+}
+
 ColumnSummary summarise(const Dataset& data, const CellSetting& setting, Team& team) {
   ColumnSummary summary = data.source->summarise(team);
   Array reach = Array::Constant(summary.count.size(), kInfinity);
@@ -100,7 +109,8 @@ Standardised standardise(const ColumnSummary& summary, const Scaling& scaling,
                         : std::hypot(summary.spread[j], offset * std::sqrt(count / (count - 1)));
     if (spread == 0) continue;
     const Family& family = setting.family_of(j);
-    if (family.scale != nullptr) out.scale[j] = family.scale(summary.mean[j], spread);
+    if (family.rescaled.scale != nullptr)
+      out.scale[j] = family.rescaled.scale(summary.mean[j], spread);
     if (!is_standardised(family)) {
       out.centre[j] = 0;
       out.scale[j] = spread = 1;

@@ -7,9 +7,32 @@
 namespace hetpca {
 namespace {
 
+// A factor's columns have an exact sum, so its noise fills one dimension less than it has levels.
+double dimension(double share) { return 1 - share; }
+
 // The spread is sqrt(p (1 - p)), with the divisor that scaled numbers have too.
-const Family kNominal("nominal", plain_gaussian,
-                      [](double share, double spread) { return spread / std::sqrt(1 - share); });
+double scale(double share, double spread) { return spread / std::sqrt(1 - share); }
+
+class Level : public CellModel {
+ public:
+  explicit Level(const FamilyInput& input) : standardised_(input.standardised) {}
+
+  void read(WorkingRun& cells, Terms /*terms*/) const override {
+    Eigen::Map<Array>(cells.dof, cells.run.padded()) *=
+        dimension(standardised_.to_data(cells.run.column, 0));
+  }
+
+ private:
+  Standardised standardised_;
+};
+
+CellModels make_nominal(const FamilyInput& input) {
+  CellModels out = plain_gaussian(input);
+  out.push_back(std::make_unique<Level>(input));
+  return out;
+}
+
+const Family kNominal("nominal", make_nominal, {scale, dimension});
 
 }  // namespace
 }  // namespace hetpca

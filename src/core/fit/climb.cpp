@@ -17,9 +17,35 @@ constexpr double kNoiseSlack = 10;
 constexpr double kLeastWeighingTolerance = 1e-6;
 /// An extrapolation has gone astray when the next cycle's squared step is this many times the last.
 constexpr double kAstray = 4;
-/// After this many cycles with no shorter step than before, the weights are swinging, and are
-/// slowed.
-constexpr int kMostStalled = 20;
+/// The iteration swings if this many cycles bring no shorter step, and end within this share of
+/// their path's length from where they began. Leaving a saddle is slow too, but keeps its
+/// direction.
+constexpr int kStalledCycles = 20;
+constexpr double kLeastHeadway = 0.3;
+
+class Swings {
+ public:
+  /// Takes each cycle's starting point and squared step.
+  bool after(const Matrix& point, double step) {
+    const bool has_stalled =
+        !(step < shortest_) && first_.size() > 0 && ++cycles_ == kStalledCycles;
+    if (cycles_ > 0 && last_.size() > 0) path_ += (point - last_).norm();
+    last_ = point;
+    const bool swings = has_stalled && (point - first_).norm() < kLeastHeadway * path_;
+    if (has_stalled || step < shortest_) {
+      shortest_ = std::min(shortest_, step);
+      first_ = point;
+      path_ = 0;
+      cycles_ = 0;
+    }
+    return swings;
+  }
+
+ private:
+  Matrix first_, last_;
+  double shortest_ = kInfinity, path_ = 0;
+  int cycles_ = 0;
+};
 
 double relative_change(double before, double after) { return std::abs(std::log(after / before)); }
 
@@ -51,8 +77,7 @@ Trace settle_weights(Em& em, const Stopping& stopping) {
   Trace trace;
   Extrapolation extrapolation(em);
   Likelihood& likelihood = *em.problem().likelihood;
-  double shortest = kInfinity;
-  int stalled = 0;
+  Swings swings;
   for (double last = kInfinity;;) {
     trace.converged = cycle_settles(em, std::max(stopping.tolerance, kLeastWeighingTolerance));
     count_iteration(em, stopping, trace);
@@ -61,12 +86,7 @@ Trace settle_weights(Em& em, const Stopping& stopping) {
     const double length = extrapolation.step_length();
     if (length > kAstray * last) extrapolation.forget();
     last = length;
-    stalled = length < shortest ? 0 : stalled + 1;
-    shortest = std::min(shortest, length);
-    if (stalled == kMostStalled) {
-      likelihood.pace /= 2;
-      stalled = 0;
-    }
+    if (swings.after(extrapolation.point(), length)) likelihood.pace /= 2;
     em.set_floor(false);
     if (likelihood.pace < 1) extrapolation.forget();
     extrapolation.advance();

@@ -23,7 +23,8 @@ Em::Em(Problem& problem, Estimate estimate) : problem_(&problem), state_(std::mo
 }
 
 void Em::count_cells() {
-  for (const Side side : kSides) counts_[side] = problem_->weighted_counts(side);
+  for (const Side side : kSides)
+    counts_[side] = problem_->dimension * problem_->weighted_counts(side);
   level_counts_ = problem_->levels.pool(counts_[kRows]);
 }
 

@@ -21,6 +21,7 @@ class Extrapolation {
   void undo();
   /// After a cycle: its squared change of the state.
   double step_length() const { return (pack() - point_).squaredNorm(); }
+  const Matrix& point() const { return point_; }
   void forget() { accelerator_.forget(); }
 
  private:

@@ -28,7 +28,8 @@ Matrix regress_on_design(Problem& problem) {
 Fit fit_complete(Problem& problem, Index rank, double tolerance, Index extra) {
   const auto n = static_cast<double>(problem.size(kRows));
   const Index d = problem.size(kColumns);
-  const auto rest = static_cast<double>(d - rank);
+  const double rest =
+      std::max(problem.dimension * static_cast<double>(d) - static_cast<double>(rank), 0.0);
   const Matrix coefficients = regress_on_design(problem);
   Cells cells = problem.cells;
   if (problem.has_covariates()) {

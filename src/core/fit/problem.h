@@ -68,6 +68,8 @@ struct Problem {
   /// The survey weights, with mean 1 and padded.
   Array row_weight;
   bool is_weighted;
+  /// What a plain cell counts for in the noise. Less than 1 with factors.
+  double dimension;
   /// The prior on rows' variances counts for at least this many cells.
   double least_row_strength = 0;
 };

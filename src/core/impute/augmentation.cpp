@@ -59,6 +59,46 @@ double draw_value(double mean, double spread, double low, double high, double bl
   return mean + spread / total * (spread * z + (blur == 0 ? 0 : blur * stream.normal()));
 }
 
+/// A factor's log odds in each row are the prior ones, plus some trust times the evidence.
+struct LevelOdds {
+  /// One column per row.
+  Matrix prior, evidence;
+  /// Each row's level, or -1.
+  std::vector<Index> seen;
+
+  void chances(Index i, double trust, Array& out) const {
+    out = prior.col(i) + trust * evidence.col(i);
+    out = (out - out.maxCoeff()).exp();
+    out /= out.sum();
+  }
+
+  // Columns that are not normal make the evidence too sure. So `trust` takes a Newton step towards
+  // what the seen levels bear out, under a standard normal prior about 1.
+  double draw_trust(double& trust, Stream& stream) const {
+    double gradient = 1 - trust;
+    double information = 1;
+    Array chance;
+    for (Index i = 0; i < prior.cols(); ++i) {
+      if (seen[i] < 0) continue;
+      chances(i, trust, chance);
+      const double mean = (chance * evidence.col(i).array()).sum();
+      gradient += evidence(seen[i], i) - mean;
+      information += (chance * (evidence.col(i).array() - mean).square()).sum();
+    }
+    trust = std::clamp(trust + gradient / information, trust / 2, 2 * trust);
+    return std::max(trust + stream.normal() / std::sqrt(information), 0.0);
+  }
+
+  Index draw_level(Index i, double trust, Stream& stream) const {
+    Array chance;
+    chances(i, trust, chance);
+    Index level = 0;
+    double left = stream.uniform() - chance[0];
+    while (left > 0 && level + 1 < chance.size()) left -= chance[++level];
+    return level;
+  }
+};
+
 class Chain {
  public:
   Chain(const Block& block, const Predictors& predictors, Stream& stream)
@@ -68,6 +108,7 @@ class Chain {
     whitened_ = product(predictors.values, lower_inverse(cholesky(gram)).transpose());
     prior_mean_ = product(block.coefficients, predictors.values.transpose());
     is_level_.resize(values_.rows());
+    trust_.assign(block.factors.size(), 1);
     for (const Factor& factor : block.factors) {
       for (const Index j : factor.columns) is_level_[j] = true;
     }
@@ -85,7 +126,7 @@ class Chain {
     if (effects_.size() > 0) draw_effects();
     values_ -= residual_;
     for (Index i = 0; i < values_.cols(); ++i) draw_row(i);
-    for (const Factor& factor : block_.factors) draw_levels(factor);
+    for (std::size_t f = 0; f < trust_.size(); ++f) draw_levels(block_.factors[f], trust_[f]);
     values_ += residual_;
   }
 
@@ -169,30 +210,33 @@ class Chain {
   // Discriminant analysis: a level's chance is its share, times the density of the row's other
   // values given that level. That density is the joint one over the one of the factor's own
   // columns.
-  void draw_levels(const Factor& factor) {
+  void draw_levels(const Factor& factor, double& trust) {
     const std::vector<Index>& columns = factor.columns;
     const auto count = static_cast<Index>(columns.size());
     const Matrix root = Matrix::NullaryExpr(
         count, noise_.root.cols(), [&](Index l, Index c) { return noise_.root(columns[l], c); });
     const Matrix own = solve_positive(outer_square(root), Matrix::Identity(count, count));
+    LevelOdds odds{Matrix(count, values_.cols()), Matrix(count, values_.cols()), {}};
     Vector residual(count);
-    Array score(count);
     for (Index i = 0; i < values_.cols(); ++i) {
-      if (block_.evidence.low(columns[0], i) > -kInfinity) continue;
+      odds.seen.push_back(-1);
       for (Index l = 0; l < count; ++l) {
+        const double middle = (factor.absent[l] + factor.present[l]) / 2;
+        if (block_.evidence.low(columns[l], i) > middle) odds.seen.back() = l;
         residual[l] = residual_(columns[l], i) = factor.absent[l] - values_(columns[l], i);
       }
       for (Index l = 0; l < count; ++l) {
         const Index j = columns[l];
         const double step = factor.present[l] - factor.absent[l];
-        score[l] = std::log(std::max(-residual[l] / step, kLeastLevelChance)) -
-                   step * (slope(j, i) - own.col(l).dot(residual)) -
-                   square(step) * (noise_.precision(j, j) - own(l, l)) / 2;
+        odds.prior(l, i) = std::log(std::max(-residual[l] / step, kLeastLevelChance));
+        odds.evidence(l, i) = -step * (slope(j, i) - own.col(l).dot(residual)) -
+                              square(step) * (noise_.precision(j, j) - own(l, l)) / 2;
       }
-      score = (score - score.maxCoeff()).exp();
-      Index level = 0;
-      for (double left = stream_.uniform() * score.sum() - score[0]; left > 0 && level + 1 < count;)
-        left -= score[++level];
+    }
+    const double drawn_trust = odds.draw_trust(trust, stream_);
+    for (Index i = 0; i < values_.cols(); ++i) {
+      const Index level =
+          odds.seen[i] >= 0 ? odds.seen[i] : odds.draw_level(i, drawn_trust, stream_);
       residual_(columns[level], i) += factor.present[level] - factor.absent[level];
     }
   }
@@ -230,6 +274,7 @@ class Chain {
   Matrix values_, residual_, whitened_, prior_mean_, effects_;
   Array visits_;
   std::vector<bool> is_level_;
+  std::vector<double> trust_;
   Covariance noise_;
 };
 

@@ -33,6 +33,8 @@ constexpr double kLeastNoiseShare = 1e-6;
 constexpr double kForgotten = 0.01;
 constexpr double kFewestSweeps = 10;
 constexpr double kMostSweeps = 200;
+/// About what a yes or a no says of the value behind it.
+constexpr double kLatentShare = 0.6;
 
 /// In the fit's units. `blur` holds the variance of each cell's known error, and `vagueness` gets
 /// that which a detection curve adds. A wild cell says nothing.
@@ -205,6 +207,9 @@ Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Pr
     std::iota(members_[0].begin(), members_[0].end(), 0);
   }
 
+  // A level leaves part of its latent value unknown.
+  const Array information =
+      problem.traits.latent_values ? Array(kLatentShare * seen_share) : seen_share;
   for (const std::vector<Index>& members : members_) {
     const auto of = [&](const Matrix& x) { return picked_columns(x, members); };
     const auto size = static_cast<Index>(members.size());
@@ -217,21 +222,22 @@ Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Pr
                 0};
     for (Index c = 0; c < size; ++c) {
       block.covariance(c, c) += std::max(noise[members[c]], kLeastNoiseShare);
-      block.sweeps = std::max(block.sweeps, sweeps_for(seen_share[members[c]]));
+      block.sweeps = std::max(block.sweeps, sweeps_for(information[members[c]]));
       if (request.is_shared[members[c]] == 0) block.varying.push_back(c);
     }
     block.coefficients.conservativeResizeLike(Matrix::Zero(size, p + extra));
-    block.factors = factors_among(members, request.factor);
+    block.factors = factors_among(members, request.factor, seen_share);
     blocks_.push_back(std::move(block));
   }
 }
 
 std::vector<Factor> Imputer::factors_among(const std::vector<Index>& members,
-                                           const std::vector<int>& label) const {
+                                           const std::vector<int>& label,
+                                           const Array& seen_share) const {
   std::vector<Factor> out;
   for (std::size_t c = 0; c < members.size() && !label.empty(); ++c) {
     const Index j = members[c];
-    if (label[j] < 0) continue;
+    if (label[j] < 0 || seen_share[j] == 1) continue;
     if (c == 0 || label[members[c - 1]] != label[j]) out.emplace_back();
     const Standardised& standardised = problem_.standardised;
     const double step = standardised.multiplier(j) / columns_[j].spread;

@@ -36,9 +36,9 @@ class Imputer {
     std::vector<double> levels, thresholds;
   };
 
-  /// The factors among a block's `members`.
+  /// The factors with gaps among a block's `members`.
   std::vector<Factor> factors_among(const std::vector<Index>& members,
-                                    const std::vector<int>& label) const;
+                                    const std::vector<int>& label, const Array& seen_share) const;
   void cut_into_levels(Index j, std::vector<double> values, Evidence& evidence);
 
   const Problem& problem_;

@@ -32,7 +32,63 @@ Array constant_values(const double* cells, const std::vector<int>& subject, Inde
   return others >= kFewestDifferences ? value : Array();
 }
 
+// The largest expected indicator seldom picks a level that lies between two others. Instead, a
+// level's share is multiplied by its density given the row, over its density given nothing. Scores
+// of mean m and precision Q give it the log density (b + Q m)' (A + Q)^-1 (b + Q m) / 2, up to
+// terms that cancel, for A = F'F / noise and b = F' level / noise.
+Array level_odds(const Problem& problem, const Model& model, const Scores& scores, Index i,
+                 Range levels) {
+  const Index k = model.rank();
+  const Standardised& standardised = problem.standardised;
+  const MatrixRef loadings = model.loadings().middleRows(levels.first, levels.count);
+  const Matrix weighted = loadings / (scores.row_variance[i] * model.column_variance[levels.first]);
+  const Array share = Array::NullaryExpr(
+      levels.count, [&](Index l) { return standardised.to_data(levels.first + l, 0); });
+  const Array step = Array::NullaryExpr(
+      levels.count, [&](Index l) { return standardised.multiplier(levels.first + l); });
+  const Vector absent = -(share * step).matrix() -
+                        product(model.coefficients().middleRows(levels.first, levels.count),
+                                problem.design.row(i).transpose());
+  const Matrix right = (step.matrix().asDiagonal() * weighted).transpose().colwise() +
+                       cross_product(weighted, absent).col(0);
+  const auto log_density = [&](const Matrix& precision, const Vector& mean) -> Array {
+    const Matrix sum = right.colwise() + product(precision, mean).col(0);
+    return sum.cwiseProduct(solve_positive(cross_product(loadings, weighted) + precision, sum))
+               .colwise()
+               .sum() /
+           2;
+  };
+  const Covariances& covariance = scores.rows.covariance;
+  const Matrix precision =
+      solve_positive(covariance.matrix_of(covariance.entries.row(i)), Matrix::Identity(k, k));
+  return share.log() + log_density(precision, scores.rows.mean.row(i).head(k)) -
+         log_density(model.score_precision, Vector::Zero(k));
+}
+
 }  // namespace
+
+void set_level_odds(const Problem& problem, const Model& model, const Scores& scores,
+                    const std::vector<Index>& places, const std::vector<int>& factor,
+                    Array& values) {
+  const Index n = problem.size(kRows);
+  const auto first_in = [&](Index j) {
+    return std::lower_bound(places.begin(), places.end(), j * n) - places.begin();
+  };
+  std::vector<Range> factors;
+  for (Index j = 0; j < static_cast<Index>(factor.size()) && model.rank() > 0; ++j) {
+    if (factor[j] < 0) continue;
+    if (j == 0 || factor[j - 1] != factor[j]) factors.push_back({j, 0});
+    ++factors.back().count;
+  }
+  problem.cells.team().for_each(static_cast<Index>(factors.size()), [&](Index f, int /*worker*/) {
+    const Index first = first_in(factors[f].first);
+    const Index gaps = first_in(factors[f].first + 1) - first;
+    for (Index gap = first; gap < first + gaps; ++gap) {
+      const Array odds = level_odds(problem, model, scores, places[gap] % n, factors[f]);
+      for (Index l = 0; l < odds.size(); ++l) values[gap + l * gaps] = odds[l];
+    }
+  });
+}
 
 Array expected_values(const Problem& problem, const Model& model, const Scores& scores,
                       const std::vector<Index>& places) {

@@ -1,0 +1,72 @@
+#' Ratings and categories
+#'
+#' Each column of a table has a `family`, which [hetpca()] takes from its type unless you give it.
+#'
+#' | `family` | Default for | The components are those of | A gap gets |
+#' |:--|:--|:--|:--|
+#' | `"gaussian"` | Numbers, logicals | The values | A number |
+#' | `"ordinal"` | Ordered factors | Standard normal values behind the levels | Its median level |
+#' | `"nominal"` | Other factors | One column for each level | Its likeliest level |
+#'
+#' Ordinal columns give nearly the PCA of their polychoric correlations, and only the order of
+#' their levels counts. Scores are conditional means of the normal values, so they vary less than
+#' `sdev` says. A nominal level, named as in `species=Gentoo`, is scaled as in multiple correspondence
+#' analysis. Beside either kind, numbers are scaled unless `scale. = FALSE`. Complete factors then
+#' give MCA, and factors with numbers give factor analysis of mixed data (FAMD).
+#'
+#' * Text is never a category by accident: it needs `family`. So does a factor that looks like
+#'   misread numbers, or that has a level for over half of the rows.
+#' * Unused levels are dropped, and a column with one level is an error. A nominal level that is
+#'   seen once gets a warning, since its row can shape a component.
+#' * New rows may hold a factor as text, or with other levels. One that the fit has not seen is a
+#'   gap, with a warning.
+#' * `fitted()` gives a data frame of numbers and levels. `residuals()` has the fit's own columns:
+#'   steps between ordinal levels, and a nominal level's 0 or 1 less its fitted share.
+#' * A biplot draws each nominal level as a point, at the mean of its rows.
+#'
+#' @section Limits:
+#' * `robust` and `bounds` apply to the columns of numbers. `se`, `limit`, low gaps and a given
+#'   `center` or `scale.` cannot be used beside categories. Nor can noise by column beside
+#'   nominal ones, or noise by row or group beside ordinal ones.
+#' * The table is held as a matrix, with a column for each level.
+#' * Ordinal values are taken to be jointly normal. Where they are not, the variances of the later
+#'   components can differ by a tenth from those of pairwise polychoric correlations.
+#' * With a rank near the number of ordinal columns, or items that predict each other without fail,
+#'   the fit may not converge, and says so. Its likelihood is an approximation.
+#' * Factors that depend on each other in any way give components, so a small mixed table can have
+#'   nearly as many as it has dimensions. Interpret the `major` ones.
+#'
+#' @seealso `vignette("mixed-tables")`
+#' @name hetpca_families
+#' @examples
+#' fit <- hetpca(iris, rank. = 2)
+#' fit
+#' autoplot(fit, "biplot")
+#'
+#' hetpca(mtcars, rank. = 2, family = c(gear = "ordinal", carb = "ordinal", am = "nominal"))
+NULL
+
+#' Survey weights
+#'
+#' `weights` says how many members of the population each row stands for, so that [hetpca()] finds
+#' the population's components and not the sample's. Only their ratios matter. A complete table gets
+#' the PCA of [cov.wt()]. A row of weight 0 gets scores, and has no say in the fit.
+#'
+#' Resampling keeps to the `strata`, and `subjects` are the clusters. A design from
+#' `survey::svydesign()` brings all three: `hetpca(~ a + b + c, design)`. Multiple imputation takes
+#' the weight as a further predictor.
+#'
+#' @section Limits:
+#' * A design gives its first stage's clusters. Corrections for a finite population and for
+#'   calibration are not used, which errs on the side of doubt. Replicate weights are refused.
+#' * The table is held as a matrix.
+#' * A weighted fit has no likelihood, so `logLik()` is `NA`.
+#' * Beside `limit`, `scale. = TRUE` takes its spreads from the unweighted gaps.
+#' * Forecasts are for more rows under the same design.
+#'
+#' @name hetpca_weights
+#' @examples
+#' # Each state counts by its population
+#' states <- state.x77[, c("Income", "Illiteracy", "Life Exp", "Murder", "HS Grad")]
+#' hetpca(states, rank. = 2, scale. = TRUE, weights = state.x77[, "Population"])
+NULL
