@@ -16,7 +16,9 @@ new_coding <- function(x, family, count = TRUE) {
   variables <- variables_of(x)
   family <- ifelse(is.na(asked), vapply(variables, default_family, ""), asked)
   levels <- Map(
-    function(values, family, j) if (family != "gaussian") levels_of(values[count], family, j, names),
+    function(values, family, j) {
+      if (family != "gaussian") levels_of(values[count], family, j, names)
+    },
     variables, family, seq_along(family)
   )
   coding <- as_coding(names, replace(family, lengths(levels) == 0, "gaussian"), levels)
@@ -41,7 +43,7 @@ asked_families <- function(family, names, count) {
   if (is.null(names(family)) || identical(names(family), names)) {
     if (!length(family) %in% c(1, count)) {
       fail(
-        sprintf("`family` has %d values, but `x` has %s.", length(family), counted(count, "column")),
+        sprintf("`family` has %d values, but `x` has %d columns.", length(family), count),
         "Give one for all, one for each, or name the columns: `family = c(sex = \"nominal\")`."
       )
     }
@@ -82,23 +84,36 @@ most_numbered_levels <- 12
 is_misread <- function(values) {
   text <- trimws(as_text(levels(droplevels(values))))
   text <- text[!is_blank(text)]
-  is_number <- grepl("^[-+\u2212<>$\u20ac\u00a3 ]*[0-9.,][0-9.,' ]*([eE][-+]?[0-9]+)?[ %\u20ac]*$", text)
-  is_whole <- grepl("^-?[0-9]+$", text)
-  sum(is_number) > length(text) / 2 &&
-    (any(is_number & !is_whole | is_marker(text) | is_prose(text)) || length(text) > most_numbered_levels)
+  signs <- "[-+\u2212<>$\u20ac\u00a3 ]*"
+  is_number <- grepl(paste0("^", signs, "[0-9.,][0-9.,' ]*([eE][-+]?[0-9]+)?[ %\u20ac]*$"), text)
+  is_odd <- is_number & !grepl("^-?[0-9]+$", text) | is_marker(text) | is_prose(text)
+  sum(is_number) > length(text) / 2 && (any(is_odd) || length(text) > most_numbered_levels)
 }
 
 is_identifier <- function(values) nlevels(droplevels(values)) > max(sum(!is.na(values)) / 2, 3)
 
+# Such an order is what factor() gives text, and says nothing. Of two levels, either may be first.
+is_alphabetical <- function(values) {
+  levels <- levels(values)
+  is_rising <- all(reads_as_number(levels)) && !is.unsorted(as.double(levels))
+  !is.ordered(values) && length(levels) > 2 && !is.unsorted(levels) && !is_rising
+}
+
 levels_of <- function(values, family, j, names) {
   is_text <- is.character(values)
-  if (!(is.factor(values) || is.numeric(values) || is.logical(values) || is_text && family == "nominal")) {
+  is_unordered <- is_text || is_alphabetical(values)
+  is_usable <- any(is_text, is.factor(values), is.numeric(values), is.logical(values))
+  if (!is_usable || is_unordered && family == "ordinal") {
     fail(
-      sprintf("%s of `x` is %s, and cannot be %s.", name_lines("Column", j, names), describe(values), family),
-      if (is_text) "Give its levels an order, with `factor(levels = , ordered = TRUE)`."
+      sprintf(
+        "%s of `x` is %s, and cannot be %s.", name_lines("Column", j, names), describe(values),
+        family
+      ),
+      if (is_unordered) "Give its levels an order, with `factor(levels = , ordered = TRUE)`."
     )
   }
-  found <- if (is.factor(values)) levels(droplevels(values)) else sort(unique(values), method = "radix")
+  found <- sort(unique(values), method = "radix")
+  if (is.factor(found)) found <- as.character(found)
   if (is.character(found)) {
     return(found[!is.na(found) & nzchar(trimws(as_text(found)))])
   }
@@ -130,7 +145,8 @@ coded_names <- function(coding) {
   replace(names, is_level, paste0(names[is_level], "=", levels))
 }
 
-# `source` has each of the coding's variables among those of `x`, or NA.
+# `source` has each of the coding's variables among those of `x`, or NA. Levels that the coding
+# lacks become gaps, and are noted as `unseen`.
 encode <- function(x, coding, arg = "x", source = seq_along(coding$family)) {
   if (is.null(coding)) {
     return(x)
@@ -139,20 +155,25 @@ encode <- function(x, coding, arg = "x", source = seq_along(coding$family)) {
   variables[is.na(source)] <- list(rep(NA, nrow(x)))
   row_names <- if (!is.data.frame(x) || .row_names_info(x) > 0) rownames(x)
   check_cells(nrow(x), length(coding$owner), "A column for each level")
-  out <- matrix(NA_real_, nrow(x), length(coding$owner), dimnames = list(row_names, coded_names(coding)))
+  out <- matrix(NA_real_, nrow(x), length(coding$owner))
+  dimnames(out) <- list(row_names, coded_names(coding))
   is_number <- coding$family == "gaussian"
   out[, is_number[coding$owner]] <- as_data_matrix(new_frame(variables[is_number], nrow(x)), arg)
   places <- split(seq_along(coding$owner), coding$owner)
-  unseen <- character()
+  unseen <- cells <- NULL
   for (j in which(!is_number)) {
     levels <- coding$levels[[j]]
     level <- match(variables[[j]], levels)
-    out[, places[[j]]] <- if (coding$family[j] == "nominal") outer(level, seq_along(levels), "==") else level
+    is_nominal <- coding$family[j] == "nominal"
+    out[, places[[j]]] <- if (is_nominal) outer(level, seq_along(levels), "==") else level
     others <- as_text(unique(variables[[j]][is.na(level)]))
     others <- others[!is.na(others) & nzchar(trimws(others)) & others != "NaN"]
-    unseen <- c(unseen, sprintf("%s in %s", quoted(others)[seq_along(others)], name_lines("column", j, coding$names)))
+    column <- name_lines("column", j, coding$names)
+    rows <- if (length(others) > 0) which(as_text(variables[[j]]) %in% others)
+    cells <- c(cells, outer(as.double(rows), nrow(x) * (places[[j]] - 1), "+"))
+    unseen <- c(unseen, sprintf("\"%s\" in %s", others, column))
   }
-  structure(out, unseen = if (length(unseen) > 0) unseen)
+  structure(out, unseen = if (length(unseen) > 0) list(values = unseen, cells = cells))
 }
 
 # Takes off what encode() noted, and says it.
@@ -160,7 +181,8 @@ warn_unseen_values <- function(x, arg) {
   unseen <- attr(x, "unseen")
   if (!is.null(unseen)) {
     caution(sprintf(
-      "`%s` has %s, which no row of the fit has. Such a level counts as a gap.", arg, enumerate(unseen)
+      "`%s` has %s, which no row of the fit has. Such a level counts as a gap.", arg,
+      enumerate(unseen$values)
     ))
     attr(x, "unseen") <- NULL
   }

@@ -72,7 +72,9 @@ new_design <- function(covariates, used, centred) {
   }
   if (width > most_effects) {
     fail(
-      sprintf("`covariates` need %s effects, past the limit of %d.", format_number(width), most_effects),
+      sprintf(
+        "`covariates` need %s, past the limit of %d.", counted(width, "effect"), most_effects
+      ),
       "Take a factor's means out first, as in `x - apply(x, 2, ave, f)`.",
       "If its levels are people who were measured several times, give it in `subjects`."
     )
@@ -153,7 +155,9 @@ in_time_unit <- function(values, fitted, name) {
     return(values)
   }
   if (!identical(names(own), names(fitted))) {
-    fail(sprintf("Covariate %s was fitted as a %s, and must be one.", backticked(name), names(fitted)))
+    fail(sprintf(
+      "Covariate %s was fitted as a %s, and must be one.", backticked(name), names(fitted)
+    ))
   }
   structure(as.vector(values) * unname(own / fitted), seconds = fitted)
 }

@@ -35,7 +35,8 @@ frame_of_longest <- function(values) {
   rows <- max(0, vapply(Filter(is.atomic, values), NROW, 1))
   columns <- Filter(function(value) is_column(value, rows), values)
   names <- lapply(columns, function(v) if (is.matrix(v)) rownames(v) else names(v))
-  new_frame(columns, rows, Find(function(n) are_names(n) && !count_up(n) && !anyDuplicated(n), names))
+  identifies <- function(names) are_names(names) && !count_up(names) && !anyDuplicated(names)
+  new_frame(columns, rows, Find(identifies, names))
 }
 
 outside_variables <- function(variables, env) {
@@ -104,7 +105,8 @@ replace_calls <- function(expression, lifted) {
       signs <- c(as.character(expression[[1]]), signs)
       expression <- expression[[2]]
     }
-    return(Reduce(function(sum, i) call(signs[i], sum, terms[[i + 1]]), seq_along(signs), terms[[1]]))
+    add_term <- function(sum, i) call(signs[i], sum, terms[[i + 1]])
+    return(Reduce(add_term, seq_along(signs), terms[[1]]))
   }
   if (is_extraction(expression) && deparse1(expression) %in% names(lifted)) {
     return(as.name(deparse1(expression)))

@@ -1,8 +1,8 @@
 # Lines up new data with a fit. The result is a data set whose `x` is in the fit's column order,
 # with the `source` of each of those columns among the new data's variables.
 
-# The rows of `newdata`, or the training rows if it is NULL. `given` holds the user's annotations, and
-# `whole` is a whole_request() or NULL.
+# The rows of `newdata`, or the training rows if it is NULL. `given` holds the user's annotations,
+# and `whole` is a whole_request() or NULL.
 rows_for <- function(fit, newdata, given, threads, whole = NULL) {
   given <- Filter(Negate(is.null), given)
   if (is.null(newdata)) {
@@ -27,12 +27,14 @@ training_rows <- function(fit, given = list(), threads = default_threads(), whol
   }
   source <- source[variables$owner]
   own <- unclass(fit)[setdiff(annotations, names(given))]
-  finish_rows(c(list(x = x, source = source), new_annotations(given, data), own), fit, threads)
+  rows <- list(x = x, source = source, unseen = attr(x, "unseen")$cells)
+  finish_rows(c(rows, new_annotations(given, data), own), fit, threads)
 }
 
 new_annotations <- function(given, data) {
   sheet <- annotation_source(data)
-  transposed_annotations(read_annotations(given, annotation_columns(given, sheet), sheet), data, "newdata")
+  given <- read_annotations(given, annotation_columns(given, sheet), sheet)
+  transposed_annotations(given, data, "newdata")
 }
 
 new_assay <- function(fit, newdata) {
@@ -52,6 +54,7 @@ new_rows <- function(fit, newdata, given, threads, whole) {
   check_whole(newdata, whole)
   has_terms <- !is.null(fit$terms)
   rows <- if (has_terms) match_terms(fit, newdata) else match_columns(fit, newdata, threads)
+  rows$unseen <- attr(rows$x, "unseen")$cells
   rows$x <- working_form(warn_unseen_values(rows$x, "newdata"), whole)
   check_finite(rows$x, "newdata")
   warn_other_units(fit, rows$x, threads)
@@ -79,7 +82,7 @@ finish_rows <- function(rows, fit, threads) {
   if (fit$spec$gaps == "low" && !is.null(rows$limit)) {
     fail("The fit has `gaps = \"low\"`, which cannot be combined with `limit`.")
   }
-  rows <- with_cell_annotations(rows, "newdata")
+  rows <- with_cell_annotations(with_weightless_labels(rows, design), "newdata")
   job <- list(data = core_data(rows["x"]), columns = fit$model$columns)
   counts <- if (nrow(rows$x) > 0) run_core(cpp_row_counts, job, threads, "Reading")
   rows$used <- has_evidence(counts, rows, fit$model$columns$active)
@@ -90,6 +93,7 @@ finish_rows <- function(rows, fit, threads) {
 
 # One sample may come as a plain vector.
 as_table <- function(newdata) {
+  if (is_survey_design(newdata)) newdata <- newdata$variables
   if (is.null(dim(newdata)) && (is.numeric(newdata) || is.logical(newdata))) t(newdata) else newdata
 }
 
@@ -156,16 +160,11 @@ warn_other_units <- function(fit, x, threads) {
   known <- fit$model$columns
   at <- intersect(known$active, which(new$count >= fewest_rows_compared))
   at <- setdiff(at, which(fit$spec[["family"]] != "gaussian"))
-  size <- function(values) root_mean_square(c(values[at] / known$scale[at] / known$unit, 0))
   old <- fit$details$columns
   # Every value lies beyond the training range, by more than half of its width.
   beyond <- pmax(new$low - old$high, old$low - new$high) > (old$high - old$low) / 2
   apart <- at[beyond[at] & old$count[at] >= 2 * fewest_rows_compared]
-  is_whole <- length(at) > length(known$active) / 2 && !fit$spec$robust
-  farther <- sqrt(size(new$mean - known$center)^2 + size(new$spread)^2) > other_units_ratio[[1]]
-  narrower <- isTRUE(fit$spec$center) && size(new$spread) < 1 / other_units_ratio[[2]] &&
-    size(new$mean - known$center) > 1 / 2
-  if (length(apart) > 0 || is_whole && (farther || narrower)) {
+  if (length(apart) > 0 || differs_as_a_whole(fit, new, at)) {
     caution(
       sprintf(
         "`newdata` is on another scale than the training data%s, so its scores may mean nothing.",
@@ -174,6 +173,18 @@ warn_other_units <- function(fit, x, threads) {
       "Give it the same units, and transform it in the same way."
     )
   }
+}
+
+# `new` surveys the new rows, which have enough values in the columns `at`.
+differs_as_a_whole <- function(fit, new, at) {
+  known <- fit$model$columns
+  size <- function(values) root_mean_square(c(values[at] / known$scale[at] / known$unit, 0))
+  shift <- size(new$mean - known$center)
+  farther <- sqrt(shift^2 + size(new$spread)^2) > other_units_ratio[["farther"]]
+  narrower <- all(
+    isTRUE(fit$spec$center), size(new$spread) < 1 / other_units_ratio[["narrower"]], shift > 1 / 2
+  )
+  length(at) > length(known$active) / 2 && !fit$spec$robust && (farther || narrower)
 }
 
 # Where a name does single out a column, it must not contradict the position.

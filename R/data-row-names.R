@@ -6,6 +6,7 @@
 match_rows <- function(value, row_names, arg) {
   load_classes(value)
   if (!are_names(row_names)) {
+    warn_sorted_sheet(value, arg)
     return(value)
   }
   is_table <- length(dim(value)) == 2
@@ -17,6 +18,17 @@ match_rows <- function(value, row_names, arg) {
     return(value)
   }
   if (is_table) take_rows(value, positions) else value[positions]
+}
+
+# Sorting a data frame leaves its old positions as row names.
+warn_sorted_sheet <- function(value, arg) {
+  names <- if (is.data.frame(value)) .row_names_info(value, 0L)
+  if (is.integer(names) && !anyNA(names) && is.unsorted(names) && max(names) == length(names)) {
+    caution(
+      sprintf("`%s` was reordered, and is matched by position to rows with no names.", arg),
+      "If only it was, put it back in order. If both were, remove its row names."
+    )
+  }
 }
 
 are_names <- function(names) length(names) > 0 && !anyNA(names) && all(nzchar(names))
@@ -37,10 +49,10 @@ name_positions <- function(wanted, given, arg) {
     return(positions)
   }
   # Names that repeat and match nothing are labels of another kind, as `labels[batch]` leaves.
-  other_kind <- all(is.na(positions)) && anyDuplicated(wanted) + anyDuplicated(given) > 0
-  # The row numbers that filtering leaves say nothing beside names that are words.
-  other_kind <- other_kind || (all(is.na(positions)) && are_numbers(wanted) != are_numbers(given))
-  if (other_kind || count_up(wanted) || count_up(given)) {
+  # So are the row numbers that filtering leaves, beside names that are words.
+  other_kind <- all(is.na(positions)) &&
+    any(anyDuplicated(wanted) + anyDuplicated(given) > 0, are_numbers(wanted) != are_numbers(given))
+  if (any(other_kind, count_up(wanted), count_up(given))) {
     return(NULL)
   }
   refuse_names(unique(wanted[is.na(positions)]), repeated, setdiff(given, wanted), arg)
@@ -99,6 +111,7 @@ sample_sheet <- function(fit, data) {
   if (is.null(data)) {
     return(row_table(training_data(fit), rownames(fit$x)))
   }
+  if (is_survey_design(data)) data <- data$variables
   check_table(data, "data")
   match_rows(as_base_table(row_table(data), "data"), rownames(fit$x), "data")
 }

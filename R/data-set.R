@@ -1,5 +1,5 @@
-# A data set is the user's cells `x`, with all that has one entry per row: the `annotations` below, and
-# `used` to mark the rows that have a value. The core subsets them together.
+# A data set is the user's cells `x`, with all that has one entry per row: the `annotations` below,
+# and `used` to mark the rows that have a value. The core subsets them together.
 
 annotations <- c("groups", "subjects", "covariates", "se", "limit", "weights", "strata")
 
@@ -12,7 +12,8 @@ row_annotations <- c("groups", "subjects", "covariates", "weights", "strata")
 # Which of the `given` annotations are names of columns of `x`.
 annotation_columns <- function(given, x) {
   Filter(Negate(is.null), Map(
-    function(value, arg) if (names_columns(value, x, arg)) value, given[row_annotations], row_annotations
+    function(value, arg) if (names_columns(value, x, arg)) value,
+    given[row_annotations], row_annotations
   ))
 }
 

@@ -11,8 +11,8 @@
 #' | `SummarizedExperiment`, `ExpressionSet` | Samples are its columns. |
 #' | phyloseq's `otu_table` | Samples are turned into rows. |
 #'
-#' A table that is small, or over a quarter full, is held as a matrix while a call runs, since that is
-#' faster. Small is up to 1e6 cells, or 2e7 for a file, and no more than the option
+#' A table that is small, or over a quarter full, is held as a matrix while a call runs, since that
+#' is faster. Small is up to 1e6 cells, or 2e7 for a file, and no more than the option
 #' `hetpca.max_cells`.
 #'
 #' @section Containers:
@@ -54,7 +54,8 @@
 NULL
 
 # A source holds a table's cells as the core reads them: a double matrix, a compressed list of
-# cells (data-source-compressed.R) or a handle on a file (data-source-file.R). Each has dim() and dimnames().
+# cells (data-source-compressed.R) or a handle on a file (data-source-file.R). Each has dim() and
+# dimnames().
 
 # `columns` picks and orders the columns, with NA for one that is all gaps.
 as_source <- function(x, arg, threads, columns = NULL) {
@@ -116,7 +117,8 @@ judging_every_cell <- function() {
 }
 
 needs_matrix <- function(x, whole) {
-  is_sparse <- storage_of(x) == "sparse" || inherits(x, "hetpca_compressed") && x$unlisted == "zeros"
+  is_sparse <- storage_of(x) == "sparse" ||
+    (inherits(x, "hetpca_compressed") && x$unlisted == "zeros")
   !is.null(whole) && !(is_sparse && isTRUE(whole$unless_sparse))
 }
 

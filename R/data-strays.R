@@ -53,7 +53,8 @@ check_row_numbers <- function(x) {
 
 describe_totals <- function(problem) {
   x <- problem$data$x
-  row <- totals_row(source_columns(x, readable(measured_columns(problem), problem, columns_examined)))
+  read <- readable(measured_columns(problem), problem, columns_examined)
+  row <- totals_row(source_columns(x, read))
   if (!is.na(row)) {
     c(
       sprintf("%s of `x` is the sum of the others.", name_lines("Row", row, rownames(x))),
@@ -68,7 +69,9 @@ describe_square <- function(x) {
     return(NULL)
   }
   if (isTRUE(all(diag(x) == 0))) {
-    return(c("`x` looks like a matrix of distances.", "Fit the data behind it, or use `cmdscale()`."))
+    return(c(
+      "`x` looks like a matrix of distances.", "Fit the data behind it, or use `cmdscale()`."
+    ))
   }
   kind <- if (isTRUE(all(abs(diag(x) - 1) < 1e-6))) "correlation" else "covariance or similarity"
   c(

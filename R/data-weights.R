@@ -10,36 +10,74 @@ as_weights <- function(weights, x) {
   weights <- plain_numbers(match_rows(weights, rownames(x), "weights"))
   if (!is.numeric(weights) || length(weights) != nrow(x) || NCOL(weights) != 1) {
     fail(sprintf(
-      "`weights` must be the name of a column, or one number for each of the %s.", counted(nrow(x), "row")
+      "`weights` must be the name of a column, or one number for each of the %s.",
+      counted(nrow(x), "row")
     ))
   }
   weights <- as_doubles(weights)
   bad <- which(!is.finite(weights) | weights < 0)
   if (length(bad) > 0) {
     fail(
-      sprintf("`weights` is %s for %s.", format(weights[bad[1]]), name_lines("row", bad[weights[bad] %in% weights[bad[1]]])),
+      sprintf(
+        "`weights` is %s for %s.", format(weights[bad[1]]),
+        name_lines("row", which(weights %in% weights[bad[1]]))
+      ),
       "Every row needs a finite weight of 0 or more. A row of weight 0 has no say in the fit."
     )
   }
+  check_weights_spread(weights, rownames(x))
   weights
 }
 
-check_weights_spread <- function(data) {
-  rows <- effective_rows(data$weights[data$used], sum(data$used))
-  if (!is.null(data$weights) && !isTRUE(rows >= fewest_effective_rows)) {
-    heaviest <- which.max(data$weights * data$used)
+check_weights_spread <- function(weights, names) {
+  if (all(weights == 0)) fail("`weights` is 0 for every row.")
+  rows <- effective_rows(weights)
+  if (rows < fewest_effective_rows) {
     fail(
-      if (is.na(rows)) {
-        "`weights` is 0 for every row that has a value."
-      } else {
-        sprintf(
-          "`weights` rests on so few rows, such as %s, that they count for %s.",
-          name_lines("row", heaviest, rownames(data$x)), format_number(rows, 2)
-        )
-      },
+      sprintf(
+        "`weights` rests on so few rows, such as %s, that they count for %s.",
+        name_lines("row", which.max(weights), names), format_number(rows, 2)
+      ),
       sprintf("PCA needs at least %d rows' worth.", fewest_effective_rows)
     )
   }
+}
+
+weightless_rows <- function(data) (data[["weights"]] %||% rep(1, nrow(data$x))) == 0
+
+# To the fit and to every check, a row of weight 0 is an empty one.
+without_weightless <- function(data) {
+  rows <- weightless_rows(data)
+  if (any(rows)) {
+    check_finite(data$x)
+    data$x[rows, ] <- NA
+    if (!is.null(data$limit)) data$limit <- replace(for_every_row(data$limit, data$x), rows, NA)
+  }
+  data
+}
+
+# Such rows are then scored as new ones. `held` is the fit with its data.
+weightless_scores <- function(held, threads) {
+  rows <- which(held$weights == 0)
+  held$x[rows, ] <- score_rows(held, training_rows(held), threads)$fit[rows, ]
+  held$x
+}
+
+# Their labels may be none of the fit's. A covariate's level that it lacks leaves a row empty.
+with_weightless_labels <- function(rows, design) {
+  unfitted <- weightless_rows(rows)
+  for (arg in c("groups", "subjects", "strata")[any(unfitted)]) {
+    if (is.factor(rows[[arg]])) {
+      levels(rows[[arg]]) <- union(levels(rows[[arg]]), "(weight 0)")
+      rows[[arg]][unfitted & is.na(rows[[arg]])] <- "(weight 0)"
+    }
+  }
+  for (name in names(design$levels)[any(unfitted)]) {
+    values <- rows$covariates[[name]]
+    is_known <- if (is.factor(values)) values %in% design$levels[[name]] else is.finite(values)
+    rows$x[unfitted & !is_known, ] <- NA
+  }
+  rows
 }
 
 # Kish's number of equally weighted rows that would be as precise.
@@ -69,7 +107,7 @@ design_annotations <- function(design, given) {
   own <- Filter(Negate(is.null), own)
   twice <- intersect(names(own), names(Filter(Negate(is.null), given)))
   if (length(twice) > 0) {
-    fail(sprintf("The design has its own %s.", enumerate(backticked(twice))), "Leave that argument out.")
+    fail(sprintf("The design has its own %s, so leave that out.", enumerate(backticked(twice))))
   }
   replace(given, names(own), own)
 }

@@ -2,6 +2,7 @@
 
 summarise_residuals <- function(fit, threads) {
   rows <- training_rows(fit)
+  rows$used <- rows$used & !weightless_rows(rows)
   c(run_core(cpp_residuals, scoring_job(fit, rows), threads, "Checking"), list(rows = rows))
 }
 

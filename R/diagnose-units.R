@@ -76,7 +76,8 @@ raw_intensities <- function(problem) {
   if (least < 0) {
     return(NULL)
   }
-  columns <- lapply(problem$columns[c("mean", "spread", "kurtosis", "high")], `[`, evenly_spaced(active))
+  some <- evenly_spaced(active)
+  columns <- lapply(problem$columns[c("mean", "spread", "kurtosis", "high")], `[`, some)
   is_scaled <- !isFALSE(problem$spec$scale)
   skewed <- stats::median(columns$kurtosis) > skewed_kurtosis && stats::median(columns$mean) > 10
   if (skewed || spread_follows_level(columns)) {

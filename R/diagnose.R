@@ -30,6 +30,7 @@
 hetpca_check <- function(fit, threads = getOption("hetpca.threads", 2)) {
   fit <- check_fit(fit)
   problem <- training_problem(fit, check_threads(threads))
+  fit$x[weightless_rows(problem$data), ] <- NA
   residuals <- summarise_residuals(fit, problem$threads)
   findings <- c(
     notice(fit, problem, residuals$gap_heights),
@@ -67,6 +68,8 @@ find_outliers <- function(fit, problem) {
     return(NULL)
   }
   outliers <- hetpca_outliers(fit, threads = problem$threads)
+  outliers$cells <- outliers$cells[problem$data$used[outliers$cells$row], ]
+  outliers$rows[!problem$data$used, c("score_distance", "residual_distance")] <- NA
   list(find_listed_cells(fit, problem, outliers), find_outlying_rows(fit, problem, outliers))
 }
 

@@ -38,31 +38,36 @@ choose_family <- function(state, test, open) {
 }
 
 rating_columns <- function(problem, open) {
-  spec <- problem$spec
-  is_possible <- is.matrix(problem$data$x) && sum(problem$data$used) >= fewest_rating_rows &&
-    isTRUE(spec$center) && !is.numeric(spec$scale) && spec$gaps == "random" &&
-    is.null(problem$data[["se"]]) && is.null(problem$data$limit) &&
-    ("noise" %in% open || spec$noise$rows == "equal")
-  if (!is_possible || length(problem$columns$active) < ncol(problem$data$x)) {
+  if (!allows_ordinal(problem, open)) {
     return(NULL)
   }
-  columns <- problem$columns
+  low <- problem$columns$low
+  high <- problem$columns$high
   measured <- measured_columns(problem)
-  whole <- measured[columns$low[measured] %% 1 == 0 & columns$high[measured] %% 1 == 0]
+  whole <- measured[low[measured] %% 1 == 0 & high[measured] %% 1 == 0]
   steps <- cpp_whole_levels(list(x = problem$data$x, picked = whole), most_rating_levels + 1)
   ratings <- whole[steps > 0 & steps <= most_rating_levels & dummy_sets(problem)[whole] == 0]
-  are_counts <- sum(steps > most_rating_levels & columns$low[whole] == 0) >= least_count_share * length(measured)
+  counts <- sum(steps > most_rating_levels & low[whole] == 0)
   are_genotypes <- length(ratings) >= fewest_genotype_columns &&
-    all(columns$low[ratings] >= 0) && max(columns$high[ratings]) == 2 && min(columns$low[ratings]) == 0
-  if (!are_counts && !are_genotypes) ratings
+    all(range(low[ratings], high[ratings]) == c(0, 2))
+  if (counts < least_count_share * length(measured) && !are_genotypes) ratings
+}
+
+allows_ordinal <- function(problem, open) {
+  spec <- problem$spec
+  all(
+    is.matrix(problem$data$x), sum(problem$data$used) >= fewest_rating_rows,
+    isTRUE(spec$center), !is.numeric(spec$scale), spec$gaps == "random",
+    is.null(problem$data[["se"]]), is.null(problem$data$limit),
+    "noise" %in% open || spec$noise$rows == "equal"
+  )
 }
 
 as_ordinal <- function(problem, columns, open) {
   x <- problem$data$x
-  coding <- problem$coding %||% as_coding(colnames(x), rep("gaussian", ncol(x)))
-  counts <- if (is.null(problem$data$weights)) TRUE else problem$data$weights > 0
+  coding <- problem_coding(problem)
   for (j in columns) {
-    levels <- sort(unique(x[counts, j]))
+    levels <- sort(unique(x[, j]))
     x[, j] <- match(x[, j], levels)
     coding$levels[[coding$owner[j]]] <- levels
   }

@@ -179,7 +179,8 @@ record_choices <- function(state, seed = 1) {
 
 # A family for each column is too long to read.
 shown_settings <- function(chosen) {
-  lapply(chosen$settings, function(value) if (is.character(value) && length(value) > 2) quote(fit$family) else value)
+  is_long <- lengths(chosen$settings) > 2
+  replace(chosen$settings, is_long, list(quote(fit$family)))
 }
 
 describe_choices <- function(chosen) {
@@ -204,7 +205,8 @@ tell_choices <- function(fit) {
       if (chosen$major > 0 && chosen$major < rank) " Most users should interpret only those."
     )
   }
-  call <- with_arguments(fit$call, c(if (rank > 0) list(rank. = as.double(rank)), shown_settings(chosen)))
+  settings <- c(if (rank > 0) list(rank. = as.double(rank)), shown_settings(chosen))
+  call <- with_arguments(fit$call, settings)
   tell(
     headline, major, if (chosen$capped) capped_search(rank, "Set `rank.` yourself."),
     if (chosen$exhausted) exhausted_search(rank), describe_choices(chosen),

@@ -18,11 +18,18 @@ coded_spec <- function(spec, coding, given, open) {
   if (length(refused) > 0) {
     coded <- which(coding$family != "gaussian")
     fail(
-      sprintf("%s cannot be used with categories, as in %s.", refused[1], name_lines("column", coded, coding$names)),
+      sprintf(
+        "%s cannot be used with categories, as in %s.", refused[1],
+        name_lines("column", coded, coding$names)
+      ),
       "Leave one of them out. A factor that describes the samples can go in `covariates`."
     )
   }
   spec
+}
+
+problem_coding <- function(problem) {
+  problem$coding %||% as_coding(colnames(problem$data$x), rep("gaussian", ncol(problem$data$x)))
 }
 
 has_family <- function(spec, family) family %in% spec[["family"]]
@@ -47,7 +54,7 @@ warn_single_rows <- function(problem) {
   if (length(single) > 0) {
     caution(
       sprintf(
-        "%s %s seen only once. A level counts as much as any other, so its row can shape a component.",
+        "%s %s seen only once, and such a row can shape a component by itself.",
         name_lines("Level", single, colnames(problem$data$x)), by_count(single, "is", "are")
       ),
       "Merge rare levels, or make them `NA`."
@@ -55,9 +62,11 @@ warn_single_rows <- function(problem) {
   }
 }
 
-# The user's own variables: their names, and for each of the fit's columns the one that it came from.
+# The user's own variables: their names, and for each of the fit's columns the one that it came
+# from.
 fit_variables <- function(fit) {
-  coding <- fit$model[["coding"]] %||% list(names = rownames(fit$rotation), owner = seq_len(nrow(fit$rotation)))
+  coding <- fit$model[["coding"]] %||%
+    list(names = rownames(fit$rotation), owner = seq_len(nrow(fit$rotation)))
   c(coding[c("names", "owner")], count = max(coding$owner))
 }
 
@@ -80,7 +89,8 @@ latent_to_levels <- function(fit, values, columns) {
 decode_table <- function(values, coding) {
   places <- split(seq_along(coding$owner), coding$owner)
   columns <- Map(function(family, levels, at) {
-    level <- if (family == "nominal") max.col(values[, at, drop = FALSE], "first") else unname(values[, at])
+    own <- unname(values[, at, drop = FALSE])
+    level <- if (family == "nominal") max.col(own, "first") else own[, 1]
     if (family == "gaussian") {
       level
     } else if (is.character(levels)) {

@@ -10,16 +10,17 @@
 #'
 #' Ordinal columns give nearly the PCA of their polychoric correlations, and only the order of
 #' their levels counts. Scores are conditional means of the normal values, so they vary less than
-#' `sdev` says. A nominal level, named as in `species=Gentoo`, is scaled as in multiple correspondence
-#' analysis. Beside either kind, numbers are scaled unless `scale. = FALSE`. Complete factors then
-#' give MCA, and factors with numbers give factor analysis of mixed data (FAMD).
+#' `sdev` says. A nominal level, named as in `species=Gentoo`, is scaled as in multiple
+#' correspondence analysis. Beside either kind, numbers are scaled unless `scale. = FALSE`. Complete
+#' factors then give MCA, and factors with numbers give factor analysis of mixed data (FAMD).
 #'
 #' * Text is never a category by accident: it needs `family`. So does a factor that looks like
 #'   misread numbers, or that has a level for over half of the rows.
+#' * A factor whose levels are merely in alphabetical order cannot be ordinal: give it an order.
 #' * Unused levels are dropped, and a column with one level is an error. A nominal level that is
 #'   seen once gets a warning, since its row can shape a component.
 #' * New rows may hold a factor as text, or with other levels. One that the fit has not seen is a
-#'   gap, with a warning.
+#'   gap, with a warning, and [hetpca_impute()] leaves it as it is.
 #' * `fitted()` gives a data frame of numbers and levels. `residuals()` has the fit's own columns:
 #'   steps between ordinal levels, and a nominal level's 0 or 1 less its fitted share.
 #' * A biplot draws each nominal level as a point, at the mean of its rows.

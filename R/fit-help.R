@@ -67,8 +67,8 @@ NULL
 #'   column's spread and that column's usual error.
 #' * A row that lies wholly below its limits is fitted. A column with most of its values below its
 #'   limit is an error. `limit` cannot be combined with `gaps = "low"`.
-#' * `scale. = TRUE` allows for limits and for wild cells. With `gaps = "low"` it takes the spread of
-#'   the values that were seen, which is too small in a column that lost many.
+#' * `scale. = TRUE` allows for limits and for wild cells. With `gaps = "low"` it takes the spread
+#'   of the values that were seen, which is too small in a column that lost many.
 #'
 #' @name hetpca_input
 NULL

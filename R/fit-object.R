@@ -19,8 +19,9 @@ new_fit <- function(solution, problem) {
   model$design <- problem$design
   model$coding <- problem$coding
   # Errors and limits that hold for whole columns hold for new rows too.
-  model$by_column <- Filter(function(annotation) NROW(annotation) == 1, problem$data[c("se", "limit")])
-  model$per_cell <- names(Filter(function(annotation) NROW(annotation) > 1, problem$data[c("se", "limit")]))
+  per_cell <- problem$data[c("se", "limit")]
+  model$by_column <- Filter(function(value) NROW(value) == 1, per_cell)
+  model$per_cell <- names(Filter(function(value) NROW(value) > 1, per_cell))
   model$columns <- columns[c("active", "center", "scale", "unit")]
   model$group_variance <- if (spec$noise$rows == "group") {
     c(tapply(solution$row_variance, problem$data$groups[used], `[`, 1))
@@ -49,7 +50,9 @@ new_fit <- function(solution, problem) {
   places <- min(sum(used), sum(columns$count >= 2))
   squares <- whole_scree(solution$along[order], solution$beyond, solution$remainder, places)
   effective <- effective_rows(problem$data$weights[used], sum(used))
-  coding <- problem$coding %||% as_coding(colnames(problem$data$x), rep("gaussian", length(columns$count)))
+  coding <- problem_coding(problem)
+  is_scaled <- !isFALSE(spec$scale) || has_family(spec, "nominal")
+  likelihood <- if (is.null(problem$data$weights)) solution$log_likelihood else NA_real_
   fit <- structure(
     list(
       sdev = unit * sqrt(squares / (sum(used) - sum(used) / effective)),
@@ -59,7 +62,7 @@ new_fit <- function(solution, problem) {
       } else {
         named(columns$center + ifelse(shift == 0, 0, shift * columns$scale))
       },
-      scale = if (isFALSE(spec$scale) && !has_family(spec, "nominal")) FALSE else named(columns$scale),
+      scale = if (is_scaled) named(columns$scale) else FALSE,
       x = by_row(solution$scores[, order, drop = FALSE] * unit, components),
       loadings = rotation,
       rank = rank,
@@ -93,7 +96,7 @@ new_fit <- function(solution, problem) {
         row_weight = solution$row_weight,
         columns = columns[c("count", "low", "high")],
         measured = rank + length(solution$beyond),
-        log_likelihood = if (is.null(problem$data$weights)) solution$log_likelihood - jacobian else NA_real_
+        log_likelihood = likelihood - jacobian
       ),
       format_version = fit_format
     ),
@@ -178,13 +181,14 @@ training_source <- function(fit, whole = NULL, threads = default_threads()) {
 
 training_cells <- function(x, fit) {
   coding <- fit$model[["coding"]]
-  if (is.null(coding)) x else `attr<-`(encode(x, coding), "unseen", NULL)
+  if (is.null(coding)) x else encode(x, coding)
 }
 
 # The problem that the fit solved, to be solved again.
 training_problem <- function(fit, threads) {
   data <- c(list(x = training_source(fit, threads = threads)), unclass(fit)[annotations])
-  c(survey_data(with_cell_annotations(data), fit$spec, threads), list(design = fit$model$design, coding = fit$model[["coding"]]))
+  problem <- survey_data(with_cell_annotations(data), fit$spec, threads)
+  c(problem, list(design = fit$model$design, coding = fit$model[["coding"]]))
 }
 
 in_parts <- "Take some rows at a time: `fit$x[rows, ] %*% t(fit$rotation)`, scaled and centred."

@@ -28,7 +28,7 @@ as_problem <- function(x, given, spec, threads, assay, open) {
   problem <- survey_data(data, spec, threads)
   problem$coding <- coding
   check_limits_hold(problem$data)
-  check_weights_spread(problem$data)
+  if (!is.null(given$weights)) check_weights_spread(given$weights * problem$data$used, rownames(x))
   problem$data <- with_row_annotations(problem$data)
   problem$design <- new_design(problem$data$covariates, problem$data$used, isTRUE(spec$center))
   check_subjects(problem$data)
@@ -57,6 +57,7 @@ check_subjects <- function(data) {
 }
 
 survey_data <- function(data, spec, threads) {
+  data <- without_weightless(data)
   x <- data$x
   if (nrow(x) < 2) fail(sprintf("`x` has %s, and PCA needs at least 2.", counted(nrow(x), "row")))
   if (ncol(x) < 2) {
@@ -65,7 +66,8 @@ survey_data <- function(data, spec, threads) {
     ))
   }
   if (NROW(data[["se"]]) > 1) data <- without_cells(data, cpp_useless_values(x, data$se))
-  job <- list(data = core_data(data[intersect(c("x", "limit", "weights"), names(data))]), spec = core_spec(spec, ncol(x)), rank = 0)
+  read <- data[intersect(c("x", "limit", "weights"), names(data))]
+  job <- list(data = core_data(read), spec = core_spec(spec, ncol(x)), rank = 0)
   columns <- run_core(cpp_survey, job, threads, "Reading")
   if (any(columns$low == -Inf | columns$high == Inf)) check_finite(x)
   check_variation(columns, isTRUE(spec$scale), colnames(x))
@@ -120,7 +122,8 @@ warn_left_out <- function(problem) {
       by_count(sparse, "is", "are")
     ))
   }
-  warn_empty_rows(problem$data$used, rownames(problem$data$x), "x", "NA scores")
+  is_scored <- problem$data$used | weightless_rows(problem$data)
+  warn_empty_rows(is_scored, rownames(problem$data$x), "x", "NA scores")
 }
 
 problem_job <- function(problem, rank, noise = problem$spec$noise, ...) {

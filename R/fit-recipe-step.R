@@ -71,7 +71,8 @@ prep.step_hetpca <- function(x, training, info = NULL, ...) { # nolint: object_n
   }
   weights <- recipes::get_case_weights(info, training)
   data <- step_columns(x, training)
-  most <- most_components(training[setdiff(x$columns, named_columns(x, annotations))], x$options$family)
+  variables <- training[setdiff(x$columns, named_columns(x, annotations))]
+  most <- most_components(variables, x$options$family)
   options <- utils::modifyList(x$options, c(step_annotations(x, training), list(keep_data = NULL)))
   if (!is.null(weights)) options$weights <- options[["weights"]] %||% as_doubles(weights)
   fit_rank <- function(rank) rlang::inject(hetpca(data, rank. = !!min(rank, most), !!!options))

@@ -10,7 +10,8 @@ score_bias <- function(fit, shrinkage, is_plain) {
   if (fit$rank == 0) {
     return(list(inward = numeric(), shrinkage = numeric()))
   }
-  list(inward = if (is_plain) inward_by_scree(fit) else inward_by_theory(fit), shrinkage = shrinkage)
+  inward <- if (is_plain) inward_by_scree(fit) else inward_by_theory(fit)
+  list(inward = inward, shrinkage = shrinkage)
 }
 
 # For eigenvalue e and the noise's eigenvalues l: 1 + sum(l / (e - l)) / (n - 1) (Lee, Zou and

@@ -81,7 +81,8 @@ print_fit_heading <- function(fit) {
   spread <- function(sigma) {
     paste(format_number(range(sigma[sigma > 0], na.rm = TRUE)), collapse = " to ")
   }
-  say("Noise standard deviation: ", switch(if (has_family(fit$spec, "ordinal")) "latent" else fit$noise[1],
+  kind <- if (has_family(fit$spec, "ordinal")) "latent" else fit$noise[1]
+  say("Noise standard deviation: ", switch(kind,
     latent = paste(spread(fit$column_sigma * root_mean_square(fit$row_sigma)), "by column"),
     equal = paste(format_number(typical_sigma(fit)), "throughout"),
     column = paste(spread(fit$column_sigma), "by column"),
@@ -164,7 +165,7 @@ residuals.hetpca <- function(object, ...) {
   check_dots(...)
   whole <- whole_request("A residual for every cell", in_parts)
   fit <- check_fit(object, "object")
-  training_source(fit, whole) - fitted_cells(fit)
+  structure(training_source(fit, whole) - fitted_cells(fit), unseen = NULL)
 }
 
 #' @rdname summary.hetpca

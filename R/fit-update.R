@@ -3,8 +3,8 @@
 #' The methods that R's model functions have, for fits with or without a formula.
 #'
 #' `update()` refits the data that the fit holds, unless it is given others, and rotates the result
-#' if the fit was rotated. Given a `rank.`, it keeps the settings that [hetpca()] chose. It looks for
-#' the data that the fit's call names only if it must: when the fit kept none, or holds just a
+#' if the fit was rotated. Given a `rank.`, it keeps the settings that [hetpca()] chose. It looks
+#' for the data that the fit's call names only if it must: when the fit kept none, or holds just a
 #' `subset` of them and the change concerns their rows or terms.
 #'
 #' @param object,formula A result of [hetpca()].
@@ -38,6 +38,9 @@ update.hetpca <- function(object, formula. = NULL, ..., evaluate = TRUE) { # nol
   held <- held_settings(fit)
   held <- held[setdiff(intersect(names(held), names(call)), names(changes))]
   new <- without_telling(refit(fit, with_arguments(call, held), changes, formula., parent.frame()))
+  if (!is.null(fit$weights) && is.null(new$weights) && !"weights" %in% names(changes)) {
+    caution("The fit's weights came from its design, and the new data have none.")
+  }
   new$call <- recorded_call(call, !is.null(new[["data"]]))
   tell_choices(new)
   if (is.null(fit[["rotated"]]) || new$rank == 0) new else hetpca_rotate(new, fit$rotated$method)
@@ -87,7 +90,8 @@ refit <- function(fit, call, changes, formula, env) {
   }
   held <- held_annotations(fit)[setdiff(annotations, names(changes))]
   if (is_subset) {
-    settings <- as.list(call)[!rlang::names2(call) %in% c("", "formula", "data", "subset", annotations)]
+    others <- c("", "formula", "data", "subset", annotations)
+    settings <- as.list(call)[!rlang::names2(call) %in% others]
     parts <- c(unclass(fit)[c("terms", "data")], fit$details)
     return(fit_frame(fit$details$frame, parts, c(lapply(settings, eval, env), held), call))
   }

@@ -36,8 +36,8 @@
 #' @param covariates A data frame, matrix or vector with an entry per row, or names of columns.
 #'   Their effects are left out of the components, and [coef()][coef.hetpca] gives them.
 #' @param subjects One label per row, or a column's name, for rows that are not independent.
-#' @param family `"gaussian"`, `"ordinal"` or `"nominal"`: one for all columns, one for each, or named
-#'   for some. Factors are ordinal if ordered, and nominal if not. See [hetpca_families].
+#' @param family `"gaussian"`, `"ordinal"` or `"nominal"`: one for all columns, one for each, or
+#'   named for some. Factors are ordinal if ordered, and nominal if not. See [hetpca_families].
 #' @param weights,strata Survey weights and strata: one per row, or a column's name. See
 #'   [hetpca_weights].
 #' @param assay Which assay of a Bioconductor container to fit.
@@ -88,8 +88,9 @@ hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center 
   }
   warn_about_solution(solved$solution, problem)
   fit <- solved$fit
-  if (keep_data) fit <- with_data(fit, x, problem)
   fit$details$findings <- notice(fit, problem, solved$solution$gap_heights)
+  if (any(fit$weights == 0)) fit$x <- weightless_scores(with_data(fit, x, problem), problem$threads)
+  if (keep_data) fit <- with_data(fit, x, problem)
   fit$call <- recorded_call(match.call(), keep_data)
   speak_up(fit$details$findings)
   tell_choices(fit)

@@ -13,7 +13,7 @@ as_bounds <- function(bounds, fit, source, is_new) {
     return(rbind(fit$details$columns$low, fit$details$columns$high))
   }
   given <- range_columns(bounds, names)
-  at <- if (is.null(colnames(given)) || is.null(names)) NULL else match(colnames(given), names)
+  at <- if (min(length(colnames(given)), length(names)) > 0) match(colnames(given), names)
   if (anyNA(at)) {
     unknown <- enumerate(backticked(colnames(given)[is.na(at)]))
     fail(sprintf("`bounds` names %s, which the fit lacks.", unknown))
@@ -21,7 +21,7 @@ as_bounds <- function(bounds, fit, source, is_new) {
   if (is.null(at) && !ncol(given) %in% c(1, ncol(ranges))) {
     fail(sprintf("`bounds` has %d ranges, but the fit has %d columns.", ncol(given), ncol(ranges)))
   }
-  if (is.null(at) && is_new && !anyNA(source)) at <- order(source)
+  if (all(is.null(at), is_new, !anyNA(source))) at <- order(source)
   ranges[, at %||% TRUE] <- given
   if (any(ranges[1, ] > ranges[2, ])) fail("`bounds` must give each lower end first.")
   ranges

@@ -44,7 +44,8 @@ most_spare_components <- 20
 imputation_fit <- function(fit, problem) {
   spare <- min(min(problem_shape(problem)) %/% lines_per_component, most_spare_components)
   rank <- min(max(fit$rank, min(spare, countable_rank(problem)), 1), largest_rank(problem))
-  problem$spec$noise <- new_noise(if (fit$spec$noise$rows == "equal") "equal" else "row", is.null(problem$coding))
+  rows <- if (fit$spec$noise$rows == "equal") "equal" else "row"
+  problem$spec$noise <- new_noise(rows, columns = is.null(problem$coding))
   problem$spec[names(imputation_stopping)] <- imputation_stopping
   solve_problem(problem, rank)$fit
 }

@@ -1,6 +1,7 @@
 # Writes filled values into the user's own container.
 
-# `at` has the rows and the fit's columns of the `values`, and `source` each column's place in `data`.
+# `at` has the rows and the fit's columns of the `values`, and `source` each column's place in
+# `data`.
 fill_variables <- function(data, at, values, source, coding, assay) {
   if (is.null(coding) || length(values) == 0) {
     return(fill_cells(data, at[, 1], source[at[, 2]], values, assay))
@@ -74,12 +75,18 @@ fill_frame <- function(data, row, variable, value) {
   snapshot(`class<-`(columns, class(data)))
 }
 
-# Keeps a column's labels and shape. Numbers become doubles, and levels keep their type.
+# Levels keep their type.
 fill_column <- function(column, cell, value) {
-  if (is.factor(column)) levels(column) <- union(levels(column), as.character(value))
-  if (is.factor(column) || is.character(column) || !is.double(value) && !is.object(column)) {
-    return(replace(column, cell, if (is.factor(column)) as.character(value) else value))
+  if (is.factor(column)) {
+    levels(column) <- union(levels(column), as.character(value))
+    return(replace(column, cell, as.character(value)))
   }
+  are_numbers <- if (is.numeric(column)) all(reads_as_number(value)) else is.double(value)
+  if (are_numbers) fill_numbers(column, cell, as.double(value)) else replace(column, cell, value)
+}
+
+# Keeps a column's labels and shape, as doubles.
+fill_numbers <- function(column, cell, value) {
   filled <- replace(as_doubles(column), cell, value)
   if (is.numeric(column) && !inherits(column, "integer64")) {
     kept <- attributes(column)

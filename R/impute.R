@@ -67,6 +67,7 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   threads <- check_threads(threads)
   if (!is.null(draws)) draws <- check_count(draws, "draws")
   if (missing(newdata) || identical(newdata, fit[["data"]])) newdata <- NULL
+  if (is_survey_design(newdata)) newdata <- newdata$variables
   whole <- whole_request("Filling", "Fill some rows at a time: `hetpca_impute(fit, x[rows, ])`.")
   rows <- rows_for(fit, newdata, mget(new_row_annotations), threads, whole)
   ranges <- as_bounds(bounds, fit, rows$source, !is.null(newdata))
@@ -82,7 +83,14 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
     cbind(if (length(own$columns) > 0) stats::ave(expected, own$first) else expected)
   } else {
     request <- list(draws = draws, seed = check_seed(seed), shared = own$columns)
-    drawn_gaps(fit, rows, at, is.null(newdata), request, threads)[own$first, , drop = FALSE]
+    drawn <- drawn_gaps(fit, rows, at, is.null(newdata), request, threads)
+    # Rows of weight 0 have no say in the others' draws.
+    counts <- !weightless_rows(rows)[at[, 1]]
+    if (!all(counts)) {
+      without <- drawn_gaps(fit, without_weightless(rows), at, TRUE, request, threads)
+      drawn[counts, ] <- without[counts, ]
+    }
+    drawn[own$first, , drop = FALSE]
   }
   values[known, ] <- own$value[known]
   is_coded <- which(fit$spec[["family"]] != "gaussian")
@@ -118,7 +126,7 @@ subjects_own <- function(rows, at, coding) {
 
 # The rows and columns of the gaps that can be filled.
 fillable_gaps <- function(fit, rows) {
-  gaps <- is.na(rows$x)
+  gaps <- replace(is.na(rows$x), rows[["unseen"]], FALSE)
   stuck <- is.na(fit$column_sigma) & !is.na(rows$source)
   if (!is.null(fit$terms)) {
     variables <- fit_variables(fit)

@@ -15,11 +15,11 @@
 #' @param fit A result of [hetpca()].
 #' @param data A table with one row per row of the fit, matched by name if both have names. By
 #'   default, a container's sample table, or the table that the fit was made from. Numbers, logicals
-#'   and dates count as numbers, and factors and text as labels. A variable that is constant, or has a
-#'   label for each row, gets `NA`.
+#'   and dates count as numbers, and factors and text as labels. A variable that is constant, or has
+#'   a label for each row, gets `NA`.
 #' @return A data frame with one row per `variable` and `component`: `r_squared`; the `sign` of the
-#'   slope, for numbers; `p_value`; `q_value`, which is adjusted over the whole table by Benjamini and
-#'   Hochberg's rule; and the number of rows, `n`. `autoplot()` draws a heat map.
+#'   slope, for numbers; `p_value`; `q_value`, which is adjusted over the whole table by Benjamini
+#'   and Hochberg's rule; and the number of rows, `n`. `autoplot()` draws a heat map.
 #' @examples
 #' fit <- hetpca(iris[1:4], rank. = 2)
 #' found <- hetpca_associate(fit, data.frame(species = iris$Species, order = rep(1:50, 3)))
@@ -35,7 +35,8 @@ hetpca_associate <- function(fit, data = NULL) {
   variables <- variables_of(sheet, "data")
   unusable <- which(!vapply(variables, function(v) is.atomic(v) || inherits(v, "POSIXlt"), NA))
   if (length(unusable) > 0) {
-    fail(sprintf("%s of `data` must hold numbers or labels.", name_lines("Column", unusable, names(variables))))
+    columns <- name_lines("Column", unusable, names(variables))
+    fail(sprintf("%s of `data` must hold numbers or labels.", columns))
   }
   design <- data.frame(weight = fit$weights %||% rep(1, nrow(scores)))
   design$unit <- fit$subjects %||% seq_len(nrow(scores))
@@ -44,7 +45,10 @@ hetpca_associate <- function(fit, data = NULL) {
   found <- do.call(rbind, lapply(unname(variables), associate, scores, design, is_simple))
   new_result(
     c(
-      list(variable = rep(names(variables), each = fit$rank), component = rep(seq_len(fit$rank), length(variables))),
+      list(
+        variable = rep(names(variables), each = fit$rank),
+        component = rep(seq_len(fit$rank), length(variables))
+      ),
       found[c("r_squared", "sign", "p_value")],
       list(q_value = stats::p.adjust(found$p_value, "BH"), n = found$n)
     ),
@@ -56,10 +60,12 @@ hetpca_associate <- function(fit, data = NULL) {
 associate <- function(values, scores, design, is_simple) {
   is_label <- is.factor(values) || is.character(values)
   values <- if (is_label) factor(values, exclude = c(NA, "")) else as.double(values)
-  rows <- which((if (is_label) !is.na(values) else is.finite(values)) & !is.na(scores[, 1]) & design$weight > 0)
+  is_known <- if (is_label) !is.na(values) else is.finite(values)
+  rows <- which(is_known & !is.na(scores[, 1]) & design$weight > 0)
   values <- if (is_label) droplevels(values[rows]) else values[rows]
   effects <- if (is_label) nlevels(values) - 1 else as.integer(!is_constant(values))
-  out <- data.frame(r_squared = rep(NA_real_, ncol(scores)), sign = NA_real_, p_value = NA_real_, n = length(rows))
+  none <- rep(NA_real_, ncol(scores))
+  out <- data.frame(r_squared = none, sign = none, p_value = none, n = length(rows))
   if (effects < 1 || effects > length(rows) - 2) {
     return(out)
   }
@@ -118,10 +124,13 @@ print_association <- function(x) {
   if (nrow(found) > 0) {
     print_rows(data.frame(
       component = found$component, variable = as_text(found$variable),
-      r_squared = format_recovery(found$r_squared), sign = c("-", "", "+")[2 + replace(found$sign, is.na(found$sign), 0)],
+      r_squared = format_recovery(found$r_squared),
+      sign = c("-", "+", "")[match(found$sign, c(-1, 1), 3)],
       q_value = format.pval(found$q_value, 2, eps = 1e-4)
     ), most = 30)
   }
   untested <- unique(table$variable[is.na(table$p_value)])
-  if (length(untested) > 0) say("Not tested, for too few or too many labels: ", enumerate(backticked(untested)), ".")
+  if (length(untested) > 0) {
+    say("Not tested, for too few or too many labels: ", enumerate(backticked(untested)), ".")
+  }
 }

@@ -13,7 +13,7 @@ level_columns <- function(fit) which(fit$spec[["family"]] == "nominal")
 arrow_columns <- function(fit) setdiff(active_columns(fit), level_columns(fit))
 
 # More levels than this would hide the rows.
-most_level_points <- 30
+most_level_points <- 20
 
 # The mean score of each level's rows. For a level of share p and loading u, that is u sdev^2 /
 # sqrt(p), and so needs no data.
@@ -21,7 +21,8 @@ level_scores <- function(fit) {
   levels <- intersect(level_columns(fit), active_columns(fit))
   plain <- unrotated(fit)
   variance <- plain$sdev[seq_len(fit$rank)]^2 * (1 - 1 / fit$details$effective_rows)
-  scores <- t(variance * t(plain$rotation[levels, , drop = FALSE])) * fit$model$columns$scale[levels] / fit$center[levels]
+  stretch <- fit$model$columns$scale[levels] / fit$center[levels]
+  scores <- stretch * t(variance * t(plain$rotation[levels, , drop = FALSE]))
   turn <- fit$details[["unrotated"]]$turn
   if (is.null(turn)) scores else scores %*% t(solve(turn))
 }
@@ -110,7 +111,12 @@ arrow_caption <- function(fit, style) {
       sprintf("Arrows: the leading %d of %s.", style$count, counted(columns, "column"))
     },
     if (length(level_columns(fit)) > 0) "Triangles: the mean of a level's rows.",
-    if (fit$rank == 1 && columns > 0) "An arrow's height shows its loading. Its place along x means nothing."
+    if (length(level_columns(fit)) > most_level_points) {
+      sprintf("The leading %d levels are shown.", most_level_points)
+    },
+    if (fit$rank == 1 && columns > 0) {
+      "An arrow's height shows its loading. Its place along x means nothing."
+    }
   )
 }
 

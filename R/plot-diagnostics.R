@@ -9,7 +9,8 @@ plot_noise <- function(fit) {
   }
   rows <- side("Rows", fit$row_sigma)
   rows$group <- factor(as_text(fit$groups %||% "All"), as_text(levels(fit$groups) %||% "All"))
-  columns <- if ("column" %in% fit$noise || has_family(fit$spec, "ordinal")) side("Columns", fit$column_sigma)
+  by_column <- "column" %in% fit$noise || has_family(fit$spec, "ordinal")
+  columns <- if (by_column) side("Columns", fit$column_sigma)
   if (identical(fit$noise, "column")) rows <- rows[0, ]
   base_plot(stats::na.omit(rows), aes(.data$position, .data$level)) +
     ggplot2::geom_point(aes(colour = .data$group), size = 1.2) +

@@ -30,15 +30,15 @@ as_factoextra <- function(fit) {
   axes <- part(fit$rotation, columns)
   signal <- tcrossprod(scores, axes)^2
   noise <- t(t(residuals.hetpca(fit)) / fit_scale(fit))[rows, columns, drop = FALSE]^2
+  plain <- unrotated(fit)
+  explained <- drop(part(plain$rotation, columns)^2 %*% plain$sdev[seq_len(fit$rank)]^2)
   # A latent value's residual is not seen, and has the variance that the components leave.
   is_latent <- which(fit$spec[["family"]][columns] == "ordinal")
-  left <- 1 - unrotated(fit)$rotation[columns, , drop = FALSE]^2 %*% unrotated(fit)$sdev[seq_len(fit$rank)]^2
-  noise[, is_latent] <- rep(pmax(left[is_latent], 0), each = length(rows))
+  noise[, is_latent] <- rep(pmax(1 - explained[is_latent], 0), each = length(rows))
   distance <- rowSums(signal) + length(columns) * rowMeans(noise, na.rm = TRUE)
   # Coordinates come from the model's variances, so the columns' totals must too.
   coord <- t(t(axes) * fit$sdev[seq_len(fit$rank)])
-  plain <- unrotated(fit)
-  variance <- drop(part(plain$rotation, columns)^2 %*% plain$sdev[seq_len(fit$rank)]^2) +
+  variance <- explained +
     colMeans(noise, na.rm = TRUE) * nobs.hetpca(fit) / (nobs.hetpca(fit) - 1)
   structure(
     list(

@@ -32,8 +32,8 @@ following <- function(lost, cause) {
   }
 }
 
-# mice is given its default method, and `for_mice` columns: on a wide table, it is told which matter.
-# Biases are in standard errors, which are the estimates' spread over the studies.
+# mice is given its default method, and `for_mice` columns: on a wide table, it is told which
+# matter. Biases are in standard errors, which are the estimates' spread over the studies.
 compare <- function(design, population, size, lose, analyse, for_mice = colnames(population)) {
   truth <- analyse(population)[1]
   studies <- replicate(sized(200), {

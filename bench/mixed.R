@@ -30,7 +30,8 @@ against_polychoric <- function(data, x) {
 part("polychoric", 1, list(
   against_polychoric("bfi", psych::bfi[1:25]), against_polychoric("ability", psychTools::ability),
   against_polychoric("epi", psychTools::epi), against_polychoric("msq", psychTools::msq[1:40]),
-  against_polychoric("sai", psychTools::sai[4:23]), against_polychoric("tai", psychTools::tai[4:23]),
+  against_polychoric("sai", psychTools::sai[4:23]),
+  against_polychoric("tai", psychTools::tai[4:23]),
   against_polychoric("spi", psychTools::spi[11:80])
 ))
 
@@ -39,9 +40,13 @@ part("polychoric", 1, list(
 # Wrong levels, plus squared errors in standard deviations. missMDA puts a prefix on some levels.
 fill_error <- function(filled, full, gappy) {
   column_error <- function(guess, truth) {
-    if (is.factor(truth)) sum(sub(".*_", "", guess) != sub(".*_", "", truth)) else sum((guess - truth)^2) / var(truth)
+    if (!is.factor(truth)) {
+      return(sum((guess - truth)^2) / var(truth))
+    }
+    sum(sub(".*_", "", guess) != sub(".*_", "", truth))
   }
-  sum(mapply(function(guess, truth, seen) column_error(guess[is.na(seen)], truth[is.na(seen)]), filled, full, gappy))
+  in_gaps <- function(guess, truth, seen) column_error(guess[is.na(seen)], truth[is.na(seen)])
+  sum(mapply(in_gaps, filled, full, gappy))
 }
 
 usual_value <- function(v) if (is.factor(v)) names(which.max(table(v))) else mean(v, na.rm = TRUE)
@@ -57,7 +62,7 @@ fillers <- list(
     tables <- mice::complete(mice::mice(x, printFlag = FALSE), "all")
     lapply(seq_along(x), function(j) {
       draws <- sapply(tables, function(table) as.vector(table[[j]]))
-      if (is.factor(x[[j]])) apply(draws, 1, function(v) usual_value(factor(v))) else rowMeans(draws)
+      apply(draws, 1, function(v) usual_value(if (is.character(v)) factor(v) else v))
     })
   },
   mode = function(x, rank) lapply(x, function(v) replace(v, is.na(v), usual_value(v)))
@@ -97,7 +102,8 @@ false_share <- function(case, draw) {
   }))
 }
 unrelated <- function(n, d, levels, as) {
-  function() list(as.data.frame(replicate(d, as(sample(levels, n, TRUE, rexp(levels) + 0.2)), FALSE), col.names = 1:d))
+  column <- function() as(sample(levels, n, TRUE, rexp(levels) + 0.2))
+  function() list(as.data.frame(replicate(d, column(), FALSE), col.names = 1:d))
 }
 uneven <- function(n, d, spread) {
   function() list(matrix(rnorm(n * d), n), weights = rlnorm(n, sdlog = spread))
@@ -136,7 +142,8 @@ oversampled <- function(case, x, by) {
   stratum <- x[, by] > 0.5
   calibrate(case, hetpca(x, 3), function(n) {
     rows <- sample(nrow(x), n, TRUE, 1 + 4 * stratum)
-    list(`rownames<-`(x[rows, ], NULL), weights = 1 / (1 + 4 * unname(stratum[rows])), strata = unname(stratum[rows]))
+    drawn <- unname(stratum[rows])
+    list(`rownames<-`(x[rows, ], NULL), weights = 1 / (1 + 4 * drawn), strata = drawn)
   })
 }
 part("calibration", 4, list(
@@ -162,8 +169,11 @@ cover <- function(case, population, formula, lost, cause, weights = NULL) {
     tables <- hetpca_impute(hetpca(x, 2, weights = weights[rows]), draws = 20, seed = new_seed())
     found <- sapply(tables, robust_slope, formula, weights[rows] %||% rep(1, 200))
     pool <- mice::pool.scalar(found[1, ], found[2, ], n = 200, k = 2)
-    c(coverage = abs(pool$qbar - truth) <= qt(0.975, pool$df) * sqrt(pool$t), bias = pool$qbar - truth,
- before_the_gaps = abs(whole[1] - truth) <= qt(0.975, 198) * sqrt(whole[2]))
+    c(
+      coverage = abs(pool$qbar - truth) <= qt(0.975, pool$df) * sqrt(pool$t),
+      bias = pool$qbar - truth,
+      before_the_gaps = abs(whole[1] - truth) <= qt(0.975, 198) * sqrt(whole[2])
+    )
   }), truth)
 }
 

@@ -4,7 +4,7 @@ source("bench/shared/common.R")
 
 hit_rate <- function(case, rank, draw, draws) {
   found <- vapply(seq_len(sized(draws)), function(i) hetpca_rank(draw(), seed = i)$rank, 1)
-  data.frame(case, draws = length(found), too_many = mean(found > rank), right = mean(found == rank))
+  data.frame(case, too_many = mean(found > rank), right = mean(found == rank))
 }
 
 gaussian <- function(n, d, theta2, noisy_rows = 0, noisy_columns = 0) {

@@ -15,7 +15,9 @@
   se = NULL,
   limit = NULL,
   covariates = NULL,
-  subjects = NULL
+  subjects = NULL,
+  weights = NULL,
+  strata = NULL
 )
 
 hetpca(x, ...)
@@ -34,6 +36,9 @@ hetpca(x, ...)
   robust = NULL,
   covariates = NULL,
   subjects = NULL,
+  family = NULL,
+  weights = NULL,
+  strata = NULL,
   assay = NULL,
   keep_data = TRUE,
   converge_tol = 1e-05,
@@ -45,7 +50,8 @@ hetpca(x, ...)
 \item{formula}{A formula with no response, such as \code{~ a + log(b)} or \code{~ . - id}. Rows with gaps
 are kept.}
 
-\item{data}{A data frame, list or environment that holds the formula's variables.}
+\item{data}{A data frame, list or environment that holds the formula's variables, or a
+design from \code{survey::svydesign()}.}
 
 \item{...}{For a formula, arguments of the default method. Otherwise it must be empty.}
 
@@ -66,7 +72,11 @@ Their effects are left out of the components, and \link[=coef.hetpca]{coef()} gi
 
 \item{subjects}{One label per row, or a column's name, for rows that are not independent.}
 
-\item{x}{A numeric matrix or data frame. For other holders, see \link{large_data}.}
+\item{weights, strata}{Survey weights and strata: one per row, or a column's name. See
+\link{hetpca_weights}.}
+
+\item{x}{A matrix, or a data frame of numbers and factors. For
+other holders, see \link{large_data}.}
 
 \item{rank.}{The number of components, from 1 to \code{min(dim(x)) - 1}. Left out, it is chosen by
 \code{\link[=hetpca_rank]{hetpca_rank()}}, and may be 0.}
@@ -80,6 +90,9 @@ Their effects are left out of the components, and \link[=coef.hetpca]{coef()} gi
 share one scale, such as log intensity.}
 
 \item{robust}{Whether wild cells lose their weight. \code{\link[=hetpca_outliers]{hetpca_outliers()}} lists them.}
+
+\item{family}{\code{"gaussian"}, \code{"ordinal"} or \code{"nominal"}: one for all columns, one for each, or
+named for some. Factors are ordinal if ordered, and nominal if not. See \link{hetpca_families}.}
 
 \item{assay}{Which assay of a Bioconductor container to fit.}
 
@@ -105,7 +118,8 @@ With \code{rank.}, nothing is chosen, and a complete table gets the answer of \c
    How many components, and in what units \tab \code{rank.}, \code{center}, \code{scale.} \cr
    That some rows or columns are noisier \tab \code{groups}, \code{noise} \cr
    What single cells mean \tab \code{se}, \code{gaps}, \code{limit}, \code{robust} \cr
-   How the study was designed \tab \code{covariates}, \code{subjects} \cr
+   That columns are ratings or categories \tab \code{family} \cr
+   How the study was designed \tab \code{covariates}, \code{subjects}, \code{weights}, \code{strata} \cr
 }
 
 

@@ -14,11 +14,14 @@ plain value, and the fit only speaks up about wild cells, codes, totals and low 
    \code{robust} \tab \code{FALSE} \tab Wild cells hold 15\% of the variance, or decide a leading component \cr
    \code{scale.} \tab \code{FALSE} \tab A column owns a component, and is over three times as wide as the others \cr
    \code{gaps} \tab \code{"random"} \tab Gaps fall where values are low, and the columns share a scale \cr
+   \code{family} \tab By each column's type \tab Ratings give a quarter fewer components as \code{"ordinal"} \cr
    \code{noise} \tab \code{"equal"}, or \code{"group"} with \code{groups} \tab Noisy rows or columns take over a component \cr
 }
 
 
-Parts of one whole, and counts, share a unit and are never scaled. In a table of many columns,
+Ratings are columns of up to seven whole numbers, in 100 rows or more, that are not counts,
+genotypes or dummies. Parts of one whole,
+and counts, share a unit and are never scaled. In a table of many columns,
 one that is wide by its noise alone gets less weight instead. Columns with an exact sum, such as
 log-ratios or a factor's dummies, make no component by that sum. \link[=update.hetpca]{update()} keeps
 the choices.

@@ -10,7 +10,8 @@ containers.
 }
 \details{
 \itemize{
-\item Text, factors, dates and infinite values are errors. So is a first column of row numbers, as
+\item Factors are categories: see \link{hetpca_families}.
+\item Text, dates and infinite values are errors. So is a first column of row numbers, as
 \code{\link[=write.csv]{write.csv()}} leaves.
 \item A row with no value gets \code{NA} scores, and a column with fewer than two gets \code{NA} loadings. Both
 warn. A constant column gets a zero loading, and cannot be scaled.
@@ -31,8 +32,8 @@ effects in all, and a factor has one less than its levels.
 column's spread and that column's usual error.
 \item A row that lies wholly below its limits is fitted. A column with most of its values below its
 limit is an error. \code{limit} cannot be combined with \code{gaps = "low"}.
-\item \code{scale. = TRUE} allows for limits and for wild cells. With \code{gaps = "low"} it takes the spread of
-the values that were seen, which is too small in a column that lost many.
+\item \code{scale. = TRUE} allows for limits and for wild cells. With \code{gaps = "low"} it takes the spread
+of the values that were seen, which is too small in a column that lost many.
 }
 }
 

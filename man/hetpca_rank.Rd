@@ -20,11 +20,15 @@ hetpca_rank(
   robust = NULL,
   covariates = NULL,
   subjects = NULL,
-  assay = NULL
+  assay = NULL,
+  family = NULL,
+  weights = NULL,
+  strata = NULL
 )
 }
 \arguments{
-\item{x}{A numeric matrix or data frame. For other holders, see \link{large_data}.}
+\item{x}{A matrix, or a data frame of numbers and factors. For
+other holders, see \link{large_data}.}
 
 \item{groups}{One label per row, such as a batch, or a column's name. Groups get their own noise
 level. To remove their offsets, give them in \code{covariates} too.}
@@ -58,6 +62,12 @@ Their effects are left out of the components, and \link[=coef.hetpca]{coef()} gi
 \item{subjects}{One label per row, or a column's name, for rows that are not independent.}
 
 \item{assay}{Which assay of a Bioconductor container to fit.}
+
+\item{family}{\code{"gaussian"}, \code{"ordinal"} or \code{"nominal"}: one for all columns, one for each, or
+named for some. Factors are ordinal if ordered, and nominal if not. See \link{hetpca_families}.}
+
+\item{weights, strata}{Survey weights and strata: one per row, or a column's name. See
+\link{hetpca_weights}.}
 }
 \value{
 A list with \code{rank}; \code{major}; the \code{settings} that were chosen; \code{capped}, which says

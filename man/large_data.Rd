@@ -18,8 +18,8 @@ matrix's answer without building it. Reliability, loadings and forecasts work on
 }
 
 
-A table that is small, or over a quarter full, is held as a matrix while a call runs, since that is
-faster. Small is up to 1e6 cells, or 2e7 for a file, and no more than the option
+A table that is small, or over a quarter full, is held as a matrix while a call runs, since that
+is faster. Small is up to 1e6 cells, or 2e7 for a file, and no more than the option
 \code{hetpca.max_cells}.
 }
 \section{Containers}{

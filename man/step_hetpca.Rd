@@ -60,7 +60,7 @@ The recipe with the step added.
 \description{
 Like \code{\link[recipes:step_pca]{recipes::step_pca()}}, but by \code{\link[=hetpca]{hetpca()}}, so the training data and new data may have gaps.
 Unlike \code{step_pca()} it centres the columns, since gaps cannot be filled well without their means.
-It needs the recipes package, and does not use case weights.
+It needs the recipes package. It takes factors too, and uses case weights as survey weights.
 }
 \details{
 \code{tidy()} gives the loadings (\code{type = "coef"}) or the components' variances (\code{type = "variance"}),

@@ -34,8 +34,8 @@ The methods that R's model functions have, for fits with or without a formula.
 }
 \details{
 \code{update()} refits the data that the fit holds, unless it is given others, and rotates the result
-if the fit was rotated. Given a \code{rank.}, it keeps the settings that \code{\link[=hetpca]{hetpca()}} chose. It looks for
-the data that the fit's call names only if it must: when the fit kept none, or holds just a
+if the fit was rotated. Given a \code{rank.}, it keeps the settings that \code{\link[=hetpca]{hetpca()}} chose. It looks
+for the data that the fit's call names only if it must: when the fit kept none, or holds just a
 \code{subset} of them and the change concerns their rows or terms.
 }
 \examples{

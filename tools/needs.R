@@ -11,7 +11,10 @@ needed_packages <- function(target) {
 
 needed_programs <- function(target) {
   c("g++", switch(target,
-    test = c("clang-format", "clang-tidy", "git", "pandoc", "qpdf", "chromium", "chromedriver", "checkbashisms"),
+    test = c(
+      "clang-format", "clang-tidy", "git", "pandoc", "qpdf", "chromium", "chromedriver",
+      "checkbashisms"
+    ),
     platforms = c(
       "clang++", "aarch64-linux-gnu-g++", "qemu-aarch64", "x86_64-w64-mingw32-g++-posix"
     )

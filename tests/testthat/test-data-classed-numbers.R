@@ -44,7 +44,7 @@ test_that("missing codes survive filling and saving", {
 test_that("a Bioconductor table is read as the data frame that it stands for", {
   skip_if_not_installed("S4Vectors")
   table <- S4Vectors::DataFrame(iris)
-  expect_refused(hetpca(table, 2), "`Species`.*factor")
+  expect_equal(hetpca(table, 2)$x, hetpca(iris, 2)$x)
   expect_equal(augment(hetpca(iris[1:4], 2), data = table)$Species, iris$Species)
   expect_identical(plain_values(S4Vectors::Rle(iris$Species)), iris$Species)
   air <- S4Vectors::DataFrame(airquality)

@@ -43,6 +43,27 @@ test_that("a row of weight 0 gets scores, and has no say", {
   expect_equal(fit$x, predict(rest, x))
 })
 
+test_that("rows of weight 0 change no choice and no draw, and may have labels of their own", {
+  set.seed(4)
+  x <- flowers()
+  weights <- rep(1:0, c(100, 50))
+  x[101:150, 1:3] <- 999 + 100 * x[101:150, 1:3]
+  site <- factor(rep(1:3, each = 50))
+  fit <- quietly(hetpca(x, weights = weights, strata = site))
+  rest <- quietly(hetpca(x[1:100, ], weights = weights[1:100]))
+  fields <- c("rank", "sdev", "rotation", "spec")
+  expect_equal(fit[fields], rest[fields])
+  expect_false(anyNA(fit$x))
+  expect_equal(nobs(fit), 100)
+  drawn <- quietly(hetpca_impute(fit, draws = 2))[[1]]
+  expect_lt(max(abs(drawn[1:100, 1:3])), 10)
+  expect_equal(drawn$Species[!is.na(x$Species)], x$Species[!is.na(x$Species)])
+  expect_false(any(quietly(hetpca_check(fit))$found))
+  grouped <- quietly(hetpca(x[1:3], 1, groups = site, covariates = site, weights = weights))
+  expect_equal(is.na(grouped$x[c(1, 150)]), c(FALSE, TRUE))
+  expect_s3_class(quietly(hetpca_check(grouped)), "hetpca_check")
+})
+
 test_that("a survey design brings its weights, strata and clusters", {
   skip_if_not_installed("survey")
   api <- new.env()
@@ -53,6 +74,8 @@ test_that("a survey design brings its weights, strata and clusters", {
   by_hand <- hetpca(formula, api$apistrat, rank. = 2, weights = pw, strata = stype)
   expect_equal(fit[c("x", "strata", "weights")], by_hand[c("x", "strata", "weights")])
   expect_equal(update(fit, rank. = 1)$x, fit$x[, 1, drop = FALSE])
+  expect_equal(predict(fit, design), fit$x)
+  expect_caution(update(fit, data = api$apistrat), "weights")
   design <- survey::svydesign(~dnum, weights = ~pw, data = api$apiclus1)
   fit <- hetpca(formula, design, rank. = 1)
   expect_equal(nlevels(fit$subjects), 15)

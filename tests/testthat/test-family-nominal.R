@@ -42,6 +42,8 @@ test_that("new rows may hold text or other levels, and an unseen level is a name
   scores <- NULL
   expect_caution(scores <- predict(fit, transform(new, Species = "{rose}")), "\\{rose\\}.*Species")
   expect_equal(scores, predict(fit, transform(new, Species = NA)))
+  kept <- quietly(hetpca_impute(fit, transform(new, Species = c("rose", NA, NA, NA, NA))))
+  expect_equal(kept$Species, rep(c("rose", "setosa"), c(1, 4)))
   expect_caution(predict(fit, new[-2]), "`Species` is absent")
 })
 
@@ -79,6 +81,7 @@ test_that("a subject keeps its own level", {
 })
 
 test_that("a recipe step takes factors and case weights", {
+  withr::local_timezone("UTC")
   skip_if_not_installed("recipes")
   x <- transform(flowers(), w = recipes::importance_weights(1 + 1:150 %% 4))
   steps <- step_hetpca(recipes::recipe(~., x), recipes::all_predictors(), num_comp = 2)
@@ -89,10 +92,11 @@ test_that("a recipe step takes factors and case weights", {
 test_that("text is no category by accident, and odd levels and pairings are named", {
   x <- iris[1:40, 1:3]
   with_column <- function(column, ...) hetpca(data.frame(x, column), 1, ...)
-  expect_refused(with_column(factor(sprintf("7%d,5", 1:40 %% 6))), "dec =")
+  expect_refused(with_column(factor(sprintf("7%d,5", 1:40 %% 6))), "71,5")
   expect_refused(with_column(factor(paste0("p", 1:40))), "names the samples")
   expect_refused(with_column(c("f", "m")), "`family`")
   expect_refused(with_column(c("f", "m"), family = c(column = "ordinal")), "order")
+  expect_refused(with_column(factor(c("low", "mid", "high", "low")), family = "ordinal"), "order")
   expect_refused(with_column(factor("a", c("a", "b"))), "`column=a`.*constant")
   expect_refused(with_column(1:2, family = c(colunm = "nominal")), "`colunm`")
   expect_refused(with_column(1:2, family = "nominl"), "nominal")

@@ -94,7 +94,8 @@ test_that("every kind of cell works through the package, whatever the units, ord
   x <- intensities(60, 40, 18)$x
   se <- 0 * x + runif(length(x), 0.1, 0.5)
   kinds <- list(
-    list(gaps = "low"), list(limit = apply(x, 2, quantile, 0.1, TRUE)), list(robust = TRUE), list(se = se),
+    list(gaps = "low"), list(limit = apply(x, 2, quantile, 0.1, TRUE)), list(robust = TRUE),
+    list(se = se),
     list(gaps = "low", robust = TRUE, se = se, noise = "column", covariates = rnorm(60))
   )
   for (kind in kinds) {
