@@ -81,8 +81,14 @@ default_family <- function(values) {
 # Codes such as 4, 6 and 8 may be a category. More whole numbers than this are measurements.
 most_numbered_levels <- 12
 
+used_levels <- function(values) levels(values)[tabulate(values, nlevels(values)) > 0]
+
 is_misread <- function(values) {
-  text <- trimws(as_text(levels(droplevels(values))))
+  text <- as_text(used_levels(values))
+  if (!any(grepl("[0-9]", text, perl = TRUE))) {
+    return(FALSE)
+  }
+  text <- trimws(text)
   text <- text[!is_blank(text)]
   signs <- "[-+\u2212<>$\u20ac\u00a3 ]*"
   is_number <- grepl(paste0("^", signs, "[0-9.,][0-9.,' ]*([eE][-+]?[0-9]+)?[ %\u20ac]*$"), text)
@@ -90,7 +96,7 @@ is_misread <- function(values) {
   sum(is_number) > length(text) / 2 && (any(is_odd) || length(text) > most_numbered_levels)
 }
 
-is_identifier <- function(values) nlevels(droplevels(values)) > max(sum(!is.na(values)) / 2, 3)
+is_identifier <- function(values) length(used_levels(values)) > max(sum(!is.na(values)) / 2, 3)
 
 # Such an order is what factor() gives text, and says nothing. Of two levels, either may be first.
 is_alphabetical <- function(values) {
@@ -101,9 +107,9 @@ is_alphabetical <- function(values) {
 
 levels_of <- function(values, family, j, names) {
   is_text <- is.character(values)
-  is_unordered <- is_text || is_alphabetical(values)
+  is_unordered <- family == "ordinal" && (is_text || is_alphabetical(values))
   is_usable <- any(is_text, is.factor(values), is.numeric(values), is.logical(values))
-  if (!is_usable || is_unordered && family == "ordinal") {
+  if (!is_usable || is_unordered) {
     fail(
       sprintf(
         "%s of `x` is %s, and cannot be %s.", name_lines("Column", j, names), describe(values),
@@ -112,14 +118,15 @@ levels_of <- function(values, family, j, names) {
       if (is_unordered) "Give its levels an order, with `factor(levels = , ordered = TRUE)`."
     )
   }
-  found <- sort(unique(values), method = "radix")
-  if (is.factor(found)) found <- as.character(found)
+  found <- if (is.factor(values)) used_levels(values) else sort(unique(values), method = "radix")
   if (is.character(found)) {
-    return(found[!is.na(found) & nzchar(trimws(as_text(found)))])
+    return(found[has_text(found)])
   }
   if (family == "ordinal") warn_coded_level(found, name_lines("column", j, names))
   found
 }
+
+has_text <- function(text) grepl("[^ \t]", text, useBytes = TRUE)
 
 warn_coded_level <- function(levels, column) {
   steps <- diff(levels)
@@ -166,12 +173,12 @@ encode <- function(x, coding, arg = "x", source = seq_along(coding$family)) {
     level <- match(variables[[j]], levels)
     is_nominal <- coding$family[j] == "nominal"
     out[, places[[j]]] <- if (is_nominal) outer(level, seq_along(levels), "==") else level
-    others <- as_text(unique(variables[[j]][is.na(level)]))
-    others <- others[!is.na(others) & nzchar(trimws(others)) & others != "NaN"]
-    column <- name_lines("column", j, coding$names)
-    rows <- if (length(others) > 0) which(as_text(variables[[j]]) %in% others)
-    cells <- c(cells, outer(as.double(rows), nrow(x) * (places[[j]] - 1), "+"))
-    unseen <- c(unseen, sprintf("\"%s\" in %s", others, column))
+    rows <- which(is.na(level) & !is.na(variables[[j]]))
+    if (length(rows) == 0) next
+    rows <- rows[has_text(variables[[j]][rows])]
+    cells <- c(cells, outer(rows, nrow(x) * (places[[j]] - 1), "+"))
+    others <- as_text(unique(variables[[j]][rows]))
+    unseen <- c(unseen, sprintf("\"%s\" in %s", others, name_lines("column", j, coding$names)))
   }
   structure(out, unseen = if (length(unseen) > 0) list(values = unseen, cells = cells))
 }

@@ -35,8 +35,9 @@
 #' * `robust`, `se`, `limit` and `gaps = "low"` weigh every cell, stored or not. The table is then
 #'   held as a matrix, up to `hetpca.max_cells`. Only a sparse matrix under `robust` or low gaps
 #'   stays as it is.
-#' * So is any table for [hetpca_impute()], [hetpca_outliers()] and `residuals()`. Beyond the limit,
-#'   pass some rows at a time as `newdata`. A file is filled into a matrix, and never written to.
+#' * So is any table with categories or `weights`, and any for [hetpca_impute()],
+#'   [hetpca_outliers()] and `residuals()`. Beyond the limit, pass some rows at a time as `newdata`.
+#'   A file is filled into a matrix, and never written to.
 #' * With gaps, each row and column has a covariance matrix, so memory grows with their number times
 #'   the square of the rank.
 #' * The rank test of a sparse matrix flips only the stored cells, scaled up to stand for the zeros

@@ -33,7 +33,7 @@ hetpca_outliers <- function(fit, newdata, groups = NULL, se = NULL, limit = NULL
   if (!any(rows$used)) fail("`newdata` has no usable value.")
   judge <- robust_version(fit, threads)
   found <- judge_rows(judge, rows, threads)
-  usual <- usual_distances(judge, if (is.null(newdata)) found, threads)
+  usual <- usual_distances(judge, if (is.null(newdata) && !any(fit$weights == 0)) found, threads)
   by_row <- function(values) spread_out(values, which(rows$used), NULL, nrow(rows$x))[, 1]
   table <- list(
     row = seq_len(nrow(rows$x)), name = rownames(rows$x),
@@ -85,7 +85,9 @@ judge_rows <- function(fit, rows, threads) {
 # squares, which are nearly normal (Wilson and Hilferty, 1931). Without the data, the model's.
 usual_distances <- function(fit, found, threads) {
   if (is.null(found) && !is.null(fit[["data"]])) {
-    found <- judge_rows(fit, training_rows(fit), threads)
+    rows <- training_rows(fit)
+    rows$used <- rows$used & !weightless_rows(rows)
+    found <- judge_rows(fit, rows, threads)
   }
   if (is.null(found)) {
     sdev <- sqrt(fit$model$theta^2 + fit$model$row_prior[1] * mean(fit$model$column_variance))

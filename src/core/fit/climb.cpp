@@ -86,7 +86,10 @@ Trace settle_weights(Em& em, const Stopping& stopping) {
     const double length = extrapolation.step_length();
     if (length > kAstray * last) extrapolation.forget();
     last = length;
-    if (swings.after(extrapolation.point(), length)) likelihood.pace /= 2;
+    // Latent values that predict each other almost without fail can answer each other for ever.
+    if (likelihood.traits().latent_values && swings.after(extrapolation.point(), length)) {
+      likelihood.pace /= 2;
+    }
     em.set_floor(false);
     if (likelihood.pace < 1) extrapolation.forget();
     extrapolation.advance();
