@@ -4,6 +4,8 @@ TARBALL := hetpca_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
 # Inside `make test`, the stages share its two jobs.
 CPP = $(MAKE) -s $(if $(findstring jobserver,$(MAKEFLAGS)),,-j2) -k -f tools/cpp.mk
 CHECK_DIR ?= output/check
+COMPILE_ONCE = MAKEFLAGS=-j2 R_MAKEVARS_USER=$(CURDIR)/tools/cache.mk \
+  CCACHE_DIR=$(CURDIR)/output/ccache CCACHE_NOHASHDIR=1
 CURRENT_R ?= $(HOME)/.cache/hetpca/current-r
 
 export TZ := UTC
@@ -67,9 +69,8 @@ sanitize:
 # Runs the tests, examples and vignettes, and then the demo on the package from the tarball.
 check:
 	rm -rf $(CHECK_DIR) && mkdir -p $(CHECK_DIR)
-	cd $(CHECK_DIR) && MAKEFLAGS=-j2 R_MAKEVARS_USER=$(CURDIR)/tools/vignettes.mk \
-	  R CMD build $(CURDIR)
-	cd $(CHECK_DIR) && MAKEFLAGS=-j2 NOT_CRAN=true R_CHECK_ENVIRON=$(CURDIR)/tools/check.env \
+	cd $(CHECK_DIR) && $(COMPILE_ONCE) R CMD build $(CURDIR)
+	cd $(CHECK_DIR) && $(COMPILE_ONCE) NOT_CRAN=true R_CHECK_ENVIRON=$(CURDIR)/tools/check.env \
 	  R CMD check --as-cran --no-manual $(TARBALL)
 	! grep -E '(NOTE|WARNING|ERROR)$$' $(CHECK_DIR)/hetpca.Rcheck/00check.log \
 	  | grep -vE '^Status|installed package size'

@@ -13,7 +13,7 @@ needed_programs <- function(target) {
   c("g++", switch(target,
     test = c(
       "clang-format", "clang-tidy", "git", "pandoc", "qpdf", "chromium", "chromedriver",
-      "checkbashisms"
+      "checkbashisms", "ccache"
     ),
     platforms = c(
       "clang++", "aarch64-linux-gnu-g++", "qemu-aarch64", "x86_64-w64-mingw32-g++-posix"

@@ -21,6 +21,8 @@ constexpr std::size_t kBatch = 16;
 /// For how many rows the fit's noise counts in a wide table. Fewer would give a column with two
 /// values tails that reach far beyond the data.
 constexpr double kWideStrength = 10;
+/// The same for columns that correlate beyond chance, which the fit's noise does not.
+constexpr double kRelatedStrength = 2;
 /// For how many rows the fit's means and covariates' effects count.
 constexpr double kDesignRidge = 0.25;
 /// A column of whole numbers is a scale if it has no more than the steps from 0 to 10, with this
@@ -226,6 +228,7 @@ Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Pr
       if (request.is_shared[members[c]] == 0) block.varying.push_back(c);
     }
     block.coefficients.conservativeResizeLike(Matrix::Zero(size, p + extra));
+    if (is_wide && !block.diagonal) block.strength = kRelatedStrength;
     block.factors = factors_among(members, request.factor, seen_share);
     blocks_.push_back(std::move(block));
   }

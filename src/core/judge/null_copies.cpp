@@ -31,12 +31,14 @@ Vector relative_spectrum(Cells& cells, const LineWeights& weight, Index count) {
 /// Residuals scaled up by what fitting took from them: 1 / sqrt((1 - a) (1 - b)), where a and b
 /// are the prediction's variance from the row's scores and from the column's loadings, over the
 /// noise.
-Cells restored(const Cells& residual, const Estimate& estimate, const Array& row_weight) {
-  // A heavy row has that much more say in the loadings.
+Cells restored(const Cells& residual, const Estimate& estimate, const Problem& problem) {
+  // Survey weights are no precisions: a residual about a mean with shares a has the variance
+  // 1 - 2 a_i + sum a^2.
+  const Array loss = 2 * problem.row_weight - problem.design_effect();
   const LowRank from_columns = variance_from(kColumns, estimate.posterior);
   const std::array<LowRank, 2> variances{
       variance_from(kRows, estimate.posterior),
-      LowRank(row_weight.matrix().asDiagonal() * from_columns.vectors(kRows),
+      LowRank(loss.matrix().asDiagonal() * from_columns.vectors(kRows),
               from_columns.vectors(kColumns))};
   return residual.stored([variances, &estimate](const Run& run) {
     using Values = Eigen::Array<double, Eigen::Dynamic, 1, 0, kRun>;
@@ -104,7 +106,7 @@ Array NullCopies::for_keys(const std::vector<std::uint64_t>& keys,
 }
 
 Array NullCopies::refitted(const std::vector<std::uint64_t>& keys) {
-  if (!restored_) restored_ = restored(residual_, estimate_, problem_.row_weight);
+  if (!restored_) restored_ = restored(residual_, estimate_, problem_);
   const LowRank signal(at_full_strength(estimate_, kRows), at_full_strength(estimate_, kColumns));
   return for_keys(keys, [&](const VisitRun& flip, Team& alone) {
     Problem copy = problem_.with_cells(rebuilt(restored_->on(alone), flip, signal));

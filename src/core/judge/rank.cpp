@@ -23,6 +23,10 @@ constexpr double kDecisiveAtOnce = 20;
 /// An eigenvalue needs no refitted copies if its excess over the mean is this many times that of
 /// the largest of a few quick ones, and it is decisive among them too.
 constexpr double kSafeMargin = 1.5;
+/// The prior on a row's noise counts for this many rows of cells, times the survey weights'
+/// coefficient of variation. That holds the test's level, and still shows a row that is several
+/// times as noisy.
+constexpr double kStrengthPerUnevenness = 2;
 
 double above(const Array& copies, double deviations) {
   return copies.mean() + deviations * std::sqrt((copies - copies.mean()).square().mean());
@@ -68,7 +72,8 @@ class RankSearch {
     Axes axes = climb_to_axes(problem_, em, kRankStopping).second;
     if (problem_.levels.kind() == RowNoise::row && em.noise() >= kNoiseless) {
       // A heavy row whose variance comes out low by chance would pull the fit to itself.
-      const double against_weights = (problem_.design_effect() - 1) * problem_.counts(kRows).mean();
+      const double against_weights = kStrengthPerUnevenness * problem_.counts(kRows).mean() *
+                                     std::sqrt(std::max(problem_.design_effect() - 1, 0.0));
       problem_.least_row_strength =
           std::max(strength_against_skew(problem_, em.estimate()), against_weights);
     }
