@@ -7,6 +7,8 @@ shared_extreme <- 0.2
 # Each column that is read holds the value, so a few settle whether it is a code.
 most_code_columns <- 50
 most_codes_tried <- 6
+# A positive value is no code if it lies inside this many times as many columns as it ends.
+most_ordinary_ratio <- 20
 
 find_code <- function(problem) {
   columns <- problem$columns
@@ -19,7 +21,8 @@ find_code <- function(problem) {
   for (value in utils::head(values[order(-times)], min(most_codes_tried, sum(times > 0)))) {
     holding <- active[columns$low[active] == value | columns$high[active] == value]
     coded <- coded_columns(value, holding, problem)
-    if (length(coded) > 0) {
+    ordinary <- sum(columns$low[active] < value & value < columns$high[active])
+    if (length(coded) > 0 && (value <= 0 || ordinary < most_ordinary_ratio * length(coded))) {
       return(code_finding(value, coded, problem))
     }
   }
@@ -32,6 +35,8 @@ fewest_code_cells <- 3
 agreeing_share <- 0.8
 # A code that merely skips a step, as -1 before 1 to 5, must do so in this many columns.
 fewest_skipping_columns <- 3
+# Among many columns of counts that end in 8, some have it apart by chance. This share do not.
+least_coded_share <- 0.4
 
 # The value must skip one of the column's own steps, so neither the 1 of 0 and 1, nor the 8 of 4, 6
 # and 8, is a code. It is far if the gap is over half of the other values' range.
@@ -42,13 +47,15 @@ coded_columns <- function(value, holding, problem) {
   far <- skips & found$nearest > (found$farthest - found$nearest) / 2
   repeats <- found$count >= fewest_code_cells
   is_usual <- value != 0 && value %in% usual_codes
-  everywhere <- (mean(far) >= agreeing_share && sum(found$count[far]) >= fewest_code_cells) ||
-    (is_usual && mean(skips) >= agreeing_share && sum(skips & repeats) >= fewest_skipping_columns)
+  everywhere <- all(mean(far) >= agreeing_share, sum(found$count[far]) >= fewest_code_cells) ||
+    all(is_usual, mean(skips) >= agreeing_share, sum(skips & repeats) >= fewest_skipping_columns)
   if (value == 0) {
     return(coded_zeros(everywhere, found, holding, problem))
   }
   has_own_sign <- value < 0 & problem$columns$low[read] == value & found$nearest > -value
-  if (everywhere) holding else if (is_usual) read[repeats & (far | skips & has_own_sign)]
+  coded <- repeats & (far | skips & has_own_sign)
+  is_chance <- value > 0 && mean(coded | far) < least_coded_share
+  if (everywhere) holding else if (is_usual && !is_chance) read[coded]
 }
 
 # In counts, over this share of the rows have several cells at their least value above 0.

@@ -66,6 +66,8 @@ allows_ordinal <- function(problem, open) {
 as_ordinal <- function(problem, columns, open) {
   x <- problem$data$x
   coding <- problem_coding(problem)
+  # As numbers, constant columns could not be scaled.
+  columns <- c(columns, constant_columns(problem$columns))
   for (j in columns) {
     levels <- sort(unique(x[, j]))
     x[, j] <- match(x[, j], levels)

@@ -102,7 +102,11 @@ choose_robust <- function(problem, pilot) {
 
 choose_scale <- function(problem, pilot) {
   owners <- if (is.null(problem$coding)) owners_by_units(problem, pilot$fit)
-  if (length(owners) > 0) new_choice(TRUE, describe_owners(owners, problem))
+  # Constant columns cannot be scaled, and keep their zero loadings.
+  scale <- if (length(constant_columns(problem$columns)) > 0) {
+    replace(problem$columns$spread, -problem$columns$active, 1)
+  }
+  if (length(owners) > 0) new_choice(scale %||% TRUE, describe_owners(owners, problem))
 }
 
 # Units stretch a column's signal with its noise. A column that is merely noisy has a signal of the
@@ -177,10 +181,10 @@ record_choices <- function(state, seed = 1) {
   )
 }
 
-# A family for each column is too long to read.
+# A value for each column is too long to read.
 shown_settings <- function(chosen) {
-  is_long <- lengths(chosen$settings) > 2
-  replace(chosen$settings, is_long, list(quote(fit$family)))
+  long <- names(which(lengths(chosen$settings) > 2))
+  replace(chosen$settings, long, list(family = quote(fit$family), scale. = quote(fit$scale))[long])
 }
 
 describe_choices <- function(chosen) {

@@ -17,8 +17,8 @@
 #' * Text is never a category by accident: it needs `family`. So does a factor that looks like
 #'   misread numbers, or that has a level for over half of the rows.
 #' * A factor whose levels are merely in alphabetical order cannot be ordinal: give it an order.
-#' * Unused levels are dropped, and a column with one level is an error. A nominal level that is
-#'   seen once gets a warning, since its row can shape a component.
+#' * Unused levels are dropped, and a column with one level is an error, unless it is ordinal. A
+#'   nominal level that is seen once gets a warning, since its row can shape a component.
 #' * New rows may hold a factor as text, or with other levels. One that the fit has not seen is a
 #'   gap, with a warning, and [hetpca_impute()] leaves it as it is.
 #' * `fitted()` gives a data frame of numbers and levels. `residuals()` has the fit's own columns:

@@ -70,7 +70,7 @@ survey_data <- function(data, spec, threads) {
   job <- list(data = core_data(read), spec = core_spec(spec, ncol(x)), rank = 0)
   columns <- run_core(cpp_survey, job, threads, "Reading")
   if (any(columns$low == -Inf | columns$high == Inf)) check_finite(x)
-  check_variation(columns, isTRUE(spec$scale), colnames(x))
+  check_variation(columns, spec, colnames(x))
   if (spec$robust) check_reach(columns, colnames(x))
   data$used <- has_evidence(columns$row_count, data, columns$active)
   list(data = data, spec = spec, columns = columns, threads = threads)
@@ -94,9 +94,11 @@ check_reach <- function(columns, names) {
   }
 }
 
-check_variation <- function(columns, scaled, names) {
-  constant <- which(replace(columns$count >= 2, columns$active, FALSE))
-  if (scaled && length(constant) > 0) {
+constant_columns <- function(columns) which(replace(columns$count >= 2, columns$active, FALSE))
+
+check_variation <- function(columns, spec, names) {
+  constant <- setdiff(constant_columns(columns), which(spec[["family"]] == "ordinal"))
+  if (isTRUE(spec$scale) && length(constant) > 0) {
     fail(
       sprintf(
         "%s of `x` %s constant, and cannot be scaled to unit variance.",

@@ -109,14 +109,14 @@ discoveries <- function(gaps) {
     full <- rep(rnorm(2000, 25, 2), each = 12) + outer(condition, effect) + noise
     x <- if (gaps == "low") replace(full, full + rnorm(24000) < 23, NA) else hide(full, 0.25)
     kept <- colSums(!is.na(x)) >= 3
-    fit <- hetpca(x[, kept], 2, gaps = gaps)
+    fit <- hetpca(x[, kept], 2, gaps = gaps, covariates = condition)
     judge <- function(tables) {
       called <- test_columns(tables, condition) <= 0.05
       c(false = sum(called & effect[kept] == 0) / max(sum(called), 1), found = sum(called))
     }
     c(
       draws = judge(hetpca_impute(fit, draws = 20, seed = new_seed())),
-      one_fill = judge(list(hetpca_impute(fit)))
+      one_fill = judge(list(hetpca_impute(fit))), no_gaps = judge(list(full[, kept]))
     )
   }))
 }

@@ -43,7 +43,8 @@ and \code{gaps = "random"} for the last.
 \section{Limits}{
 
 The rules weigh evidence, and can miss. A wrong value within about four standard deviations of
-its column's middle may pass for a sound one. Batches, repeated subjects and detection limits
+its column's middle may pass for a sound one, and with a tenth of the cells wild, a robust fit
+may spend a component on one column. Batches, repeated subjects and detection limits
 cannot be read from the table, so give them. Exact sums, dummies and square tables are looked for
 only in tables that are held as a matrix: see \link{large_data}.
 }

@@ -24,8 +24,8 @@ factors then give MCA, and factors with numbers give factor analysis of mixed da
 \item Text is never a category by accident: it needs \code{family}. So does a factor that looks like
 misread numbers, or that has a level for over half of the rows.
 \item A factor whose levels are merely in alphabetical order cannot be ordinal: give it an order.
-\item Unused levels are dropped, and a column with one level is an error. A nominal level that is
-seen once gets a warning, since its row can shape a component.
+\item Unused levels are dropped, and a column with one level is an error, unless it is ordinal. A
+nominal level that is seen once gets a warning, since its row can shape a component.
 \item New rows may hold a factor as text, or with other levels. One that the fit has not seen is a
 gap, with a warning, and \code{\link[=hetpca_impute]{hetpca_impute()}} leaves it as it is.
 \item \code{fitted()} gives a data frame of numbers and levels. \code{residuals()} has the fit's own columns:

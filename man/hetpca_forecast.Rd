@@ -31,7 +31,9 @@ By the theory, the odds of error, \code{(1 - recovery) / recovery}, fall as \cod
 The threshold comes from the fit, and the curve is drawn through the measured recovery. A
 forecast is no surer than that measurement, and its interval is the same curve drawn through the
 ends of the measurement's. Components of exactly equal strength never come apart, however many
-samples there are. With \code{subjects}, \code{n} counts rows, at the pilot's number of rows per subject.
+samples there are. The interval covers too seldom for nearly tied ones, and for low gaps whose
+lost tail is not normal. With \code{subjects}, \code{n} counts rows, at the pilot's number of rows per
+subject.
 }
 \examples{
 set.seed(1)

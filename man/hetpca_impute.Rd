@@ -74,7 +74,8 @@ they keep what columns share beyond the components. \code{with()} runs an analys
 \code{mice::pool()}. A column of a few whole numbers gets its own values, and a gap below a limit
 stays below it.
 \itemize{
-\item Include every column that the analysis uses, its outcome too.
+\item Include every column that the analysis uses, its outcome too. Give a design, such as the
+conditions to compare, in \code{covariates}.
 \item The model is linear and normal. Put strongly skewed columns on a log scale. Curves and
 interactions are weakened in the drawn values.
 \item Up to 50 columns, or 200 with two rows for each, every covariance is drawn. A wider table keeps
@@ -96,7 +97,7 @@ set.seed(1)
 treated <- rep(0:1, each = 6)
 proteins <- 25 + outer(treated, rep(c(2, 0), c(30, 270))) + rnorm(3600, sd = 0.5)
 proteins[sample(3600, 600)] <- NA
-tables <- hetpca_impute(hetpca(proteins, rank. = 2), draws = 20)
+tables <- hetpca_impute(hetpca(proteins, rank. = 2, covariates = treated), draws = 20)
 
 # Rubin's rules, with Barnard and Rubin's degrees of freedom, for all columns at once
 fits <- lapply(tables, function(table) lm(table ~ treated))

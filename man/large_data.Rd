@@ -48,8 +48,9 @@ an error if the file has moved or changed.
 \item \code{robust}, \code{se}, \code{limit} and \code{gaps = "low"} weigh every cell, stored or not. The table is then
 held as a matrix, up to \code{hetpca.max_cells}. Only a sparse matrix under \code{robust} or low gaps
 stays as it is.
-\item So is any table for \code{\link[=hetpca_impute]{hetpca_impute()}}, \code{\link[=hetpca_outliers]{hetpca_outliers()}} and \code{residuals()}. Beyond the limit,
-pass some rows at a time as \code{newdata}. A file is filled into a matrix, and never written to.
+\item So is any table with categories or \code{weights}, and any for \code{\link[=hetpca_impute]{hetpca_impute()}},
+\code{\link[=hetpca_outliers]{hetpca_outliers()}} and \code{residuals()}. Beyond the limit, pass some rows at a time as \code{newdata}.
+A file is filled into a matrix, and never written to.
 \item With gaps, each row and column has a covariance matrix, so memory grows with their number times
 the square of the rank.
 \item The rank test of a sparse matrix flips only the stored cells, scaled up to stand for the zeros

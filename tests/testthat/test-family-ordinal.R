@@ -36,7 +36,9 @@ test_that("the call without a rank takes items as ordinal, and leaves other whol
   set.seed(3)
   x <- items(1200, 20)$x
   expect_message(hetpca(x), "family = \"ordinal\"")
-  expect_equal(quietly(hetpca(x))$rank, 1)
+  constant <- quietly(hetpca(cbind(x, easy = c(NA, rep(1, 1199)))))
+  expect_equal(c(constant$rank, constant$rotation["easy", ]), c(1, 0), ignore_attr = TRUE)
+  expect_equal(hetpca_impute(constant)[[1, "easy"]], 1)
   expect_gt(quietly(hetpca(x, family = "gaussian"))$rank, 1)
   beside <- quietly(hetpca(data.frame(x, score = rowSums(x) + rnorm(1200, sd = 4))))
   expect_equal(unname(beside$family), rep(c("ordinal", "gaussian"), c(20, 1)))

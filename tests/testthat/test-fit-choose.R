@@ -12,6 +12,8 @@ test_that("ordinary tables get prcomp()'s components, scaled only where units ow
   }
   expect_equal(chosen_by(USArrests), list(scale. = TRUE))
   expect_length(chosen_by(iris[1:4]), 0)
+  constant <- quietly(hetpca(cbind(USArrests, year = 1973)))
+  expect_equal(constant$x, quietly(hetpca(USArrests))$x, tolerance = 1e-6)
   expect_false(quietly(hetpca(USArrests, scale. = FALSE))$scale)
   expect_false(quietly(hetpca(USArrests, 2))$scale)
 })
@@ -50,6 +52,10 @@ test_that("codes, totals and square summaries stop the call, which says how to g
   expect_refused(hetpca(cor(x)), "correlation")
   expect_refused(hetpca(as.matrix(dist(x))), "robust = FALSE")
   expect_s3_class(quietly(hetpca(cor(x), robust = FALSE)), "hetpca")
+  wide <- matrix(rnbinom(6e4, 1, mu = rep(rlnorm(3000, 1), each = 20)), 20)
+  for (columns in split(1:3000, 1:3)) {
+    expect_s3_class(quietly(hetpca_rank(wide[, columns], max_rank = 1)), "hetpca_rank")
+  }
   counts <- matrix(rpois(6000, rep(rlnorm(60), each = 100)), 100)
   expect_s3_class(quietly(hetpca(log1p(counts / rowSums(counts) * 100))), "hetpca")
 })
