@@ -23,6 +23,8 @@ test: needs-test
 stage-%:
 	@$(MAKE) -s $* && touch output/passed/$*
 
+stage-browser-checked: stage-check
+
 # The tests alone. `make test-quick ONLY=plan` runs the files whose names match.
 test-quick: needs-check install
 	NOT_CRAN=true Rscript -e 'testthat::test_local(filter = "$(ONLY)", load_package = "installed")'

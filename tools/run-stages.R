@@ -1,14 +1,13 @@
 # Runs every stage of `make test`, even after one fails. Each counts as one pass or failure, and so
 # does each of the test suite's expectations.
 
-# These share two jobs, the longest first. The browser then has the machine to itself.
-shared <- c("check", "sanitize", "lint-cpp", "lint-r")
-alone <- "browser-checked"
+# They share two jobs. Those that cannot be split come first, so that no job is left idle at the
+# end.
+stages <- c("check", "lint-r", "browser-checked", "sanitize", "lint-cpp")
 
 unlink("output/passed", recursive = TRUE)
 dir.create("output/passed", recursive = TRUE)
-for (stages in list(shared, alone)) system2("make", c("-s -k -j2 -O", paste0("stage-", stages)))
-stages <- c(shared, alone)
+system2("make", c("-s -k -j2 -O", paste0("stage-", stages)))
 passed <- file.exists(file.path("output/passed", stages))
 
 test_log <- unlist(lapply(Sys.glob("output/check/hetpca.Rcheck/tests/testthat.Rout*"), readLines))
