@@ -69,6 +69,22 @@ cpp_whole_levels <- function(job, most) {
     .Call(`_hetpca_cpp_whole_levels`, job, most)
 }
 
+cpp_row_totals <- function(job, run) {
+    .Call(`_hetpca_cpp_row_totals`, job, run)
+}
+
+cpp_small_counts <- function(job, run) {
+    .Call(`_hetpca_cpp_small_counts`, job, run)
+}
+
+cpp_row_floors <- function(job, run) {
+    .Call(`_hetpca_cpp_row_floors`, job, run)
+}
+
+cpp_thin_counts <- function(counts, share, key) {
+    .Call(`_hetpca_cpp_thin_counts`, counts, share, key)
+}
+
 cpp_choose_rank <- function(job, run) {
     .Call(`_hetpca_cpp_choose_rank`, job, run)
 }

@@ -2,7 +2,9 @@
 # level's number, and a nominal one a column of 0 and 1 for each level. It holds each variable's
 # `names`, `family` and `levels`, and each column's `owner` among them. Tables of numbers have none.
 
-families <- c("gaussian", "ordinal", "nominal")
+families <- c("gaussian", "ordinal", "nominal", "count")
+
+is_category <- function(family) family %in% c("ordinal", "nominal")
 
 # Only the rows that `count` give levels.
 new_coding <- function(x, family, count = TRUE) {
@@ -10,20 +12,23 @@ new_coding <- function(x, family, count = TRUE) {
   names <- variable_names(x)
   asked <- asked_families(family, names, sum(column_widths(x)))
   has_factors <- is.data.frame(x) && any(vapply(x, is.factor, NA))
-  if (!has_factors && all(asked %in% c(NA, "gaussian"))) {
-    return(NULL)
+  if (!has_factors && !any(is_category(asked))) {
+    return(if ("count" %in% asked) as_coding(names, replace(asked, is.na(asked), "gaussian")))
   }
   variables <- variables_of(x)
   family <- ifelse(is.na(asked), vapply(variables, default_family, ""), asked)
   levels <- Map(
     function(values, family, j) {
-      if (family != "gaussian") levels_of(values[count], family, j, names)
+      if (is_category(family)) levels_of(values[count], family, j, names)
     },
     variables, family, seq_along(family)
   )
-  coding <- as_coding(names, replace(family, lengths(levels) == 0, "gaussian"), levels)
-  if (any(coding$family != "gaussian")) coding
+  family[is_category(family) & lengths(levels) == 0] <- "gaussian"
+  if (any(family != "gaussian")) as_coding(names, family, levels)
 }
+
+# Counts are the core's columns as they are, so a table keeps its coding only for categories.
+if_categories <- function(coding) if (any(is_category(coding$family))) coding
 
 as_coding <- function(names, family, levels = vector("list", length(family))) {
   width <- ifelse(family == "nominal", lengths(levels), 1L)
@@ -164,7 +169,7 @@ encode <- function(x, coding, arg = "x", source = seq_along(coding$family)) {
   check_cells(nrow(x), length(coding$owner), "A column for each level")
   out <- matrix(NA_real_, nrow(x), length(coding$owner))
   dimnames(out) <- list(row_names, coded_names(coding))
-  is_number <- coding$family == "gaussian"
+  is_number <- !is_category(coding$family)
   out[, is_number[coding$owner]] <- as_data_matrix(new_frame(variables[is_number], nrow(x)), arg)
   places <- split(seq_along(coding$owner), coding$owner)
   unseen <- cells <- NULL

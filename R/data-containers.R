@@ -11,7 +11,7 @@ is_expression_set <- function(x) isS4(x) && methods::is(x, "ExpressionSet")
 is_otu_table <- function(x) inherits(x, "otu_table")
 
 # The name of the assay to use, or its number if it has none. NULL for any other table.
-choose_assay <- function(x, assay, arg) {
+choose_assay <- function(x, assay, arg, are_counts = FALSE) {
   if (!is_container(x)) {
     if (!is.null(assay)) {
       fail("`assay` is only for a SummarizedExperiment or an ExpressionSet.", "Leave it out.")
@@ -20,7 +20,7 @@ choose_assay <- function(x, assay, arg) {
   }
   names <- assay_names(x)
   if (length(names) == 0) fail(sprintf("`%s` has no assay.", arg))
-  usual <- if (is_expression_set(x)) "exprs" else "logcounts"
+  usual <- if (is_expression_set(x)) "exprs" else if (are_counts) "counts" else "logcounts"
   assay <- plain_values(assay) %||% if (length(names) == 1) 1 else if (usual %in% names) usual
   at <- match(assay, if (is.numeric(assay)) seq_along(names) else names)
   if (length(at) != 1 || is.na(at)) {

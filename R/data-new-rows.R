@@ -6,6 +6,7 @@
 rows_for <- function(fit, newdata, given, threads, whole = NULL) {
   given <- Filter(Negate(is.null), given)
   if (is.null(newdata)) {
+    if (!is.null(given[["depth"]])) given$depth <- new_depth(fit, given$depth)
     training_rows(fit, given, threads, whole)
   } else {
     new_rows(fit, as_table(newdata), given, threads, whole)
@@ -26,9 +27,16 @@ training_rows <- function(fit, given = list(), threads = default_threads(), whol
     match(variables$names, offered)
   }
   source <- source[variables$owner]
-  own <- unclass(fit)[setdiff(annotations, names(given))]
+  own <- given_annotations(fit)[setdiff(annotations, names(given))]
   rows <- list(x = x, source = source, unseen = attr(x, "unseen")$cells)
   finish_rows(c(rows, new_annotations(given, data), own), fit, threads)
+}
+
+# The training rows that had a say in the fit.
+fitted_rows <- function(fit, whole = NULL) {
+  rows <- training_rows(fit, whole = whole)
+  rows$used <- rows$used & !weightless_rows(rows)
+  rows
 }
 
 new_annotations <- function(given, data) {
@@ -48,6 +56,7 @@ new_rows <- function(fit, newdata, given, threads, whole) {
   known <- Filter(function(names) all(names %in% colnames(annotation_source(newdata))), known)
   given <- c(given, known[intersect(names(known), setdiff(new_row_annotations, names(given)))])
   given <- new_annotations(given, newdata)
+  given$depth <- new_depth(fit, given[["depth"]])
   own <- fit$model$by_column[setdiff(names(fit$model$by_column), names(given))]
   newdata <- cell_table(newdata, new_assay(fit, newdata))
   whole <- whole %||% weighing_request(fit$spec, c(given, own))
@@ -57,7 +66,7 @@ new_rows <- function(fit, newdata, given, threads, whole) {
   rows$unseen <- attr(rows$x, "unseen")$cells
   rows$x <- working_form(warn_unseen_values(rows$x, "newdata"), whole)
   check_finite(rows$x, "newdata")
-  warn_other_units(fit, rows$x, threads)
+  check_new_values(fit, rows$x, threads)
   for (arg in if (!has_terms) intersect(c("se", "limit"), names(given))) {
     given[[arg]] <- in_fit_order(given[[arg]], rows, sum(column_widths(newdata)), arg)
   }
@@ -85,7 +94,9 @@ finish_rows <- function(rows, fit, threads) {
   rows <- with_cell_annotations(with_weightless_labels(rows, design), "newdata")
   job <- list(data = core_data(rows["x"]), columns = fit$model$columns)
   counts <- if (nrow(rows$x) > 0) run_core(cpp_row_counts, job, threads, "Reading")
-  rows$used <- has_evidence(counts, rows, fit$model$columns$active)
+  active <- fit$model$columns$active
+  rows["depth"] <- list(as_depth(rows[["depth"]], rows$x, fit$spec))
+  rows$used <- rows_with_depth(rows, has_evidence(counts, rows, active), fit$spec, active, threads)
   rows <- with_row_annotations(rows)
   if (!is.null(design)) rows$covariates <- match_covariates(rows$covariates, design, rows$used)
   rows
@@ -151,12 +162,19 @@ refuse_transposed <- function(fit, newdata) {
 other_units_ratio <- c(farther = 3, narrower = 10)
 fewest_rows_compared <- 5
 
-warn_other_units <- function(fit, x, threads) {
-  if (nrow(x) < fewest_rows_compared || length(fit$model$per_cell) > 0) {
+check_new_values <- function(fit, x, threads) {
+  is_compared <- nrow(x) >= fewest_rows_compared && length(fit$model$per_cell) == 0
+  if (nrow(x) == 0 || !(is_compared || has_family(fit$spec, "count"))) {
     return()
   }
   job <- list(data = core_data(list(x = x)), spec = core_spec(new_spec(new_noise()), ncol(x)))
   new <- run_core(cpp_survey, c(job, rank = 0), threads, "Reading")
+  check_counts_hold(new, fit$spec, x, "newdata")
+  if (is_compared) warn_other_units(fit, new, colnames(x))
+}
+
+# `new` is the survey of the new rows.
+warn_other_units <- function(fit, new, names) {
   known <- fit$model$columns
   at <- intersect(known$active, which(new$count >= fewest_rows_compared))
   at <- setdiff(at, which(fit$spec[["family"]] != "gaussian"))
@@ -168,7 +186,7 @@ warn_other_units <- function(fit, x, threads) {
     caution(
       sprintf(
         "`newdata` is on another scale than the training data%s, so its scores may mean nothing.",
-        if (length(apart) > 0) paste(", in", name_lines("column", apart, colnames(x))) else ""
+        if (length(apart) > 0) paste(", in", name_lines("column", apart, names)) else ""
       ),
       "Give it the same units, and transform it in the same way."
     )

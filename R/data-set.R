@@ -1,13 +1,13 @@
 # A data set is the user's cells `x`, with all that has one entry per row: the `annotations` below,
 # and `used` to mark the rows that have a value. The core subsets them together.
 
-annotations <- c("groups", "subjects", "covariates", "se", "limit", "weights", "strata")
+annotations <- c("groups", "subjects", "covariates", "se", "limit", "weights", "strata", "depth")
 
 # The others say how the training rows were sampled.
-new_row_annotations <- c("groups", "covariates", "se", "limit")
+new_row_annotations <- c("groups", "covariates", "se", "limit", "depth")
 
 # The annotations that may be given as names of the data's own columns.
-row_annotations <- c("groups", "subjects", "covariates", "weights", "strata")
+row_annotations <- c("groups", "subjects", "covariates", "weights", "strata", "depth")
 
 # Which of the `given` annotations are names of columns of `x`.
 annotation_columns <- function(given, x) {
@@ -87,7 +87,8 @@ core_data <- function(data, design = NULL) {
     covariates = if (is.null(design)) none else design_matrix(design, data$covariates, data$used),
     group = as.integer(data$groups) - 1L, subject = as.integer(data$subjects) - 1L,
     stratum = as.integer(data[["strata"]]) - 1L, weight = core_weights(data[["weights"]]),
-    se = data[["se"]] %||% none, limit = data$limit %||% none
+    se = data[["se"]] %||% none, limit = data$limit %||% none,
+    offset = core_offsets(data[["depth"]])
   )
 }
 

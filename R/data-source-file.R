@@ -16,7 +16,7 @@ file_source <- function(handle, arg, threads, columns = NULL) {
     ),
     class = c("hetpca_file", "hetpca_source")
   )
-  source[c("cut", "edges")] <- block_plan(source$dim, chunk_shape(handle))
+  source <- in_blocks(source)
   if (all(source$dim > 0)) source$survey <- run_core(cpp_survey_file, source, threads, "Reading")
   source
 }
@@ -30,12 +30,18 @@ chunk_shape <- function(handle) {
   (if (inherits(handle, "DelayedArray")) DelayedArray::chunkdim(handle)) %||% c(1, 1)
 }
 
-# The longer side is cut, unless only the other can be cut between chunks.
-block_plan <- function(shape, chunk) {
+in_blocks <- function(source, cut = NULL) {
+  source[c("cut", "edges")] <- block_plan(source$dim, chunk_shape(source$handle), cut)
+  source
+}
+
+# Unless the side to `cut` is given, it is the longer, or the only one that can be cut between
+# chunks.
+block_plan <- function(shape, chunk, cut = NULL) {
   most <- min(most_block_cells, cell_limit())
   across <- pmax(rev(as.double(shape)), 1)
   fits <- chunk * across <= most
-  cut <- order(!fits, -shape)[1]
+  cut <- cut %||% order(!fits, -shape)[1]
   lines <- if (fits[cut]) {
     chunk[cut] * max(min(usual_block_cells, most) %/% (chunk[cut] * across[cut]), 1)
   } else {

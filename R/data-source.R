@@ -93,21 +93,24 @@ dense_source <- function(x, arg, columns) {
 
 # The form to work on: a matrix if that is worth holding, or if `whole` needs one.
 working_form <- function(source, whole = NULL) {
-  if (is.matrix(source) || !(needs_matrix(source, whole) || is_worth_holding(source))) {
-    return(source)
+  is_file <- inherits(source, "hetpca_file")
+  by_rows <- isTRUE(whole$by_rows)
+  if (is.matrix(source) || !(needs_matrix(source, whole) || is_worth_holding(source, by_rows))) {
+    return(if (is_file && by_rows) in_blocks(source, 1) else source)
   }
-  if (inherits(source, "hetpca_file")) read_whole(source) else as.matrix(source)
+  if (is_file) read_whole(source) else as.matrix(source)
 }
 
 # Up to these sizes a matrix takes little memory, and allows every check.
 most_held_cells <- c(listed = 1e6, file = 2e7)
 
-# The core has the one rule for which cells are better listed.
-is_worth_holding <- function(source) {
+# The core has the one rule for which cells are better listed. Counts always are.
+is_worth_holding <- function(source, are_counts) {
   cells <- prod(dim(source))
   is_file <- inherits(source, "hetpca_file")
   is_small <- cells <= most_held_cells[[if (is_file) "file" else "listed"]]
-  cells <= cell_limit() && (is_small || !is_file && !cpp_is_listed(length(source$value) / cells))
+  is_full <- !is_file && !are_counts && !cpp_is_listed(length(source$value) / cells)
+  cells <= cell_limit() && (is_small || is_full)
 }
 
 # A request that needs every cell in memory, and what to do instead.
@@ -120,7 +123,8 @@ judging_every_cell <- function() {
 needs_matrix <- function(x, whole) {
   is_sparse <- storage_of(x) == "sparse" ||
     (inherits(x, "hetpca_compressed") && x$unlisted == "zeros")
-  !is.null(whole) && !(is_sparse && isTRUE(whole$unless_sparse))
+  is_file <- inherits(x, "hetpca_file") || !inherits(x, "hetpca_source") && storage_of(x) == "file"
+  !is.null(whole) && !(is_sparse && isTRUE(whole$unless_sparse) || is_file && isTRUE(whole$by_rows))
 }
 
 check_whole <- function(x, whole) {
@@ -128,14 +132,18 @@ check_whole <- function(x, whole) {
 }
 
 # The kinds of cell weigh every cell. A sparse matrix's are weighed as they are read, unless each
-# must be matched with an error, a limit or a survey weight.
+# must be matched with an error, a limit or a survey weight. So are a file's counts, `by_rows`.
 weighing_request <- function(spec, given) {
   annotated <- c("`se`"[!is.null(given[["se"]])], "`limit`"[!is.null(given$limit)])
   annotated <- c(annotated, "`weights`"[!is.null(given[["weights"]])])
   asked <- c(annotated, "`robust = TRUE`"[spec$robust], "`gaps = \"low\"`"[spec$gaps == "low"])
+  asked <- c(asked, "`family = \"count\"`"[has_family(spec, "count")])
   if (length(asked) > 0) {
     instead <- "It weighs every cell. Fit a sample of the rows, or fewer columns."
-    c(whole_request(asked[1], instead), unless_sparse = length(annotated) == 0)
+    c(
+      whole_request(asked[1], instead),
+      unless_sparse = length(annotated) == 0, by_rows = length(asked) == 1 && is_all_counts(spec)
+    )
   }
 }
 

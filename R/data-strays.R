@@ -53,7 +53,8 @@ check_row_numbers <- function(x) {
 
 describe_totals <- function(problem) {
   x <- problem$data$x
-  read <- readable(measured_columns(problem), problem, columns_examined)
+  summed <- setdiff(problem$columns$active, which(is_category(problem$spec[["family"]])))
+  read <- readable(summed, problem, columns_examined)
   row <- totals_row(source_columns(x, read))
   if (!is.na(row)) {
     c(

@@ -11,7 +11,7 @@ finding <- function(check, detail = NULL, advice = NULL, components = integer())
 notice <- function(fit, problem, gap_heights) {
   list(
     find_wild_cells(fit, problem), find_code(problem), find_low_gaps(problem, gap_heights),
-    find_units(fit, problem)
+    find_units(fit, problem), find_depth(fit, problem)
   )
 }
 

@@ -11,7 +11,8 @@ find_low_gaps <- function(problem, heights, share_a_scale = TRUE) {
   columns <- problem$columns
   n <- sum(problem$data$used)
   gaps <- n - columns$count[columns$active]
-  is_told <- any(problem$spec$gaps == "low", !is.null(problem$data$limit), !is.null(problem$coding))
+  spec <- problem$spec
+  is_told <- any(spec$gaps == "low", !is.null(problem$data$limit), !has_only_numbers(spec))
   if (is_told || sum(gaps > 0) < fewest_gappy_columns || mean(gaps) < 0.02 * n) {
     return(finding("low_gaps"))
   }

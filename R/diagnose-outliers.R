@@ -24,7 +24,7 @@
 #' hetpca_outliers(hetpca(crabs, rank. = 2, robust = TRUE))
 #' @export
 hetpca_outliers <- function(fit, newdata, groups = NULL, se = NULL, limit = NULL, covariates = NULL,
-                            threads = getOption("hetpca.threads", 2)) {
+                            threads = getOption("hetpca.threads", 2), depth = NULL) {
   fit <- check_fit(fit)
   threads <- check_threads(threads)
   if (missing(newdata)) newdata <- NULL
@@ -57,7 +57,8 @@ outlier_level <- 0.001
 assumed_wild_share <- 0.001
 
 robust_version <- function(fit, threads) {
-  if (fit$spec$robust) {
+  # A wild count has little say in its column's dispersion, and so cannot hide.
+  if (fit$spec$robust || is_all_counts(fit$spec)) {
     return(fit)
   }
   fit$spec$robust <- TRUE
@@ -85,9 +86,8 @@ judge_rows <- function(fit, rows, threads) {
 # squares, which are nearly normal (Wilson and Hilferty, 1931). Without the data, the model's.
 usual_distances <- function(fit, found, threads) {
   if (is.null(found) && !is.null(fit[["data"]])) {
-    rows <- training_rows(fit)
-    rows$used <- rows$used & !weightless_rows(rows)
-    found <- judge_rows(fit, rows, threads)
+    whole <- if (is_all_counts(fit$spec)) c(judging_every_cell(), unless_sparse = TRUE)
+    found <- judge_rows(fit, fitted_rows(fit, whole), threads)
   }
   if (is.null(found)) {
     sdev <- sqrt(fit$model$theta^2 + fit$model$row_prior[1] * mean(fit$model$column_variance))

@@ -1,8 +1,7 @@
 # The checks that read a fit's residuals. `found` is the core's summary of them.
 
 summarise_residuals <- function(fit, threads) {
-  rows <- training_rows(fit)
-  rows$used <- rows$used & !weightless_rows(rows)
+  rows <- fitted_rows(fit)
   c(run_core(cpp_residuals, scoring_job(fit, rows), threads, "Checking"), list(rows = rows))
 }
 
@@ -60,7 +59,7 @@ with_noisy_sides <- function(noise, sides) {
 
 # The `noise` setting that the residuals call for, or NULL if the fit's own will do.
 suggest_noise <- function(fit, problem, found) {
-  if (!has_residuals(fit) || fit$rank == 0 || !is.null(problem$coding)) {
+  if (!has_residuals(fit) || fit$rank == 0 || !has_only_numbers(fit$spec)) {
     return(NULL)
   }
   noise <- fit$spec$noise

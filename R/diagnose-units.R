@@ -1,7 +1,7 @@
 # Whether the table's units and layout suit PCA.
 
 find_units <- function(fit, problem) {
-  if (!is.null(problem$coding)) {
+  if (!has_only_numbers(problem$spec)) {
     return(finding("units"))
   }
   hints <- list(

@@ -13,6 +13,8 @@
 #' * `"repeated_rows"`: many rows have a near copy, which inflates the reliability.
 #' * `"units"`: a column owns a component by its spread, the values look like raw intensities, or
 #'   the samples seem to be in the columns.
+#' * `"depth"`: the values are counts or their logarithms, fitted as numbers, and a component
+#'   follows how deeply the rows were read.
 #'
 #' Odd rows, wild cells and unequal noise are reported only if allowing for them turns a component
 #' by about 18 degrees. [hetpca_outliers()] lists the others too. A check that finds nothing does
@@ -31,14 +33,16 @@ hetpca_check <- function(fit, threads = getOption("hetpca.threads", 2)) {
   fit <- check_fit(fit)
   problem <- training_problem(fit, check_threads(threads))
   fit$x[weightless_rows(problem$data), ] <- NA
-  residuals <- summarise_residuals(fit, problem$threads)
+  residuals <- if (can_weigh_residuals(problem)) summarise_residuals(fit, problem$threads)
   findings <- c(
     notice(fit, problem, residuals$gap_heights),
     find_outliers(fit, problem),
-    list(
-      find_unequal_noise(fit, suggest_noise(fit, problem, residuals)),
-      find_group_offsets(fit, residuals), find_repeated_rows(fit, residuals)
-    )
+    if (!is.null(residuals)) {
+      list(
+        find_unequal_noise(fit, suggest_noise(fit, problem, residuals)),
+        find_group_offsets(fit, residuals), find_repeated_rows(fit, residuals)
+      )
+    }
   )
   # Where two findings answer one check, the first that found something stands.
   table <- as_findings(findings)
@@ -46,9 +50,12 @@ hetpca_check <- function(fit, threads = getOption("hetpca.threads", 2)) {
   new_result(as.list(table[!duplicated(table$check), ]), "hetpca_check")
 }
 
+# Those of counts cost the square of the rank for every cell, stored or not.
+can_weigh_residuals <- function(problem) is.matrix(problem$data$x) || !is_all_counts(problem$spec)
+
 checks <- c(
   "wild_cells", "missing_code", "outlying_rows", "low_gaps", "unequal_noise", "group_offsets",
-  "repeated_rows", "units"
+  "repeated_rows", "units", "depth"
 )
 
 as_findings <- function(findings) {
@@ -75,7 +82,9 @@ find_outliers <- function(fit, problem) {
 
 find_listed_cells <- function(fit, problem, outliers) {
   cells <- outliers$cells
-  problem$spec$robust <- TRUE
+  are_counts <- is_all_counts(fit$spec)
+  problem$spec$robust <- !are_counts
+  if (are_counts) problem$data$x[cbind(cells$row, cells$column)] <- NA
   if (fit$spec$robust || nrow(cells) == 0 || !would_change(fit, problem)) {
     return(finding("wild_cells"))
   }
@@ -85,7 +94,10 @@ find_listed_cells <- function(fit, problem, outliers) {
       "%s %s far from what the rest of the row predicts.", counted(nrow(cells), "cell"),
       by_count(cells$z, "lies", "lie")
     ),
-    "`hetpca_outliers(fit)$cells` lists them. Correct any mistakes, or fit with `robust = TRUE`."
+    c(
+      "`hetpca_outliers(fit)$cells` lists them. Correct any mistakes, or",
+      if (are_counts) "make them `NA`." else "fit with `robust = TRUE`."
+    )
   )
 }
 
@@ -107,7 +119,7 @@ find_outlying_rows <- function(fit, problem, outliers) {
     ),
     c(
       "See `autoplot(hetpca_outliers(fit))`, and leave out rows that do not belong.",
-      if (any(noisy, na.rm = TRUE) && !has_family(fit$spec, "ordinal")) noise_by_row_advice(fit)
+      if (any(noisy, na.rm = TRUE) && length(latent_columns(fit$spec)) == 0) noise_by_row_advice(fit)
     )
   )
 }
@@ -121,10 +133,12 @@ fit_findings <- function(fit) fit$details$findings
 
 # A summary makes no pass over a file, which may be large or have moved.
 summary_findings <- function(fit) {
-  if (is.null(fit[["data"]]) || !is.null(fit$details[["fingerprint"]])) {
+  has_more <- !is.null(fit[["data"]]) && is.null(fit$details[["fingerprint"]]) &&
+    !(is_all_counts(fit$spec) && is.null(fit$groups))
+  problem <- if (has_more) training_problem(fit, default_threads())
+  if (!has_more || !can_weigh_residuals(problem)) {
     return(as_findings(fit_findings(fit)))
   }
-  problem <- training_problem(fit, default_threads())
   residuals <- summarise_residuals(fit, problem$threads)
   suggested <- suggest_noise(fit, problem, residuals)
   more <- list(find_unequal_noise(fit, suggested), find_group_offsets(fit, residuals))
@@ -147,7 +161,7 @@ print_check <- function(x) {
 }
 
 # What is wrong with the table itself makes sound cells look wild, and sound rows odd.
-causes <- c("missing_code", "units", "low_gaps")
+causes <- c("missing_code", "depth", "units", "low_gaps")
 
 print_findings <- function(findings) {
   for (row in seq_len(NROW(findings))) {

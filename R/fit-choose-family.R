@@ -1,5 +1,26 @@
-# The rule for `family`: a few whole numbers are taken as ordinal where that changes the answer. Cut
-# at different places, items of one trait correlate by their difficulty too, which makes components.
+# The rules for `family`. Each gives the `state` under its choice, or as it was.
+
+choose_counts <- function(state, open) {
+  problem <- state$problem
+  spec <- problem$spec
+  is_allowed <- allows_latent(problem, open) && isFALSE(spec$scale) && !spec$robust &&
+    !spec$noise$columns
+  totals <- if (is_allowed) uneven_totals(problem)
+  if (is.null(totals)) {
+    return(state)
+  }
+  coding <- as_coding(colnames(problem$data$x), rep("count", ncol(problem$data$x)))
+  state$problem <- with_settings(problem, coded_spec(spec, coding, list(), open))
+  ends <- format_number(round(range(totals[totals > 0])))
+  state$choices$family <- new_choice("count", sprintf(
+    "The values look like counts of uneven depth: the rows add up to between %s and %s.",
+    ends[1], ends[2]
+  ))
+  state
+}
+
+# A few whole numbers are taken as ordinal where that changes the answer. Cut at different places,
+# items of one trait correlate by their difficulty too, which makes components.
 
 # Finer scales are as good as continuous.
 most_rating_levels <- 7
@@ -12,8 +33,7 @@ fewest_genotype_columns <- 100
 # If this share of the columns are larger whole numbers from 0, the small ones are counts too.
 least_count_share <- 0.25
 
-# Gives the `state` under the choice, or as it was.
-choose_family <- function(state, test, open) {
+choose_ordinal <- function(state, test, open) {
   columns <- if (state$rank > 1) rating_columns(state$problem, open)
   if (length(columns) == 0) {
     return(state)
@@ -38,7 +58,8 @@ choose_family <- function(state, test, open) {
 }
 
 rating_columns <- function(problem, open) {
-  if (!allows_ordinal(problem, open)) {
+  is_large_matrix <- is.matrix(problem$data$x) && sum(problem$data$used) >= fewest_rating_rows
+  if (!is_large_matrix || !allows_latent(problem, open) || is_all_counts(problem$spec)) {
     return(NULL)
   }
   low <- problem$columns$low
@@ -53,10 +74,9 @@ rating_columns <- function(problem, open) {
   if (counts < least_count_share * length(measured) && !are_genotypes) ratings
 }
 
-allows_ordinal <- function(problem, open) {
+allows_latent <- function(problem, open) {
   spec <- problem$spec
   all(
-    is.matrix(problem$data$x), sum(problem$data$used) >= fewest_rating_rows,
     isTRUE(spec$center), !is.numeric(spec$scale), spec$gaps == "random",
     is.null(problem$data[["se"]]), is.null(problem$data$limit),
     "noise" %in% open || spec$noise$rows == "equal"

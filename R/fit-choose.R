@@ -11,8 +11,10 @@ early_rules <- function() list(robust = choose_robust, scale. = choose_scale, ga
 choose_settings <- function(problem, open, test) {
   if ("robust" %in% open || problem$spec$robust) refuse_unknown_meaning(problem)
   state <- list(problem = problem, choices = list())
+  if ("family" %in% open) state <- choose_counts(state, open)
   pilot <- NULL
-  for (arg in intersect(names(early_rules()), open)) {
+  # No other setting has a meaning for counts.
+  for (arg in if (!is_all_counts(state$problem$spec)) intersect(names(early_rules()), open)) {
     pilot <- pilot %||% pilot_fit(state$problem)
     choice <- early_rules()[[arg]](state$problem, pilot)
     if (is.null(choice)) next
@@ -20,7 +22,7 @@ choose_settings <- function(problem, open, test) {
     pilot <- NULL
   }
   state <- with_rank(state, test, open)
-  if ("family" %in% open) state <- choose_family(state, test, open)
+  if ("family" %in% open) state <- choose_ordinal(state, test, open)
   # A few wild cells matter only if they decide a leading component of the fit itself.
   wild <- if ("robust" %in% open) find_wild_cells(state$fit$fit, state$problem, "wild_share")
   if (any(wild$components <= leading_components)) {
@@ -101,7 +103,7 @@ choose_robust <- function(problem, pilot) {
 }
 
 choose_scale <- function(problem, pilot) {
-  owners <- if (is.null(problem$coding)) owners_by_units(problem, pilot$fit)
+  owners <- if (has_only_numbers(problem$spec)) owners_by_units(problem, pilot$fit)
   # Constant columns cannot be scaled, and keep their zero loadings.
   scale <- if (length(constant_columns(problem$columns)) > 0) {
     replace(problem$columns$spread, -problem$columns$active, 1)
@@ -159,7 +161,7 @@ same_span <- 0.8
 
 choose_noise <- function(state) {
   noise <- state$problem$spec$noise
-  if (state$rank == 0 || !is.null(state$problem$coding)) {
+  if (state$rank == 0 || !has_only_numbers(state$problem$spec)) {
     return(NULL)
   }
   sides <- noisy_sides(state$fit$fit, state$problem, state$found, same_span)

@@ -6,30 +6,47 @@ coded_spec <- function(spec, coding, given, open) {
   if (is.null(coding)) {
     return(spec)
   }
-  if ("scale." %in% open) spec$scale <- TRUE
-  if ("noise" %in% open && has_family(spec, "ordinal")) spec$noise <- new_noise()
+  is_latent <- length(latent_columns(spec)) > 0
+  only_counts <- is_all_counts(spec)
+  if ("scale." %in% open) spec$scale <- !only_counts
+  if ("noise" %in% open && is_latent) spec$noise <- new_noise()
   refused <- c(
     "`se`"[!is.null(given[["se"]])], "`limit`"[!is.null(given$limit)],
     "`gaps = \"low\"`"[spec$gaps == "low"], "A `center` other than TRUE"[!isTRUE(spec$center)],
     "A `scale.` of numbers"[is.numeric(spec$scale)],
-    "Noise by column"[spec$noise$columns && has_family(spec, "nominal")],
-    "Noise by row or group"[spec$noise$rows != "equal" && has_family(spec, "ordinal")]
+    "Noise by column"[spec$noise$columns && (has_family(spec, "nominal") || only_counts)],
+    "Noise by row or group"[spec$noise$rows != "equal" && is_latent],
+    "`scale. = TRUE`"[only_counts && isTRUE(spec$scale)], "`robust`"[only_counts && spec$robust]
   )
-  if (length(refused) > 0) {
-    coded <- which(coding$family != "gaussian")
-    fail(
-      sprintf(
-        "%s cannot be used with categories, as in %s.", refused[1],
-        name_lines("column", coded, coding$names)
-      ),
-      "Leave one of them out. A factor that describes the samples can go in `covariates`."
-    )
-  }
+  if (length(refused) > 0) refuse_pairing(refused[1], coding)
   spec
 }
 
+refuse_pairing <- function(setting, coding) {
+  categories <- which(is_category(coding$family))
+  if (length(categories) == 0) {
+    fail(
+      sprintf("%s cannot be used with counts, whose noise follows from their size.", setting),
+      "Leave it out. `hetpca_outliers()` lists wild counts, and a batch can go in `covariates`."
+    )
+  }
+  fail(
+    sprintf(
+      "%s cannot be used with categories, as in %s.", setting,
+      name_lines("column", categories, coding$names)
+    ),
+    "Leave one of them out. A factor that describes the samples can go in `covariates`."
+  )
+}
+
+# Their components are those of values behind the cells, and each has a noise of its own.
+latent_columns <- function(spec) which(spec[["family"]] %in% c("ordinal", "count"))
+
+has_only_numbers <- function(spec) is.null(spec[["family"]])
+
 problem_coding <- function(problem) {
-  problem$coding %||% as_coding(colnames(problem$data$x), rep("gaussian", ncol(problem$data$x)))
+  x <- problem$data$x
+  problem$coding %||% as_coding(colnames(x), problem$spec[["family"]] %||% rep("gaussian", ncol(x)))
 }
 
 has_family <- function(spec, family) family %in% spec[["family"]]
@@ -70,7 +87,13 @@ fit_variables <- function(fit) {
   c(coding[c("names", "owner")], count = max(coding$owner))
 }
 
-# For values in these of the fit's `columns`. Those of ordinal ones become their levels' numbers.
+# For predictions in these of the fit's `columns`, each with its row's `offset` if there are counts.
+on_data_scale <- function(fit, values, columns, offset) {
+  if (has_family(fit$spec, "count")) values <- logs_to_counts(fit, values, columns, offset)
+  latent_to_levels(fit, values, columns)
+}
+
+# Those of ordinal columns become their levels' numbers.
 latent_to_levels <- function(fit, values, columns) {
   cells <- fit$model$cells
   if (!has_family(fit$spec, "ordinal")) {
@@ -91,7 +114,7 @@ decode_table <- function(values, coding) {
   columns <- Map(function(family, levels, at) {
     own <- unname(values[, at, drop = FALSE])
     level <- if (family == "nominal") max.col(own, "first") else own[, 1]
-    if (family == "gaussian") {
+    if (!is_category(family)) {
       level
     } else if (is.character(levels)) {
       factor(levels[level], levels, ordered = family == "ordinal")
@@ -105,8 +128,8 @@ decode_table <- function(values, coding) {
 
 describe_families <- function(fit) {
   counts <- table(factor(fit$family, families))
-  if (counts[["gaussian"]] < sum(counts)) {
-    kinds <- paste(counts, c("of numbers", "ordinal", "nominal"))[counts > 0]
+  if (max(counts[c("gaussian", "count")]) < sum(counts)) {
+    kinds <- paste(counts, c("of numbers", "ordinal", "nominal", "of counts"))[counts > 0]
     paste0("Columns: ", enumerate(kinds), ".")
   }
 }

@@ -8,14 +8,14 @@
 #' @export
 hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NULL, # nolint
                            se = NULL, limit = NULL, covariates = NULL, subjects = NULL,
-                           weights = NULL, strata = NULL) {
+                           weights = NULL, strata = NULL, depth = NULL) {
   design <- if (is_survey_design(data)) data
   if (!is.null(design)) data <- design$variables
   scope <- formula_scope(formula, data)
   data <- scope$data
   given <- lapply(rlang::enquos(
     groups = groups, subjects = subjects, covariates = covariates, se = se, limit = limit,
-    weights = weights, strata = strata
+    weights = weights, strata = strata, depth = depth
   ), annotation_in_data, data)
   if (!is.null(design)) given <- design_annotations(design, given)
   named <- annotation_columns(given, data)
@@ -89,7 +89,7 @@ formula_frame <- function(fit) {
   fit$details[["frame"]] %||% formula_columns(fit$terms, training_data(fit))
 }
 
-formula_matrix <- function(fit) as_data_matrix(training_cells(formula_frame(fit), fit))
+formula_matrix <- function(fit) as_data_matrix(encode(formula_frame(fit), fit$model[["coding"]]))
 
 # The columns that the formula reads, with no rows. A fit has them even if it kept no data.
 formula_inputs <- function(fit) fit$details$inputs

@@ -17,7 +17,7 @@ countable_rank <- function(problem) {
 
 # The number of rows, and of columns, that have a variance of their own.
 free_lines <- function(problem, noise) {
-  is_latent <- has_family(problem$spec, "ordinal")
+  is_latent <- length(latent_columns(problem$spec)) > 0
   free_shape(problem)[c(noise$rows == "row", noise$columns || is_latent)]
 }
 

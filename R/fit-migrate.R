@@ -11,7 +11,7 @@ from_format_2 <- function(fit) {
   fit$format_version <- fit_format
   names(fit$model)[names(fit$model) == "pull"] <- "score_bias"
   names(fit$details)[names(fit$details) == "fact_columns"] <- "annotation_columns"
-  fit[c("weights", "strata")] <- list(NULL)
+  fit[c("weights", "strata", "depth", "dispersion")] <- list(NULL)
   fit$family <- rlang::set_names(rep("gaussian", nrow(fit$rotation)), rownames(fit$rotation))
   fit$details$effective_rows <- nobs.hetpca(fit)
   if (is.null(fit$details[["row_count"]])) {

@@ -45,8 +45,8 @@ new_fit <- function(solution, problem) {
   } else {
     unit * sqrt(mean(model$column_variance))
   }
-  is_level <- which(spec[["family"]] == "ordinal")
-  jacobian <- (sum(columns$row_count) - sum(columns$count[is_level])) * log(unit)
+  is_discrete <- intersect(latent_columns(spec), columns$active)
+  jacobian <- (sum(columns$row_count) - sum(columns$count[is_discrete])) * log(unit)
   places <- min(sum(used), sum(columns$count >= 2))
   squares <- whole_scree(solution$along[order], solution$beyond, solution$remainder, places)
   effective <- effective_rows(problem$data$weights[used], sum(used))
@@ -77,6 +77,8 @@ new_fit <- function(solution, problem) {
       weights = problem$data$weights,
       strata = problem$data$strata,
       family = rlang::set_names(coding$family, coding$names),
+      depth = NULL,
+      dispersion = NULL,
       covariates = NULL,
       se = NULL,
       limit = NULL,
@@ -102,6 +104,7 @@ new_fit <- function(solution, problem) {
     ),
     class = c("hetpca", "prcomp")
   )
+  fit <- with_counts(fit, problem)
   fit$theta <- if (solution$closed_form) true_amplitudes(fit) else unit * solution$amplitude[order]
   fit$model$score_bias <- score_bias(fit, solution$shrinkage[order], solution$closed_form)
   fit
@@ -174,19 +177,21 @@ training_source <- function(fit, whole = NULL, threads = default_threads()) {
   x <- reading(data, "x", cell_table(data, fit$details[["assay"]], fit$details$annotation_columns))
   whole <- whole %||% weighing_request(fit$spec, fit)
   check_whole(x, whole)
-  source <- as_source(training_cells(x, fit), "x", threads)
+  source <- as_source(encode(x, fit$model[["coding"]]), "x", threads)
   check_unchanged(source, fit$details[["fingerprint"]])
   working_form(source, whole)
 }
 
-training_cells <- function(x, fit) {
-  coding <- fit$model[["coding"]]
-  if (is.null(coding)) x else encode(x, coding)
+# Those that the fit was given. It also holds depths that it fitted.
+given_annotations <- function(fit) {
+  held <- lapply(rlang::set_names(annotations), function(name) fit[[name]])
+  if (identical(fit$model[["depth"]], "fitted")) held["depth"] <- list(NULL)
+  held
 }
 
 # The problem that the fit solved, to be solved again.
 training_problem <- function(fit, threads) {
-  data <- c(list(x = training_source(fit, threads = threads)), unclass(fit)[annotations])
+  data <- c(list(x = training_source(fit, threads = threads)), given_annotations(fit))
   problem <- survey_data(with_cell_annotations(data), fit$spec, threads)
   c(problem, list(design = fit$model$design, coding = fit$model[["coding"]]))
 }

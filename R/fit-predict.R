@@ -25,6 +25,8 @@
 #' @param adjust Whether to put the rows on the training rows' scale. See below.
 #' @param se,limit,covariates As in [hetpca()], for these rows. Errors or limits that the fit had
 #'   for whole columns hold here too, and covariates are looked for among the columns of `newdata`.
+#' @param depth For counts, as in [hetpca()], if the fit was given depths. Otherwise the rows' own
+#'   are fitted.
 #' @inheritParams hetpca_sim
 #' @return A matrix of scores, with `NA` for a row that has no value. With `se.fit = TRUE`, a list
 #'   of two such matrices, `fit` and `se.fit`. The errors measure the distance to the row's
@@ -39,7 +41,7 @@
 #' @export
 predict.hetpca <- function(object, newdata, groups = NULL, se.fit = FALSE, ..., # nolint
                            adjust = FALSE, se = NULL, limit = NULL, covariates = NULL,
-                           threads = getOption("hetpca.threads", 2)) {
+                           depth = NULL, threads = getOption("hetpca.threads", 2)) {
   check_dots(...)
   object <- check_fit(object, "object")
   if (rlang::is_bool(se)) fail("`se` holds the cells' known errors.", "Use `se.fit = TRUE`.")

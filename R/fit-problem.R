@@ -13,29 +13,38 @@ as_problem <- function(x, given, spec, threads, assay, open) {
       "Use `limit` if the limits are known, and `gaps = \"low\"` to estimate a detection curve."
     )
   }
-  assay <- choose_assay(x, assay, "x")
+  if (!is.null(given[["depth"]]) && is.null(spec[["family"]])) spec$family <- "count"
+  assay <- choose_assay(x, assay, "x", "count" %in% spec[["family"]])
   named <- annotation_columns(given, annotation_source(x))
   given <- transposed_annotations(read_annotations(given, named, annotation_source(x)), x, "x")
   x <- cell_table(x, assay, named)
-  whole <- weighing_request(spec, given)
-  check_whole(x, if (storage_of(x) == "memory") whole_request("`x`", large_advice) else whole)
+  check_whole(x, if (storage_of(x) == "memory") whole_request("`x`", large_advice))
   check_row_numbers(x)
   given["weights"] <- list(as_weights(given$weights, x))
   coding <- new_coding(x, spec$family, if (is.null(given$weights)) TRUE else given$weights > 0)
   spec <- coded_spec(spec, coding, given, open)
+  coding <- if_categories(coding)
+  whole <- weighing_request(spec, given)
+  check_whole(x, whole)
+  given["depth"] <- list(as_depth(given[["depth"]] %||% default_depth(spec), x, spec))
   source <- as_source(warn_unseen_values(encode(x, coding), "x"), "x", threads)
   data <- with_cell_annotations(c(list(x = working_form(source, whole)), given))
   problem <- survey_data(data, spec, threads)
   problem$coding <- coding
   check_limits_hold(problem$data)
   if (!is.null(given$weights)) check_weights_spread(given$weights * problem$data$used, rownames(x))
-  problem$data <- with_row_annotations(problem$data)
-  problem$design <- new_design(problem$data$covariates, problem$data$used, isTRUE(spec$center))
-  check_subjects(problem$data)
+  problem <- with_design(problem)
   warn_left_out(problem)
   if (has_family(spec, "nominal")) warn_single_rows(problem)
   warn_unseen_levels(problem)
   c(problem, list(annotation_columns = named, assay = assay, fingerprint = fingerprint(source)))
+}
+
+with_design <- function(problem) {
+  data <- problem$data <- with_row_annotations(problem$data)
+  problem$design <- new_design(data$covariates, data$used, isTRUE(problem$spec$center))
+  check_subjects(data)
+  problem
 }
 
 # The same data under other settings.
@@ -44,8 +53,13 @@ with_settings <- function(problem, settings) {
   whole <- weighing_request(problem$spec, problem$data)
   check_whole(problem$data$x, whole)
   problem$data$x <- working_form(problem$data$x, whole)
-  problem$columns <- survey_data(problem$data, problem$spec, problem$threads)$columns
-  problem
+  surveyed <- survey_data(problem$data, problem$spec, problem$threads)
+  problem$columns <- surveyed$columns
+  # As counts, a row of zeros says nothing.
+  is_kept <- surveyed$data$used | !problem$data$used
+  warn_empty_rows(is_kept, rownames(problem$data$x), "x", "NA scores")
+  problem$data$used <- problem$data$used & is_kept
+  if (all(is_kept)) problem else with_design(problem)
 }
 
 large_advice <- "A sparse or file-backed matrix, or `hetpca_cells()`, has no such limit."
@@ -70,9 +84,13 @@ survey_data <- function(data, spec, threads) {
   job <- list(data = core_data(read), spec = core_spec(spec, ncol(x)), rank = 0)
   columns <- run_core(cpp_survey, job, threads, "Reading")
   if (any(columns$low == -Inf | columns$high == Inf)) check_finite(x)
+  check_counts_hold(columns, spec, x, "x")
   check_variation(columns, spec, colnames(x))
   if (spec$robust) check_reach(columns, colnames(x))
   data$used <- has_evidence(columns$row_count, data, columns$active)
+  data$used <- rows_with_depth(data, data$used, spec, columns$active, threads)
+  if (sum(data$used) < 2) fail("`x` has fewer than 2 rows with a usable value.")
+  columns$row_count[!data$used] <- 0
   list(data = data, spec = spec, columns = columns, threads = threads)
 }
 
@@ -97,7 +115,7 @@ check_reach <- function(columns, names) {
 constant_columns <- function(columns) which(replace(columns$count >= 2, columns$active, FALSE))
 
 check_variation <- function(columns, spec, names) {
-  constant <- setdiff(constant_columns(columns), which(spec[["family"]] == "ordinal"))
+  constant <- setdiff(constant_columns(columns), latent_columns(spec))
   if (isTRUE(spec$scale) && length(constant) > 0) {
     fail(
       sprintf(
@@ -134,7 +152,8 @@ problem_job <- function(problem, rank, noise = problem$spec$noise, ...) {
   is_complete <- sum(problem$columns$row_count) == prod(problem_shape(problem)) &&
     is.null(weighing_request(problem$spec, problem$data[c("se", "limit")])) &&
     !has_family(problem$spec, "ordinal")
-  check_work_size(sum(shape), if (is_complete) rank else choose(rank + 2, 2), "This `rank.`")
+  lines <- if (is_all_counts(problem$spec)) shape[2] + shape[1] / (rank + 1) else sum(shape)
+  check_work_size(lines, if (is_complete) rank else choose(rank + 2, 2), "This `rank.`")
   spec <- replace(problem$spec, "noise", list(noise))
   list(
     data = core_data(problem$data, problem$design), spec = core_spec(spec, shape[2]),
@@ -145,7 +164,10 @@ problem_job <- function(problem, rank, noise = problem$spec$noise, ...) {
 # The rows and columns that are fitted.
 problem_shape <- function(problem) c(sum(problem$data$used), length(problem$columns$active))
 
-# The rows that are left after centring and the covariates, and the columns.
-free_shape <- function(problem) problem_shape(problem) - c(1 + length(problem$design$kept), 0)
+# The rows that are left after centring and the covariates, and the columns after fitted depths.
+free_shape <- function(problem) {
+  fits_depth <- has_family(problem$spec, "count") && is.null(problem$data[["depth"]])
+  problem_shape(problem) - c(1 + length(problem$design$kept), fits_depth)
+}
 
 largest_rank <- function(problem) min(free_shape(problem), ncol(problem$data$x) - 1)

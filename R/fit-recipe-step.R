@@ -85,11 +85,12 @@ prep.step_hetpca <- function(x, training, info = NULL, ...) { # nolint: object_n
 
 # Constant columns and empty rows, which a resample can have by chance, hold no component.
 most_components <- function(data, family) {
-  coding <- new_coding(data, family)
+  coding <- if_categories(new_coding(data, family))
   x <- as_data_matrix(encode(data, coding))
   varies <- apply(x, 2, function(values) length(unique(values[!is.na(values)])) > 1)
   rows <- sum(rowSums(!is.na(x[, varies, drop = FALSE])) > 0)
-  max(1, min(rows - 1, ncol(x) - 1, sum(varies) - sum(coding$family == "nominal")))
+  tied <- sum(coding$family == "nominal") + ("count" %in% family)
+  max(1, min(rows - 1, ncol(x) - 1, sum(varies) - tied))
 }
 
 named_columns <- function(step, args) {

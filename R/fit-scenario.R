@@ -20,7 +20,7 @@ fit_scenario <- function(fit, level = noise_levels(fit)) {
 # Rows with noise levels of their own are pooled into 100 of equal size.
 noise_levels <- function(fit) {
   n <- nrow(fit$x)
-  switch(fit$spec$noise$rows,
+  switch(if (is_all_counts(fit$spec)) "row" else fit$spec$noise$rows,
     group = fit$groups,
     row = ceiling(100 * rank(fit$row_sigma, ties.method = "first") / n),
     rep(1, n)

@@ -81,8 +81,8 @@ print_fit_heading <- function(fit) {
   spread <- function(sigma) {
     paste(format_number(range(sigma[sigma > 0], na.rm = TRUE)), collapse = " to ")
   }
-  kind <- if (has_family(fit$spec, "ordinal")) "latent" else fit$noise[1]
-  say("Noise standard deviation: ", switch(kind,
+  kind <- if (length(latent_columns(fit$spec)) > 0) "latent" else fit$noise[1]
+  noise <- switch(kind,
     latent = paste(spread(fit$column_sigma * root_mean_square(fit$row_sigma)), "by column"),
     equal = paste(format_number(typical_sigma(fit)), "throughout"),
     column = paste(spread(fit$column_sigma), "by column"),
@@ -90,7 +90,8 @@ print_fit_heading <- function(fit) {
       spread(fit$row_sigma), " by ", fit$noise[1],
       if ("column" %in% fit$noise) paste0(", times ", spread(fit$column_sigma), " by column")
     )
-  ))
+  )
+  if (!is_all_counts(fit$spec)) say("Noise standard deviation: ", noise)
   for (line in describe_cells(fit)) say(line)
   if (!fit$converged) say("The fit did not converge.")
 }
@@ -100,7 +101,7 @@ describe_cells <- function(fit) {
   known <- c(names(model$by_column), model$per_cell)
   curve <- model$cells
   c(
-    describe_families(fit),
+    describe_families(fit), describe_counts(fit),
     if (!is.null(fit$weights)) {
       sprintf("Weighted, the rows count for %s.", format_number(round(fit$details$effective_rows)))
     },
@@ -156,7 +157,7 @@ fitted.hetpca <- function(object, ...) {
 fitted_cells <- function(fit) {
   values <- reconstruct(fit, training_scores(fit))
   if (!is.null(fit$model$design)) values <- values + covariate_part(fit, training_rows(fit))
-  latent_to_levels(fit, values, col(values))
+  on_data_scale(fit, values, col(values), fit$details[["log_offset"]])
 }
 
 #' @rdname summary.hetpca
@@ -185,6 +186,8 @@ logLik.hetpca <- function(object, ...) {
     object$details$log_likelihood,
     df = covariance + row_levels - 1 + (ncol(object$model$mean) - k) * d +
       object$spec$robust + 3 * (object$spec$gaps == "low") +
+      sum(!is.na(object[["dispersion"]])) - is_all_counts(object$spec) +
+      identical(object$model[["depth"]], "fitted") * (n - 1 - k) +
       sum(pmax(object$model$cells[["threshold_counts"]] - 3, 0)),
     nobs = n, class = "logLik"
   )

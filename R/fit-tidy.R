@@ -70,11 +70,14 @@ long_form <- function(values, line) {
 #' @rdname tidy.hetpca
 #' @export
 augment.hetpca <- function(x, data = NULL, newdata = NULL, groups = NULL, ..., se = NULL,
-                           limit = NULL, covariates = NULL) {
+                           limit = NULL, covariates = NULL, depth = NULL) {
   check_dots(...)
   x <- check_fit(x, "x")
   if (is.null(newdata)) training_scores(x)
-  scores <- predict.hetpca(x, newdata, groups, se = se, limit = limit, covariates = covariates)
+  scores <- predict.hetpca(
+    x, newdata, groups,
+    se = se, limit = limit, covariates = covariates, depth = depth
+  )
   given <- if (is.null(newdata)) sample_sheet(x, data) else row_table(as_table(newdata))
   table <- as_frame(given, nrow(scores))
   added <- rlang::set_names(as.data.frame(scores), sprintf(".fitted%s", colnames(scores)))

@@ -71,7 +71,7 @@ held_settings <- function(fit) {
 
 # The annotations as the user would give them beside the fit's data.
 held_annotations <- function(fit) {
-  held <- unclass(fit)[annotations]
+  held <- given_annotations(fit)
   is_turned <- is_container(fit$data)
   held[c("se", "limit")] <- lapply(held[c("se", "limit")], function(value) {
     if (NROW(value) == 1) value[1, ] else if (NROW(value) > 1 && is_turned) t(value) else value

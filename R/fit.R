@@ -11,7 +11,7 @@
 #' | How many components, and in what units | `rank.`, `center`, `scale.` |
 #' | That some rows or columns are noisier | `groups`, `noise` |
 #' | What single cells mean | `se`, `gaps`, `limit`, `robust` |
-#' | That columns are ratings or categories | `family` |
+#' | That columns are ratings, categories or counts | `family`, `depth` |
 #' | How the study was designed | `covariates`, `subjects`, `weights`, `strata` |
 #'
 #' [hetpca_choices] has the rules that it chooses by, and [hetpca_input] the tables that it takes.
@@ -36,8 +36,11 @@
 #' @param covariates A data frame, matrix or vector with an entry per row, or names of columns.
 #'   Their effects are left out of the components, and [coef()][coef.hetpca] gives them.
 #' @param subjects One label per row, or a column's name, for rows that are not independent.
-#' @param family `"gaussian"`, `"ordinal"` or `"nominal"`: one for all columns, one for each, or
-#'   named for some. Factors are ordinal if ordered, and nominal if not. See [hetpca_families].
+#' @param family `"gaussian"`, `"ordinal"`, `"nominal"` or `"count"`: one for all columns, one for
+#'   each, or named for some. Factors are ordinal if ordered, and nominal if not. See
+#'   [hetpca_families].
+#' @param depth For counts: one number per row, a column's name, or 1 for equal depths. By default
+#'   each row's is fitted from its counts. See [hetpca_counts].
 #' @param weights,strata Survey weights and strata: one per row, or a column's name. See
 #'   [hetpca_weights].
 #' @param assay Which assay of a Bioconductor container to fit.
@@ -65,7 +68,7 @@ hetpca <- function(x, ...) UseMethod("hetpca")
 hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center = TRUE, # nolint
                            scale. = NULL, ..., se = NULL, gaps = NULL, limit = NULL, # nolint
                            robust = NULL, covariates = NULL, subjects = NULL, family = NULL,
-                           weights = NULL, strata = NULL, assay = NULL,
+                           weights = NULL, strata = NULL, depth = NULL, assay = NULL,
                            keep_data = TRUE, converge_tol = 1e-5, max_iter = 1000,
                            threads = getOption("hetpca.threads", 2)) {
   check_dots(...)

@@ -4,7 +4,7 @@
 # and the columns that are `shared` within subjects.
 drawn_gaps <- function(fit, rows, at, is_training, request, threads) {
   check_cells(length(rows$x), request$draws, "This many `draws`")
-  values <- matrix(fit_center(fit)[at[, 2]], nrow(at), request$draws)
+  values <- matrix(fit$model$columns$center[at[, 2]], nrow(at), request$draws)
   active <- fit$model$columns$active
   column <- match(at[, 2], active)
   modelled <- which(!is.na(column))
@@ -45,7 +45,7 @@ imputation_fit <- function(fit, problem) {
   spare <- min(min(problem_shape(problem)) %/% lines_per_component, most_spare_components)
   rank <- min(max(fit$rank, min(spare, countable_rank(problem)), 1), largest_rank(problem))
   rows <- if (fit$spec$noise$rows == "equal") "equal" else "row"
-  problem$spec$noise <- new_noise(rows, columns = is.null(problem$coding))
+  problem$spec$noise <- new_noise(rows, columns = has_only_numbers(fit$spec))
   problem$spec[names(imputation_stopping)] <- imputation_stopping
   solve_problem(problem, rank)$fit
 }
@@ -82,6 +82,9 @@ stacked_jobs <- function(new, training) {
   } else {
     integer()
   }
+  # Rows whose depths are not all known have them all fitted.
+  offsets <- lapply(parts, `[[`, "offset")
+  new$data$offset <- if (all(lengths(offsets) > 0)) unlist(offsets) else numeric()
   new$row_variance <- c(new$row_variance, training$row_variance)
   new
 }

@@ -63,7 +63,7 @@
 #' @export
 hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetpca.threads", 2),
                           draws = NULL, bounds = NULL, seed = 1, se = NULL, limit = NULL,
-                          covariates = NULL) {
+                          covariates = NULL, depth = NULL) {
   fit <- check_fit(fit)
   threads <- check_threads(threads)
   if (!is.null(draws)) draws <- check_count(draws, "draws")
@@ -94,7 +94,7 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
     drawn[own$first, , drop = FALSE]
   }
   values[known, ] <- own$value[known]
-  is_coded <- which(fit$spec[["family"]] != "gaussian")
+  is_coded <- which(is_category(fit$spec[["family"]]))
   ranges[, is_coded] <- c(-Inf, Inf)
   if (is.null(bounds)) tell_negative_fills(values * !at[, 2] %in% is_coded, at[, 2], fit, rows$x)
   values <- within_bounds(values, ranges, rows, at, identical(bounds, "observed"))
@@ -143,7 +143,7 @@ expected_gaps <- function(fit, rows, at, threads) {
   column <- match(at[, 2], fit$model$columns$active)
   modelled <- rows$used[at[, 1]] & !is.na(column)
   if (!is.null(fit$model$design)) values <- values + covariate_part(fit, rows)[at]
-  values <- latent_to_levels(fit, values, at[, 2])
+  values <- on_data_scale(fit, values, at[, 2], unscored_offsets(fit, rows)[at[, 1]])
   if (any(modelled)) {
     gaps <- cumsum(rows$used)[at[modelled, 1]] - 1 + (column[modelled] - 1) * sum(rows$used)
     job <- scoring_job(fit, rows, gaps = gaps, factor = core_factors(fit))

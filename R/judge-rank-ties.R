@@ -36,7 +36,7 @@ untied_problem <- function(problem, noise, seed) {
     # As in multiple correspondence analysis, this gives a factor equal variance in every direction.
     columns <- problem$columns
     scale <- ifelse(set > 0, sqrt(columns$mean), replace(columns$spread, columns$spread == 0, 1))
-    scale[problem$spec[["family"]] == "ordinal"] <- 1
+    scale[latent_columns(problem$spec)] <- 1
     untied$problem$columns[c("scale", "unit")] <- list(scale, 1)
     untied$noise <- new_noise()
     untied$column_set <- as.integer(ifelse(set > 0, set - 1, max(set) + seq_along(set))[active])

@@ -40,7 +40,7 @@ hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = 
                         level = 0.05, seed = 1, threads = getOption("hetpca.threads", 2),
                         max_rank = 20, se = NULL, gaps = NULL, limit = NULL, robust = NULL,
                         covariates = NULL, subjects = NULL, assay = NULL, family = NULL,
-                        weights = NULL, strata = NULL) {
+                        weights = NULL, strata = NULL, depth = NULL) {
   spec <- new_spec(as_noise(noise, !is.null(groups)), center, scale., gaps, robust, family = family)
   open <- left_out(environment())
   level <- check_number(level, "level", 0.001, 0.5)
@@ -66,7 +66,7 @@ rank_fields <- c("capped", "evidence", "level", "noise")
 
 # Latent values have a noise of their own in each column, and one for all rows.
 fullest_noise <- function(problem) {
-  if (has_family(problem$spec, "ordinal")) {
+  if (length(latent_columns(problem$spec)) > 0) {
     new_noise(columns = length(measured_columns(problem)) > 0)
   } else {
     new_noise("row", columns = TRUE)

@@ -35,6 +35,9 @@ as_factoextra <- function(fit) {
   # A latent value's residual is not seen, and has the variance that the components leave.
   is_latent <- which(fit$spec[["family"]][columns] == "ordinal")
   noise[, is_latent] <- rep(pmax(1 - explained[is_latent], 0), each = length(rows))
+  # That of a count's logarithm is the noise that the count stands for.
+  is_count <- which(fit$spec[["family"]][columns] == "count")
+  noise[, is_count] <- outer(fit$row_sigma, fit$column_sigma[columns][is_count])^2
   distance <- rowSums(signal) + length(columns) * rowMeans(noise, na.rm = TRUE)
   # Coordinates come from the model's variances, so the columns' totals must too.
   coord <- t(t(axes) * fit$sdev[seq_len(fit$rank)])

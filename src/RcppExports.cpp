@@ -195,6 +195,51 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_row_totals
+Rcpp::NumericVector cpp_row_totals(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_row_totals(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_row_totals(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_small_counts
+Rcpp::NumericMatrix cpp_small_counts(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_small_counts(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_small_counts(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_row_floors
+Rcpp::NumericMatrix cpp_row_floors(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_row_floors(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_row_floors(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_thin_counts
+Rcpp::NumericVector cpp_thin_counts(SEXP counts, double share, double key);
+RcppExport SEXP _hetpca_cpp_thin_counts(SEXP countsSEXP, SEXP shareSEXP, SEXP keySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< double >::type share(shareSEXP);
+    Rcpp::traits::input_parameter< double >::type key(keySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_thin_counts(counts, share, key));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_choose_rank
 Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run);
 RcppExport SEXP _hetpca_cpp_choose_rank(SEXP jobSEXP, SEXP runSEXP) {
@@ -449,6 +494,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_outliers", (DL_FUNC) &_hetpca_cpp_outliers, 2},
     {"_hetpca_cpp_residuals", (DL_FUNC) &_hetpca_cpp_residuals, 2},
     {"_hetpca_cpp_whole_levels", (DL_FUNC) &_hetpca_cpp_whole_levels, 2},
+    {"_hetpca_cpp_row_totals", (DL_FUNC) &_hetpca_cpp_row_totals, 2},
+    {"_hetpca_cpp_small_counts", (DL_FUNC) &_hetpca_cpp_small_counts, 2},
+    {"_hetpca_cpp_row_floors", (DL_FUNC) &_hetpca_cpp_row_floors, 2},
+    {"_hetpca_cpp_thin_counts", (DL_FUNC) &_hetpca_cpp_thin_counts, 3},
     {"_hetpca_cpp_choose_rank", (DL_FUNC) &_hetpca_cpp_choose_rank, 2},
     {"_hetpca_cpp_count_major", (DL_FUNC) &_hetpca_cpp_count_major, 2},
     {"_hetpca_cpp_resample", (DL_FUNC) &_hetpca_cpp_resample, 2},

@@ -1,11 +1,32 @@
+#include "core/counts/fit.h"
 #include "core/family/spreads.h"
-#include "core/fit/scree.h"
 #include "core/inspect/residuals.h"
 #include "core/judge/placing.h"
 #include "r_job.h"
 
 using namespace hetpca;
 using Rcpp::Named;
+
+namespace {
+
+Solution solve_cells(Problem& problem, const Spec& spec) {
+  Solution out;
+  const Fit& fit = out.fit = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
+  Scores rows = score_training_rows(problem, fit);
+  out.scree = measure_scree(problem, fit, rows);
+  // The likelihood finds covariances of its own, and two sets would double the memory.
+  rows.rows.covariance = {};
+  out.log_likelihood =
+      fit.closed_form ? fit.trace.objective[0] : log_likelihood(problem, fit.model, rows);
+  if (!problem.seen.complete()) out.gap_heights = gap_heights(problem, fit.model, rows);
+  out.shrinkage = score_shrinkage(problem, fit.model, rows);
+  out.row_variance = rows.row_variance.head(problem.size(kRows));
+  out.row_weight = problem.counts(kRows);
+  out.scores = std::move(rows.projected);
+  return out;
+}
+
+}  // namespace
 
 // What R needs to check the data, and their standardisation, without a pass of its own.
 // [[Rcpp::export(rng = false)]]
@@ -31,31 +52,24 @@ Rcpp::List cpp_survey(const Rcpp::List& job, const Rcpp::List& run) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
-  const auto [fit, scores, scree, likelihood, heights, shrinkage,
-              weight] = with_team(run, [&](Team& team) {
-    Problem problem = to_problem(job, team);
+  const Solution found = with_team(run, [&](Team& team) {
     const Spec spec = to_spec(job);
-    Fit found = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
-    Scores rows = score_training_rows(problem, found);
-    Scree shares = measure_scree(problem, found, rows);
-    // The likelihood finds covariances of its own, and two sets would double the memory.
-    rows.rows.covariance = {};
-    const double value =
-        found.closed_form ? found.trace.objective[0] : log_likelihood(problem, found.model, rows);
-    const Array low = problem.seen.complete() ? Array() : gap_heights(problem, found.model, rows);
-    const Array slope = score_shrinkage(problem, found.model, rows);
-    return std::tuple(std::move(found), std::move(rows), std::move(shares), value, low, slope,
-                      problem.counts(kRows));
+    if (const auto counts = to_count_table(job, team))
+      return solve_counts(*counts, spec.rank, spec.stopping);
+    Problem problem = to_problem(job, team);
+    return solve_cells(problem, spec);
   });
-  const Index n = scores.projected.rows();
+  const Fit& fit = found.fit;
   return Rcpp::List::create(
-      Named("model") = to_r(fit.model), Named("scores") = to_r_matrix(scores.projected),
-      Named("row_variance") = to_r_vector(scores.row_variance.head(n)),
-      Named("along") = to_r_vector(scree.along), Named("beyond") = to_r_vector(scree.next),
-      Named("remainder") = scree.remainder, Named("log_likelihood") = likelihood,
-      Named("objective") = fit.trace.objective, Named("converged") = fit.trace.converged,
-      Named("iterations") = fit.trace.iterations, Named("gap_heights") = to_r_vector(heights),
-      Named("shrinkage") = to_r_vector(shrinkage), Named("row_weight") = to_r_vector(weight),
+      Named("model") = to_r(fit.model), Named("scores") = to_r_matrix(found.scores),
+      Named("row_variance") = to_r_vector(found.row_variance),
+      Named("along") = to_r_vector(found.scree.along),
+      Named("beyond") = to_r_vector(found.scree.next), Named("remainder") = found.scree.remainder,
+      Named("log_likelihood") = found.log_likelihood, Named("objective") = fit.trace.objective,
+      Named("converged") = fit.trace.converged, Named("iterations") = fit.trace.iterations,
+      Named("gap_heights") = to_r_vector(found.gap_heights),
+      Named("shrinkage") = to_r_vector(found.shrinkage),
+      Named("row_weight") = to_r_vector(found.row_weight),
       Named("amplitude") = to_r_vector(fit.amplitude), Named("closed_form") = fit.closed_form,
       Named("noiseless") = fit.noise < kNoiseless,
       Named("empty_components") = static_cast<int>(fit.empty_components));
@@ -65,8 +79,10 @@ Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_rough_model(const Rcpp::List& job, const Rcpp::List& run) {
   const Fit fit = with_team(run, [&](Team& team) {
-    Problem problem = to_problem(job, team);
     const Spec spec = to_spec(job);
+    if (const auto counts = to_count_table(job, team))
+      return solve_counts(*counts, spec.rank, spec.stopping).fit;
+    Problem problem = to_problem(job, team);
     return fit_problem(problem, spec.rank, spec.stopping);
   });
   return Rcpp::List::create(Named("axes") = to_r_matrix(fit.model.rotation),

@@ -1,4 +1,5 @@
 #include "core/inspect/constraints.h"
+#include "core/inspect/depth.h"
 #include "core/inspect/extremes.h"
 #include "core/inspect/residuals.h"
 #include "r_job.h"
@@ -107,4 +108,30 @@ Rcpp::List cpp_residuals(const Rcpp::List& job, const Rcpp::List& run) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_whole_levels(const Rcpp::List& job, int most) {
   return to_r_vector(whole_levels(view_in_place(job["x"]), to_picked(job), most));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_row_totals(const Rcpp::List& job, const Rcpp::List& run) {
+  return to_r_vector(with_team(
+      run, [&](Team& team) { return to_dataset(job, team).source->row_totals(to_picked(job)); }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_small_counts(const Rcpp::List& job, const Rcpp::List& run) {
+  return to_r_matrix(with_team(run, [&](Team& team) {
+    return small_counts(*to_dataset(job, team).source, to_picked(job));
+  }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_row_floors(const Rcpp::List& job, const Rcpp::List& run) {
+  return to_r_matrix(with_team(
+      run, [&](Team& team) { return row_floors(*to_dataset(job, team).source, to_picked(job)); }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_thin_counts(SEXP counts, double share, double key) {
+  Array out(Rf_xlength(counts));
+  thin_counts(REAL_RO(counts), out.size(), share, to_key(key), out.data());
+  return to_r_vector(out);
 }

@@ -44,7 +44,7 @@ Dataset to_dataset(const Rcpp::List& job, Team& team) {
                     from["stratum"],
                     Table(view_in_place(from["se"])),
                     Table(view_in_place(from["limit"])),
-                    {},
+                    from["offset"],
                     from["weight"]};
   const Rows rows = from["rows"];
   return rows.empty() ? all : all.subset(rows);
@@ -68,6 +68,11 @@ Standardised to_standardised(const Rcpp::List& job) {
 
 Problem to_problem(const Rcpp::List& job, Team& team) {
   return {to_dataset(job, team), to_standardised(job), to_spec(job), team};
+}
+
+std::optional<CountTable> to_count_table(const Rcpp::List& job, Team& team) {
+  if (!to_spec(job).cells.is_all_counts()) return {};
+  return CountTable(to_dataset(job, team), to_standardised(job).columns, team);
 }
 
 Model to_model(const Rcpp::List& job) {

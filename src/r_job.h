@@ -1,6 +1,7 @@
 #ifndef HETPCA_R_JOB_H
 #define HETPCA_R_JOB_H
 
+#include "core/counts/table.h"
 #include "core/fit/scores.h"
 #include "r_convert.h"
 
@@ -11,6 +12,8 @@ Dataset to_dataset(const Rcpp::List& job, Team& team);
 Spec to_spec(const Rcpp::List& job);
 Standardised to_standardised(const Rcpp::List& job);
 Problem to_problem(const Rcpp::List& job, Team& team);
+/// In place of a problem, if every column is a count.
+std::optional<CountTable> to_count_table(const Rcpp::List& job, Team& team);
 
 Model to_model(const Rcpp::List& job);
 Rcpp::List to_r(const Model& model);

@@ -1,3 +1,4 @@
+#include "core/counts/judge.h"
 #include "core/judge/collectors.h"
 #include "core/judge/major.h"
 #include "core/judge/rank.h"
@@ -25,11 +26,13 @@ Refitting to_refitting(const Rcpp::List& job, Team& team) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run) {
   const RankResult result = with_team(run, [&](Team& team) {
+    const RankRequest request{to_spec(job).rank,
+                              job["level"],
+                              to_key(job["key"]),
+                              {to_dataset(job, team).subject, job["column_set"]}};
+    if (const auto counts = to_count_table(job, team)) return choose_rank(*counts, request);
     Problem problem = to_problem(job, team);
-    return choose_rank(problem, {to_spec(job).rank,
-                                 job["level"],
-                                 to_key(job["key"]),
-                                 {to_dataset(job, team).subject, job["column_set"]}});
+    return choose_rank(problem, request);
   });
   Rcpp::List steps;
   for (const RankStep& step : result.steps) {
@@ -45,10 +48,13 @@ Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run) {
 
 // [[Rcpp::export(rng = false)]]
 double cpp_count_major(const Rcpp::List& job, const Rcpp::List& run) {
-  return with_team(run, [&](Team& team) {
+  return static_cast<double>(with_team(run, [&](Team& team) {
+    const Index rank = to_spec(job).rank;
+    if (const auto counts = to_count_table(job, team))
+      return count_major(*counts, rank, to_key(job["key"]));
     Problem problem = to_problem(job, team);
-    return static_cast<double>(count_major(problem, to_spec(job).rank, to_key(job["key"])));
-  });
+    return count_major(problem, rank, to_key(job["key"]));
+  }));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -1,3 +1,4 @@
+#include "core/counts/scores.h"
 #include "core/impute/draws.h"
 #include "core/impute/fill.h"
 #include "core/judge/placing.h"
@@ -17,13 +18,16 @@ Rcpp::NumericVector cpp_row_counts(const Rcpp::List& job, const Rcpp::List& run)
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_score(const Rcpp::List& job, const Rcpp::List& run) {
   const PlacingRequest request{view(job["turn"]), job["least_squares"]};
-  const bool want_errors = job["errors"];
-  const Placing found =
-      with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& scores) {
-        if (want_errors || request.least_squares)
-          return place_rows(problem, model, scores, request);
-        return Placing{product(scores.projected, request.turn), {}};
-      });
+  const bool wants_errors = Rcpp::as<bool>(job["errors"]) || request.least_squares;
+  const auto place_cells = [&](Problem& problem, const Model& model, const Scores& scores) {
+    return wants_errors ? place_rows(problem, model, scores, request)
+                        : Placing{product(scores.projected, request.turn), {}};
+  };
+  const auto place_only_counts = [&](Team& team) {
+    return place_counts(*to_count_table(job, team), to_model(job), request, wants_errors);
+  };
+  const Placing found = to_spec(job).cells.is_all_counts() ? with_team(run, place_only_counts)
+                                                           : with_scores(job, run, place_cells);
   return Rcpp::List::create(Named("fit") = to_r_matrix(found.scores),
                             Named("se.fit") = to_r_matrix(found.errors));
 }

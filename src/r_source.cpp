@@ -22,7 +22,8 @@ Rcpp::List to_r(const Share& share) {
         Named("multiplier") = to_r_vector(query.multiplier), Named("term") = to_r(query.term),
         Named("side") = static_cast<int>(query.side),
         Named("widths") = std::vector<int>(query.widths.begin(), query.widths.end()),
-        Named("table") = to_r_matrix(query.table), Named("weight") = to_r_vector(query.weight)));
+        Named("table") = to_r_matrix(query.table), Named("weight") = to_r_vector(query.weight),
+        Named("settings") = to_r_vector(query.settings)));
   }
   return Rcpp::List::create(Named("first") = static_cast<int>(share.blocks.first),
                             Named("count") = static_cast<int>(share.blocks.count),
@@ -42,7 +43,8 @@ Share to_share(const Rcpp::List& from) {
                            static_cast<Side>(Rcpp::as<int>(query["side"])),
                            {widths[0], widths[1], widths[2]},
                            view(query["table"]),
-                           to_array(query["weight"])});
+                           to_array(query["weight"]),
+                           to_array(query["settings"])});
   }
   return out;
 }

@@ -1,4 +1,5 @@
 // The table of families: one line each.
+#include "core/family/count.cpp"
 #include "core/family/gaussian.cpp"
 #include "core/family/nominal.cpp"
 #include "core/family/ordinal.cpp"
@@ -13,3 +14,4 @@
 // What joins the families to the fit.
 #include "core/family/family.cpp"
 #include "core/family/likelihood.cpp"
+#include "core/family/negative_binomial.cpp"

@@ -9,5 +9,6 @@
 #include "core/judge/skew.cpp"
 #include "core/judge/splits.cpp"
 #include "core/inspect/constraints.cpp"
+#include "core/inspect/depth.cpp"
 #include "core/inspect/extremes.cpp"
 #include "core/inspect/residuals.cpp"

@@ -59,6 +59,13 @@ class CompressedSource : public Source {
     return rows.flat();
   }
 
+  Array row_totals(const std::vector<Index>& columns) const override {
+    Array out = Array::Zero(size(kRows));
+    for (const Index j : columns)
+      x_.for_each(j, [&](Index i, double value) { out[i] += std::isnan(value) ? 0 : value; });
+    return out;
+  }
+
   std::shared_ptr<const Pattern> pattern(const std::vector<Index>& columns,
                                          Team& /*team*/) const override {
     return compressed_pattern(x_, unlisted_, columns);

@@ -47,6 +47,16 @@ class DenseSource : public Source {
     return Array::NullaryExpr(table_.rows(), [&](Index i) { return is_flat(columns, i) ? 1 : 0; });
   }
 
+  Array row_totals(const std::vector<Index>& columns) const override {
+    Array out = Array::Zero(table_.rows());
+    Array scratch = out;
+    for (const Index j : columns) {
+      const double* cells = table_.read(j, {0, out.size()}, scratch.data());
+      for (Index i = 0; i < out.size(); ++i) out[i] += std::isnan(cells[i]) ? 0 : cells[i];
+    }
+    return out;
+  }
+
   std::shared_ptr<const Pattern> pattern(const std::vector<Index>& columns,
                                          Team& team) const override {
     return std::make_shared<Mask>(table_, columns, team);

@@ -1,6 +1,7 @@
 #ifndef HETPCA_CORE_DATA_SOURCE_H
 #define HETPCA_CORE_DATA_SOURCE_H
 
+#include "core/counts/sweep.h"
 #include "core/data/columns.h"
 #include "core/data/compressed.h"
 #include "core/data/layout.h"
@@ -38,6 +39,9 @@ class Source {
   /// 1 for each row with three values or more in `columns`, all equal. Otherwise 0.
   virtual Array flat_rows(const std::vector<Index>& columns) const = 0;
 
+  /// Each row's sum over `columns`.
+  virtual Array row_totals(const std::vector<Index>& columns) const = 0;
+
   virtual std::shared_ptr<const Pattern> pattern(const std::vector<Index>& columns,
                                                  Team& team) const = 0;
   /// The cells in the form that is fastest for them, or else with every gap in its run.
@@ -49,6 +53,8 @@ class Source {
   virtual Table table() const { return {}; }
   /// For a file: what lets several tasks share each read of it.
   virtual Runner* runner() const { return nullptr; }
+  /// For a file of counts, whose blocks must cut its rows: what sweeps each as it is read.
+  virtual Sweeper sweeper(const std::vector<Index>& /*columns*/) const { return nullptr; }
 };
 
 /// The one rule for storage. Below this share of the cells, a list of them is faster than a matrix,

@@ -97,7 +97,13 @@ class CellModel {
   virtual void save(Parameters& /*out*/) const {}
   virtual void restore(const Parameters& /*saved*/) {}
 
-  /// For multiple imputation, after read().
+  /// For outliers, after read(). A family whose residuals are not normal rewrites `z`, `sound` and
+  /// `mean`, and says so.
+  virtual bool judge_values(WorkingRun& /*cells*/) const { return false; }
+
+  /// For multiple imputation: the variance of the normal value behind a cell, given the `noise`.
+  virtual double latent_variance(double noise) const { return noise; }
+  /// The same, after read().
   virtual void bound(const WorkingRun& /*cells*/, const Bounds& /*out*/) const {}
   /// A cell's value, given a draw of the normal value behind it.
   virtual double draw(Index /*row*/, Index /*column*/, double latent, Stream& /*stream*/) const {

@@ -15,6 +15,8 @@ struct CellSetting {
   std::vector<const Family*> family = {};
 
   const Family& family_of(Index column) const;
+  /// Such a table has a fit of its own, in core/counts.
+  bool is_all_counts() const;
 };
 
 /// What a family is made from. A run's column is a place in `standardised.columns`.
@@ -45,6 +47,8 @@ struct Family {
   /// their predictions are.
   Rescaled rescaled;
 };
+
+extern const Family kCount;
 
 const Family& family_named(const std::string& name);
 

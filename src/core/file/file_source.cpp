@@ -94,6 +94,12 @@ class FileSource : public Source {
     return rows_within(columns).flat();
   }
 
+  Array row_totals(const std::vector<Index>& columns) const override {
+    const auto d = static_cast<Index>(columns.size());
+    const Query view{Query::Kind::sum, within(columns), Array::Zero(d), Array::Ones(d)};
+    return sum_over_file(*scanner_, view, kRows, {0, 4, 0}, Matrix::Ones(4, d)).row(0);
+  }
+
   std::shared_ptr<const Pattern> pattern(const std::vector<Index>& columns,
                                          Team& /*team*/) const override {
     const Array by_column = survey()[kColumns].row(0);
@@ -124,6 +130,18 @@ class FileSource : public Source {
                    column.count * square((column.mean - view.centre[j]) * view.multiplier[j]);
     }
     return file_layout(scanner_, std::move(view), pattern(standardised.columns, team), squares);
+  }
+
+  Sweeper sweeper(const std::vector<Index>& columns) const override {
+    if (scanner_->cut() != kRows) throw std::logic_error("counts are read by whole rows");
+    return [scanner = scanner_, lines = within(columns)](const Sweep& sweep, Team& /*team*/) {
+      Query query{Query::Kind::sweep, lines};
+      query.term = sweep.records;
+      query.side = kColumns;
+      query.table = sweep.shared;
+      query.settings = sweep.settings;
+      return scanner->ask(std::move(query));
+    };
   }
 
   std::shared_ptr<const Source> subset(const Rows& rows) const override {

@@ -142,6 +142,7 @@ Query part_of(const Query& query, Side cut, Range lines) {
             query.widths,
             cuts_table ? query.table.middleCols(kept.first, kept.count) : query.table,
             entries(query.weight, crossing),
+            query.settings,
             query.origin + kept.first};
   out.lines[cut].assign(begin, end);
   out.lines[other(cut)] = query.lines[other(cut)];
@@ -160,6 +161,9 @@ Answer answer_block(const Query& part, const DataView& block, Side cut, Index fi
   const Table table = is_whole ? Table(block) : Table(block).subset(lines[kRows]);
   const std::vector<Index> columns(lines[kColumns].begin(), lines[kColumns].end());
   if (part.kind == Query::Kind::survey) return survey_block(part, table, columns, team);
+  if (part.kind == Query::Kind::sweep) {
+    return run_sweep({part.settings, part.term, part.table}, {table, columns, team}, team);
+  }
   Cells cells = block_cells(part, table, columns, cut, team);
   if (part.kind == Query::Kind::walk) {
     cells.walk(1, [](Index /*piece*/, const Run& /*run*/) {});

@@ -11,7 +11,7 @@ namespace hetpca {
 /// What a pass is to find out about some rows and columns of a file. It is plain data, but for
 /// `changes`, so it can be sent to another machine.
 struct Query {
-  enum class Kind { survey, sum, gram_times, walk };
+  enum class Kind { survey, sum, gram_times, walk, sweep };
 
   Kind kind;
   /// The file's rows and columns that are in view, in increasing order.
@@ -26,6 +26,8 @@ struct Query {
   Widths widths = {};
   Matrix table = {};
   Array weight = {};
+  /// A Sweep's. Its records are in `term`, and its shared matrix in `table`.
+  Array settings = {};
   /// For a part: where its lines start among those of the whole query, on the side that is cut.
   Index origin = 0;
 };

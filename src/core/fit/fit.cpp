@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/counts/fit.h"
 #include "core/fit/complete.h"
 #include "core/fit/latent_axes.h"
 #include "core/fit/start.h"
@@ -65,6 +66,19 @@ Fit fit_complete(Problem& problem, Index rank, double tolerance, Index extra) {
   return fit;
 }
 
+Eigenpairs axes_of_cells(Problem problem, const Spec& spec) {
+  Fit fit = fit_problem(problem, spec.rank, spec.stopping);
+  const Vector variance =
+      problem.traits.latent_values
+          ? Vector(fit.squares.head(fit.model.rank()) / problem.variance_divisor())
+          : Vector(fit.model.theta.array().square() + fit.noise);
+  return {variance, std::move(fit.model.rotation)};
+}
+
+Eigenpairs axes_of_counts(const CountTable& table, const Spec& spec) {
+  return count_axes(table, fit_counts(table, fit_margins(table), spec.rank, spec.stopping).state);
+}
+
 }  // namespace
 
 std::pair<Trace, Axes> climb_to_axes(Problem& problem, Em& em, const Stopping& stopping) {
@@ -118,20 +132,12 @@ Eigenpairs fit_axes(const Dataset& data, const Spec& spec, Team& team) {
   Eigenpairs out{Vector::Zero(spec.rank), Matrix::Zero(data.source->size(kColumns), spec.rank)};
   const Standardised standardised = survey_columns(data, spec, team);
   if (standardised.columns.empty()) return out;
-  Problem problem(data, standardised, spec, team);
-  const Fit fit = fit_problem(problem, spec.rank, spec.stopping);
-  const Model& model = fit.model;
-  for (Index c = 0; c < model.rank(); ++c) {
-    for (Index j = 0; j < problem.size(kColumns); ++j) {
-      out.vectors(standardised.columns[j], c) = model.rotation(j, c);
-    }
-  }
-  out.values.head(model.rank()) =
-      (model.theta.array().square() + fit.noise) * square(standardised.unit);
-  if (problem.traits.latent_values) {
-    out.values.head(model.rank()) =
-        fit.squares.head(model.rank()) * square(standardised.unit) / problem.variance_divisor();
-  }
+  const Eigenpairs found = spec.cells.is_all_counts()
+                               ? axes_of_counts({data, standardised.columns, team}, spec)
+                               : axes_of_cells({data, standardised, spec, team}, spec);
+  for (Index j = 0; j < found.vectors.rows(); ++j)
+    out.vectors.row(standardised.columns[j]).head(found.values.size()) = found.vectors.row(j);
+  out.values.head(found.values.size()) = found.values * square(standardised.unit);
   return out;
 }
 

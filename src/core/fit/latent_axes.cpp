@@ -17,15 +17,16 @@ constexpr double kNextLatentTolerance = 1e-3;
 // lack (1 - q) F Cov(z) F' (1 - q). The variances are known.
 class LatentCovariance {
  public:
-  LatentCovariance(Problem& problem, const Estimate& estimate, const Array& noise,
-                   const Array& latent_noise)
+  /// The cells' weights were made for the `weighed` noise, and their own is `noise`.
+  LatentCovariance(Problem& problem, const Estimate& estimate, const Array& weighed,
+                   const Array& noise, const Array& latent_noise)
       : residual_(residual_of(problem.cells, estimate)),
         weight_(problem.line_weights()[kRows] / problem.variance_divisor()),
         scores_(estimate.posterior[kRows].mean.topLeftCorner(weight_.size(), estimate.rank())),
         loadings_(estimate.posterior[kColumns].mean.topLeftCorner(noise.size(), estimate.rank())),
         spread_(estimate.moment[kRows].spread / problem.variance_divisor()) {
     const auto is_latent = latent_noise > 0;
-    const Array ratio = is_latent.select(latent_noise / noise, 1);
+    const Array ratio = noise / weighed;
     const Array share = ratio * by_column(residual_, kMarks) / weight_.sum();
     const Array seen = by_column(problem.seen, kMarks) / weight_.sum();
     const Array steadying = kSteadyingValues / problem.seen.pattern().counts(kColumns);
@@ -93,8 +94,12 @@ LatentScree turn_to_latent_axes(Problem& problem, Estimate& estimate, Index extr
   const double row_variance = estimate.variance[kRows][0];
   auto column_variance = estimate.variance[kColumns].head(d);
   const Array latent_noise = problem.likelihood->latent_noise();
-  LatentCovariance covariance(problem, estimate, row_variance * column_variance, latent_noise);
-  column_variance = (latent_noise > 0).select(latent_noise / row_variance, column_variance);
+  // Large counts outweigh a plain cell, and get the noise at which they do not.
+  const Array weight = problem.counts(kColumns) / problem.seen.pattern().counts(kColumns);
+  const Array weighed = row_variance * column_variance;
+  const Array noise = (latent_noise > 0).select(latent_noise, weighed / weight.max(1.0));
+  LatentCovariance covariance(problem, estimate, weighed, noise, latent_noise);
+  column_variance = noise / row_variance;
 
   // Such estimates can have small negative eigenvalues, which the shift keeps from Lanczos.
   const double shift = covariance.variance().mean();

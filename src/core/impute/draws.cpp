@@ -149,7 +149,10 @@ Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Pr
   Matrix vagueness;
   Evidence evidence = gather_evidence(problem, model, scores, vagueness);
   Array noise = row_variance.mean() * model.column_variance;
-  for (Index j = 0; j < d; ++j) noise[j] += split_errors(evidence, j);
+  for (Index j = 0; j < d; ++j) {
+    if (problem.likelihood) noise[j] = problem.likelihood->family_of(j).latent_variance(noise[j]);
+    noise[j] += split_errors(evidence, j);
+  }
 
   Matrix signal = model.signal_loadings();
   const Array spread = (signal.rowwise().squaredNorm().array() + noise).sqrt();
@@ -168,7 +171,8 @@ Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Pr
   if (is_wide) residual = evidence.start - product(scores.rows.mean.topRows(n), coefficients);
   for (Index j = 0; j < d; ++j) {
     columns_.push_back({spread[j], {}, {}});
-    if (seen_share[j] < 1 && (request.factor.empty() || request.factor[j] < 0))
+    const bool is_level = !request.factor.empty() && request.factor[j] >= 0;
+    if (seen_share[j] < 1 && !is_level)
       cut_into_levels(j, source.values(problem.standardised.columns[j]), evidence);
   }
 

@@ -96,8 +96,9 @@ Outliers find_outliers(const Problem& problem, const Model& model, const Scores&
   std::vector<std::vector<std::array<double, 4>>> wild(pieces);
   problem.likelihood->read(
       predictions(scores.rows, model.columns, variance), pieces, false,
-      [&](Index piece, const WorkingRun& cells) {
+      [&](Index piece, WorkingRun& cells) {
         const Run& run = cells.run;
+        const bool is_judged = problem.likelihood->family_of(run.column).judge_values(cells);
         const double typical = model.row_prior.centre * variance[kColumns][run.column];
         for (Index t = 0; t < run.count; ++t) {
           if (std::isnan(run.values[t])) continue;
@@ -105,7 +106,8 @@ Outliers find_outliers(const Problem& problem, const Model& model, const Scores&
           const double residual = (cells.value[t] - cells.mean[t]) *
                                   (latent_noise[run.column] > 0 ? cells.weight[t] : 1);
           const double noise = (by_row ? typical : cells.noise[t]) + cells.error[t];
-          squares.of(piece)(run.row(t), 0) += std::min(square(residual) / noise, kMostSquare);
+          squares.of(piece)(run.row(t), 0) +=
+              std::min(is_judged ? square(cells.z[t]) : square(residual) / noise, kMostSquare);
           if (cells.sound[t] >= 0.5) continue;
           wild[piece].push_back({static_cast<double>(run.row(t)), static_cast<double>(run.column),
                                  problem.standardised.to_data(run.column, cells.mean[t]),

@@ -36,7 +36,8 @@ double above(const Array& copies, double deviations) {
 /// last one that the residual's spectrum promises, and tests one at a time only near the end.
 class RankSearch {
  public:
-  RankSearch(Problem& problem, const RankRequest& request) : problem_(problem), request_(request) {}
+  RankSearch(const std::function<RankCandidate(Index)>& fit, Index size, const RankRequest& request)
+      : fit_(fit), size_(size), request_(request) {}
 
   RankResult run() {
     Index failed = request_.most + 1;
@@ -60,31 +61,10 @@ class RankSearch {
   }
 
  private:
-  struct Fitted {
-    Matrix rotation;
-    std::array<Array, 2> variance;
-    Index live;
-    bool exhausted;
-  };
-
-  Em fit(Index rank) {
-    Em em = start_em(problem_, rank, kRankStopping.iterations);
-    Axes axes = climb_to_axes(problem_, em, kRankStopping).second;
-    if (problem_.levels.kind() == RowNoise::row && em.noise() >= kNoiseless) {
-      // A heavy row whose variance comes out low by chance would pull the fit to itself.
-      const double against_weights = kStrengthPerUnevenness * problem_.counts(kRows).mean() *
-                                     std::sqrt(std::max(problem_.design_effect() - 1, 0.0));
-      problem_.least_row_strength =
-          std::max(strength_against_skew(problem_, em.estimate()), against_weights);
-    }
-    if (problem_.least_row_strength > em.estimate().row_prior.strength) {
-      settle_priors(em, kRankStopping.iterations);
-      axes = climb_to_axes(problem_, em, kRankStopping).second;
-    }
-    fits_[rank] = {std::move(axes.rotation), em.estimate().variance, axes.live,
-                   em.noise() < kNoiseless};
-    problem_.cells.team().monitor().advance();
-    return em;
+  /// The evidence is large, so it is not kept.
+  std::unique_ptr<RankEvidence> fit(Index rank) {
+    fits_[rank] = fit_(rank);
+    return std::move(fits_[rank].evidence);
   }
 
   std::vector<std::uint64_t> keys(Index rank, Range copies) const {
@@ -97,17 +77,15 @@ class RankSearch {
   /// Whether the residual of a fit of this rank holds another component. Ahead of the sure rank
   /// only a decisive outcome counts, so that looking ahead adds no false component.
   bool passes(Index rank) {
-    const Em em = fit(rank);
+    const std::unique_ptr<RankEvidence> evidence = fit(rank);
     if (fits_[rank].exhausted) return false;
     // A fit that has switched a component off would show that same one in its residual again.
     if (fits_[rank].live < rank) {
       promised_ = fits_[rank].live + 1;
       return false;
     }
-    const Index room = problem_.size(problem_.cells.shorter()) - rank;
-    const Vector values =
-        residual_spectrum(problem_, em.estimate(), std::min(request_.most - rank + 1, room));
-    NullCopies null(problem_, em.estimate(), request_.together);
+    RankEvidence& null = *evidence;
+    const Vector values = null.spectrum(std::min(request_.most - rank + 1, size_ - rank));
     const Array quick = null.quick(keys(rank, {0, kFewCopies}));
     const double safe = null.crowding() *
                         std::max(1 + kSafeMargin * (quick.maxCoeff() - 1), above(quick, kDecisive));
@@ -121,7 +99,7 @@ class RankSearch {
 
   /// Each later eigenvalue is taken over the mean of those that would then be left.
   void look_ahead(const Vector& values, Index rank, double bar) {
-    const auto size = static_cast<double>(problem_.size(problem_.cells.shorter()));
+    const auto size = static_cast<double>(size_);
     const double room = size - static_cast<double>(rank);
     Index c = 1;
     for (; c < values.size(); ++c) {
@@ -136,7 +114,7 @@ class RankSearch {
 
   // A sequential Monte Carlo test (Besag and Clifford, 1991), which stops as soon as enough copies
   // have beaten the data, or the data are far beyond them all.
-  RankStep test(double statistic, NullCopies& null, Index rank, bool only_decisive) const {
+  RankStep test(double statistic, RankEvidence& null, Index rank, bool only_decisive) const {
     const double level = request_.level;
     const auto most = static_cast<Index>(std::ceil(5 / level)) - 1;
     RankStep step{statistic, {}, 1, false};
@@ -160,18 +138,67 @@ class RankSearch {
     return step;
   }
 
-  Problem& problem_;
+  const std::function<RankCandidate(Index)>& fit_;
+  Index size_;
   const RankRequest& request_;
   /// The rank is at least the first, and the spectrum promises the second.
   Index sure_ = 0, promised_ = 0;
   std::map<Index, RankStep> steps_;
-  std::map<Index, Fitted> fits_;
+  std::map<Index, RankCandidate> fits_;
 };
+
+class CellEvidence : public RankEvidence {
+ public:
+  CellEvidence(Em em, const Together& together) : em_(std::move(em)), together_(together) {}
+
+  Vector spectrum(Index count) override {
+    Vector values = residual_spectrum(em_.problem(), em_.estimate(), count);
+    copies_.emplace(em_.problem(), em_.estimate(), together_);
+    return values;
+  }
+  Array quick(const std::vector<std::uint64_t>& keys) override { return copies_->quick(keys); }
+  Array refitted(const std::vector<std::uint64_t>& keys) override {
+    return copies_->refitted(keys);
+  }
+  double crowding() const override { return copies_->crowding(); }
+
+ private:
+  Em em_;
+  const Together& together_;
+  std::optional<NullCopies> copies_;
+};
+
+RankCandidate fit_candidate(Problem& problem, Index rank, const Together& together) {
+  Em em = start_em(problem, rank, kRankStopping.iterations);
+  Axes axes = climb_to_axes(problem, em, kRankStopping).second;
+  if (problem.levels.kind() == RowNoise::row && em.noise() >= kNoiseless) {
+    // A heavy row whose variance comes out low by chance would pull the fit to itself.
+    const double against_weights = kStrengthPerUnevenness * problem.counts(kRows).mean() *
+                                   std::sqrt(std::max(problem.design_effect() - 1, 0.0));
+    problem.least_row_strength =
+        std::max(strength_against_skew(problem, em.estimate()), against_weights);
+  }
+  if (problem.least_row_strength > em.estimate().row_prior.strength) {
+    settle_priors(em, kRankStopping.iterations);
+    axes = climb_to_axes(problem, em, kRankStopping).second;
+  }
+  problem.cells.team().monitor().advance();
+  RankCandidate out{std::move(axes.rotation), em.estimate().variance, axes.live,
+                    em.noise() < kNoiseless, nullptr};
+  out.evidence = std::make_unique<CellEvidence>(std::move(em), together);
+  return out;
+}
 
 }  // namespace
 
+RankResult search_rank(const std::function<RankCandidate(Index)>& fit, Index size,
+                       const RankRequest& request) {
+  return RankSearch(fit, size, request).run();
+}
+
 RankResult choose_rank(Problem& problem, const RankRequest& request) {
-  return RankSearch(problem, request).run();
+  return search_rank([&](Index rank) { return fit_candidate(problem, rank, request.together); },
+                     problem.size(problem.cells.shorter()), request);
 }
 
 }  // namespace hetpca

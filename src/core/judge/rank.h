@@ -38,7 +38,32 @@ struct RankRequest {
   Together together;
 };
 
+/// What a fit leaves, and copies of it that hold no further component. See null_copies.h.
+class RankEvidence {
+ public:
+  virtual ~RankEvidence() = default;
+
+  /// It is called first.
+  virtual Vector spectrum(Index count) = 0;
+  virtual Array quick(const std::vector<std::uint64_t>& keys) = 0;
+  virtual Array refitted(const std::vector<std::uint64_t>& keys) = 0;
+  virtual double crowding() const = 0;
+};
+
+/// A fit of some rank, of whose components the data support those that are `live`.
+struct RankCandidate {
+  Matrix rotation;
+  std::array<Array, 2> variance;
+  Index live;
+  bool exhausted;
+  std::unique_ptr<RankEvidence> evidence;
+};
+
 /// Adds components while the residual holds more structure than sign-flipped copies of it.
+/// `size` is that of the table's shorter side.
+RankResult search_rank(const std::function<RankCandidate(Index rank)>& fit, Index size,
+                       const RankRequest& request);
+
 /// Progress counts the fits.
 RankResult choose_rank(Problem& problem, const RankRequest& request);
 

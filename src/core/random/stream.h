@@ -49,6 +49,16 @@ class Stream {
   std::size_t words_left_ = 0, normals_left_ = 0;
 };
 
+/// A stream, as Boost's distributions take it.
+struct Engine {
+  using result_type = std::uint64_t;
+  static constexpr result_type min() { return 0; }
+  static constexpr result_type max() { return ~result_type{0}; }
+  result_type operator()() { return stream.bits(); }
+
+  Stream& stream;
+};
+
 }  // namespace hetpca
 
 #endif

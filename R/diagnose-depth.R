@@ -1,0 +1,116 @@
+# Whether a table of numbers holds counts, or their logarithms, and how deep its rows are.
+
+# Fewer columns say too little of a row's depth.
+fewest_count_columns <- 8
+# Counts vary at least as much as Poisson's do. Up to the share may fall short, by more than chance.
+least_count_variance <- 0.7
+most_steady_share <- 0.2
+# A scale, such as 0 to 10 or 0 to 100, has an end that this share of the columns come near.
+ceiling_share <- 0.3
+near_ceiling <- 0.8
+# Counts are small somewhere: this share of the columns have a 0 or a 1, and a few have a 1. A table
+# of many columns may have been filtered to large counts, whose means then still lie far apart.
+least_small_share <- 0.25
+least_one_share <- 0.05
+fewest_large_count_columns <- 50
+least_log_mean_spread <- 0.5
+
+looks_like_counts <- function(problem) {
+  columns <- lapply(problem$columns[c("count", "low", "high", "mean", "spread")], function(values) {
+    values[measured_columns(problem)]
+  })
+  ends <- c(columns$low, columns$high)
+  if (length(columns$low) < fewest_count_columns || any(ends < 0 | ends %% 1 != 0)) {
+    return(FALSE)
+  }
+  least_ratio <- least_count_variance * exp(-sqrt(2 / columns$count))
+  is_steady <- mean(columns$spread^2 < least_ratio * columns$mean) > most_steady_share
+  has_ceiling <- mean(columns$high >= near_ceiling * max(columns$high)) >= ceiling_share
+  if (is_steady || has_ceiling || max(columns$high) <= most_rating_levels) {
+    return(FALSE)
+  }
+  found <- inspect_columns(cpp_small_counts, problem, sampled_columns(problem))
+  has_small <- mean(found[, 2] + found[, 3] > 0) >= least_small_share &&
+    mean(found[, 3] > 0) >= least_one_share
+  is_filtered <- length(columns$low) >= fewest_large_count_columns &&
+    stats::sd(log(columns$mean)) >= least_log_mean_spread &&
+    stats::cor(log(columns$mean), log(columns$spread)) > 0.5
+  all(found[, 1] == 0) && (has_small || is_filtered)
+}
+
+# Depths are uneven if the totals vary this many times as much as chance allows, and either by the
+# first share of their mean with the columns moving together, or by the second in any case.
+uneven_variance_ratio <- 2
+least_depth_variation <- c(together = 0.05, alone = 0.3)
+
+# The totals of the rows that are used, if they are counts of uneven depth. Otherwise NULL.
+uneven_totals <- function(problem) {
+  if (!is.null(problem$spec[["family"]]) || !looks_like_counts(problem)) {
+    return(NULL)
+  }
+  columns <- problem$columns
+  totals <- row_totals(problem$data$x, columns$active, problem$threads)
+  totals <- (totals / columns$row_count * length(columns$active))[problem$data$used]
+  variance <- stats::var(totals)
+  are_together <- variance > uneven_variance_ratio * sum(columns$spread[columns$active]^2)
+  least <- least_depth_variation[[if (are_together) "together" else "alone"]] * mean(totals)
+  if (variance > max(uneven_variance_ratio * mean(totals), least^2)) totals
+}
+
+# Logarithms of counts have several cells at each of a row's lowest values, in most rows, and the
+# first step between those is this many times the second. A scale's steps are even.
+least_step_ratio <- 1.2
+# A row's floor shows in this many columns.
+floor_columns <- 150
+
+# For logarithms of counts: a matrix of signs of the depths of the rows that are used.
+depth_in_logs <- function(problem) {
+  measured <- measured_columns(problem)
+  high <- problem$columns$high[evenly_spaced(measured, floor_columns)]
+  is_whole <- function(values) all(abs(values - round(values)) < 1e-9 * values & values < 1e8)
+  # A file is read again only if its zeros lie in plain sight.
+  is_hidden <- inherits(problem$data$x, "hetpca_file") && mean(problem$columns$low == 0) < 0.5
+  if (length(measured) < few_columns || all(high %% 1 == 0) || is_hidden) {
+    return(NULL)
+  }
+  picked <- readable(evenly_spaced(measured, floor_columns), problem)
+  rows <- inspect_columns(cpp_row_floors, problem, picked)
+  is_tied <- pmin(rows[, 4], rows[, 5]) > 1.5 / length(picked)
+  is_narrowing <- rows[, 2] - rows[, 1] > least_step_ratio * (rows[, 3] - rows[, 2])
+  are_plain_logs <- any(vapply(c(exp(1), 2, 10), function(base) is_whole(base^high), NA))
+  cbind(
+    if (mean((is_tied & is_narrowing) %in% TRUE) > 0.5) rows[, c(1, 4)],
+    if (are_plain_logs) rows[, 6]
+  )
+}
+
+# A component follows depth from this rank correlation on, if that is also beyond chance.
+following_correlation <- 0.75
+
+find_depth <- function(fit, problem) {
+  totals <- if (fit$rank > 0) uneven_totals(problem)
+  signs <- totals %||% if (fit$rank > 0) depth_in_logs(problem)
+  if (is.null(signs)) {
+    return(finding("depth"))
+  }
+  scores <- fit$x[problem$data$used, seq_len(min(fit$rank, leading_components)), drop = FALSE]
+  # A sign that is the same in every row has no correlation.
+  closeness <- abs(suppressWarnings(stats::cor(signs, scores, "pairwise", "spearman")))
+  closeness <- apply(rbind(0, closeness), 2, max, na.rm = TRUE)
+  following <- which(closeness > max(following_correlation, 3 / sqrt(nrow(scores))))
+  if (length(following) == 0) {
+    return(finding("depth"))
+  }
+  finding(
+    "depth",
+    sprintf(
+      "The values look like %s, and %s %s the rows' depth, with a rank correlation of %.2f.",
+      if (is.null(totals)) "logarithms of counts" else "counts", name_lines("component", following),
+      by_count(following, "follows", "follow"), max(closeness)
+    ),
+    c(
+      if (is.null(totals)) "No transformation removes depth.",
+      "Fit the counts as they were read, with `family = \"count\"`."
+    )
+  )
+}

@@ -1,0 +1,67 @@
+# What a fit holds of its columns of counts.
+
+# The logarithm of an expected count is the row's offset, plus what the centre, the scores and the
+# covariates give. Both take in their part of the predictions' uncertainty.
+with_counts <- function(fit, problem) {
+  counts <- count_columns(fit$spec)
+  if (length(counts) == 0) {
+    return(fit)
+  }
+  cells <- fit$model$cells
+  columns <- problem$columns
+  given <- problem$data[["depth"]]
+  by_row <- function(values) {
+    spread_out(values, which(problem$data$used), rownames(fit$x), nrow(fit$x))[, 1]
+  }
+  by_column <- function(values) {
+    values <- spread_out(values, columns$active, rownames(fit$rotation), nrow(fit$rotation))[, 1]
+    replace(values, -counts, NA)
+  }
+  log_depth <- by_row(cells$log_depth)
+  center <- fit$center + by_column(cells$column_level + cells$column_lift)
+  constant <- setdiff(counts, columns$active)
+  center[constant] <- log(columns$mean[constant]) - mean(cells$log_depth)
+  # A fitted depth is on the scale of a row's total, so the centre holds the columns' shares.
+  shift <- if (is.null(given)) log(sum(exp(center[counts]), na.rm = TRUE)) else 0
+  fit$center[counts] <- nan_to_na(center[counts] - shift)
+  fit$depth <- if (is.null(given)) exp(log_depth + shift) else `names<-`(given, rownames(fit$x))
+  fit$dispersion <- by_column(cells$dispersion)
+  fit$details$log_offset <- log_depth + shift + by_row(cells[["row_lift"]] %||% 0)
+  fit$model$cells[c("log_depth", "row_lift")] <- NULL
+  is_equal <- !is.null(given) && isTRUE(all(given == given[1]))
+  fit$model$depth <- if (is.null(given)) "fitted" else if (is_equal) given[1] else "given"
+  fit$model$usual_offset <- log(mean(exp(fit$details$log_offset), na.rm = TRUE))
+  fit
+}
+
+# For values in these of the fit's `columns`, each with its row's `offset`.
+logs_to_counts <- function(fit, values, columns, offset) {
+  is_count <- columns %in% count_columns(fit$spec)
+  replace(values, is_count, exp(values + offset)[is_count])
+}
+
+# For rows that the fit cannot score. One of zeros expects no counts, and an empty one the usual.
+unscored_offsets <- function(fit, rows) {
+  if (!has_family(fit$spec, "count")) {
+    return(numeric(nrow(rows$x)))
+  }
+  if (!is.null(rows[["depth"]])) {
+    return(core_offsets(rows$depth))
+  }
+  ifelse(rows$used | rowSums(!is.na(rows$x)) == 0, fit$model$usual_offset, -Inf)
+}
+
+describe_counts <- function(fit) {
+  if (!has_family(fit$spec, "count")) {
+    return(NULL)
+  }
+  depth <- format_number(range(fit[["depth"]] %||% NA, na.rm = TRUE))
+  depths <- switch(as.character(fit$model$depth),
+    fitted = "fitted depths", given = "given depths", "equal depths"
+  )
+  sprintf(
+    "Counts: negative binomial, with a median dispersion of %s, and %s%s.",
+    format_number(stats::median(fit$dispersion, na.rm = TRUE), 2), depths,
+    if (is.numeric(fit$model$depth)) "" else sprintf(" from %s to %s", depth[1], depth[2])
+  )
+}

@@ -1,0 +1,123 @@
+#include "core/counts/column_step.h"
+
+#include "core/family/negative_binomial.h"
+#include "core/numeric/packed_solve.h"
+
+namespace hetpca {
+namespace {
+
+/// The prior precision of a standardised covariate's effect. A batch in which a column is always 0
+/// would otherwise have an endless one.
+constexpr double kEffectPrecision = 0.1;
+/// The curvature is found again when the predictions have moved this far, in the root mean square.
+constexpr double kStaleDistance = 0.1;
+/// No step moves a prediction of one of the farthest rows by more than this.
+constexpr double kLongestMove = 3;
+
+/// The rows' vectors that are greatest or least in some entry, as columns.
+Matrix farthest_rows(const Matrix& scores, const Matrix& design) {
+  const Index size = scores.cols() + design.cols();
+  Matrix out(size, 2 * size);
+  for (Index c = 0; c < size; ++c) {
+    const auto entries = c < scores.cols() ? scores.col(c) : design.col(c - scores.cols());
+    std::array<Index, 2> ends{};
+    entries.minCoeff(&ends[0]);
+    entries.maxCoeff(&ends[1]);
+    for (const Index end : {0, 1}) {
+      out.col(2 * c + end).head(scores.cols()) = scores.row(ends[end]);
+      out.col(2 * c + end).tail(design.cols()) = design.row(ends[end]);
+    }
+  }
+  return out;
+}
+
+}  // namespace
+
+bool ColumnStep::is_stale(const CountState& state) const {
+  return factored_.size() == 0 || age_ >= from_basis_.rows() ||
+         (state.columns - columns_then_).rowwise().squaredNorm().mean() > square(kStaleDistance);
+}
+
+void ColumnStep::factor_curvature(const Matrix& sums, const Matrix& prior, Index rank) {
+  const Index size = rank + table_.design.cols();
+  const Index d = sums.cols();
+  Vector fixed = Vector::Zero(triangle(size));
+  for (Index a = 0; a < rank; ++a) fixed.segment(triangle(a), a + 1) = prior.row(a).head(a + 1);
+  for (Index a = rank + 1; a < size; ++a) fixed[triangle(a, a)] = kEffectPrecision;
+  factored_.resize(kPackSize * triangle(size), divide_up(d, kPackSize));
+  table_.team->for_each(divide_up(d, kStrip), [&](Index s, int /*worker*/) {
+    const Range columns = strip_of(d, s);
+    for (Index first = columns.first; first < columns.end(); first += kPackSize) {
+      Eigen::Map<Matrix> packs(&factored_(0, first / kPackSize), kPackSize, triangle(size));
+      for (Index lane = 0; lane < kPackSize; ++lane) {
+        const auto own = sums.col(std::min(first + lane, d - 1));
+        packs.row(lane) = own.tail(triangle(size)) + fixed;
+        for (Index a = 0; a < rank; ++a) packs(lane, triangle(a, a)) += own[size + a];
+        // Single precision blurs the triangle.
+        for (Index a = 0; a < size; ++a) packs(lane, triangle(a, a)) *= 1 + 1e-5;
+      }
+      vectorised([&] { factor(Packs(packs.data()), size, 1e-10); });
+    }
+  });
+}
+
+Matrix ColumnStep::solved(const Matrix& gradient) const {
+  const Index d = gradient.rows();
+  Matrix out = Matrix::Zero(padded(d), gradient.cols());
+  out.topRows(d) = product(gradient, from_basis_.transpose());
+  auto* triangles = const_cast<double*>(factored_.data());
+  table_.team->for_each(divide_up(d, kStrip), [&](Index s, int /*worker*/) {
+    const Range columns = strip_of(d, s);
+    vectorised([&] {
+      for (Index first = columns.first; first < columns.end(); first += kPackSize) {
+        solve(Packs(triangles + first / kPackSize * factored_.rows()), out.cols(),
+              eight_rows(out, first));
+      }
+    });
+  });
+  return product(out.topRows(d), from_basis_);
+}
+
+void ColumnStep::take(const Matrix& sums, const RowCurvature& rows, const Matrix& prior,
+                      CountState& state) {
+  const Index k = state.rank();
+  const Index size = state.columns.cols();
+  const Matrix own = sums.topRows(size + k + 4).transpose();
+  const Array total = own.col(size + k + 1).array().max(1e-10);
+  // The sweep's scores are in the rows' basis.
+  Matrix from_basis = Matrix::Identity(size, size);
+  from_basis.topLeftCorner(k, k) = rows.basis.transpose();
+  if (sums.rows() > own.cols()) {
+    factor_curvature(sums, cross_product(rows.basis, product(prior, rows.basis)), k);
+    from_basis_ = from_basis;
+    total_then_ = total;
+    age_ = 0;
+    columns_then_ = state.columns;
+  }
+  Matrix gradient = own.leftCols(size);
+  gradient.leftCols(k) -= own.middleCols(size, k).cwiseProduct(rows.loadings);
+  gradient = product(gradient, from_basis);
+  gradient.leftCols(k) -= product(state.loadings(), prior);
+  gradient.rightCols(size - k - 1) -= kEffectPrecision * state.columns.rightCols(size - k - 1);
+
+  Matrix move = solved(gradient);
+  move.array().colwise() *= (total_then_ / total).min(1.0);
+  const Array weighted = move.cwiseProduct(gradient).rowwise().sum().array() / (total + 1);
+  const Array farthest =
+      product(move, farthest_rows(state.scores, table_.design)).cwiseAbs().rowwise().maxCoeff();
+  const Array length = move.rowwise().squaredNorm().array().max(weighted).sqrt();
+  move.array().colwise() /= length.max(farthest / kLongestMove).max(1.0);
+  state.columns += move;
+  ++age_;
+
+  // More information lowers v, and so the weights. A whole step could swing.
+  Array& information = state.information[kColumns];
+  const Array found = k > 0 ? Array(own.col(size + k).array().max(1e-10)) : total;
+  information = found / (found / information).sqrt().sqrt();
+  state.total[kColumns] = total;
+  state.dispersion =
+      improved_dispersion(state.dispersion, own.col(size + k + 2).array() / table_.design_effect(),
+                          own.col(size + k + 3).array() / table_.design_effect());
+}
+
+}  // namespace hetpca

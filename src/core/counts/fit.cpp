@@ -1,0 +1,170 @@
+#include "core/counts/fit.h"
+
+#include <cmath>
+
+#include "core/counts/ascent.h"
+#include "core/counts/prior.h"
+#include "core/counts/residuals.h"
+#include "core/counts/scores.h"
+#include "core/family/negative_binomial.h"
+#include "core/numeric/elementary.h"
+
+namespace hetpca {
+namespace {
+
+/// The start need only be in the right basin.
+constexpr Stopping kMarginStopping{0.02, 20};
+constexpr LanczosLimits kCountStartLimits{0.05, 5};
+constexpr LanczosLimits kCountNextLimits{0.1, 4};
+constexpr int kStartingRowSteps = 2;
+/// A component is off below this share of a barely visible one. It is then given the second share,
+/// so that it has scores to show.
+constexpr double kSwitchedOff = 0.01;
+constexpr double kShown = 0.25;
+
+// A residual is about sqrt(w) times the signal, and less where w is below the added variance.
+CountState start_from(const CountTable& table, const CountState& margins, Index rank) {
+  const Index n = table.size(kRows);
+  const Index d = table.size(kColumns);
+  const auto [pairs, energy] =
+      CountResiduals(table, margins).spectrum(rank, kCountStartLimits, *table.team);
+  const Vector amplitude =
+      (pairs.values.array().max(1e-6 * energy / static_cast<double>(d)) / static_cast<double>(n))
+          .sqrt();
+  CountState state = margins;
+  state.scores = Matrix::Zero(n, rank);
+  state.columns.resize(d, rank + margins.columns.cols());
+  state.columns
+      << (margins.total[kColumns] / static_cast<double>(n) + 0.25).rsqrt().matrix().asDiagonal() *
+             pairs.vectors * amplitude.asDiagonal(),
+      margins.columns;
+  if (table.fits_depth()) state.loadings().rowwise() -= state.loadings().colwise().mean().eval();
+  state.information[kRows] = margins.total[kRows] / margins.total[kRows].mean();
+  // The mean of exp(z'f) must not exceed the column's.
+  state.columns.col(rank) -= state.loadings().rowwise().squaredNorm() / 2;
+  return state;
+}
+
+// v / 2 is close to a row's part plus a column's, at the weights that each has. The depths and the
+// centre take them in, so that expected counts follow from the scores alone.
+std::array<Array, 2> half_variances(const CountTable& table, const CountState& state) {
+  const SweepFields at{state.rank(), table.design.cols()};
+  const RowCurvature curvature = training_curvature(table, state);
+  Matrix rows(table.size(kRows), 2 * at.rank);
+  Matrix columns(table.size(kColumns), 2 * at.rank);
+  if (at.rank > 0) {
+    rows << curvature.variances(state), product(state.scores, state.covariance.basis).cwiseAbs2();
+    columns << curvature.second, state.covariance.entries;
+  }
+  const Vector row_share = table.weight * state.total[kRows];
+  const Vector mean_row = cross_product(rows, row_share) / row_share.sum();
+  const Vector mean_column =
+      cross_product(columns, state.total[kColumns].matrix()) / state.total[kColumns].sum();
+  return {(product(rows, mean_column).array() - mean_row.dot(mean_column)) / 2,
+          product(columns, mean_row) / 2};
+}
+
+}  // namespace
+
+CountState fit_margins(const CountTable& table) {
+  const Index n = table.size(kRows);
+  const Index d = table.size(kColumns);
+  CountState state{Matrix(n, 0),
+                   Matrix::Zero(d, table.design.cols()),
+                   table.fits_depth() ? Array(Array::Zero(n))
+                                      : Eigen::Map<const Array>(table.data.offset.data(), n),
+                   Array::Constant(d, kFirstDispersion),
+                   {Array::Ones(n), Array::Ones(d)},
+                   {Array::Ones(n), Array::Constant(d, static_cast<double>(n))}};
+  const Array mean = table.data.source->summarise(*table.team).mean;
+  const double largest = state.log_depth.maxCoeff();
+  const double log_mean_depth = largest + std::log(exps(state.log_depth - largest).mean());
+  for (Index j = 0; j < d; ++j)
+    state.columns(j, 0) = std::log(mean[table.columns[j]]) - log_mean_depth;
+  ascend_counts(table, state, kMarginStopping, table.fits_depth() ? 1 : 0);
+  return state;
+}
+
+CountFit fit_counts(const CountTable& table, const CountState& margins, Index rank,
+                    const Stopping& stopping) {
+  rank =
+      std::min({rank, table.size(kRows) - 1, table.size(kColumns) - (table.fits_depth() ? 1 : 0)});
+  CountFit fit{rank > 0 ? start_from(table, margins, rank) : margins, {}, rank};
+  fit.trace = ascend_counts(table, fit.state, stopping, kStartingRowSteps);
+  fit.live -= keep_weak_components(fit.state, kSwitchedOff);
+  return fit;
+}
+
+// With M = R R' the scores' moment, they are the left singular vectors of F R.
+Eigenpairs count_axes(const CountTable& table, const CountState& state) {
+  const Eigenpairs moment = symmetric_eigen(
+      cross_product(state.scores, table.weight.matrix().asDiagonal() * state.scores) /
+      static_cast<double>(table.size(kRows)));
+  const Vector root = moment.values.cwiseMax(1e-12).cwiseSqrt();
+  const Matrix scaled = product(state.loadings(), moment.vectors * root.asDiagonal());
+  Eigenpairs out = symmetric_eigen(cross_product(scaled, scaled));
+  out.vectors = product(scaled, out.vectors);
+  orthonormalise(out.vectors, 0, state.rank());
+  fix_signs(out.vectors);
+  return out;
+}
+
+std::array<Array, 2> count_noise(const CountState& state) {
+  return {static_cast<double>(state.total[kColumns].size()) / state.total[kRows],
+          state.total[kColumns].mean() / state.total[kColumns]};
+}
+
+Solution solve_counts(const CountTable& table, Index rank, const Stopping& stopping) {
+  const auto n = static_cast<double>(table.size(kRows));
+  const Index d = table.size(kColumns);
+  auto [state, trace, live] = fit_counts(table, fit_margins(table), rank, stopping);
+  const Index k = state.rank();
+  if (keep_weak_components(state, kShown) > 0) settle_loading_prior(state);
+  const Array density = rest_rows(table, state, training_curvature(table, state));
+
+  Solution out;
+  const auto [row_noise, column_noise] = count_noise(state);
+  const double noise = n * static_cast<double>(d) / state.total[kColumns].sum();
+  const Eigenpairs axes = count_axes(table, state);
+  const Matrix turn = cross_product(state.loadings(), axes.vectors);
+  const std::array<Array, 2> lift = half_variances(table, state);
+  out.fit.model = {{state.columns, state.covariance},
+                   Matrix::Identity(k, k),
+                   column_noise,
+                   {noise},
+                   axes.vectors,
+                   turn.colwise().norm(),
+                   {{"dispersion", state.dispersion},
+                    {"column_weight", state.total[kColumns] / n},
+                    {"column_level", state.columns.col(k)},
+                    {"column_lift", lift[kColumns]},
+                    {"row_lift", lift[kRows]},
+                    {"log_depth", state.log_depth}}};
+  out.fit.model.columns.mean.col(k).setZero();
+  out.fit.amplitude = Vector::Zero(k);
+  for (Index c = 0; c < live; ++c) {
+    const Vector along = turn.col(c).normalized();
+    const Matrix spread = state.covariance.matrix_of(state.covariance.entries.colwise().sum());
+    out.fit.amplitude[c] =
+        std::sqrt(square(out.fit.model.theta[c]) + along.dot(product(spread, along).col(0)));
+  }
+  out.fit.noise = noise;
+  out.scores = product(state.scores, turn);
+  out.row_variance = row_noise;
+  out.row_weight = table.data.source->pattern(table.columns, *table.team)->counts(kRows);
+  out.shrinkage = axes.values.array() / out.fit.model.theta.array().square().max(1e-300);
+  out.log_likelihood = density.sum();
+  out.fit.trace = std::move(trace);
+  out.fit.trace.objective = {out.log_likelihood};
+
+  // What the axes leave is the noise of a cell of average weight, spread as the residuals are.
+  const Index next = std::min(kNextValues, std::min(table.size(kRows), d) - k - 1);
+  const auto [pairs, energy] =
+      CountResiduals(table, state)
+          .spectrum(std::max<Index>(next, 0), kCountNextLimits, *table.team);
+  const double remainder = noise * n * static_cast<double>(d - k);
+  out.scree = {n * axes.values, remainder, pairs.values * (remainder / energy)};
+  return out;
+}
+
+}  // namespace hetpca

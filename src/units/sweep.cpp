@@ -1,0 +1,4 @@
+#include "core/counts/singles.cpp"
+#include "core/counts/strip.cpp"
+#include "core/counts/strips.cpp"
+#include "core/counts/sweep.cpp"
