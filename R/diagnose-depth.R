@@ -10,10 +10,14 @@ ceiling_share <- 0.3
 near_ceiling <- 0.8
 # Counts are small somewhere: this share of the columns have a 0 or a 1, and a few have a 1. A table
 # of many columns may have been filtered to large counts, whose means then still lie far apart.
-least_small_share <- 0.25
+least_small_share <- 0.5
 least_one_share <- 0.05
 fewest_large_count_columns <- 50
 least_log_mean_spread <- 0.5
+# Large counts are odd half of the time, and rounded sizes are not. A column is rounded if its even
+# values outnumber its odd ones, plus three, this many times.
+rounded_odds <- 6
+most_rounded_share <- 0.1
 
 looks_like_counts <- function(problem) {
   columns <- lapply(problem$columns[c("count", "low", "high", "mean", "spread")], function(values) {
@@ -35,7 +39,8 @@ looks_like_counts <- function(problem) {
   is_filtered <- length(columns$low) >= fewest_large_count_columns &&
     stats::sd(log(columns$mean)) >= least_log_mean_spread &&
     stats::cor(log(columns$mean), log(columns$spread)) > 0.5
-  all(found[, 1] == 0) && (has_small || is_filtered)
+  is_rounded <- mean(found[, 4] > rounded_odds * (found[, 5] + 3)) > most_rounded_share
+  all(found[, 1] == 0) && !is_rounded && (has_small || is_filtered)
 }
 
 # Depths are uneven if the totals vary this many times as much as chance allows, and either by the
@@ -58,8 +63,10 @@ uneven_totals <- function(problem) {
 }
 
 # Logarithms of counts have several cells at each of a row's lowest values, in most rows, and the
-# first step between those is this many times the second. A scale's steps are even.
+# first step between those is this many times the second. A scale's steps are even, and those of
+# rounded measurements are less than this share of the range.
 least_step_ratio <- 1.2
+least_step_share <- 0.02
 # A row's floor shows in this many columns.
 floor_columns <- 150
 
@@ -76,7 +83,8 @@ depth_in_logs <- function(problem) {
   picked <- readable(evenly_spaced(measured, floor_columns), problem)
   rows <- inspect_columns(cpp_row_floors, problem, picked)
   is_tied <- pmin(rows[, 4], rows[, 5]) > 1.5 / length(picked)
-  is_narrowing <- rows[, 2] - rows[, 1] > least_step_ratio * (rows[, 3] - rows[, 2])
+  is_narrowing <- rows[, 2] - rows[, 1] >
+    pmax(least_step_ratio * (rows[, 3] - rows[, 2]), least_step_share * (max(high) - rows[, 1]))
   are_plain_logs <- any(vapply(c(exp(1), 2, 10), function(base) is_whole(base^high), NA))
   cbind(
     if (mean((is_tied & is_narrowing) %in% TRUE) > 0.5) rows[, c(1, 4)],

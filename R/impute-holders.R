@@ -8,7 +8,7 @@ fill_variables <- function(data, at, values, source, coding, assay) {
   }
   cells <- decode_cells(coding, at, values)
   place <- source[match(cells$variable, coding$owner)]
-  types <- ifelse(coding$family == "gaussian", "number", vapply(coding$levels, typeof, ""))
+  types <- ifelse(is_category(coding$family), vapply(coding$levels, typeof, ""), "number")
   for (type in unique(types[cells$variable])) {
     some <- which(types[cells$variable] == type)
     value <- cells$value[some]

@@ -1,7 +1,8 @@
 #' Forecast recovery from a pilot study
 #'
 #' Extends the recovery that [hetpca_reliability()] measures to other numbers of samples, drawn as
-#' the pilot's were and with the same share of gaps. Give either `n` or `recovery`.
+#' the pilot's were and with the same share of gaps. Give either `n` or `recovery`. For
+#' counts, `depth` asks what reading each row more deeply would do.
 #'
 #' By the theory, the odds of error, `(1 - recovery) / recovery`, fall as `1 / (n - threshold_n)`.
 #' The threshold comes from the fit, and the curve is drawn through the measured recovery. A
@@ -11,31 +12,46 @@
 #' lost tail is not normal. With `subjects`, `n` counts rows, at the pilot's number of rows per
 #' subject.
 #'
+#' @section More rows, or deeper ones?:
+#' A depth below 1 is measured, by thinning the pilot's counts at random. A depth above 1 is
+#' extrapolated: what halving the depth adds to the odds of error is taken as the part that comes
+#' from counting, which falls as `1 / depth`. The rest comes from the rows' own variation, and only
+#' more rows reduce it. Beyond about 4 the forecast rests on that form alone, and its interval does
+#' not cover the form's error. A component that is noise in the pilot may appear at a greater depth.
+#'
 #' @param fit A result of [hetpca()] on the pilot's data.
 #' @param n Numbers of samples, for which to find the recovery.
 #' @param recovery Targets above 0 and below 1, for which to find the number of samples.
 #' @param ... Passed to [hetpca_reliability()]: `replicates`, `seed` and `threads`.
+#' @param depth For a fit of counts, multiples of the pilot's depth. Alone, it keeps the pilot's
+#'   number of samples.
 #' @return A data frame with one row per component and value asked for, which
 #'   [autoplot()][plot_plans] draws: `component`, `n` and `recovery`, then `pilot_n`,
 #'   `pilot_recovery` and the pilot's `verdict`, `threshold_n`, `pilot_lower` and `pilot_upper`.
 #'   `lower` and `upper` are a 90% interval for what was solved for. A noise component keeps its
-#'   row, with a message, and a recovery of 0 or an `n` of `NA`.
+#'   row, with a message, and a recovery of 0 or an `n` of `NA`. With `depth`, there is a row for
+#'   each, and `error_ratio` holds the odds of error at that depth over those at the pilot's.
 #' @examples
 #' set.seed(1)
 #' pilot <- hetpca(hetpca_data(80, 100, theta = c(4, 2.5), missing = 0.2)$x, rank. = 2)
 #' hetpca_forecast(pilot, n = c(200, 500))
 #' autoplot(hetpca_forecast(pilot, recovery = 0.9))
 #' @export
-hetpca_forecast <- function(fit, n = NULL, recovery = NULL, ...) {
+hetpca_forecast <- function(fit, n = NULL, recovery = NULL, ..., depth = NULL) {
   fit <- check_fit(fit)
+  if (!is.null(depth)) {
+    depth <- check_depths(depth, fit)
+    if (is.null(recovery)) n <- n %||% nobs.hetpca(fit)
+  }
   unknown <- the_unknown(list(n = n, recovery = recovery))
   asked <- if (unknown == "n") check_target(recovery) else as.vector(check_counts(n, "n"))
   do.call(check_dots, list(...)[!rlang::names2(list(...)) %in% c("replicates", "seed", "threads")])
   check_has_components(fit)
-  check_result_size(as.double(length(asked)) * fit$rank, 1, "This many values")
+  check_result_size(prod(length(asked), fit$rank, length(depth %||% 1)), 1, "This many values")
   pilot <- measure_pilot(fit, ...)
-  table <- pilot[rep(seq_len(fit$rank), each = length(asked)), ]
-  asked <- rep(asked, fit$rank)
+  studies <- if (is.null(depth)) pilot else at_depths(pilot, depth, error_ratios(fit, depth, ...))
+  table <- studies[rep(seq_len(nrow(studies)), each = length(asked)), ]
+  asked <- rep(asked, nrow(studies))
   table$n <- if (unknown == "n") samples_for(table, asked) else asked
   table$recovery <- if (unknown == "n") asked else recovery_at(table, asked)
   at_pilot <- function(recovery) {
@@ -46,7 +62,7 @@ hetpca_forecast <- function(fit, n = NULL, recovery = NULL, ...) {
   table[c("lower", "upper")] <- if (unknown == "n") rev(ends) else ends
   table[is.na(table$n), c("lower", "upper")] <- NA
   tell_no_forecast(pilot, fit$spec$noise)
-  columns <- union(c("component", "n", "recovery"), names(table))
+  columns <- union(c("component", "n", "depth"[!is.null(depth)], "recovery"), names(table))
   new_result(as.list(table[columns]), "hetpca_forecast")
 }
 
@@ -84,9 +100,19 @@ measure_pilot <- function(fit, ...) {
   )
 }
 
+# The threshold moves with the error.
+at_depths <- function(pilot, depth, ratios) {
+  table <- pilot[rep(seq_len(nrow(pilot)), each = length(depth)), ]
+  table$depth <- depth
+  table$error_ratio <- as.vector(t(ratios))
+  table$threshold_n <- pmin(table$threshold_n * table$error_ratio, table$pilot_n / 2)
+  table
+}
+
 # The odds of error times the samples beyond the threshold, which is the same at every size.
 error_scale <- function(table) {
-  (1 - table$pilot_recovery) / table$pilot_recovery * (table$pilot_n - table$threshold_n)
+  odds <- (1 - table$pilot_recovery) / table$pilot_recovery * (table[["error_ratio"]] %||% 1)
+  odds * (table$pilot_n - table$threshold_n)
 }
 
 recovery_at <- function(table, n) {
@@ -111,19 +137,27 @@ describe_interval <- function(x) {
   sprintf(" (90%%: %s %s)", ends$lower, ifelse(x$upper == Inf, "or more", paste("to", ends$upper)))
 }
 
+describe_depth <- function(depth) {
+  if (is.null(depth)) {
+    return("")
+  }
+  ifelse(depth == 1, " at this depth", sprintf(" at %s times the depth", format_number(depth)))
+}
+
 print_forecast <- function(x) {
   say("From a pilot of ", counted(x$pilot_n[1], "sample"), ":")
   if (nrow(x) > 12) {
     print_rows(as.data.frame(x)[intersect(
-      c("component", "n", "recovery", "lower", "upper", "pilot_recovery", "verdict"), names(x)
+      c("component", "n", "depth", "recovery", "lower", "upper", "pilot_recovery", "verdict"),
+      names(x)
     )])
     return()
   }
   is_target <- x$recovery == round(x$recovery, 6)
   outlook <- sprintf(
-    "recovery %s now, and %s with %s samples%s.", format_recovery(x$pilot_recovery),
+    "recovery %s now, and %s with %s samples%s%s.", format_recovery(x$pilot_recovery),
     ifelse(is_target, x$recovery, format_recovery(x$recovery)), format_number(x$n),
-    describe_interval(x)
+    describe_depth(x[["depth"]]), describe_interval(x)
   )
   outlook[x$pilot_recovery == 0] <- "pushed out of order by noise, so no forecast."
   outlook[x$verdict == "noise"] <- "noise, so no forecast."

@@ -1,8 +1,8 @@
 # Large data of the kinds that the benchmarks fit.
 
-# Log counts of cells by genes, with `rank` components of falling strength in the log rates. The
+# Counts of cells by genes, with `rank` components of falling strength in the log rates. The
 # genes' levels are log-normal, and are set so that about `stored` of the counts are not 0.
-log_counts <- function(n, d, rank = 30, stored = 0.06) {
+sparse_counts <- function(n, d, rank = 30, stored = 0.06) {
   scores <- matrix(stats::rnorm(n * rank), n)
   loadings <- t(matrix(stats::rnorm(d * rank), rank) * 0.35 / seq_len(rank)^0.35)
   depth <- stats::rnorm(n, 0, 0.3)
@@ -11,10 +11,12 @@ log_counts <- function(n, d, rank = 30, stored = 0.06) {
   some <- rates(sample(d, 200))
   size <- stats::uniroot(function(s) mean(1 - exp(-s * some)) - stored, c(0, 9), tol = 1e-6)$root
   parts <- lapply(split(seq_len(d), ceiling(seq_len(d) / 250)), function(j) {
-    Matrix::Matrix(log1p(stats::rpois(n * length(j), size * rates(j))), n, sparse = TRUE)
+    Matrix::Matrix(as.double(stats::rpois(n * length(j), size * rates(j))), n, sparse = TRUE)
   })
   do.call(cbind, parts)
 }
+
+log_counts <- function(...) log1p(sparse_counts(...))
 
 # Cells at random places of a table of this rank, with noise of variance 1.
 long_table <- function(n, d, cells, rank = 10) {

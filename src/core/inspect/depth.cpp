@@ -8,12 +8,13 @@
 namespace hetpca {
 
 Matrix small_counts(const Source& source, const std::vector<Index>& columns) {
-  Matrix out = Matrix::Zero(static_cast<Index>(columns.size()), 3);
+  Matrix out = Matrix::Zero(static_cast<Index>(columns.size()), 5);
   for (Index c = 0; c < out.rows(); ++c) {
     for (const double value : source.values(columns[c])) {
       out(c, 0) += value == std::floor(value) ? 0 : 1;
       out(c, 1) += value == 0 ? 1 : 0;
       out(c, 2) += value == 1 ? 1 : 0;
+      if (value > 10) ++out(c, value / 2 == std::floor(value / 2) ? 3 : 4);
     }
   }
   return out;

@@ -6,7 +6,8 @@
 // What a table shows of being counts, or their logarithms, and of its rows' depths.
 namespace hetpca {
 
-/// One row for each of `columns`: its values that are not whole, its zeros, and its ones.
+/// One row for each of `columns`: its values that are not whole, its zeros, its ones, and its even
+/// and its odd values above 10.
 Matrix small_counts(const Source& source, const std::vector<Index>& columns);
 
 /// One row for each of the table's, over `columns`: its three lowest different values, the shares
