@@ -2,18 +2,21 @@
 
 # Fewer columns say too little of a row's depth.
 fewest_count_columns <- 8
-# Counts vary at least as much as Poisson's do. Up to the share may fall short, by more than chance.
+# Counts vary at least as much as Poisson's do, also at a given depth, and sizes vary less. Up to the
+# share of the columns may fall short, by more than chance.
 least_count_variance <- 0.7
 most_steady_share <- 0.2
 # A scale, such as 0 to 10 or 0 to 100, has an end that this share of the columns come near.
 ceiling_share <- 0.3
 near_ceiling <- 0.8
-# Counts are small somewhere: this share of the columns have a 0 or a 1, and a few have a 1. A table
-# of many columns may have been filtered to large counts, whose means then still lie far apart.
+# Counts are small somewhere: this share of the columns have a 0 or a 1, and a few have a 1. Or else
+# they are all large, with means that lie far apart, and either the columns are many, or each varies
+# by this share of its mean.
 least_small_share <- 0.5
 least_one_share <- 0.05
 fewest_large_count_columns <- 50
 least_log_mean_spread <- 0.5
+least_count_variation <- 0.3
 # Large counts are odd half of the time, and rounded sizes are not. A column is rounded if its even
 # values outnumber its odd ones, plus three, this many times.
 rounded_odds <- 6
@@ -34,13 +37,23 @@ looks_like_counts <- function(problem) {
     return(FALSE)
   }
   found <- inspect_columns(cpp_small_counts, problem, sampled_columns(problem))
-  has_small <- mean(found[, 2] + found[, 3] > 0) >= least_small_share &&
-    mean(found[, 3] > 0) >= least_one_share
-  is_filtered <- length(columns$low) >= fewest_large_count_columns &&
-    stats::sd(log(columns$mean)) >= least_log_mean_spread &&
-    stats::cor(log(columns$mean), log(columns$spread)) > 0.5
-  is_rounded <- mean(found[, 4] > rounded_odds * (found[, 5] + 3)) > most_rounded_share
-  all(found[, 1] == 0) && !is_rounded && (has_small || is_filtered)
+  colnames(found) <- c("fractions", "zeros", "ones", "even", "odd", "variance")
+  found <- as.data.frame(found)
+  has_small <- mean(found$zeros + found$ones > 0) >= least_small_share &&
+    mean(found$ones > 0) >= least_one_share
+  all(
+    found$fractions == 0, has_small || are_large_counts(columns),
+    mean(found$even > rounded_odds * (found$odd + 3)) <= most_rounded_share,
+    isTRUE(stats::median(found$variance, na.rm = TRUE) >= min(least_ratio))
+  )
+}
+
+are_large_counts <- function(columns) {
+  level <- log(columns$mean)
+  is_evident <- length(level) >= fewest_large_count_columns ||
+    all(columns$spread > least_count_variation * columns$mean)
+  is_evident && stats::sd(level) >= least_log_mean_spread &&
+    stats::cov(level, log(columns$spread)) > least_spread_slope * stats::var(level)
 }
 
 # Depths are uneven if the totals vary this many times as much as chance allows, and either by the

@@ -91,3 +91,18 @@ flowers <- function(missing = 0.1) {
   x <- data.frame(iris[-3], size = cut(iris$Petal.Length, 4, ordered_result = TRUE))
   withr::with_seed(3, replace(x, TRUE, lapply(x, hide, missing)))
 }
+
+# Counts of uneven `depth`, with their true `mean`, `scores` and `axes`, which add up to 0.
+sequenced <- function(n, d, rank = 1, dispersion = 0.1, total = 1000, effect = 0.5) {
+  scores <- matrix(rnorm(n * rank), n, rank)
+  loadings <- scale(matrix(rnorm(d * rank, sd = effect), d, rank), scale = FALSE)
+  depth <- rlnorm(n, log(total), 0.7)
+  mean <- depth * exp(tcrossprod(scores, loadings)) * rep(proportions(rlnorm(d)), each = n)
+  x <- array(rnbinom(n * d, 1 / max(dispersion, 1e-9), mu = mean), c(n, d))
+  dimnames(x) <- list(paste0("s", seq_len(n)), paste0("g", seq_len(d)))
+  list(x = x, depth = depth, mean = mean, scores = scores, axes = loadings)
+}
+
+fit_counts <- function(x, rank, ...) hetpca(x, rank, family = "count", ...)
+
+thinned <- function(x, share) replace(x, TRUE, rbinom(length(x), x, share))

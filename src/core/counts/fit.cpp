@@ -20,7 +20,7 @@ constexpr int kStartingRowSteps = 2;
 /// A component is off below this share of a barely visible one. It is then given the second share,
 /// so that it has scores to show.
 constexpr double kSwitchedOff = 0.01;
-constexpr double kShown = 0.25;
+constexpr double kShown = 0.5;
 
 // A residual is about sqrt(w) times the signal, and less where w is below the added variance.
 CountState start_from(const CountTable& table, const CountState& margins, Index rank) {

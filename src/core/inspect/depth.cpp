@@ -8,14 +8,20 @@
 namespace hetpca {
 
 Matrix small_counts(const Source& source, const std::vector<Index>& columns) {
-  Matrix out = Matrix::Zero(static_cast<Index>(columns.size()), 5);
+  const Table table = source.table();
+  const Array totals = source.row_totals(columns);
+  std::vector<double> scratch(table.rows());
+  Matrix out = Matrix::Zero(static_cast<Index>(columns.size()), 6);
   for (Index c = 0; c < out.rows(); ++c) {
-    for (const double value : source.values(columns[c])) {
-      out(c, 0) += value == std::floor(value) ? 0 : 1;
-      out(c, 1) += value == 0 ? 1 : 0;
-      out(c, 2) += value == 1 ? 1 : 0;
-      if (value > 10) ++out(c, value / 2 == std::floor(value / 2) ? 3 : 4);
-    }
+    const Eigen::Map<const Array> x(table.read(columns[c], {0, table.rows()}, scratch.data()),
+                                    table.rows());
+    const auto is_even = x / 2 == (x / 2).floor();
+    const auto is_counted = x >= 0 && totals > 0;
+    const double share = is_counted.select(x, 0).sum() / is_counted.select(totals, 0).sum();
+    const auto squares = is_counted.select((x - share * totals).square() / totals, 0);
+    const auto count = [](const auto& holds) { return static_cast<double>(holds.count()); };
+    out.row(c) << count(x > x.floor()), count(x == 0), count(x == 1), count(x > 10 && is_even),
+        count(x > 10 && !is_even), squares.sum() / (share * (1 - share) * (count(is_counted) - 1));
   }
   return out;
 }

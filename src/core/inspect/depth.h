@@ -6,8 +6,8 @@
 // What a table shows of being counts, or their logarithms, and of its rows' depths.
 namespace hetpca {
 
-/// One row for each of `columns`: its values that are not whole, its zeros, its ones, and its even
-/// and its odd values above 10.
+/// One row for each of `columns`: its values that are not whole, its zeros, its ones, its even and
+/// its odd values above 10, and its variance about its share of the rows' totals over Poisson's.
 Matrix small_counts(const Source& source, const std::vector<Index>& columns);
 
 /// One row for each of the table's, over `columns`: its three lowest different values, the shares
