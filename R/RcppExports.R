@@ -109,6 +109,10 @@ cpp_subject_values <- function(x, subject) {
     .Call(`_hetpca_cpp_subject_values`, x, subject)
 }
 
+cpp_signal <- function(job, run) {
+    .Call(`_hetpca_cpp_signal`, job, run)
+}
+
 cpp_simulate <- function(job, run) {
     .Call(`_hetpca_cpp_simulate`, job, run)
 }

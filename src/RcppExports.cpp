@@ -305,6 +305,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_signal
+Rcpp::List cpp_signal(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_signal(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_signal(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_simulate
 Rcpp::List cpp_simulate(const Rcpp::List& job, const Rcpp::List& run);
 RcppExport SEXP _hetpca_cpp_simulate(SEXP jobSEXP, SEXP runSEXP) {
@@ -459,6 +470,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_fill", (DL_FUNC) &_hetpca_cpp_fill, 2},
     {"_hetpca_cpp_draw_gaps", (DL_FUNC) &_hetpca_cpp_draw_gaps, 2},
     {"_hetpca_cpp_subject_values", (DL_FUNC) &_hetpca_cpp_subject_values, 2},
+    {"_hetpca_cpp_signal", (DL_FUNC) &_hetpca_cpp_signal, 2},
     {"_hetpca_cpp_simulate", (DL_FUNC) &_hetpca_cpp_simulate, 2},
     {"_hetpca_cpp_degrade", (DL_FUNC) &_hetpca_cpp_degrade, 2},
     {"_hetpca_cpp_draw_data", (DL_FUNC) &_hetpca_cpp_draw_data, 2},

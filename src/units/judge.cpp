@@ -6,6 +6,7 @@
 #include "core/judge/placing.cpp"
 #include "core/judge/rank.cpp"
 #include "core/judge/refits.cpp"
+#include "core/judge/signal.cpp"
 #include "core/judge/skew.cpp"
 #include "core/judge/splits.cpp"
 #include "core/inspect/constraints.cpp"
