@@ -7,7 +7,8 @@
 #' Each replicate fits two halves and two quarters of the rows from scratch, split within their
 #' groups. Groups of one row are split together. The agreement of the quarters and of the halves is
 #' extended to the whole sample, and the agreement of a half with the fit gives a second estimate.
-#' The recovery is the mean of the two, and the interval covers the middle 90% of each.
+#' The interval covers the middle 90% of each. The recovery is their mean, corrected for how far a
+#' half strays, and for the chance that two neighbours are closer in strength than they look.
 #'
 #' Rows must be independent samples, or be labelled by `subjects` in [hetpca()], which keeps each
 #' subject's rows together. Every refit shares the fit's model, so run [hetpca_check()] too. With
@@ -16,11 +17,23 @@
 #' cover too seldom.
 #' `vignette("methods")` has the details, and the limits.
 #'
+#' @section Loadings and scores:
+#' `recovery` and the verdict are about the loadings, which need many samples. A sample's score
+#' needs many variables. So 12 samples of 2,000 proteins can give weak loadings and excellent
+#' scores, and a long survey of six items the reverse. The printout says which can be trusted:
+#' loadings that are reliable, and scores with a `score_recovery` of at least 0.8, unless the
+#' component is mixed or decided by wild cells.
+#'
+#' `score_recovery` allows for each row's noise and gaps, and for mixing with other components. Its
+#' noise is the model's: all that the components leave, independent between cells. It is too high
+#' where columns share their errors, where the fit ignores unequal noise by column, and where
+#' components are almost tied.
+#'
 #' @section Verdicts:
 #' * `"reliable"`: a recovery of at least 0.8, and a lower bound of at least 0.6.
 #' * `"mixed"`: refits turn the axis towards a neighbour's, by over 30 degrees in more than 1 of 20,
 #'   while their span has a recovery of at least 0.8. Interpret them together. Their own recoveries
-#'   tend to be too high when their strengths are almost equal.
+#'   can still be too high when their strengths are almost equal.
 #' * `"weak"`: real, but poorly recovered, or with a lower bound below 0.6. [hetpca_forecast()] says
 #'   how many samples would do. A real component that a noise one has pushed down the order is weak
 #'   too, with a recovery of 0: unlimited data would put another in its place. Fit again with
@@ -49,6 +62,9 @@
 #'   * `span`, `span_recovery`: for a mixed component, those that it mixes among, such as `"2-3"`,
 #'     and the recovery of their span. Otherwise `NA`.
 #'   * `borderline`: see above.
+#'   * `score_recovery`: the squared correlation between the fitted scores and the true ones, which
+#'     are the rows' noise-free values on the true axis. It is 0 where `recovery` is, and is
+#'     printed as `scores`.
 #' @examples
 #' fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)
 #' hetpca_reliability(fit)
@@ -71,11 +87,14 @@ hetpca_reliability <- function(fit, replicates = NULL, seed = 1,
   noise <- stands_above_noise(fit, problem, estimate_recovery(refits)$lower >= good_recovery, seed)
   judged <- judge_components(fit, refits, noise$real)
   if (any(judged$borderline) && most > replicates) {
-    judged <- judge_components(fit, refit_agreements(fit, problem, most, seed), noise$real)
+    refits <- refit_agreements(fit, problem, most, seed)
+    judged <- judge_components(fit, refits, noise$real)
   }
   judged$borderline <- judged$borderline | noise$close
-  formula <- if (fit$rank > 0) predict_limits(fit_scenario(fit))$recovery else numeric()
+  formula <- best_cases(fit)
   judged <- append(as.list(judged), list(model_recovery = pmax(formula, judged$recovery)), 5)
+  judged$score_recovery <- score_recovery(fit, problem, refits$whole, noise$real)
+  judged$score_recovery[judged$recovery == 0] <- 0
   findings <- as_findings(fit_findings(fit))
   findings <- findings[findings$found & findings$check != "units", ]
   context <- list(
@@ -95,7 +114,8 @@ affordable_replicates <- function(fit) {
 }
 
 # Squared cosines of each kind: `spans`, an array of replicate by axis by axis between orthogonal
-# axes, with its `mean`; and `own`, between each axis and its partner.
+# axes, with its `mean`; and `own`, between each axis and its partner. `whole` also holds what
+# corrects them: the `allowance` for ties, and the `best_case` that they may be raised to.
 refit_agreements <- function(fit, problem, replicates, seed) {
   k <- fit$rank
   found <- rlang::rep_named(c("whole", "halves", "quarters"), list(matrix(0, replicates, 0)))
@@ -103,11 +123,18 @@ refit_agreements <- function(fit, problem, replicates, seed) {
     job <- refit_job(fit, problem, seed)
     found <- run_repeats(cpp_resample, job, replicates, problem$threads, "Resampling")
   }
-  lapply(found, function(squares) {
+  refits <- lapply(found, function(squares) {
     spans <- array(squares[, seq_len(k^2)], c(replicates, k, k))
     own <- squares[, k^2 + seq_len(k), drop = FALSE]
     list(spans = spans, mean = colMeans(spans), own = own, rotated = rotation_method(fit) != "none")
   })
+  refits$whole$allowance <- tie_allowances(refits$whole)
+  refits$whole$best_case <- best_cases(fit) * !refits$whole$rotated
+  refits
+}
+
+best_cases <- function(fit) {
+  if (fit$rank > 0) predict_limits(fit_scenario(fit))$recovery else numeric()
 }
 
 # Two parts that each recover h agree by h^2.
@@ -128,6 +155,15 @@ blend_estimates <- function(means, refits) {
   pmin(if (isTRUE(refits$whole$rotated)) extended else (extended + means$whole) / 2, 1)
 }
 
+# Both estimates are exact only as the error vanishes. Among close neighbours a half strays too far,
+# so the odds of error are multiplied by the squared recovery, or by this if it is more. It was
+# chosen on the populations of bench/reliability.R. Nothing is raised above the theory's best case.
+least_odds_share <- 0.8
+
+raised <- function(blend, best_case) {
+  pmax(blend, pmin(blend / (blend + pmax(blend^2, least_odds_share) * (1 - blend)), best_case))
+}
+
 # The squared cosine between two spans is averaged over their dimensions.
 span_recovery <- function(refits, components) {
   size <- max(1, length(components))
@@ -135,12 +171,25 @@ span_recovery <- function(refits, components) {
   blend_estimates(shares, refits)
 }
 
+# The same for the first few real components, corrected as one component is. A tie with the next
+# costs one dimension.
+leading_recovery <- function(refits, components) {
+  if (length(components) == 0) {
+    return(0)
+  }
+  tied <- 1 - refits$whole$allowance[max(components) + 1]
+  raised(span_recovery(refits, components), mean(refits$whole$best_case[components])) *
+    (1 - tied / length(components))
+}
+
 # The interval leaves out this share of the replicates at each end.
 tail_share <- 0.05
 
 estimate_recovery <- function(refits, tail = tail_share) {
   means <- lapply(refits, function(kind) colMeans(kind$own))
-  recovery <- blend_estimates(means, refits)
+  allowance <- refits$whole$allowance
+  recovery <- raised(blend_estimates(means, refits), refits$whole$best_case) *
+    allowance[-1] * allowance[-length(allowance)]
   bound <- function(level, outermost) {
     quantile <- function(kind) {
       own <- function(j) stats::quantile(kind$own[, j], level, names = FALSE)

@@ -17,7 +17,7 @@ judge_components <- function(fit, refits, real) {
   # Later components move up when such noise is gone.
   in_place <- real & !(has_order & cumsum(!real & table$recovery < repeating_recovery) > 0)
   table[!in_place, c("recovery", "lower")] <- 0
-  up_to <- function(j) sum(real[1:j]) / j * span_recovery(refits, which(real[1:j]))
+  up_to <- function(j) sum(real[1:j]) / j * leading_recovery(refits, which(real[1:j]))
   table$subspace <- vapply(table$component, up_to, 1)
   sound <- in_place & !table$component %in% wild_components(fit)
   grade <- function(slack) give_verdicts(refits, real, sound, has_order, slack)
@@ -75,20 +75,20 @@ print_reliability <- function(x) {
   if (nrow(x) == 0) {
     say("The fit has no component to judge.")
   } else if (all(x$verdict == "reliable") && !any(x[["borderline"]])) {
-    cat(sprintf(
-      "%s %s reliable: recovery %s.\n", name_components(x$component),
-      by_count(x$component, "is", "are"), enumerate(format_recovery(x$recovery))
-    ))
+    print_all_reliable(x)
   } else {
-    shown <- c("recovery", "lower", "upper", "subspace", "model_recovery")
-    table <- as.data.frame(x)[c("component", shown, "verdict")]
+    table <- as.data.frame(x)
+    table$scores <- x[["score_recovery"]]
+    shown <- c("recovery", "lower", "upper", "subspace", "model_recovery", "scores")
+    shown <- intersect(shown, names(table))
+    table <- table[c("component", shown, "verdict")]
     table[shown] <- lapply(table[shown], format_recovery)
     if (any(x[["borderline"]])) {
       table$verdict <- paste0(table$verdict, ifelse(x$borderline, "?", " "))
     }
     print(table, row.names = FALSE)
     cat("\n")
-    for (advice in verdict_advice(x)) say(advice)
+    for (advice in c(trust_advice(x), verdict_advice(x))) say(advice)
   }
   context <- result_context(x)
   if (nrow(x) > 0 && isTRUE(context$low)) {
@@ -97,7 +97,45 @@ print_reliability <- function(x) {
   print_findings(context$findings)
 }
 
+print_all_reliable <- function(x) {
+  cat(sprintf(
+    "%s %s reliable: recovery %s.", name_components(x$component),
+    by_count(x$component, "is", "are"), enumerate(format_recovery(x$recovery))
+  ))
+  if (length(x[["score_recovery"]]) > 0 && all(has_good_scores(x))) {
+    cat(sprintf(" So are the scores: %s.\n", enumerate(format_recovery(x$score_recovery))))
+  } else {
+    cat("\n")
+    for (advice in trust_advice(x)) say(advice)
+  }
+}
+
+has_good_scores <- function(x) {
+  x$score_recovery >= good_recovery & x$verdict != "mixed" &
+    !x$component %in% result_context(x)$wild
+}
+
 name_components <- function(components) name_lines("Component", components)
+
+# Which of the loadings and the scores can be trusted. Results of earlier versions judge no scores.
+trust_advice <- function(x) {
+  if (is.null(x[["score_recovery"]])) {
+    return(character())
+  }
+  is_judged <- x$verdict != "noise"
+  kind <- 1 + (x$verdict != "reliable") + 2 * !has_good_scores(x)
+  advice <- c(
+    "trust both the loadings and the scores", "trust the scores, but not the loadings",
+    "trust the loadings, but not single samples' scores", "trust neither loadings nor scores"
+  )
+  vapply(unique(kind[is_judged]), function(one) {
+    rows <- is_judged & kind == one
+    sprintf(
+      "%s: %s (score recovery %s).", name_components(x$component[rows]), advice[one],
+      enumerate(format_recovery(x$score_recovery[rows]))
+    )
+  }, "")
+}
 
 verdict_advice <- function(x) {
   about <- function(rows, advice) {

@@ -1,9 +1,9 @@
 #' Plot the evidence for each component
 #'
 #' A rank test is drawn as each component's statistic beside those of noise alone, and a reliability
-#' as each component's recovery with its interval. A ring marks a borderline verdict. Loadings are
-#' drawn as by [autoplot.hetpca()], with their intervals, and a panel's title says when those cannot
-#' be trusted. `plot()` draws the same plot.
+#' as each component's recovery with its interval, beside that of its scores. A ring marks a
+#' borderline verdict. Loadings are drawn as by [autoplot.hetpca()], with their intervals, and a
+#' panel's title says when those cannot be trusted. `plot()` draws the same plot.
 #'
 #' @param object A result of [hetpca_rank()], [hetpca_reliability()] or [hetpca_loadings()].
 #' @param ... Must be empty.
@@ -59,13 +59,21 @@ autoplot.hetpca_reliability <- function(object, ...) {
       size = 3, stroke = 1
     ) +
     ggplot2::geom_point(data = borderline, shape = 1, size = 6.5) +
+    score_marks(table) +
     component_axis(max(1, table$component)) +
     recovery_axis() +
     ggplot2::labs(caption = caption(
       "Bars: 90% intervals. Grey dashes: the best case, by the formula.",
+      if (!is.null(table[["score_recovery"]])) "Diamonds: the scores' recovery.",
       "Dotted line: the least that is reliable.",
       if (nrow(borderline) > 0) "Rings: the verdict is borderline."
     ))
+}
+
+score_marks <- function(table) {
+  if (!is.null(table[["score_recovery"]])) {
+    ggplot2::geom_point(aes(.data$component + 0.12, .data$score_recovery), shape = 5, size = 2.5)
+  }
 }
 
 #' @rdname plot_judgements

@@ -4,8 +4,8 @@ source("bench/shared/common.R")
 source("bench/shared/populations.R")
 
 # Judging a study costs far more than fitting it, so the mean truth comes from `fitted` more.
-run_studies <- function(name, judged = 45, fitted = 250) {
-  population <- as_population(population_sources[[name]]())
+run_studies <- function(source, name, judged, fitted = 250) {
+  population <- as_population(source())
   repeated <- function(draws, describe) {
     settings <- expand.grid(draw = seq_len(sized(draws)), n = c(120, 400), missing = c(0, 0.4))
     do.call(rbind, Map(function(n, missing) {
@@ -19,18 +19,19 @@ run_studies <- function(name, judged = 45, fitted = 250) {
   )
 }
 
-calibrate_populations <- function() {
-  studies <- sapply(names(population_sources), run_studies, simplify = FALSE)
-  pools <- c(
-    sapply(names(studies), identity, simplify = FALSE),
-    list(first_eight = 1:8, last_six = 9:14, tied = c("Satellite", "Vehicle", "Sonar"), all = 1:14)
-  )
+calibrate_populations <- function(sources, judged, ...) {
+  studies <- Map(run_studies, sources, names(sources), judged)
+  pools <- c(sapply(names(studies), identity, simplify = FALSE), list(..., all = names(studies)))
   Map(function(data, members) {
     pooled <- function(field) do.call(rbind, lapply(studies[members], `[[`, field))
     data.frame(data, calibration(pooled("judged"), pooled("more")))
   }, names(pools), pools)
 }
-part("populations", 1, calibrate_populations())
+part("populations", 1, calibrate_populations(
+  population_sources, 45,
+  tied = c("Satellite", "Vehicle", "Sonar")
+))
+part("further", 3, calibrate_populations(further_sources, 30))
 
 # From pilots of 150 rows, with 20% missing, to 600.
 forecast_error <- function(population) {

@@ -34,6 +34,9 @@ raised to \code{recovery} where the formula gives less.
 \item \code{span}, \code{span_recovery}: for a mixed component, those that it mixes among, such as \code{"2-3"},
 and the recovery of their span. Otherwise \code{NA}.
 \item \code{borderline}: see above.
+\item \code{score_recovery}: the squared correlation between the fitted scores and the true ones, which
+are the rows' noise-free values on the true axis. It is 0 where \code{recovery} is, and is
+printed as \code{scores}.
 }
 }
 \description{
@@ -45,7 +48,8 @@ heavy-tailed. Reliable means repeatable, not meaningful: a batch effect can be v
 Each replicate fits two halves and two quarters of the rows from scratch, split within their
 groups. Groups of one row are split together. The agreement of the quarters and of the halves is
 extended to the whole sample, and the agreement of a half with the fit gives a second estimate.
-The recovery is the mean of the two, and the interval covers the middle 90\% of each.
+The interval covers the middle 90\% of each. The recovery is their mean, corrected for how far a
+half strays, and for the chance that two neighbours are closer in strength than they look.
 
 Rows must be independent samples, or be labelled by \code{subjects} in \code{\link[=hetpca]{hetpca()}}, which keeps each
 subject's rows together. Every refit shares the fit's model, so run \code{\link[=hetpca_check]{hetpca_check()}} too. With
@@ -54,13 +58,27 @@ rating scales, the recovery is too high, and its interval and those of the loadi
 cover too seldom.
 \code{vignette("methods")} has the details, and the limits.
 }
+\section{Loadings and scores}{
+
+\code{recovery} and the verdict are about the loadings, which need many samples. A sample's score
+needs many variables. So 12 samples of 2,000 proteins can give weak loadings and excellent
+scores, and a long survey of six items the reverse. The printout says which can be trusted:
+loadings that are reliable, and scores with a \code{score_recovery} of at least 0.8, unless the
+component is mixed or decided by wild cells.
+
+\code{score_recovery} allows for each row's noise and gaps, and for mixing with other components. Its
+noise is the model's: all that the components leave, independent between cells. It is too high
+where columns share their errors, where the fit ignores unequal noise by column, and where
+components are almost tied.
+}
+
 \section{Verdicts}{
 
 \itemize{
 \item \code{"reliable"}: a recovery of at least 0.8, and a lower bound of at least 0.6.
 \item \code{"mixed"}: refits turn the axis towards a neighbour's, by over 30 degrees in more than 1 of 20,
 while their span has a recovery of at least 0.8. Interpret them together. Their own recoveries
-tend to be too high when their strengths are almost equal.
+can still be too high when their strengths are almost equal.
 \item \code{"weak"}: real, but poorly recovered, or with a lower bound below 0.6. \code{\link[=hetpca_forecast]{hetpca_forecast()}} says
 how many samples would do. A real component that a noise one has pushed down the order is weak
 too, with a recovery of 0: unlimited data would put another in its place. Fit again with

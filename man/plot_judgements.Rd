@@ -25,9 +25,9 @@ A ggplot.
 }
 \description{
 A rank test is drawn as each component's statistic beside those of noise alone, and a reliability
-as each component's recovery with its interval. A ring marks a borderline verdict. Loadings are
-drawn as by \code{\link[=autoplot.hetpca]{autoplot.hetpca()}}, with their intervals, and a panel's title says when those cannot
-be trusted. \code{plot()} draws the same plot.
+as each component's recovery with its interval, beside that of its scores. A ring marks a
+borderline verdict. Loadings are drawn as by \code{\link[=autoplot.hetpca]{autoplot.hetpca()}}, with their intervals, and a
+panel's title says when those cannot be trusted. \code{plot()} draws the same plot.
 }
 \examples{
 set.seed(1)

@@ -24,6 +24,21 @@ population_sources <- list(
   musk = function() package_data("musk", "kernlab")[1:166]
 )
 
+# These had no part in fitting the estimate's constants. The planted ones have two close components,
+# in little noise or in much.
+further_sources <- list(
+  Vowel = function() package_data("Vowel", "mlbench")[2:10],
+  Boston = function() package_data("BostonHousing", "mlbench"),
+  Pima = function() package_data("PimaIndiansDiabetes", "mlbench")[1:8],
+  Glass = function() package_data("Glass", "mlbench")[1:9],
+  ticdata = function() package_data("ticdata", "kernlab")[6:43],
+  Soybean = function() package_data("Soybean", "mlbench")[-1],
+  sai = function() psychTools::sai[4:23],
+  clear_tie = function() hetpca_data(20000, 20, c(5, 4.8, 2.5))$x,
+  noisy_tie = function() hetpca_data(20000, 80, c(3.1, 3, 2))$x,
+  near_tie = function() hetpca_data(20000, 30, c(7, 5.5, 4.5))$x
+)
+
 # One for which the model is exactly right.
 planted_population <- function() {
   x <- hetpca_data(20000, 40, c(3, 2.2, 1.6))$x
@@ -57,6 +72,8 @@ calibration <- function(judged, more = NULL) {
     truth = mean(truths$truth), error = mean(abs(by_cell[1, ])), bias = mean(by_cell[1, ]),
     chance_error = mean(by_cell[3, ]),
     high_but_wrong = mean(judged$truth[judged$recovery >= 0.8] < 0.5),
+    reliable_but_wrong = mean(judged$truth[judged$verdict == "reliable"] < 0.5),
+    reliable_when_right = mean(judged$verdict[judged$truth > 0.95] == "reliable"),
     coverage = mean(judged$lower <= judged$truth & judged$truth <= judged$upper),
     formula_error = mean(abs(by_cell[2, ]))
   )
