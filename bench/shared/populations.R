@@ -24,8 +24,8 @@ population_sources <- list(
   musk = function() package_data("musk", "kernlab")[1:166]
 )
 
-# These had no part in fitting the estimate's constants. The planted ones have two close components,
-# in little noise or in much.
+# A check on the estimate's constants, which were fitted to those above. The planted ones have close
+# components, in little noise or in much.
 further_sources <- list(
   Vowel = function() package_data("Vowel", "mlbench")[2:10],
   Boston = function() package_data("BostonHousing", "mlbench"),
