@@ -11,6 +11,7 @@ reference:
       - hetpca_choices
       - hetpca_input
       - hetpca_families
+      - hetpca_counts
       - hetpca_weights
       - hetpca_fields
       - large_data
@@ -46,4 +47,4 @@ reference:
 articles:
   - title: Guides
     navbar: ~
-    contents: [hetpca, mixed-tables, messy-data, unequal-noise, missing-data, planning, methods]
+    contents: [hetpca, mixed-tables, counts, messy-data, unequal-noise, missing-data, planning, methods]

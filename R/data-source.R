@@ -13,10 +13,11 @@
 #'
 #' A table that is small, or over a quarter full, is held as a matrix while a call runs, since that
 #' is faster. Small is up to 1e6 cells, or 2e7 for a file, and no more than the option
-#' `hetpca.max_cells`.
+#' `hetpca.max_cells`. A sparse matrix of [counts][hetpca_counts] stays sparse however full it is.
 #'
 #' @section Containers:
-#' `assay` picks the values. It may be left out if there is one assay, or one is `"logcounts"`.
+#' `assay` picks the values. It may be left out if there is one assay, or one is `"logcounts"`,
+#' or `"counts"` for `family = "count"`.
 #' The assay may itself be sparse or in a file. `groups`, `covariates`, `subjects` and the plots'
 #' `colour` may name columns of the sample table. `se` and `limit` have the container's shape, or
 #' name an assay.
@@ -26,7 +27,8 @@
 #' the reliability take hundreds, though refits share theirs, so give `rank.` and few `replicates`
 #' for a large file. Under a [future::plan()] each worker reads its own blocks and returns their
 #' sums, with the identical result. The file must be at the same path for all of them. The rank
-#' test's copies are read by the main process.
+#' test's copies are read by the main process, unless they are of counts. A fit of counts takes
+#' about 25 passes more than it has iterations, and reads whole rows, so chunks should not be tall.
 #'
 #' The fit holds the handle and a checksum, not the data. Functions that read the data again give
 #' an error if the file has moved or changed.

@@ -1,7 +1,7 @@
 # What a fit holds of its columns of counts.
 
-# The logarithm of an expected count is the row's offset, plus what the centre, the scores and the
-# covariates give. Both take in their part of the predictions' uncertainty.
+# An expected count is the row's depth, times the exponential of what the centre, the scores and the
+# covariates give.
 with_counts <- function(fit, problem) {
   counts <- count_columns(fit$spec)
   if (length(counts) == 0) {
@@ -17,20 +17,18 @@ with_counts <- function(fit, problem) {
     values <- spread_out(values, columns$active, rownames(fit$rotation), nrow(fit$rotation))[, 1]
     replace(values, -counts, NA)
   }
-  log_depth <- by_row(cells$log_depth)
   center <- fit$center + by_column(cells$column_level + cells$column_lift)
   constant <- setdiff(counts, columns$active)
   center[constant] <- log(columns$mean[constant]) - mean(cells$log_depth)
   # A fitted depth is on the scale of a row's total, so the centre holds the columns' shares.
   shift <- if (is.null(given)) log(sum(exp(center[counts]), na.rm = TRUE)) else 0
   fit$center[counts] <- nan_to_na(center[counts] - shift)
-  fit$depth <- if (is.null(given)) exp(log_depth + shift) else `names<-`(given, rownames(fit$x))
+  fit$depth <- rlang::set_names(given %||% by_row(exp(cells$log_depth + shift)), rownames(fit$x))
   fit$dispersion <- by_column(cells$dispersion)
-  fit$details$log_offset <- log_depth + shift + by_row(cells[["row_lift"]] %||% 0)
-  fit$model$cells[c("log_depth", "row_lift")] <- NULL
+  fit$model$cells$log_depth <- NULL
   is_equal <- !is.null(given) && isTRUE(all(given == given[1]))
   fit$model$depth <- if (is.null(given)) "fitted" else if (is_equal) given[1] else "given"
-  fit$model$usual_offset <- log(mean(exp(fit$details$log_offset), na.rm = TRUE))
+  fit$model$usual_offset <- log(mean(fit$depth, na.rm = TRUE))
   fit
 }
 

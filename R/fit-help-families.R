@@ -7,11 +7,12 @@
 #' | `"gaussian"` | Numbers, logicals | The values | A number |
 #' | `"ordinal"` | Ordered factors | Standard normal values behind the levels | Its median level |
 #' | `"nominal"` | Other factors | One column for each level | Its likeliest level |
+#' | `"count"` | | Logarithms of expected counts: see [hetpca_counts] | Its expected count |
 #'
 #' Ordinal columns give nearly the PCA of their polychoric correlations, and only the order of
 #' their levels counts. Scores are conditional means of the normal values, so they vary less than
 #' `sdev` says. A nominal level, named as in `species=Gentoo`, is scaled as in multiple
-#' correspondence analysis. Beside either kind, numbers are scaled unless `scale. = FALSE`. Complete
+#' correspondence analysis. Beside any of these, numbers are scaled unless `scale. = FALSE`. Complete
 #' factors then give MCA, and factors with numbers give factor analysis of mixed data (FAMD).
 #'
 #' * Text is never a category by accident: it needs `family`. So does a factor that looks like

@@ -2,22 +2,26 @@
 #'
 #' Without `rank.`, [hetpca()] and [hetpca_rank()] choose each of these that the call leaves out.
 #' They depart from plain PCA only on evidence that it would mislead. With `rank.`, each takes its
-#' plain value, and the fit only speaks up about wild cells, codes, totals and low gaps.
+#' plain value, and the fit only speaks up about wild cells, codes, totals, low gaps and depth.
 #'
 #' | Argument | Plain | Chosen when |
 #' |:--|:--|:--|
+#' | `family` | By each column's type | All columns are counts, of uneven depth |
 #' | `robust` | `FALSE` | Wild cells hold 15% of the variance, or decide a leading component |
 #' | `scale.` | `FALSE` | A column owns a component, and is over three times as wide as the others |
 #' | `gaps` | `"random"` | Gaps fall where values are low, and the columns share a scale |
-#' | `family` | By each column's type | Ratings give a quarter fewer components as `"ordinal"` |
+#' | `family` | | Ratings give a quarter fewer components as `"ordinal"` |
 #' | `noise` | `"equal"`, or `"group"` with `groups` | Noisy rows or columns take over a component |
 #'
-#' Ratings are columns of up to seven whole numbers, in 100 rows or more, that are not counts,
-#' genotypes or dummies. Parts of one whole,
-#' and counts, share a unit and are never scaled. In a table of many columns,
-#' one that is wide by its noise alone gets less weight instead. Columns with an exact sum, such as
-#' log-ratios or a factor's dummies, make no component by that sum. [update()][update.hetpca] keeps
-#' the choices.
+#' Counts are eight columns or more of whole numbers from 0, which share no ceiling, are not
+#' rounded, and vary at least as much as Poisson's do. Their depth is uneven if the rows' totals
+#' vary by 30%, or by 5% with the columns moving together. Ratings are columns of up to seven whole
+#' numbers, in 100 rows or more, that are not counts, genotypes or dummies.
+#'
+#' Parts of one whole share a unit and are never scaled, and nor are counts that are fitted as
+#' numbers. In a table of many columns, one that is wide by its noise alone gets less weight
+#' instead. Columns with an exact sum, such as log-ratios or a factor's dummies, make no component
+#' by that sum. [update()][update.hetpca] keeps the choices.
 #'
 #' @section When it stops:
 #' The call stops where only you can know what the numbers mean:
@@ -95,6 +99,7 @@ NULL
 #' * `objective`, `converged`: a lower bound on the log-likelihood, plus the priors, at each
 #'   iteration; and a flag. With `se`, `gaps`, `limit` or `robust`, only the last value.
 #' * `family`: one for each of the data's columns.
+#' * `depth`, `dispersion`: for [counts][hetpca_counts], one per row and one per column.
 #' * `data`, `groups`, `subjects`, `weights`, `strata`, `covariates`, `se`, `limit`, `noise`,
 #'   `terms`, `call`: what the fit was given.
 #' * `format_version`: 3. `spec`, `model` and `details` are for the methods, and not for use.

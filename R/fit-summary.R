@@ -157,7 +157,7 @@ fitted.hetpca <- function(object, ...) {
 fitted_cells <- function(fit) {
   values <- reconstruct(fit, training_scores(fit))
   if (!is.null(fit$model$design)) values <- values + covariate_part(fit, training_rows(fit))
-  on_data_scale(fit, values, col(values), fit$details[["log_offset"]])
+  on_data_scale(fit, values, col(values), core_offsets(fit[["depth"]]))
 }
 
 #' @rdname summary.hetpca

@@ -12,7 +12,7 @@ without_rows <- function(fit) {
   }
   # With no column the scores take no room, and still say how many rows there were.
   fit$x <- matrix(0, nrow(fit$x), 0)
-  fit$details[c("row_count", "row_weight", "log_offset")] <- NULL
+  fit$details[c("row_count", "row_weight")] <- NULL
   fit[c("data", "call", setdiff(annotations, "groups"))] <- list(NULL)
   fit
 }

@@ -49,7 +49,10 @@ hetpca_forecast <- function(fit, n = NULL, recovery = NULL, ..., depth = NULL) {
   check_has_components(fit)
   check_result_size(prod(length(asked), fit$rank, length(depth %||% 1)), 1, "This many values")
   pilot <- measure_pilot(fit, ...)
-  studies <- if (is.null(depth)) pilot else at_depths(pilot, depth, error_ratios(fit, depth, ...))
+  studies <- pilot
+  if (!is.null(depth)) {
+    studies <- at_depths(pilot, depth, error_ratios(fit, pilot$pilot_recovery, depth, ...))
+  }
   table <- studies[rep(seq_len(nrow(studies)), each = length(asked)), ]
   asked <- rep(asked, nrow(studies))
   table$n <- if (unknown == "n") samples_for(table, asked) else asked

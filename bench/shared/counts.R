@@ -53,7 +53,7 @@ count_peers <- list(
       fastglmpca::set_fastglmpca_threads(getOption("hetpca.threads"))
       fit <- fastglmpca::fit_glmpca_pois(Matrix::Matrix(t(x), sparse = TRUE), rank, verbose = FALSE)
     })
-    function() t(stats::fitted(fit))
+    function() with(fit, exp(V %*% (d * t(U)) + tcrossprod(B, X) + tcrossprod(Z, W)))
   },
   logs = function(x, rank) {
     size <- rowSums(x) / mean(rowSums(x))

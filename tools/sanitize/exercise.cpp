@@ -7,10 +7,14 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/counts/fit.h"
+#include "core/counts/judge.h"
+#include "core/counts/scores.h"
 #include "core/fit/scree.h"
 #include "core/impute/draws.h"
 #include "core/impute/fill.h"
 #include "core/inspect/constraints.h"
+#include "core/inspect/depth.h"
 #include "core/inspect/extremes.h"
 #include "core/inspect/residuals.h"
 #include "core/judge/collectors.h"
@@ -209,6 +213,48 @@ Results mixed_case(Stream stream, Team& team) {
   return out;
 }
 
+/// A table of counts takes both ways through the core: its own fit, and that of a family.
+Results count_case(Stream stream, Team& team) {
+  const Index n = 6 + draw_size(stream, 90);
+  const Index d = 4 + draw_size(stream, 60);
+  const Array level = draw_array(stream, n, 3);
+  const Matrix x = Matrix::NullaryExpr(n, d, [&](Index i, Index j) {
+    const double count = std::floor(std::exp(level[i] * static_cast<double>(j % 2) + stream.normal()));
+    return i < 2 ? static_cast<double>(i + 1) : j > 0 && stream.below(9) == 0 ? kNaN : count;
+  });
+  const auto holding = std::array{Holding::dense, Holding::zeros, Holding::file}[stream.below(3)];
+  const Holder holder(x, holding);
+  Dataset data{holder.source(team, true),
+               Matrix::NullaryExpr(n, stream.below(2), [&] { return stream.normal(); })};
+  if (stream.below(3) == 0) data.offset.assign(level.data(), level.data() + n);
+  Spec spec{stream.below(5), {true, Array::Zero(d), Array::Ones(d)}, {}, {1e-4, 6}};
+  spec.cells.family.assign(d, &kCount);
+  const Standardised columns = survey_columns(data, spec, team);
+  const CountTable table(data, columns.columns, team);
+  const Solution found = solve_counts(table, spec.rank, spec.stopping);
+  const Model& model = found.fit.model;
+  Results out;
+  out.add(found.scores);
+  out.add(found.log_likelihood);
+  out.add(found.scree.next);
+  if (spec.rank > 0)
+    out.add(place_counts(table, model, {Matrix::Identity(spec.rank, spec.rank), true}, true).errors);
+  out.add(choose_rank(table, {1, 0.5, 1, {}}).rotation);
+  out.add(static_cast<double>(count_major(table, 1, 1)));
+  out.add(data.source->row_totals(columns.columns));
+  if (holding != Holding::dense) return out;
+  out.add(small_counts(*data.source, columns.columns));
+  out.add(row_floors(*data.source, columns.columns).col(0));
+  spec.cells.family[0] = &kGaussian;
+  Problem problem(data, survey_columns(data, spec, team), spec, team);
+  const Fit fit = fit_problem(problem, spec.rank, spec.stopping);
+  const Scores scores = score_training_rows(problem, fit);
+  out.add(find_outliers(problem, fit.model, scores).mean_square);
+  out.add(Imputer(*data.source, {}, problem, fit.model, scores, {0, Array::Zero(d)})
+              .draw(stream, team.monitor()));
+  return out;
+}
+
 Results simulation_case(Stream stream, Team& team) {
   const Index groups = 1 + stream.below(3);
   const Index components = 1 + stream.below(2);
@@ -251,8 +297,8 @@ void run_cases(std::uint64_t seed) {
   Monitor monitor;
   Team one(1, monitor);
   Team three(3, monitor);
-  for (const auto run : {fit_case, mixed_case, simulation_case, theory_case}) {
-    if (run == mixed_case && seed % 6 != 0) continue;
+  for (const auto run : {fit_case, mixed_case, count_case, simulation_case, theory_case}) {
+    if ((run == mixed_case || run == count_case) && seed % 6 != 0) continue;
     if (!(run(Stream(seed), one) == run(Stream(seed), three))) {
       throw std::runtime_error("threads changed a result");
     }

@@ -57,7 +57,7 @@ class Holder {
   const Matrix& matrix() const { return x_; }
 
   /// A team of several threads stands for as many workers.
-  std::shared_ptr<const Source> source(Team& team) const {
+  std::shared_ptr<const Source> source(Team& team, bool by_rows = false) const {
     const std::array<Index, 2> size{x_.rows(), x_.cols()};
     if (holding_ == Holding::dense)
       return dense_source(Table(DataView(x_.data(), size[0], size[1])));
@@ -65,7 +65,7 @@ class Holder {
       return compressed_source({size, start_.data(), row_.data(), value_.data()},
                                holding_ == Holding::zeros ? Unlisted::zeros : Unlisted::gaps);
     }
-    const auto cut = static_cast<Side>(x_.size() % 2);
+    const auto cut = by_rows ? kRows : static_cast<Side>(x_.size() % 2);
     const Index workers = team.size() > 1 ? team.size() : 0;
     const auto scanner = std::make_shared<Scanner>(
         std::make_unique<MatrixFile>(x_, cut, size[cut] / 3 + 1, workers, team), 1, team.size() > 1,

@@ -17,6 +17,7 @@ constexpr Stopping kMarginStopping{0.02, 20};
 constexpr LanczosLimits kCountStartLimits{0.05, 5};
 constexpr LanczosLimits kCountNextLimits{0.1, 4};
 constexpr int kStartingRowSteps = 2;
+constexpr int kMatchingRounds = 2;
 /// A component is off below this share of a barely visible one. It is then given the second share,
 /// so that it has scores to show.
 constexpr double kSwitchedOff = 0.01;
@@ -45,23 +46,26 @@ CountState start_from(const CountTable& table, const CountState& margins, Index 
   return state;
 }
 
-// v / 2 is close to a row's part plus a column's, at the weights that each has. The depths and the
-// centre take them in, so that expected counts follow from the scores alone.
-std::array<Array, 2> half_variances(const CountTable& table, const CountState& state) {
+// Expected counts are to follow from the scores alone, and to add up to the data's totals. These
+// are the logarithmic depths and the changes in the centre with which they do.
+std::array<Array, 2> matched_margins(const CountTable& table, CountState state) {
+  const RowCurvature rows = training_curvature(table, state);
   const SweepFields at{state.rank(), table.design.cols()};
-  const RowCurvature curvature = training_curvature(table, state);
-  Matrix rows(table.size(kRows), 2 * at.rank);
-  Matrix columns(table.size(kColumns), 2 * at.rank);
-  if (at.rank > 0) {
-    rows << curvature.variances(state), product(state.scores, state.covariance.basis).cwiseAbs2();
-    columns << curvature.second, state.covariance.entries;
+  Array lift = Array::Zero(table.size(kColumns));
+  for (int round = 0; round < kMatchingRounds; ++round) {
+    Sweep sweep = make_sweep(table, state, rows, Sweep::Task::learn);
+    sweep.settings[Sweep::kIsCold] = 1;
+    sweep.settings[Sweep::kSteps] = 0;
+    Matrix& columns = sweep.records[kColumns];
+    columns.middleCols(at.second(), 2 * at.rank).setZero();
+    columns.col(at.dispersion()).setZero();
+    columns.col(1 + at.rank) += lift.matrix();
+    const SweepSums sums = table.sweeper(sweep, *table.team);
+    read_rows(sums[kRows], rows, state);
+    const Array expected = sums[kColumns].row(at.mean() + at.rank).cwiseMax(1e-30);
+    lift += logs((1 + sums[kColumns].row(at.rank).transpose().array() / expected).max(1e-6));
   }
-  const Vector row_share = table.weight * state.total[kRows];
-  const Vector mean_row = cross_product(rows, row_share) / row_share.sum();
-  const Vector mean_column =
-      cross_product(columns, state.total[kColumns].matrix()) / state.total[kColumns].sum();
-  return {(product(rows, mean_column).array() - mean_row.dot(mean_column)) / 2,
-          product(columns, mean_row) / 2};
+  return {state.log_depth, lift};
 }
 
 }  // namespace
@@ -127,7 +131,7 @@ Solution solve_counts(const CountTable& table, Index rank, const Stopping& stopp
   const double noise = n * static_cast<double>(d) / state.total[kColumns].sum();
   const Eigenpairs axes = count_axes(table, state);
   const Matrix turn = cross_product(state.loadings(), axes.vectors);
-  const std::array<Array, 2> lift = half_variances(table, state);
+  const auto [log_depth, lift] = matched_margins(table, state);
   out.fit.model = {{state.columns, state.covariance},
                    Matrix::Identity(k, k),
                    column_noise,
@@ -137,9 +141,8 @@ Solution solve_counts(const CountTable& table, Index rank, const Stopping& stopp
                    {{"dispersion", state.dispersion},
                     {"column_weight", state.total[kColumns] / n},
                     {"column_level", state.columns.col(k)},
-                    {"column_lift", lift[kColumns]},
-                    {"row_lift", lift[kRows]},
-                    {"log_depth", state.log_depth}}};
+                    {"column_lift", lift},
+                    {"log_depth", log_depth}}};
   out.fit.model.columns.mean.col(k).setZero();
   out.fit.amplitude = Vector::Zero(k);
   for (Index c = 0; c < live; ++c) {

@@ -50,7 +50,9 @@ Placing place_counts(const CountTable& table, const Model& model, const PlacingR
                    model.cells.at("dispersion"),
                    {Array::Ones(n), column_weight},
                    {Array::Ones(n), column_weight},
-                   {model.columns.covariance.entries.topRows(d), model.columns.covariance.basis}};
+                   {Matrix::Zero(d, k), Matrix::Identity(k, k)}};
+  if (const Covariances& known = model.columns.covariance; known.entries.size() > 0)
+    state.covariance = {known.entries.topRows(d), known.basis};
   state.columns.col(k) = model.cells.at("column_level");
   const RowCurvature rows(state, column_weight, table.fits_depth());
   Sweep sweep = resting_sweep(table, state, rows);

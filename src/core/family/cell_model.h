@@ -109,12 +109,6 @@ class CellModel {
   virtual double draw(Index /*row*/, Index /*column*/, double latent, Stream& /*stream*/) const {
     return latent;
   }
-  /// Turns working residuals into those of a copy that has no further component. A family is
-  /// asked, and its modifiers are not. The result may depend on `key` and the cell alone.
-  virtual void null_copy(const Run& residuals, const VisitRun& flip_signs,
-                         std::uint64_t /*key*/) const {
-    flip_signs(residuals);
-  }
 };
 
 }  // namespace hetpca

@@ -113,11 +113,13 @@ class Count : public CellModel {
     return kLatentCountNoise / square(unit_);
   }
 
+  // Unlike the working value, this has the right mean under any weights that the chain gives it.
   void bound(const WorkingRun& cells, const Bounds& out) const override {
     for (Index t = 0; t < cells.run.count; ++t) {
       if (cells.weight[t] == 0) continue;
-      out.low[t] = out.high[t] = cells.value[t];
-      out.variance[t] = cells.noise[t] / cells.weight[t];
+      const double mean = std::max(cells.expected[t] * unit_, 1e-6);
+      out.low[t] = out.high[t] = cells.mean[t] + (cells.run.values[t] * unit_ / mean - 1) / unit_;
+      out.variance[t] = (1 / mean + dispersion_[cells.run.column]) / square(unit_);
     }
   }
 

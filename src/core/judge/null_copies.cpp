@@ -95,12 +95,7 @@ Array NullCopies::for_keys(const std::vector<std::uint64_t>& keys,
                            const std::function<double(const VisitRun&, Team&)>& statistic) const {
   Array out(keys.size());
   problem_.cells.run_tasks(out.size(), [&](Index item, Team& alone) {
-    const std::uint64_t key = keys[item];
-    const VisitRun flip = flipping(key, together_);
-    const VisitRun by_family = [&](const Run& run) {
-      problem_.likelihood->family_of(run.column).null_copy(run, flip, key);
-    };
-    out[item] = statistic(problem_.likelihood ? by_family : flip, alone);
+    out[item] = statistic(flipping(keys[item], together_), alone);
   });
   return out;
 }
