@@ -21,6 +21,7 @@ reference:
       - update.hetpca
       - predict.hetpca
       - hetpca_impute
+      - hetpca_denoise
       - summary.hetpca
       - tidy.hetpca
       - autoplot.hetpca

@@ -49,6 +49,33 @@ unscored_offsets <- function(fit, rows) {
   ifelse(rows$used | rowSums(!is.na(rows$x)) == 0, fit$model$usual_offset, -Inf)
 }
 
+# Those at which the `predicted` logarithms add up to each row's own counts, unless it has a depth.
+matching_offsets <- function(fit, rows, predicted) {
+  offsets <- unscored_offsets(fit, rows)
+  if (!has_family(fit$spec, "count") || !is.null(rows[["depth"]])) {
+    return(offsets)
+  }
+  counts <- rows$x[, count_columns(fit$spec), drop = FALSE]
+  shares <- exp(predicted[, count_columns(fit$spec), drop = FALSE]) + 0 * counts
+  ratio <- rowSums(counts + 0 * shares, na.rm = TRUE) / rowSums(shares, na.rm = TRUE)
+  ifelse(is.na(ratio), offsets, log(ratio))
+}
+
+# Refits agree on the columns that the data settle, and shrink the others alike. So with r the share
+# that is settled in each column, they show mean(r^2) / mean(r), and the recovery is mean(r).
+evenness_of_counts <- function(fit) {
+  model <- fit$model
+  if (!is_all_counts(fit$spec) || fit$rank == 0) {
+    return(rep(1, fit$rank))
+  }
+  loadings <- model$mean[, seq_len(fit$rank), drop = FALSE]
+  turn <- crossprod(loadings, fit$rotation[active_columns(fit), , drop = FALSE])
+  unknown <- model$covariance %*% crossprod(model$covariance_basis, turn)^2
+  prior <- colMeans((loadings %*% turn)^2 + unknown)
+  settled <- pmax(1 - t(t(unknown) / prior), 1e-12)
+  unname(colMeans(settled)^2 / colMeans(settled^2))
+}
+
 describe_counts <- function(fit) {
   if (!has_family(fit$spec, "count")) {
     return(NULL)

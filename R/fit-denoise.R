@@ -40,7 +40,7 @@
 #' hetpca_denoise(fit, airquality[101:104, ])
 #' @export
 hetpca_denoise <- function(fit, newdata, groups = NULL, se = NULL, limit = NULL, covariates = NULL,
-                           threads = getOption("hetpca.threads", 2)) {
+                           depth = NULL, threads = getOption("hetpca.threads", 2)) {
   fit <- check_fit(fit)
   threads <- check_threads(threads)
   if (missing(newdata) || identical(newdata, fit[["data"]])) newdata <- NULL
@@ -51,16 +51,10 @@ hetpca_denoise <- function(fit, newdata, groups = NULL, se = NULL, limit = NULL,
   at <- replaceable_cells(fit, rows)
   place <- if (is.null(newdata)) seq_len(nrow(rows$x)) else training_places(fit, rows, threads)
   pull <- replace(training_pulls(fit)[place], is.na(place), 0)
-  values <- cells_from_scores(fit, shrunken_scores(fit, rows, pull, threads), rows)
+  values <- linear_part(fit, shrunken_scores(fit, rows, pull, threads), rows)
+  values <- on_data_scale(fit, values, col(values), matching_offsets(fit, rows, values))
   newdata <- newdata %||% training_data(fit)
   replace_cells(newdata, at, values[at], rows$source, fit)
-}
-
-# In the fit's own columns. `rows` is read only for what goes with them.
-cells_from_scores <- function(fit, scores, rows) {
-  values <- reconstruct(fit, scores)
-  if (!is.null(fit$model$design)) values <- values + covariate_part(fit, rows)
-  latent_to_levels(fit, values, col(values))
 }
 
 # A row pulls the axes in proportion to its weight, and the theory counts effective rows.

@@ -155,10 +155,12 @@ fitted.hetpca <- function(object, ...) {
 
 # In the fit's own columns.
 fitted_cells <- function(fit) {
-  values <- reconstruct(fit, training_scores(fit))
-  if (!is.null(fit$model$design)) values <- values + covariate_part(fit, training_rows(fit))
+  values <- linear_part(fit, training_scores(fit), training_rows(fit))
   on_data_scale(fit, values, col(values), core_offsets(fit[["depth"]]))
 }
+
+# What the scores and the covariates predict. `rows` is read only if there are covariates.
+linear_part <- function(fit, scores, rows) reconstruct(fit, scores) + covariate_part(fit, rows)
 
 #' @rdname summary.hetpca
 #' @export

@@ -77,7 +77,8 @@ fill_frame <- function(data, row, variable, value) {
 
 # Levels keep their type.
 fill_column <- function(column, cell, value) {
-  if (is.factor(column)) {
+  # An empty factor can stand for a column of numbers.
+  if (is.factor(column) && !(is.double(value) && all(is.na(column)))) {
     levels(column) <- union(levels(column), as.character(value))
     return(replace(column, cell, as.character(value)))
   }

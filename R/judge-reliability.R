@@ -115,7 +115,8 @@ affordable_replicates <- function(fit) {
 
 # Squared cosines of each kind: `spans`, an array of replicate by axis by axis between orthogonal
 # axes, with its `mean`; and `own`, between each axis and its partner. `whole` also holds what
-# corrects them: the `allowance` for ties, and the `best_case` that they may be raised to.
+# corrects them: the `allowance` for ties, the `evenness` of counts, and the `best_case` that they
+# may be raised to.
 refit_agreements <- function(fit, problem, replicates, seed) {
   k <- fit$rank
   found <- rlang::rep_named(c("whole", "halves", "quarters"), list(matrix(0, replicates, 0)))
@@ -129,6 +130,7 @@ refit_agreements <- function(fit, problem, replicates, seed) {
     list(spans = spans, mean = colMeans(spans), own = own, rotated = rotation_method(fit) != "none")
   })
   refits$whole$allowance <- tie_allowances(refits$whole)
+  refits$whole$evenness <- evenness_of_counts(fit)
   refits$whole$best_case <- best_cases(fit) * !refits$whole$rotated
   refits
 }
@@ -168,7 +170,7 @@ raised <- function(blend, best_case) {
 span_recovery <- function(refits, components) {
   size <- max(1, length(components))
   shares <- lapply(refits, function(kind) sum(kind$mean[components, components]) / size)
-  blend_estimates(shares, refits)
+  blend_estimates(shares, refits) * sum(refits$whole$evenness[components]) / size
 }
 
 # The same for the first few real components, corrected as one component is. A tie with the next
@@ -189,14 +191,14 @@ estimate_recovery <- function(refits, tail = tail_share) {
   means <- lapply(refits, function(kind) colMeans(kind$own))
   allowance <- refits$whole$allowance
   recovery <- raised(blend_estimates(means, refits), refits$whole$best_case) *
-    allowance[-1] * allowance[-length(allowance)]
+    allowance[-1] * allowance[-length(allowance)] * refits$whole$evenness
   bound <- function(level, outermost) {
     quantile <- function(kind) {
       own <- function(j) stats::quantile(kind$own[, j], level, names = FALSE)
       vapply(seq_along(recovery), own, 1)
     }
     extended <- from_halves(quantile(refits$halves), means$halves, means$quarters)
-    outermost(recovery, quantile(refits$whole), extended)
+    outermost(recovery, outermost(quantile(refits$whole), extended) * refits$whole$evenness)
   }
   data.frame(
     component = seq_along(recovery), recovery,

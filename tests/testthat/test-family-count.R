@@ -196,6 +196,16 @@ test_that("gaps get expected counts, and draws vary as counts do", {
   expect_near(sd(ratios(drawn)) / sd(ratios(made$x[gaps])), 1.05, 0.12)
 })
 
+test_that("denoised counts are nearer to the true means than the counts are, for new rows too", {
+  set.seed(15)
+  made <- sequenced(300, 40, dispersion = 0)
+  fit <- fit_counts(made$x[1:200, ], 1)
+  error <- function(values, rows) rmse(sqrt(values), sqrt(made$mean[rows, ]))
+  expect_lt(error(hetpca_denoise(fit), 1:200), error(made$x[1:200, ], 1:200) / 3)
+  new <- made$x[201:300, ]
+  expect_lt(error(hetpca_denoise(fit, new), 201:300), error(new, 201:300) / 3)
+})
+
 test_that("a wild count is listed, and sound ones are not", {
   set.seed(14)
   x <- sequenced(150, 40)$x

@@ -39,3 +39,12 @@ test_that("objects that need converting say how", {
     expect_refused(hetpca(structure(list(), class = class)), "as\\(|tab\\(|otu_table\\(")
   }
 })
+
+test_that("an empty factor that stands for a column of numbers is filled with numbers", {
+  x <- as.data.frame(survey(0))
+  fit <- hetpca(x, 2)
+  expect_identical(
+    hetpca_impute(fit, transform(x[1:3, ], v2 = factor(NA))),
+    hetpca_impute(fit, transform(x[1:3, ], v2 = NA_real_))
+  )
+})
