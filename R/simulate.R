@@ -9,8 +9,9 @@
 #' and `predicted` use the shares as given.
 #'
 #' The *reduced* sampler needs no data matrix, so `n` and `d` may be as large as 1e15. It is exact
-#' in distribution for one component, Gaussian scores and noise, and no missing entries. It stops
-#' after 400 Lanczos steps, which matters only near or below the threshold with more than about 1e5
+#' in distribution for Gaussian scores and noise, and no missing entries. Under optimal weights that
+#' holds for each component, but those of one trial are independent. It stops after 400 Lanczos
+#' steps for each component, which matters only near or below the threshold with more than about 1e5
 #' variables. The *direct* sampler draws the matrix, in single precision. Scenarios that differ only
 #' in their missing rates share each trial's data, so a sweep is smooth and its points are
 #' correlated. Trials are independent.
@@ -109,19 +110,18 @@ per_trial <- function(inputs, trials) {
   append(lapply(inputs, rep, each = trials), list(trial = trial), after = 2)
 }
 
-# Lanczos takes about this many steps, and the reduced sampler stops at the second.
+# Lanczos takes about this many steps for each component, and the reduced sampler stops at the second.
 usual_steps <- 50
 most_steps <- 400
-# The reduced sampler's time is groups * steps^3, in units of which the direct one takes this many
-# for each cell.
+# With several groups the reduced sampler's time is groups * steps^3, in units of which the direct
+# one takes this many for each cell and component.
 direct_cost_per_cell <- 15
-# The reduced sampler holds groups * steps^2 numbers. Up to this many groups that is about 13 MB at
-# most, which no limit on matrices is meant to refuse.
+# The reduced sampler holds groups * steps^2 numbers. Up to this many groups of one component that
+# is about 13 MB at most, which no limit on matrices is meant to refuse.
 few_groups <- 10
 
 choose_reduced <- function(scenarios, distributions, method) {
   obstacles <- cbind(
-    "more than one component" = ncol(scenarios$theta) > 1,
     "missing entries" = rowSums(scenarios$missing * scenarios$prop) > 0,
     "scores or noise that are not Gaussian" = any(distributions[-1] != "gaussian")
   )
@@ -136,13 +136,20 @@ choose_reduced <- function(scenarios, distributions, method) {
   }
   groups <- rowSums(scenarios$prop > 0)
   shorter <- pmin(scenarios$n, scenarios$d)
-  faster <- groups * pmin(shorter, usual_steps)^3 < direct_cost_per_cell * scenarios$n * scenarios$d
+  components <- ncol(scenarios$theta)
+  cost <- (groups > 1) * groups * pmin(shorter, usual_steps * components)^3
+  faster <- cost < direct_cost_per_cell * components * scenarios$n * scenarios$d
   reduced <- rowSums(obstacles) == 0 & (method == "reduced" | (method == "auto" & faster))
-  if (max(groups) > few_groups) {
-    steps <- pmin(shorter, most_steps)
-    check_cells(groups[reduced], steps[reduced]^2, "This many groups in `sigma`")
-  }
+  check_reduced_size(groups[reduced], components, shorter[reduced])
   reduced
+}
+
+check_reduced_size <- function(groups, components, shorter, steps = most_steps) {
+  if (max(0, groups) * components^2 > few_groups) {
+    reached <- pmin(shorter + components, steps * components)
+    held <- reached * ifelse(groups > 1, reached, 2 * components)
+    check_cells(groups, held, "This many groups in `sigma` and components in `theta`")
+  }
 }
 
 # Cells are rounded to 6e-8 of the strongest component. At this ratio of variances, that adds under

@@ -75,8 +75,9 @@ weights mean one PCA per component. Shares are rounded to rows by largest remain
 and \code{predicted} use the shares as given.
 
 The \emph{reduced} sampler needs no data matrix, so \code{n} and \code{d} may be as large as 1e15. It is exact
-in distribution for one component, Gaussian scores and noise, and no missing entries. It stops
-after 400 Lanczos steps, which matters only near or below the threshold with more than about 1e5
+in distribution for Gaussian scores and noise, and no missing entries. Under optimal weights that
+holds for each component, but those of one trial are independent. It stops after 400 Lanczos
+steps for each component, which matters only near or below the threshold with more than about 1e5
 variables. The \emph{direct} sampler draws the matrix, in single precision. Scenarios that differ only
 in their missing rates share each trial's data, so a sweep is smooth and its points are
 correlated. Trials are independent.

@@ -1,3 +1,4 @@
+#include "core/simulate/band.cpp"
 #include "core/simulate/planted.cpp"
 #include "core/simulate/reduced.cpp"
 #include "core/simulate/sweep.cpp"

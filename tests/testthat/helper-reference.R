@@ -15,7 +15,7 @@ naive_trial <- function(n, d, theta, sigma = 1, missing = 0, weights = 1, draw =
   u <- qr.Q(qr(matrix(draw(d * k), d)))
   y <- matrix(draw(n * k), n) %*% (theta * t(u)) + sigma * matrix(draw(n * d), n)
   found <- svd(sqrt(weights) * y * (runif(n * d) >= missing), 0, k)
-  c(recovery = colSums(found$v * u)^2, eigenvalue = found$d[1]^2 / n)
+  c(recovery = colSums(found$v * u)^2, eigenvalue = found$d[seq_len(k)]^2 / n)
 }
 
 # The likelihood's own amplitudes, which `fit$theta` corrects.

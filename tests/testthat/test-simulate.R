@@ -20,6 +20,31 @@ test_that("both samplers match full matrices, above and below the threshold", {
   }
 })
 
+test_that("the reduced sampler matches full matrices for several components", {
+  set.seed(11)
+  cases <- list(
+    near_tie = list(rows = 40, d = 25, theta = c(3, 2.8, 0.5), sigma = 1),
+    few_columns = list(rows = c(30, 3), d = 7, theta = c(2, 1.5, 1), sigma = c(1, 2)),
+    few_rows = list(rows = c(2, 3), d = 30, theta = c(6, 3), sigma = c(0, 1)),
+    wide_band = list(rows = c(20, 20), d = 30, theta = 6:1, sigma = c(1, 0.5))
+  )
+  for (case in cases) {
+    n <- sum(case$rows)
+    naive <- replicate(400, naive_trial(n, case$d, case$theta, rep(case$sigma, case$rows)))
+    found <- hetpca_sim(
+      n, case$d, case$theta, case$sigma, case$rows / n,
+      trials = 1000, method = "reduced"
+    )
+    k <- length(case$theta)
+    for (c in c(1, k)) {
+      expect_same_distribution(found$recovery[found$component == c], naive[c, ])
+      expect_same_distribution(found$eigenvalue[found$component == c], naive[k + c, ])
+    }
+  }
+  huge <- hetpca_sim(1e9, 1e8, c(1.6, 3), c(1, 2), c(0.2, 0.8), weights = "optimal", trials = 3)
+  expect_near(huge$recovery, huge$predicted, 1e-3)
+})
+
 test_that("masks, weights and several components match full matrices, on both paths", {
   set.seed(2)
   by_row <- function(values) rep(values, each = 25)

@@ -1,7 +1,10 @@
 #ifndef HETPCA_CORE_SIMULATE_SCENARIO_H
 #define HETPCA_CORE_SIMULATE_SCENARIO_H
 
+#include <algorithm>
 #include <cstdint>
+#include <numeric>
+#include <vector>
 
 #include "core/random/stream.h"
 #include "core/types.h"
@@ -33,6 +36,14 @@ struct Trials {
 struct Outcome {
   double recovery, eigenvalue;
 };
+
+/// The components from the strongest down, which is how estimates are matched to them.
+inline void order_by_strength(const Array& theta, std::vector<Index>& order) {
+  order.resize(theta.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(),
+            [&](Index a, Index b) { return theta[a] != theta[b] ? theta[a] > theta[b] : a < b; });
+}
 
 }  // namespace hetpca
 

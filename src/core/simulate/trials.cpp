@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/simulate/planted.h"
 #include "core/simulate/reduced.h"
@@ -46,10 +45,8 @@ std::vector<Chain> make_chains(const std::vector<Scenario>& scenarios, Chain mem
 /// One PCA per distinct set of weights, its estimates matched to components in order of strength.
 std::vector<Outcome> measure(const Scenario& scenario, const Matrix& truth, MissingSweep& sweep) {
   const Index k = scenario.theta.size();
-  Chain by_strength(k);
-  std::iota(by_strength.begin(), by_strength.end(), 0);
-  std::stable_sort(by_strength.begin(), by_strength.end(),
-                   [&](Index a, Index b) { return scenario.theta[a] > scenario.theta[b]; });
+  Chain by_strength;
+  order_by_strength(scenario.theta, by_strength);
   std::vector<Outcome> outcomes(k);
   Eigenpairs found;
   double unit = 0;
@@ -93,7 +90,8 @@ TrialResults simulate(const std::vector<Scenario>& scenarios, const std::vector<
     ReducedSampler sampler;
     for (Index trial = first; trial < last; ++trial) {
       Stream stream(trials.key, s, trials.first + trial);
-      record(trial, s, sampler.run(scenarios[s], stream, monitor));
+      const std::vector<Outcome>& outcomes = sampler.run(scenarios[s], stream, monitor);
+      for (Index c = 0; c < k; ++c) record(trial, s * k + c, outcomes[c]);
     }
     monitor.advance(last - first);
   });
