@@ -109,6 +109,10 @@ cpp_subject_values <- function(x, subject) {
     .Call(`_hetpca_cpp_subject_values`, x, subject)
 }
 
+cpp_sample_studies <- function(job, run) {
+    .Call(`_hetpca_cpp_sample_studies`, job, run)
+}
+
 cpp_simulate <- function(job, run) {
     .Call(`_hetpca_cpp_simulate`, job, run)
 }
@@ -151,5 +155,9 @@ cpp_deflate <- function(scenario, ratio) {
 
 cpp_best_purchase <- function(sources, budget, d, theta) {
     .Call(`_hetpca_cpp_best_purchase`, sources, budget, d, theta)
+}
+
+cpp_candidate_purchases <- function(sources, budget, theta) {
+    .Call(`_hetpca_cpp_candidate_purchases`, sources, budget, theta)
 }
 

@@ -33,23 +33,56 @@ missing_field <- function(id, value) {
   number_field(id, "Share of values missing", value, c(0, 0.95), 0.01, c(0, 0.99))
 }
 
-signal_field <- function(id, value) number_field(id, "Signal", value, c(0.1, 5), 0.1, c(0.01, 1000))
+# Only the ratio of signal to noise matters, so they may be in any unit.
+largest_amplitude <- 1e12
+
+signal_field <- function(id, value) {
+  number_field(id, "Signal", value, c(0.1, 5), 0.1, c(1 / largest_amplitude, largest_amplitude))
+}
 
 # More groups than this would make a drawn-out answer, and are work for R.
 most_explorer_groups <- 10
 
-group_field <- function(id, label, value, upper) {
+group_field <- function(id, label, value, finish = identity) {
   read <- function(typed) {
-    words <- if (rlang::is_string(typed)) strsplit(trimws(as_text(typed)), "[,;[:space:]]+")[[1]]
-    numbers <- suppressWarnings(as.numeric(words))
+    numbers <- if (rlang::is_string(typed)) read_numbers(as_text(typed), label)
     if (!length(numbers) %in% seq_len(most_explorer_groups) || anyNA(numbers)) {
       fail(sprintf(
         "%s must be 1 to %d numbers, such as %s.", backticked(label), most_explorer_groups, value
       ))
     }
-    check_numbers(numbers, label, 0, upper)
+    finish(check_numbers(numbers, label, 0, largest_amplitude))
   }
   list(id = id, control = shiny::textInput(id, label, value), read = read)
+}
+
+# Numbers, fractions such as 1/3, and percentages. Anything else is NA.
+read_numbers <- function(text, label) {
+  text <- gsub(" +%", "%", gsub(" */ *", "/", text))
+  words <- strsplit(text, ",*[;[:space:]]+")[[1]]
+  unclear <- grep("^[0-9]+,[0-9]+%?$|^[0-9]{1,3}(,[0-9]{3})+([.][0-9]*)?$", words, value = TRUE)
+  if (length(unclear) > 0) {
+    fail(
+      sprintf("In %s, %s could be one number or two.", quoted(label), quoted(unclear[1])),
+      "Write one number as 1.5 or 1000, and put a space between groups, as in 1, 5."
+    )
+  }
+  parts <- strsplit(sub("%$", "/100", unlist(strsplit(words, ",", fixed = TRUE))), "/")
+  vapply(parts[lengths(parts) > 0], function(part) {
+    values <- suppressWarnings(as.numeric(part))
+    if (length(values) > 2) NA else values[1] / c(values, 1)[2]
+  }, 1)
+}
+
+# Three shares of 0.33 fall this far short of the whole, and six of 0.17 are this far over.
+rounding_in_shares <- 0.021
+
+as_shares <- function(numbers) {
+  total <- sum(numbers)
+  if (all(abs(total / c(1, 100) - 1) > rounding_in_shares)) {
+    fail(sprintf("The shares must add up to 1 or to 100, but add up to %s.", format_number(total)))
+  }
+  numbers / total
 }
 
 choice_field <- function(id, label, choices, shown_if = "true") {
@@ -58,11 +91,13 @@ choice_field <- function(id, label, choices, shown_if = "true") {
     control = shiny::conditionalPanel(
       shown_if, shiny::radioButtons(id, label, choices, inline = TRUE)
     ),
-    read = function(chosen) check_choice(chosen, label, unname(choices))
+    read = function(chosen) {
+      if (!isTRUE(chosen %in% choices)) fail(sprintf("Choose an option under %s.", quoted(label)))
+      chosen
+    }
   )
 }
 
-flag_field <- function(id, label, shown_if = "true") {
-  control <- shiny::conditionalPanel(shown_if, shiny::checkboxInput(id, label))
-  list(id = id, control = control, read = isTRUE)
+flag_field <- function(id, label) {
+  list(id = id, control = shiny::checkboxInput(id, label), read = isTRUE)
 }

@@ -21,7 +21,8 @@ page_tab <- function(id, page) {
     shiny::div(
       class = "result",
       shiny::div(class = "answer", role = "status", shiny::textOutput(slot("answer"))),
-      shiny::plotOutput(slot("plot"), height = "calc(var(--plot-height))")
+      shiny::div(class = "working", "Simulating studies of this size\u2026"),
+      shiny::imageOutput(slot("plot"), height = "calc(var(--plot-height))")
     ),
     shiny::div(class = "controls", unname(lapply(page$fields, `[[`, "control"))),
     shiny::div(
@@ -55,6 +56,21 @@ note_list <- function(notes) {
 
 # Below this many pixels, a legend's entries do not fit on one row.
 narrow_plot <- 640
+
+# Beyond this many pixels, a plot's text and lines grow with it.
+wide_plot <- c(width = 850, height = 440)
+
+plot_image <- function(view, width, height, pixel_ratio) {
+  plot <- fit_to_width(view$plot, width)
+  shiny::req(width > 0, height > 0)
+  density <- clamp(pixel_ratio %||% 1, c(1, 4))
+  zoom <- max(1, min(c(width, height) / wide_plot))
+  file <- shiny::plotPNG(
+    function() print(plot),
+    width = density * width, height = density * height, res = 84 * density * zoom
+  )
+  list(src = file, width = width, height = height, alt = paste("Curves of recovery.", view$answer))
+}
 
 # The notes under the plot take the place of its caption.
 fit_to_width <- function(plot, width) {

@@ -1,8 +1,11 @@
 # The explorer's page that finds the number of samples.
 
 explorer_assurance <- 0.8
+# hetpca() finds its own weights, so there are two analyses to choose from.
+plan_rules <- c("uniform", "optimal")
 
 plan_page <- function() {
+  analyses <- rlang::set_names(plan_rules, choice_words[plan_rules])
   list(
     title = "Plan a study",
     lesson = "Samples may come in groups of unequal quality, such as batches or instruments.",
@@ -11,11 +14,11 @@ plan_page <- function() {
       recovery = target_field("plan_target"),
       theta = signal_field("plan_theta", 2),
       missing = missing_field("plan_missing", 0),
-      sigma = group_field("plan_sigma", "Noise in each group", "1, 2", upper = 1000),
-      prop = group_field("plan_prop", "Share of samples in each group", "0.7, 0.3", upper = 1),
-      weights = weights_field("plan_weights", "Analysis"),
-      simulate = flag_field("plan_simulate", sprintf(
-        "Simulate, so that %s of studies reach the target", format_percent(explorer_assurance)
+      sigma = group_field("plan_sigma", "Noise in each group", "1, 2"),
+      prop = group_field("plan_prop", "Share of samples in each group", "0.7, 0.3", as_shares),
+      weights = choice_field("plan_weights", "Analysis", analyses),
+      assured = flag_field("plan_simulate", sprintf(
+        "Plan for %s of studies, not the mean one", format_percent(explorer_assurance)
       ))
     ),
     code = plan_page_code, answer = plan_page_answer, notes = plan_page_notes
@@ -29,91 +32,72 @@ check_typed_groups <- function(setting) {
       counted(length(setting$sigma), "noise level"), counted(length(setting$prop), "share")
     ))
   }
-  total <- sum(setting$prop)
-  if (!isTRUE(all.equal(total, 1, tolerance = 1e-8))) {
-    fail(sprintf("The shares must add up to 1, but add up to %s.", format_number(total, 10)))
-  }
 }
 
-typed_study <- function(setting) setting[c("d", "theta", "sigma", "prop", "missing")]
-
-plan_by_limit <- function(weights, setting) {
-  do.call(hetpca_plan, c(typed_study(setting), recovery = setting$recovery, weights = weights))
+drawn_rules <- function(setting) {
+  if (!is_constant(setting$sigma) && keeps_many(setting)) plan_rules else setting$weights
 }
 
-samples_by_weighting <- function(setting) {
-  vapply(weighting_rules, function(weights) plan_by_limit(weights, setting)$n, 1)
-}
-
-# Without gaps no matrix is drawn, so size is no obstacle.
-can_simulate_plan <- function(setting) {
-  setting$missing == 0 ||
-    drawing_cost(plan_by_limit(setting$weights, setting)$n, setting$d) <= most_explorer_cells
-}
-
+# The axis holds still as a slider moves, and grows by whole powers of ten if the answer leaves it.
 plan_page_code <- function(setting) {
   check_typed_groups(setting)
-  study <- typed_study(setting)
-  simulate <- setting$simulate && can_simulate_plan(setting)
-  goal <- c(setting[c("recovery", "weights")], if (simulate) list(assurance = explorer_assurance))
-  powers <- axis_powers(samples_by_weighting(setting))
+  study <- setting[c("d", "theta", "sigma", "prop", "missing")]
+  goal <- setting[c("recovery", "weights")]
+  effort <- curve_effort(setting)
+  if (setting$draft) {
+    goal$method <- "limit"
+    effort <- list(points = 100, method = "limit")
+  } else if (setting$assured) {
+    goal$assurance <- explorer_assurance
+  }
+  curves <- rlang::expr(hetpca_plan(n, !!!study, weights = !!quote(weights), !!!effort[-1]))
   c(
-    if (simulate) rlang::exprs(set.seed(1)),
     rlang::exprs(
       plan <- hetpca_plan(!!!study, !!!goal),
-      n <- unique(round(10^seq(!!powers[1], !!powers[2], length.out = 150)))
+      powers <- c(if (plan$n < 10) 0.3 else 1, min(max(5, ceiling(log10(plan$n))), 15)),
+      n <- unique(round(10^seq(powers[1], powers[2], length.out = !!effort$points)))
     ),
-    if (is_constant(setting$sigma)) {
-      rlang::exprs(curves <- hetpca_plan(n, !!!study))
-    } else {
-      for_each_weighting(rlang::expr(hetpca_plan(n, !!!study, weights = !!quote(weights))))
-    },
-    rlang::exprs(autoplot(curves, along = "n") + !!target_line(setting$recovery) +
-      ggplot2::annotate("point", plan$n, plan$recovery, size = 3))
+    for_each_weighting(curves, drawn_rules(setting)),
+    add_layers(quote(autoplot(curves, along = "n")), target_marks(quote(plan$n), setting$recovery))
   )
 }
 
-# The axis ends, as powers of ten. Below ten samples, rounding would spoil the log spacing.
-axis_powers <- function(needed) {
-  ends <- c(max(min(10, needed), min(needed) / 100), beyond_answer * max(10, needed))
-  pmin(floor(10 * log10(ends)) / 10, log10(max_count))
-}
-
-target_line <- function(recovery) {
-  rlang::expr(ggplot2::geom_hline(yintercept = !!recovery, linetype = "dashed"))
-}
-
 plan_page_answer <- function(setting, made) {
+  plan <- made$plan
   sentences <- c(
     if (!is_constant(setting$sigma)) paste0(choice_words[[setting$weights]], "."),
-    plan_sentence(made$plan),
-    if (!is_assured(made$plan)) "That is a best case.",
-    if (setting$simulate && !is_assured(made$plan)) "The study is too large to simulate here."
+    plan_sentence(plan),
+    if (setting$draft) {
+      paste("That is a best case.", draft_notice)
+    } else if (!setting$assured) {
+      paste(format_share(plan$chance), "of such studies reach it.")
+    },
+    if (isTRUE(plan[["approximate"]])) "This is approximate."
   )
   paste(sentences, collapse = " ")
 }
 
 plan_page_notes <- function(setting, made) {
-  needed <- vapply(samples_by_weighting(setting), counted, "", "sample")
+  analyses <- c(
+    uniform = "hetpca() with equal noise, in which every sample counts the same.",
+    optimal = "hetpca() when it is told the groups. It finds their noise, and weights them."
+  )[drawn_rules(setting)]
   c(
-    if (is_constant(setting$sigma)) {
-      c(Curve = "The best case at each number of samples. With equal noise, weights do not help.")
+    rlang::set_names(analyses, choice_words[names(analyses)]),
+    if (setting$draft) {
+      c(Curves = "The limit for large data.")
     } else {
-      weighting_notes(paste(needed, "at best"))
+      c(
+        "Solid curves and bands" = "The mean simulated study, and 90% of single ones.",
+        "Dashed curves" = "The formula for large data.",
+        "How sure" = plan_sureness(made$plan)
+      )
     },
-    "Dashed line and point" = "Your target, and the number of samples that reaches it.",
-    "How sure" = plan_sureness(made$plan)
+    "Horizontal line" = "Your target.",
+    "Gold point" = "The mean recovery of the planned study."
   )
 }
 
 plan_sureness <- function(plan) {
-  if (is_assured(plan)) {
-    return(paste(simulation_note(plan), "The point may lie off the curves, the best cases."))
-  }
-  caveats <- limit_caveats(as.data.frame(plan))
-  paste0(
-    "About half of all studies fall short of a best case",
-    if (length(caveats) > 0) paste(", and here perhaps more, since", enumerate(caveats)),
-    ". Simulate to allow for that."
-  )
+  paste(c(simulation_note(plan), approximation_note(plan$approximate)), collapse = " ")
 }

@@ -2,35 +2,38 @@
 #'
 #' A Shiny app that needs no R of its user. One page gives the number of samples for a target, one
 #' shows what missing data cost, and one what weights win back from unequal noise. Each states its
-#' answer, explains its curves, checks them by simulation on request, and shows the R code that
-#' gives its plot. The page's address holds every setting, so a view can be reloaded or sent on.
+#' answer for a study of the given size, explains its curves, and shows the R code that gives its
+#' plot. While a slider is dragged it shows the limit for large data, which is instant. The page's
+#' address holds every setting, so a view can be reloaded or sent on.
 #'
 #' It needs the shiny package. To hand it to a colleague, put the line `hetpca::hetpca_explore()` in
 #' a file `app.R` on any Shiny server.
 #'
+#' @param seconds The longest that one answer may take, since all visitors wait for it. Past that,
+#'   the page says so and keeps its last plot.
 #' @return A Shiny app, which runs when it is printed.
 #' @examplesIf requireNamespace("shiny", quietly = TRUE)
 #' app <- hetpca_explore()
 #' if (interactive()) shiny::runApp(app)
 #' @export
-hetpca_explore <- function() {
+hetpca_explore <- function(seconds = 10) {
+  seconds <- check_number(seconds, "seconds", open = TRUE)
   check_installed("shiny", "for `hetpca_explore()`")
-  shiny::shinyApp(explorer_ui, explorer_server, enableBookmarking = "url")
+  server <- function(input, output, session) explorer_server(input, output, session, seconds)
+  shiny::shinyApp(explorer_ui, server, enableBookmarking = "url")
 }
 
 # A page has a `title`, a `lesson`, `fields`, and three functions of the fields' checked values:
 # `code` gives expressions that end in a plot, and `answer` and `notes` also see what they assigned.
+# Among the values, `draft` asks for the limit alone.
 explorer_pages <- function() list(plan = plan_page(), gaps = gaps_page(), noise = noise_page())
 
-# Simulated studies stay below this many cells, so that the page answers within seconds.
-most_explorer_cells <- 5e6
+draft_notice <- "Let go for a study of this size."
 
-# An axis ends at this multiple of the answer, so that the curve is seen to pass the target.
-beyond_answer <- 3
-
-explorer_server <- function(input, output, session) {
+explorer_server <- function(input, output, session, seconds) {
   pages <- explorer_pages()
-  for (id in names(pages)) serve_page(id, pages[[id]], input, output, session)
+  for (id in names(pages)) serve_page(id, pages[[id]], input, output, session, seconds)
+  shiny::setBookmarkExclude("dragging")
   shiny::observe({
     shiny::reactiveValuesToList(input)
     session$doBookmark()
@@ -38,29 +41,64 @@ explorer_server <- function(input, output, session) {
   shiny::onBookmarked(shiny::updateQueryString)
 }
 
-serve_page <- function(id, page, input, output, session) {
+serve_page <- function(id, page, input, output, session, seconds) {
   force(page)
   slot <- function(part) paste0(id, "_", part)
-  # This puts the user's random stream back afterwards.
-  render <- shiny::repeatable(page_view, seed = 1)
   outcome <- shiny::reactive(tryCatch(
-    render(page, read_fields(page$fields, input)),
-    hetpca_error = function(error) list(problem = cli::ansi_strip(conditionMessage(error)))
+    {
+      setting <- c(read_fields(page$fields, input), draft = isTRUE(input$dragging))
+      within_seconds(seconds, page_view(page, setting))
+    },
+    hetpca_error = function(error) list(problem = in_page_words(conditionMessage(error)))
   ))
+  # Without an answer, the last good view stays.
   view <- function() {
-    shiny::req(is.null(outcome()$problem))
+    shiny::req(is.null(outcome()$problem), cancelOutput = TRUE)
     outcome()
   }
   output[[slot("answer")]] <- shiny::renderText({
     shiny::validate(outcome()$problem)
     view()$answer
   })
-  output[[slot("plot")]] <- shiny::renderPlot(
-    fit_to_width(view()$plot, session$clientData[[paste0("output_", slot("plot"), "_width")]]),
-    res = 84, alt = shiny::reactive(paste("Curves of recovery.", view()$answer))
+  measure <- function(side) session$clientData[[paste0("output_", slot("plot"), "_", side)]]
+  output[[slot("plot")]] <- shiny::renderImage(
+    plot_image(view(), measure("width"), measure("height"), session$clientData$pixelratio),
+    deleteFile = TRUE
   )
   output[[slot("notes")]] <- shiny::renderUI(note_list(view()$notes))
   output[[slot("code")]] <- shiny::renderText(view()$code)
+}
+
+# R's error for a time limit has no class, so it is known by when it comes.
+within_seconds <- function(seconds, work) {
+  deadline <- Sys.time() + seconds
+  on.exit(setTimeLimit())
+  tryCatch(
+    {
+      setTimeLimit(elapsed = seconds, transient = TRUE)
+      work
+    },
+    error = function(error) {
+      setTimeLimit()
+      # R's limit counts whole milliseconds.
+      if (Sys.time() < deadline - 0.002) stop(error)
+      fail(
+        sprintf("This setting takes more than %s to work out.", counted(seconds, "second")),
+        "Studies with fewer gaps are quicker. R itself has no time limit."
+      )
+    }
+  )
+}
+
+# The package's messages name arguments, of which a visitor knows nothing.
+in_page_words <- function(message) {
+  words <- c(
+    "by choosing `n`" = "with any number of samples", ", with 1e15 samples" = " at most",
+    "`recovery` or `assurance`" = "target", "A lower `recovery`" = "A lower target", "`" = ""
+  )
+  message <- gsub("\n\\S+ ", " ", cli::ansi_strip(message))
+  for (term in names(words)) message <- gsub(term, words[[term]], message, fixed = TRUE)
+  message
 }
 
 # The plot is drawn by running the code that is shown, so the two cannot differ.

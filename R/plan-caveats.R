@@ -1,4 +1,4 @@
-# Where the limit misleads, judged without simulation so that printing stays quick and repeatable.
+# Where the limit misleads, judged without simulation so that printing stays quick.
 
 # An effect that the limit leaves out matters once it adds this share to the limit's error.
 notable_excess <- 0.1

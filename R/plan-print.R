@@ -10,21 +10,63 @@ print_plan <- function(x) {
       missing = "Most that may be missing",
       recovery = "Recovery to expect"
     ))
-    print_scenarios(x, unique(x$solved), plan_inputs(x))
+    outputs <- c(unique(x$solved), if (is_finite_size(x) && states_chance(x)) "chance")
+    if (is_finite_size(x) && x$solved[1] == "recovery") outputs <- c(outputs, "lower", "upper")
+    print_scenarios(x, outputs, plan_inputs(x))
   }
-  if (is_assured(x)) say(simulation_note(x)) else say(best_case_note(as.data.frame(x)))
+  say(paste(plan_notes(as.data.frame(x)), collapse = " "))
+}
+
+states_chance <- function(plan) !is_assured(plan) && plan$solved[1] != "recovery"
+
+plan_notes <- function(plan) {
+  if (!is_finite_size(plan)) {
+    return(if (is_assured(plan)) simulation_note(plan) else best_case_note(plan))
+  }
+  c(
+    if (!is_assured(plan)) mean_study_note(plan),
+    simulation_note(plan), approximation_note(plan$approximate)
+  )
+}
+
+mean_study_note <- function(plan) {
+  spread <- if (nrow(plan) > 1) {
+    if (states_chance(plan)) "chance is the share that reach it" else "lower and upper hold 90%"
+  } else if (states_chance(plan)) {
+    paste(format_share(plan$chance), "of studies reach the target")
+  } else {
+    paste("90% lie between", format_recovery(plan$lower), "and", format_recovery(plan$upper))
+  }
+  sprintf(
+    "That is for the mean study, fitted with hetpca(); %s. %s", spread,
+    "Add `assurance = 0.8` to plan for 80% of studies."
+  )
+}
+
+format_share <- function(share) format_percent(round(share, 2))
+
+approximation_note <- function(approximate) {
+  if (any(approximate)) {
+    paste(
+      if (all(approximate)) "This is" else "Some of this is",
+      "approximate, and may promise too much: such studies are too large to simulate whole, and",
+      "their gaps or few samples keep the shortcut from being exact."
+    )
+  }
 }
 
 plan_sentence <- function(row) {
   studies <- if (is_assured(row)) paste(" in", format_percent(row$assurance), "of studies") else ""
   target <- sprintf("For a recovery of %s%s, ", format_number(row$recovery, 6), studies)
-  if (is_assured(row) && row$solved == "theta" && row$theta == 0) {
+  simulated <- !is.null(row[["trials"]])
+  if (simulated && row$solved == "theta" && row$theta == 0) {
     return(paste0(target, "any signal above 0 will do."))
   }
-  if (!is_assured(row) && at_noiseless_limit(row, row$solved)) {
+  if (!simulated && at_noiseless_limit(row, row$solved)) {
     enough <- c(theta = "any signal above 0", missing = "any missing rate below 100%")
     return(paste0(target, enough[[row$solved]], " will do in the limit, since there is no noise."))
   }
+  below <- (row[["limit"]] %||% row$achieved) == 0
   switch(row$solved,
     n = paste0(target, "you need ", counted(row$n, "sample"), "."),
     theta = paste0(target, "the signal must be at least theta = ", format_number(row$theta), "."),
@@ -33,17 +75,19 @@ plan_sentence <- function(row) {
       "With %s, expect a recovery of %s%s%s%s.",
       counted(row$n, "sample"), if (is_assured(row)) "at least " else "",
       format_recovery(row$recovery), studies,
-      if (row$achieved == 0) ": the component is below the threshold" else ""
+      if (below) ": the component is below the threshold" else ""
     )
   )
 }
 
 simulation_note <- function(plan) {
-  error <- max(sqrt(plan$assurance * (1 - plan$assurance) / plan$trials))
+  assured <- is_assured(plan)
+  error <- if (assured) sqrt(plan$assurance * (1 - plan$assurance) / plan$trials) else plan$se
   sprintf(
-    "Found from %s%s simulated studies%s. The share that succeeds has a standard error of %s.",
+    "Found from %s%s simulated studies%s. The %s has a standard error of %s.",
     if (is_constant(plan$trials)) "" else "at least ", format_number(min(plan$trials)),
-    if (nrow(plan) > 1) " a row" else "", format_number(error, 1)
+    if (nrow(plan) > 1) " a row" else "", if (assured) "share that succeeds" else "mean",
+    format_error(max(error))
   )
 }
 
@@ -53,7 +97,7 @@ best_case_note <- function(plan) {
     "This is a best case: the limit for large data.",
     if (length(caveats) > 0) {
       sprintf(
-        " It may mislead here, since %s. Add `assurance = 0.8` to plan by simulation.",
+        " It may mislead here, since %s. `method = \"finite\"` allows for that.",
         enumerate(caveats)
       )
     }

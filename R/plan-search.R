@@ -1,49 +1,56 @@
-# A root search through the noise of simulation. A study's margin is the log odds of its recovery
-# less the target's. That is nearly linear in the log of each unknown, so small pilots bracket the
-# answer, and larger batches are then pooled along one slope.
+# A root search through the noise of simulation. A batch's margin is the log odds of its mean
+# or assured recovery, less the target's. That is nearly linear in the log of each unknown, so small
+# pilots bracket the answer, and larger batches are then pooled along one slope.
 
 # A pilot's share of the trials, and its least size.
 pilot_share <- 0.1
 least_pilot <- 10
 # The batches' shares. Early ones are small, since they may lie far from the answer.
 batch_shares <- c(0.1, 0.15, 0.2, 0.25, 0.3)
-# Steps double from a 20% change, which stands out from a pilot's noise, to a factor of 4.
-step_range <- log(c(1.2, 4))
-# A bracket is halved until the margin rises by no more than this, and can be taken as straight.
+# Steps double from a 20% change, which stands out from a pilot's noise, to a factor of 30.
+step_range <- log(c(1.2, 30))
+# A bracket is halved until the margin rises by no more than this, over no more than a factor of
+# 2.5, and can be taken as straight.
 straight_rise <- 1.5
+straight_width <- log(2.5)
 most_halvings <- 6
+# Rounding up to whole samples is followed along the slope only this far.
+longest_shift <- 0.02
 # A pilot alone shows that a target is out of reach if chance would explain it this seldom.
 hopeless_level <- 0.001
 
-# Returns the `value` found and its `trials`, or else the best `value` and the recovery `reached`.
-search_assured <- function(study, scale, target, assurance) {
+# Returns the `value` found and the `recovery` of the studies there. If the target is out of reach,
+# `reached` is the level of the best.
+search_studies <- function(study, scale, target, assurance) {
+  level <- function(odds) log_odds(study_level(stats::plogis(odds), assurance)) - log_odds(target)
   probe <- function(x, share = pilot_share, least = least_pilot) {
-    value <- scale$value(x)
-    recovery <- study$run(value, max(least, ceiling(share * study$trials_at(value))))
-    margins <- log_odds(recovery) - log_odds(target)
-    list(x = x, recovery = recovery, margins = margins, margin = assured_level(margins, assurance))
+    odds <- log_odds(study(scale$value(x), share, least))
+    list(x = x, odds = odds, margin = level(odds))
   }
-  ends <- bracket_root(probe, scale, assurance)
+  hopeless <- function(found) is_hopeless(stats::plogis(found$odds), target, assurance)
+  ends <- bracket_root(probe, scale, hopeless)
   if (is.null(ends$high)) {
-    reached <- assured_level(ends$low$recovery, assurance)
+    reached <- study_level(stats::plogis(ends$low$odds), assurance)
     return(list(value = scale$value(ends$low$x), reached = reached))
   }
   if (is.null(ends$low)) {
     value <- scale$least %||% scale$value(ends$high$x)
-    return(list(value = value, trials = length(ends$high$margins)))
+    return(list(value = value, recovery = stats::plogis(ends$high$odds)))
   }
-  root <- refine_root(probe, narrow_bracket(probe, ends), scale$bounds, assurance)
-  list(value = scale$value(root$x), trials = root$trials)
+  root <- refine_root(probe, narrow_bracket(probe, ends), scale$bounds, level)
+  x <- scale$round_up(root$x)
+  odds <- if (x - root$x > longest_shift) probe(x, 1)$odds else root$odds + root$slope * (x - root$x)
+  list(value = scale$value(x), recovery = stats::plogis(odds))
 }
 
 # A probe that falls short (`low`) and one that does not (`high`). At a bound, one is absent.
-bracket_root <- function(probe, scale, assurance) {
+bracket_root <- function(probe, scale, hopeless) {
   x <- clamp(scale$start, scale$bounds)
   step <- step_range[1]
   ends <- list()
   repeat {
     found <- probe(x)
-    if (is_stuck(found, scale$bounds) && !is_hopeless(found, assurance)) found <- probe(x, 1)
+    if (is_stuck(found, scale$bounds) && !hopeless(found)) found <- probe(x, 1)
     ends[[side_of(found)]] <- found
     if (length(ends) == 2 || is_stuck(found, scale$bounds)) {
       return(ends)
@@ -57,20 +64,27 @@ side_of <- function(found) if (found$margin < 0) "low" else "high"
 
 is_stuck <- function(found, bounds) found$x == bounds[[if (found$margin < 0) 2 else 1]]
 
-is_hopeless <- function(found, assurance) {
-  stats::pbinom(sum(found$margins >= 0), length(found$margins), assurance) < hopeless_level
+is_hopeless <- function(recovery, target, assurance) {
+  count <- length(recovery)
+  if (!is.null(assurance)) {
+    return(stats::pbinom(sum(recovery >= target), count, assurance) < hopeless_level)
+  }
+  error <- stats::sd(recovery) / sqrt(count)
+  mean(recovery) - stats::qt(hopeless_level, count - 1) * error < target
 }
 
 narrow_bracket <- function(probe, ends) {
   for (halving in seq_len(most_halvings)) {
-    if (ends$high$margin - ends$low$margin <= straight_rise) break
+    rise <- ends$high$margin - ends$low$margin
+    if (rise <= straight_rise && ends$high$x - ends$low$x <= straight_width) break
     middle <- probe((ends$low$x + ends$high$x) / 2)
     ends[[side_of(middle)]] <- middle
   }
   ends
 }
 
-refine_root <- function(probe, ends, bounds, assurance) {
+# The root `x`, the `slope` there, and the log `odds` of all batches, moved to it.
+refine_root <- function(probe, ends, bounds, level) {
   width <- ends$high$x - ends$low$x
   first_slope <- (ends$high$margin - ends$low$margin) / width
   x <- ends$low$x - ends$low$margin / first_slope
@@ -79,21 +93,29 @@ refine_root <- function(probe, ends, bounds, assurance) {
     batches <- c(batches, list(probe(x, share, least = 1)))
     # Pilots that bracket by luck overstate the slope, and batches that lie close understate it.
     slope <- max(margin_slope(c(ends, batches)), first_slope / length(batch_shares))
-    pooled <- unlist(lapply(batches, function(batch) batch$margins + slope * (x - batch$x)))
-    x <- clamp(x - clamp(assured_level(pooled, assurance) / slope, c(-width, width)), bounds)
+    pooled <- unlist(lapply(batches, function(batch) batch$odds + slope * (x - batch$x)))
+    step <- shift_to_level(pooled, level) / slope
+    moved <- clamp(x + clamp(step, c(-width, width)), bounds)
+    pooled <- pooled + slope * (moved - x)
+    x <- moved
   }
-  list(x = x, trials = length(pooled))
+  list(x = x, slope = slope, odds = pooled)
+}
+
+# What must be added to log odds for a margin of 0. A mean moves by less than its studies do.
+shift_to_level <- function(odds, level) {
+  stats::uniroot(function(shift) level(odds + shift), c(-80, 80), tol = 1e-8)$root
 }
 
 margin_slope <- function(probes) {
   field <- function(name) vapply(probes, `[[`, 1, name)
-  sizes <- lengths(lapply(probes, `[[`, "margins"))
+  sizes <- lengths(lapply(probes, `[[`, "odds"))
   stats::lm.wfit(cbind(1, field("x")), field("margin"), sizes)$coefficients[[2]]
 }
 
-# The level that a share `assurance` of the values reach. Type 6 is unbiased for that share.
-assured_level <- function(values, assurance) {
-  stats::quantile(values, 1 - assurance, names = FALSE, type = 6)
+# The mean, or the level that a share `assurance` of the studies reach.
+study_level <- function(recovery, assurance) {
+  if (is.null(assurance)) mean(recovery) else study_quantile(recovery, 1 - assurance)
 }
 
 # Recoveries of exactly 0 and 1 occur, and must stay finite.

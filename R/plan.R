@@ -1,18 +1,30 @@
 #' Plan a study
 #'
 #' Works like [power.t.test()]: leave exactly one of `n`, `theta`, `missing` and `recovery` as
-#' `NULL`, and it is solved for. Without `assurance` it rests on the limit of [hetpca_predict()], so
-#' it is a best case, and the printout says where that misleads. If you have pilot data,
-#' [hetpca_forecast()] is closer to what real data give.
+#' `NULL`, and it is solved for. The plan is for the study that you will run: of that size, with all
+#' of its components, and analysed with [hetpca()]. The mean study reaches `recovery`, so about half
+#' fall short of it; `assurance` asks for more. The model has Gaussian scores and noise, and real
+#' data do worse. If you have pilot data, [hetpca_forecast()] is closer to what they give.
+#'
+#' @section Method:
+#' `"finite"` searches among simulated studies. Their draws are fixed, so a plan repeats exactly and
+#' leaves R's random stream alone. Each row of a plan takes up to a few seconds, at any size. One
+#' group without gaps is simulated exactly. Otherwise whole data sets are drawn and fitted where
+#' rows or columns keep few values, and complete data stand in for them where they keep many. A
+#' large study with few values to a row or column gets an approximation, and the printout says so.
+#' `vignette("methods")` gives the measured errors.
+#'
+#' The fit is `hetpca(x, rank.)`, with one component for each `theta`. It has equal noise under
+#' `"uniform"` weights, is given `groups` under `"inverse"` and `"optimal"` alike, and takes numbers
+#' as its own `weights`. A group too rare to get a row is absent from some studies.
+#'
+#' `"limit"` is the formula of [hetpca_predict()], for PCA with zeros in the gaps. It is instant,
+#' but treats each component as if it were alone, in data without end. So it is a best case, and
+#' the printout says where that misleads. With `assurance`, that PCA is simulated.
 #'
 #' @section Assurance:
 #' `assurance` is to `recovery` what power is to a test: with 0.8, the plan is the setting at which
-#' 80% of studies reach the target. It is found with [hetpca_sim()] and follows [set.seed()]. So it
-#' allows for chance, for few variables, and for components of similar strength, which mix. The
-#' studies have Gaussian noise, and are analysed by PCA with zeros in the gaps.
-#'
-#' One component without gaps takes under a second at any size. Otherwise each row of the plan takes
-#' a few seconds up to `n * d` of ten million, and beyond that its time grows in proportion.
+#' 80% of studies reach the target.
 #'
 #' @inheritSection hetpca_predict Scenarios
 #' @inheritParams hetpca_sim
@@ -20,64 +32,88 @@
 #' @param recovery The target, above 0 and below 1, one per scenario. One that cannot be reached is
 #'   an error that says what can.
 #' @param assurance The share of studies that must reach `recovery`, from 0.001 to 0.999, one per
-#'   scenario. `NULL` plans by the limit.
-#' @param trials Studies simulated near each answer, with `assurance`. By default from 100, for
-#'   large studies, to 4,000. The share that succeeds has a standard error of about
-#'   `sqrt(assurance * (1 - assurance) / trials)`.
+#'   scenario. `NULL` plans for the mean study.
+#' @param trials Studies simulated near each answer. By default from 100, for costly studies, to
+#'   4,000. A share such as `chance` has a standard error of `sqrt(chance * (1 - chance) / trials)`.
+#' @param method `"finite"`, for up to 30 components, or `"limit"`.
 #' @return A data frame with one row per scenario and component, which
 #'   [autoplot()][plot_plans] draws. It holds the inputs, `n` (rounded up), `theta`, `missing`
-#'   (averaged over groups) and `recovery`. `achieved` is the limit's recovery at that setting, and
-#'   `solved` names the column that was solved for. `assurance` adds its own column and `trials`.
+#'   (averaged over groups) and `recovery`. `achieved` is the method's recovery at that setting, and
+#'   `solved` names the column that was solved for. Simulation adds `chance`, the share of studies
+#'   that reach `recovery`, and `trials`. `"finite"` adds `lower` and `upper`, which hold 90% of
+#'   studies, the standard error `se` of `achieved`, the formula's `limit`, and whether the answer
+#'   is `approximate`.
 #' @examples
 #' hetpca_plan(d = 200, theta = 2, missing = 0.3, recovery = 0.8)
 #' hetpca_plan(n = 1000, d = 200, theta = 2, missing = NULL, recovery = 0.8)
-#' autoplot(hetpca_plan(d = 200, theta = 2, missing = cbind(0:8 / 10), recovery = 0.8))
 #'
 #' # A close neighbour, which the limit knows nothing of.
-#' hetpca_plan(d = 25, theta = c(2, 1.6), recovery = 0.9)
-#' set.seed(1)
-#' hetpca_plan(d = 25, theta = c(2, 1.6), recovery = 0.9, assurance = 0.8, trials = 500)
+#' hetpca_plan(d = 25, theta = c(2, 1.6), recovery = 0.9, method = "limit")
+#' hetpca_plan(d = 25, theta = c(2, 1.6), recovery = 0.9, assurance = 0.8)
+#' autoplot(hetpca_plan(d = 25, theta = c(2, 1.6), recovery = 0.9))
 #' @export
 hetpca_plan <- function(n = NULL, d, theta = NULL, sigma = 1, prop = NULL, missing = 0,
                         recovery = NULL, weights = "uniform", assurance = NULL, trials = NULL,
-                        threads = getOption("hetpca.threads", 2)) {
+                        threads = getOption("hetpca.threads", 2), method = "finite") {
   unknown <- the_unknown(list(n = n, theta = theta, missing = missing, recovery = recovery))
-  sizes <- c(check_shape(n %||% 1, d), list(recovery = check_target(recovery %||% 0.5)))
-  sizes$assurance <- check_assurance(assurance, trials)
+  sizes <- c(check_shape(n %||% max_count, d), list(recovery = check_target(recovery %||% 0.5)))
+  if (!is.null(assurance)) {
+    sizes$assurance <- as.vector(check_numbers(assurance, "assurance", 0.001, 0.999))
+  }
+  simulated <- check_method(method) == "finite" || !is.null(assurance)
+  trials <- check_trials(trials, simulated, "`method = \"finite\"` or `assurance`")
+  effort <- list(trials = trials, threads = check_threads(threads))
   scenarios <- as_scenarios(sizes, theta %||% 1, sigma, prop, missing %||% 0, weights)
   plan <- scenario_columns(scenarios, names(sizes))
   if (scenarios$weights == "given") {
     plan <- c(plan, group_columns(scenarios$given[plan$scenario, , drop = FALSE], "weight"))
   }
   plan <- list2DF(plan)
-  if (unknown != "recovery") plan <- solve_by_limit(plan, scenarios, unknown)
-  if (!is.null(assurance)) plan <- solve_by_simulation(plan, scenarios, unknown, trials, threads)
-  plan$missing <- rowSums(group_matrix(plan, "missing") * group_matrix(plan, "prop"))
-  plan$achieved <- predict_rows(plan)$recovery
-  if (is.null(assurance)) {
-    plan$achieved[at_noiseless_limit(plan, unknown)] <- 1
-    if (unknown == "recovery") plan$recovery <- plan$achieved
+  plan <- if (!simulated) {
+    plan_by_limit(plan, scenarios, unknown)
+  } else if (method == "finite") {
+    plan_by_simulation(plan, scenarios, unknown, fit_analysis(scenarios$weights), effort)
+  } else {
+    found <- plan_by_simulation(plan, scenarios, unknown, "zero_fill", effort)
+    cbind(found[c(names(plan), "chance", "trials")], achieved = found$limit)
   }
+  plan$missing <- mean_missing(plan)
   first <- c("scenario", "component", "n", "d", "theta", "missing", "recovery", "achieved")
   solved <- rep(unknown, nrow(plan))
-  new_result(c(plan[union(first, names(plan))], list(solved = solved)), "hetpca_plan")
+  new_result(
+    c(plan[union(first, names(plan))], list(solved = solved)), "hetpca_plan",
+    list(theta = scenarios$theta)
+  )
 }
 
-solve_by_limit <- function(plan, scenarios, unknown) {
+check_method <- function(method) check_choice(method, "method", c("finite", "limit"))
+
+mean_missing <- function(plan) rowSums(group_matrix(plan, "missing") * group_matrix(plan, "prop"))
+
+plan_by_limit <- function(plan, scenarios, unknown) {
+  if (unknown != "recovery") {
+    value <- solve_by_limit(scenarios, unknown)
+    out_of_reach <- which(is.na(value) | (unknown == "n" & value > max_count))
+    if (length(out_of_reach) > 0) refuse_target(plan, out_of_reach[1], unknown)
+    plan <- set_input(plan, unknown, value)
+  }
+  plan$achieved <- replace(predict_rows(plan)$recovery, at_noiseless_limit(plan, unknown), 1)
+  if (unknown == "recovery") plan$recovery <- plan$achieved
+  plan
+}
+
+# One value per scenario and component, or NaN where none reaches the target.
+solve_by_limit <- function(scenarios, unknown) {
   value <- cpp_solve_for(scenarios, ratio_of(scenarios), scenarios$recovery, unknown)
-  if (unknown == "n") value <- pmax(1, ceiling(value * plan$d * (1 - 1e-12)))
-  # Finite studies can beat the limit, so a simulation has the last word on complete data.
-  if (unknown == "missing" && is_assured(plan)) value[is.na(value)] <- 0
-  out_of_reach <- which(is.na(value) | (unknown == "n" & value > max_count))
-  if (length(out_of_reach) > 0) refuse_target(plan, out_of_reach[1], unknown)
-  set_input(plan, unknown, value)
+  d <- rep(scenarios$d, each = ncol(scenarios$theta))
+  if (unknown == "n") pmax(1, ceiling(value * d * (1 - 1e-12))) else value
 }
 
 is_assured <- function(plan) "assurance" %in% names(plan)
 
 # Without noise there is no least signal or most missing, and the answer is a limit.
 at_noiseless_limit <- function(plan, unknown) {
-  (unknown == "theta" & plan$theta == 0) | (unknown == "missing" & plan$missing > 1 - 1e-12)
+  (unknown == "theta" & plan$theta == 0) | (unknown == "missing" & mean_missing(plan) > 1 - 1e-12)
 }
 
 the_unknown <- function(values) {

@@ -14,7 +14,7 @@ plot_heat_map <- function(table, along, by) {
           aes(z = .data$.margin), table[crossed, ],
           breaks = 0.5, colour = "white", linewidth = 0.8
         ),
-        ggplot2::labs(caption = "White line: the phase boundary, past which the prediction is 0.")
+        ggplot2::labs(caption = "White line: the phase boundary, past which the limit is 0.")
       )
     }) +
     (if (nlevels(table$.panel) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$.panel))) +

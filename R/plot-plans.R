@@ -1,9 +1,10 @@
 #' Plot plans
 #'
-#' One plan is drawn as the recovery along the quantity that was solved for, and several as that
-#' quantity along the input that varies. A comparison and a budget are drawn as bars, and a forecast
-#' as each component's recovery along the number of samples, with its 90% band. `plot()` draws the
-#' same plot.
+#' One plan is drawn as the recovery along the quantity that was solved for: the mean study's, with
+#' a band that holds 90% of studies, beside the limit. That curve is simulated when it is drawn.
+#' Several plans are drawn as that quantity along the input that varies. A comparison and a budget
+#' are drawn as bars, and a forecast as each component's recovery along the number of samples, with
+#' its 90% band. `plot()` draws the same plot.
 #'
 #' @param object A result of [hetpca_plan()], [hetpca_compare()], [hetpca_budget()] or
 #'   [hetpca_forecast()].
@@ -20,37 +21,84 @@ autoplot.hetpca_plan <- function(object, along = NULL, by = NULL, ...) {
   if (!is_constant(plan$solved)) fail("The plans in `object` solve for different things.")
   axes <- choose_axes(plan, plan_inputs(plan), along, by)
   if (is.null(axes$along)) {
-    return(plot_one_plan(plan))
+    return(plot_one_plan(plan, axes$by, planted_strengths(plan, result_context(object)$theta)))
   }
-  plot_curves(plan, axes, plan$solved[1])
+  plot <- plot_curves(plan, axes, plan$solved[1])
+  if (plan$solved[1] != "recovery" || !is_finite_size(plan) || is_assured(plan)) {
+    return(plot)
+  }
+  plot + plan_band(plot$data) + limit_line(aes(y = .data$limit), plot$data, TRUE) +
+    ggplot2::labs(caption = plan_caption())
+}
+
+plan_caption <- function() "Line and band: the mean study, and 90% of studies. Dashed: the limit."
+
+plan_band <- function(curves) {
+  ggplot2::geom_ribbon(
+    aes(ymin = .data$lower, ymax = .data$upper, fill = ggplot2::after_scale(.data$colour)), curves,
+    alpha = 0.12, linetype = 0, show.legend = FALSE
+  )
+}
+
+# All of the scenario's strengths, since some rows of a plan may have been left out.
+planted_strengths <- function(plan, as_made) {
+  theta <- if (plan$scenario[1] <= NROW(as_made)) as_made[plan$scenario[1], ]
+  if (!identical(theta[plan$component], plan$theta)) theta[plan$component] <- plan$theta
+  replace(theta, is.na(theta), 0)
 }
 
 # Shows each component's answer as a point on its curve.
-plot_one_plan <- function(plan) {
+plot_one_plan <- function(plan, by, theta) {
   along <- if (plan$solved[1] == "recovery") "n" else plan$solved[1]
-  plan$.series <- name_series(plan, NULL)
+  finite <- is_finite_size(plan)
+  answers <- paste(format_recovery(plan$achieved), "at", format_number(plan[[along]]))
+  # Several answers may lie close together, so they are given in the legend.
+  several <- nrow(plan) > 1
+  plan$.series <- in_order(paste0(name_series(plan, by), ": ", answers))
   values <- widen(plan, along)[[along]]
-  curves <- do.call(rbind, lapply(seq_len(nrow(plan)), function(i) {
-    rows <- set_input(plan[rep(i, length(values)), ], along, values)
-    replace(rows, "achieved", predict_rows(rows)$recovery)
-  }))
+  limits <- set_input(plan[rep(seq_len(nrow(plan)), each = length(values)), ], along, values)
+  limits$achieved <- predict_rows(limits)$recovery
+  curves <- if (finite) {
+    do.call(rbind, lapply(split(plan, plan$weights), finite_plan_curves, along, max(values), theta))
+  }
   base_plot(plan, aes(.data[[along]], .data$achieved, colour = .data$.series)) +
-    ggplot2::geom_line(data = curves, linewidth = 0.8) +
-    marked_points(along, "achieved") +
-    input_axis("x", plan, along) +
+    (if (finite) list(plan_band(curves), ggplot2::geom_line(data = curves, linewidth = 0.8))) +
+    limit_line(NULL, limits, finite) +
+    ggplot2::geom_segment(aes(xend = .data[[along]], yend = 0), linetype = "dotted") +
+    ggplot2::geom_point(size = 2.5) +
+    (if (!several) answer_label(answers[1], along)) +
+    input_axis("x", limits, along) +
     recovery_axis() +
-    colour_scale(plan$.series)
+    colour_scale(plan$.series) +
+    ggplot2::labs(caption = if (finite) plan_caption())
 }
 
-marked_points <- function(x, y) {
-  list(
-    ggplot2::geom_segment(aes(xend = .data[[x]], yend = 0), linetype = "dotted"),
-    ggplot2::geom_point(size = 2.5),
-    ggplot2::geom_text(
-      aes(label = paste(format_recovery(.data[[y]]), "at", format_number(.data[[x]]))),
-      hjust = if (x == "missing") 1.1 else -0.1, vjust = 1.6, size = 3.5, show.legend = FALSE
-    )
+answer_label <- function(label, along) {
+  ggplot2::geom_text(
+    label = label, hjust = if (along == "missing") 1.1 else -0.1, vjust = 1.8, size = 3.5,
+    show.legend = FALSE
   )
+}
+
+# Points crowd where the curve bends: at few samples, weak signal, and nearly all missing.
+curve_spacing <- (seq_len(16) / 16)^2
+
+finite_plan_curves <- function(plan, along, end, theta) {
+  row <- plan[1, ]
+  values <- if (along == "missing") 1 - curve_spacing else end * curve_spacing
+  if (along == "n") values <- clamp(round(values), c(length(theta) + 1, max_count))
+  values <- unique(c(values, plan[[along]]))
+  scenarios <- as_scenarios(
+    list(n = rep(row$n, length(values)), d = row$d), theta, group_matrix(row, "sigma"),
+    group_matrix(row, "prop"), group_matrix(row, "missing"),
+    if (row$weights == "given") group_matrix(row, "weight") else row$weights
+  )
+  scenarios[[along]][] <- values
+  found <- expect_studies(scenarios, fit_analysis(row$weights), default_threads())
+  curves <- plan[rep(seq_len(nrow(plan)), each = length(values)), ]
+  curves[[along]] <- values
+  at <- (seq_along(values) - 1) * length(theta) + curves$component
+  replace(curves, c("achieved", "lower", "upper"), found[at, c("recovery", "lower", "upper")])
 }
 
 plot_curves <- function(table, axes, y) {
@@ -91,12 +139,14 @@ autoplot.hetpca_comparison <- function(object, along = NULL, by = NULL, ...) {
 autoplot.hetpca_budget <- function(object, ...) {
   check_dots(...)
   table <- whole_table(object)
+  recoveries <- purchase_recoveries(table)
+  table <- table[table$component == table$component[1], ]
   table$source <- in_order(make.unique(table$source, " "))
   plot_bars(table, "source", "spend", vapply(table$n, counted, "", "sample")) +
     ggplot2::scale_x_continuous(labels = format_number) +
     ggplot2::labs(
       x = "Spending", y = "Source",
-      caption = paste("Recovery of the purchase:", format_recovery(table$recovery[1]))
+      caption = paste("Recovery of the purchase:", recoveries)
     )
 }
 

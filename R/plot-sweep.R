@@ -3,7 +3,8 @@
 #' The plot follows from which inputs vary; inputs that move together count as one. One gives a
 #' curve, with the threshold marked. Two on a full grid give a heat map with the phase boundary, or
 #' a few curves if one of them has at most six values. A single scenario is shown as a point on its
-#' curve. Simulations add their means and an interquartile ribbon. `plot()` draws the same plot.
+#' curve. Predictions at a finite `d` are drawn beside the limit, with a band that holds 90% of
+#' studies. Simulations add their means and an interquartile ribbon. `plot()` draws the same plot.
 #'
 #' @param object A result of [hetpca_predict()], [hetpca_sim()] or their `missing_pca_*()` kin, or
 #'   the `summary()` of a simulation. Results may be subset, or stacked with [rbind()].
@@ -50,13 +51,15 @@ autoplot.hetpca_simulation_summary <- function(object, along = NULL, by = NULL, 
 plot_sweep <- function(table, along, by) {
   if ("ratio" %in% c(along, by)) table$ratio <- ratio_of(table)
   axes <- choose_axes(table, setdiff(input_columns(table), "added_noise"), along, by)
+  # An endless `d` has no place on an axis, and the limit is drawn in any case.
+  if ("d" %in% c(axes$along, if (axes$heat) axes$by)) table <- table[is.finite(table$d), ]
   if (axes$heat) {
     return(plot_heat_map(table, axes$along, axes$by))
   }
   along <- axes$along %||% intersect(c("missing", "ratio", "n"), names(table))[1]
   table$.series <- name_series(table, axes$by)
   lone <- count_settings(table, c(along, axes$by)) == count_settings(table, axes$by)
-  can_widen <- along %in% input_columns(table) && !startsWith(along, "prop")
+  can_widen <- along %in% input_columns(table) && along != "d" && !startsWith(along, "prop")
   traces <- lapply(split(table, table$.series), function(rows) {
     trace_theory(if (lone && can_widen) widen(rows, along) else rows, along)
   })
@@ -70,20 +73,57 @@ plot_sweep <- function(table, along, by) {
     (if (has_rivals) rival_layers else series_layers)(table, curves, thresholds, lone) +
     input_axis("x", table, along) +
     recovery_axis() +
-    ggplot2::labs(caption = sweep_caption(table, thresholds))
+    ggplot2::labs(caption = sweep_caption(table, thresholds, lone))
 }
 
 is_simulated <- function(table) !is.null(table[["q25"]])
 
-sweep_caption <- function(table, thresholds) {
-  notes <- c(
-    if (is_simulated(table)) "Lines: prediction. Points: simulated mean and quartiles.",
-    if (nrow(thresholds) > 0) "Dotted: threshold."
+sweep_caption <- function(table, thresholds, lone) {
+  caption(
+    if (is_simulated(table)) "Lines: the limit. Points: simulated mean and quartiles.",
+    if (is_finite_size(table)) finite_caption(table, lone),
+    if (nrow(thresholds) > 0) "Vertical line: the limit's threshold."
   )
-  if (length(notes) > 0) paste(notes, collapse = " ")
+}
+
+finite_caption <- function(table, lone) {
+  has_rivals <- !is.null(table[["snr"]])
+  study <- if (lone) "Point and bar" else if (has_rivals) "Black line and band" else "Line and band"
+  size <- if (is_constant(table$d)) paste(" of", counted(table$d[1], "variable")) else ""
+  sprintf(
+    "%s: the mean study%s, and 90%% of studies. %s", study, size,
+    if (has_rivals) "Other lines: limits." else "Dashed: the limit."
+  )
+}
+
+# The mean study, and the range of single ones.
+finite_layers <- function(table, lone) {
+  range <- aes(ymin = .data$lower, ymax = .data$upper)
+  if (lone) {
+    return(list(
+      ggplot2::geom_linerange(range, table),
+      ggplot2::geom_point(aes(y = .data$recovery), table, size = 2.5)
+    ))
+  }
+  list(
+    ggplot2::geom_ribbon(range, table, alpha = 0.15, linetype = 0),
+    ggplot2::geom_line(aes(y = .data$recovery), table, linewidth = 0.8)
+  )
+}
+
+# Thin and dashed beside a finite size.
+limit_line <- function(mapping, curves, beside_finite) {
+  ggplot2::geom_line(
+    mapping, curves,
+    linewidth = if (beside_finite) 0.5 else 0.8, linetype = if (beside_finite) "42" else "solid",
+    show.legend = if (beside_finite) FALSE else NA
+  )
 }
 
 measured_layers <- function(table, lone) {
+  if (is_finite_size(table)) {
+    return(finite_layers(table, lone))
+  }
   if (!is_simulated(table)) {
     return(if (lone) ggplot2::geom_point(aes(y = .data$recovery), size = 2.5))
   }
@@ -106,7 +146,7 @@ threshold_layer <- function(thresholds, mapping = aes(xintercept = .data$at)) {
 
 series_layers <- function(table, curves, thresholds, lone) {
   list(
-    ggplot2::geom_line(aes(y = .data$recovery, colour = .data$.series), curves, linewidth = 0.8),
+    limit_line(aes(y = .data$recovery, colour = .data$.series), curves, is_finite_size(table)),
     threshold_layer(thresholds, aes(xintercept = .data$at, colour = .data$.series)),
     aes(colour = .data$.series, fill = .data$.series),
     measured_layers(table, lone),

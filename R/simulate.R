@@ -28,7 +28,6 @@
 #' @param method `"reduced"`, `"direct"`, or `"auto"`, which takes the reduced sampler wherever it
 #'   is exact and faster.
 #' @param estimator `"zero_fill"` for PCA with zeros in the gaps, or `"em"` for [hetpca()].
-#' @param threads Number of threads. The default is the option `hetpca.threads`, or else 2.
 #' @return A data frame with one row per scenario, component and trial: the inputs, `recovery`,
 #'   `eigenvalue` and `predicted`. `summary()` gives one row per scenario and component, with
 #'   `mean`, `se`, `q25`, `q75` and `predicted`. [autoplot()][plot_sweeps] draws either.
@@ -116,6 +115,8 @@ most_steps <- 400
 # With several groups the reduced sampler's time is groups * steps^3, in units of which the direct
 # one takes this many for each cell and component.
 direct_cost_per_cell <- 15
+# Its band matrix adds this much for each step, times the cube of the components.
+band_cost <- 30
 # The reduced sampler holds groups * steps^2 numbers. Up to this many groups of one component that
 # is about 13 MB at most, which no limit on matrices is meant to refuse.
 few_groups <- 10
@@ -137,7 +138,8 @@ choose_reduced <- function(scenarios, distributions, method) {
   groups <- rowSums(scenarios$prop > 0)
   shorter <- pmin(scenarios$n, scenarios$d)
   components <- ncol(scenarios$theta)
-  cost <- (groups > 1) * groups * pmin(shorter, usual_steps * components)^3
+  steps <- pmin(shorter, usual_steps * components)
+  cost <- (groups > 1) * groups * steps^3 + band_cost * steps * (components - 1)^3
   faster <- cost < direct_cost_per_cell * components * scenarios$n * scenarios$d
   reduced <- rowSums(obstacles) == 0 & (method == "reduced" | (method == "auto" & faster))
   check_reduced_size(groups[reduced], components, shorter[reduced])

@@ -46,6 +46,16 @@ as_missing_scenarios <- function(sizes, snr, missing, repeats = 1) {
   scenarios
 }
 
+# Some of the scenarios, by position or by flag.
+pick_scenarios <- function(scenarios, which) {
+  which <- seq_len(scenarios$count)[which]
+  varying <- setdiff(names(scenarios), c("count", "weights"))
+  scenarios[varying] <- lapply(scenarios[varying], function(values) {
+    if (is.matrix(values)) values[which, , drop = FALSE] else values[which]
+  })
+  replace(scenarios, "count", length(which))
+}
+
 ratio_of <- function(scenarios) scenarios[["ratio"]] %||% (scenarios$n / scenarios$d)
 
 as_rows <- function(x, arg) {

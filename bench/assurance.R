@@ -1,28 +1,28 @@
 # The share of fresh studies that succeed under a plan with assurance, and under the limit's plan.
+# The studies are analysed as the plan assumes, by hetpca().
 
 source("bench/shared/common.R")
+source("bench/shared/studies.R")
 set.seed(1)
 
-# Of the first component. Large studies get fewer trials, and so a standard error of up to 0.02.
+# Of the first component. Large studies get fewer trials, and so a standard error of up to 0.03.
 share_succeeding <- function(setting, plan) {
   setting[[plan$solved]] <- plan[[plan$solved]]
-  target <- setting$recovery
-  setting$recovery <- NULL
-  trials <- round(min(4000, max(400, 5e8 / (setting$n * setting$d))))
-  studies <- do.call(hetpca_sim, c(setting, trials = trials))
-  mean(studies$recovery[studies$component == 1] >= target)
+  model <- setting[!names(setting) %in% c("n", "recovery")]
+  trials <- sized(min(1000, max(200, 1e8 / (setting$n * setting$d))), least = 10)
+  mean(fitted_studies(setting$n, model, trials)[, 1] >= setting$recovery)
 }
 
 judge <- function(label, ..., assurance = 0.8) {
   setting <- list(...)
   time <- system.time(plan <- hetpca_plan(..., assurance = assurance))[["elapsed"]]
-  limit <- hetpca_plan(...)
+  limit <- hetpca_plan(..., method = "limit")
   unknown <- plan$solved[1]
   data.frame(
     label, d = setting$d, unknown,
     limit = format(limit[[unknown]][1], digits = 3),
     limit_succeeds = share_succeeding(setting, limit[1, ]),
-    warned = any(grepl("assurance", capture.output(print(limit)))),
+    warned = any(grepl("mislead", capture.output(print(limit)))),
     assurance, answer = format(plan[[unknown]][1], digits = 3),
     succeeds = share_succeeding(setting, plan[1, ]), trials = plan$trials[1], seconds = time
   )
@@ -37,7 +37,7 @@ report(list(
   judge("two components", d = 1000, theta = c(3, 2.5), recovery = 0.8),
   judge("gaps, weak", d = 1000, theta = 1.5, missing = 0.3, recovery = 0.85),
   judge("two, gaps", d = 25, theta = c(1.6, 1.3), missing = 0.2, recovery = 0.9),
-  judge("nearly tied", d = 25, theta = c(1.2, 1.19), sigma = 0.77, recovery = 0.9),
+  judge("nearly tied", d = 25, theta = c(1.2, 1.15), sigma = 0.77, recovery = 0.9),
   judge("three", d = 60, theta = c(3, 2.5, 1.5), recovery = 0.8, assurance = 0.9),
   judge("near the threshold", d = 100, theta = 1, recovery = 0.2),
   judge("strong", d = 200, theta = 10, recovery = 0.9, assurance = 0.95),

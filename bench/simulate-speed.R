@@ -4,11 +4,11 @@ source("bench/shared/common.R")
 set.seed(1)
 
 r_trial <- function(n, d, theta, sigma, missing = 0) {
-  u <- rnorm(d)
-  u <- u / sqrt(sum(u^2))
-  y <- theta * tcrossprod(rnorm(n), u) + sigma * matrix(rnorm(n * d), n)
+  k <- length(theta)
+  u <- qr.Q(qr(matrix(rnorm(d * k), d)))
+  y <- matrix(rnorm(n * k), n) %*% (theta * t(u)) + sigma * matrix(rnorm(n * d), n)
   if (missing > 0) y[runif(n * d) < missing] <- 0
-  sum(RSpectra::svds(y, 1, nu = 0)$v * u)^2
+  colSums(RSpectra::svds(y, k, nu = 0)$v * u)^2
 }
 
 compare <- function(work, settings, trials, r_loop, package) {
@@ -25,7 +25,15 @@ masked <- function(rates) {
     function() missing_pca_sim(2000, 3000, 20, rates, trials = 20)
   )
 }
+several <- function(theta, sigma) {
+  compare(
+    sprintf("hetpca_sim, theta = %s, sigma = %s", toString(theta), toString(sigma)), 1, 5000,
+    function(unused) r_trial(10000, 1000, theta, rep(sigma, each = 10000 / length(sigma))),
+    function() hetpca_sim(10000, 1000, theta, sigma, trials = 5000)
+  )
+}
 report(list(
+  several(c(3, 2, 1), 1), several(c(3, 2, 1.5), c(1, 2)), several(c(3, 2, 1), c(1, 2)),
   compare(
     "hetpca_sim, p2 from 0 to 1", clean, 1000,
     function(p) r_trial(10000, 1000, 1, ifelse(seq_len(10000) <= 10000 * p, 0.2, 1.8)),

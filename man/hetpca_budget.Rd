@@ -4,7 +4,17 @@
 \alias{hetpca_budget}
 \title{Spend a budget on samples}
 \usage{
-hetpca_budget(budget, cost, d, theta, sigma, missing = 0, available = Inf)
+hetpca_budget(
+  budget,
+  cost,
+  d,
+  theta,
+  sigma,
+  missing = 0,
+  available = Inf,
+  method = "finite",
+  threads = getOption("hetpca.threads", 2)
+)
 }
 \arguments{
 \item{budget}{What there is to spend.}
@@ -14,24 +24,34 @@ other named arguments are matched to them.}
 
 \item{d}{The number of variables.}
 
-\item{theta}{The component's signal amplitude.}
+\item{theta}{Each component's signal amplitude.}
 
 \item{sigma, missing}{Each source's noise standard deviation and missing rate.}
 
 \item{available}{The most samples that each source can supply.}
+
+\item{method}{\code{"finite"}, for up to 30 components, or \code{"limit"}.}
+
+\item{threads}{Number of threads. The default is the option \code{hetpca.threads}, or else 2.}
 }
 \value{
-A data frame with one row per source, which \link[=plot_plans]{autoplot()} draws. It holds the
-inputs, the \code{n} to buy, what that would \code{spend}, and the \code{recovery} of the whole purchase.
+A data frame with one row per source and \code{component}, which \link[=plot_plans]{autoplot()}
+draws. It holds the inputs, the \code{n} to buy, what that would \code{spend}, and the component's
+\code{recovery} from the whole purchase. \code{n} and \code{spend} repeat for each component. \code{"finite"} adds
+\code{lower}, \code{upper}, \code{se}, \code{limit} and \code{approximate}, as in \code{\link[=hetpca_plan]{hetpca_plan()}}.
 }
 \description{
-Finds how many samples to buy from each source, for the highest predicted recovery of one
-component. It assumes that they are then weighted optimally, as \code{\link[=hetpca]{hetpca()}} does with \code{groups}.
+Finds how many samples to buy from each source, for the highest recovery of the component that is
+recovered worst. The study is then analysed by \code{\link[=hetpca]{hetpca()}}, with the sources as \code{groups}.
 }
 \details{
-The best purchase buys out the sources that give most for their cost, and part of one more. Which
-those are depends on the budget: cheap, noisy samples are worth more when there are many. Money
-left over from rounding to whole samples goes to the next source.
+In the limit, the best purchase buys out the sources that give most for their cost, and part of
+one more. Which those are depends on the budget: cheap, noisy samples are worth more when there
+are many. Money left over from rounding to whole samples goes to the next source.
+
+At finite size, number also counts against the mixing of components. \code{"finite"} simulates, as
+\code{\link[=hetpca_plan]{hetpca_plan()}} does, the purchases that are best by each such measure of worth, and then blends
+of the best two. It takes the best of those, which is not proved to be the best of all.
 }
 \examples{
 plan <- hetpca_budget(

@@ -5,9 +5,22 @@
 \alias{hetpca_compare_groups}
 \title{Should I drop the noisy batch?}
 \usage{
-hetpca_compare(n, d, theta, sigma, prop = NULL, missing = 0)
+hetpca_compare(
+  n,
+  d,
+  theta,
+  sigma,
+  prop = NULL,
+  missing = 0,
+  method = "finite",
+  threads = getOption("hetpca.threads", 2)
+)
 
-hetpca_compare_groups(fit)
+hetpca_compare_groups(
+  fit,
+  method = "finite",
+  threads = getOption("hetpca.threads", 2)
+)
 }
 \arguments{
 \item{n, d}{Numbers of samples and variables.}
@@ -22,20 +35,29 @@ value of \code{sigma}.}
 
 \item{missing}{Probability that an entry is missing.}
 
+\item{method}{\code{"reduced"}, \code{"direct"}, or \code{"auto"}, which takes the reduced sampler wherever it
+is exact and faster.}
+
+\item{threads}{Number of threads. The default is the option \code{hetpca.threads}, or else 2.}
+
 \item{fit}{A result of \code{\link[=hetpca]{hetpca()}} that was given \code{groups}, with \code{noise} by group or by row.}
 }
 \value{
 A data frame with one row per scenario, component and strategy, which
 \link[=plot_plans]{autoplot()} draws. It holds the inputs, \code{strategy} (\code{"pool"}, \code{"inverse"},
 \code{"optimal"}, and \code{"drop_1"}, \code{"drop_2"} and so on), the groups \code{dropped}, the share of rows
-\code{kept}, and \code{recovery}.
+\code{kept}, and \code{recovery}. \code{"finite"} adds \code{lower}, \code{upper}, \code{se}, \code{limit} and \code{approximate}, as in
+\code{\link[=hetpca_plan]{hetpca_plan()}}.
 }
 \description{
 Compares ways to treat groups of unequal quality, by their predicted recovery: pool them in
-ordinary PCA, weight them, or drop the noisiest and pool the rest. \code{\link[=hetpca]{hetpca()}} with \code{groups}
-reaches the optimal weights' recovery, which no dropping can beat.
+a fit with equal noise, weight them, or drop the noisiest and pool the rest.
 }
 \details{
+By default the figures are means over studies of this size that are analysed with \code{\link[=hetpca]{hetpca()}}, as
+in \code{\link[=hetpca_plan]{hetpca_plan()}}. \code{"inverse"} and \code{"optimal"} are then the same fit, which is given \code{groups}.
+In the limit they are the weights of \code{\link[=hetpca_predict]{hetpca_predict()}}, and no dropping can beat the optimal.
+
 Groups are ordered by \code{sigma^2 / (1 - missing)}, since gaps act as noise.
 \code{hetpca_compare_groups()} takes the groups' sizes, noise and gaps from a fit. It corrects the
 fitted \code{theta} for the upward bias of sample eigenvalues, and treats columns as scaled to equal

@@ -4,7 +4,11 @@
 \alias{hetpca_explore}
 \title{Plan a study in the browser}
 \usage{
-hetpca_explore()
+hetpca_explore(seconds = 10)
+}
+\arguments{
+\item{seconds}{The longest that one answer may take, since all visitors wait for it. Past that,
+the page says so and keeps its last plot.}
 }
 \value{
 A Shiny app, which runs when it is printed.
@@ -12,8 +16,9 @@ A Shiny app, which runs when it is printed.
 \description{
 A Shiny app that needs no R of its user. One page gives the number of samples for a target, one
 shows what missing data cost, and one what weights win back from unequal noise. Each states its
-answer, explains its curves, checks them by simulation on request, and shows the R code that
-gives its plot. The page's address holds every setting, so a view can be reloaded or sent on.
+answer for a study of the given size, explains its curves, and shows the R code that gives its
+plot. While a slider is dragged it shows the limit for large data, which is instant. The page's
+address holds every setting, so a view can be reloaded or sent on.
 }
 \details{
 It needs the shiny package. To hand it to a colleague, put the line \code{hetpca::hetpca_explore()} in

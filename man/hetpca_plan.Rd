@@ -15,7 +15,8 @@ hetpca_plan(
   weights = "uniform",
   assurance = NULL,
   trials = NULL,
-  threads = getOption("hetpca.threads", 2)
+  threads = getOption("hetpca.threads", 2),
+  method = "finite"
 )
 }
 \arguments{
@@ -38,35 +39,53 @@ an error that says what can.}
 variance), \code{"optimal"} (the best for each component), or one number per group.}
 
 \item{assurance}{The share of studies that must reach \code{recovery}, from 0.001 to 0.999, one per
-scenario. \code{NULL} plans by the limit.}
+scenario. \code{NULL} plans for the mean study.}
 
-\item{trials}{Studies simulated near each answer, with \code{assurance}. By default from 100, for
-large studies, to 4,000. The share that succeeds has a standard error of about
-\code{sqrt(assurance * (1 - assurance) / trials)}.}
+\item{trials}{Studies simulated near each answer. By default from 100, for costly studies, to
+4,000. A share such as \code{chance} has a standard error of \code{sqrt(chance * (1 - chance) / trials)}.}
 
 \item{threads}{Number of threads. The default is the option \code{hetpca.threads}, or else 2.}
+
+\item{method}{\code{"finite"}, for up to 30 components, or \code{"limit"}.}
 }
 \value{
 A data frame with one row per scenario and component, which
 \link[=plot_plans]{autoplot()} draws. It holds the inputs, \code{n} (rounded up), \code{theta}, \code{missing}
-(averaged over groups) and \code{recovery}. \code{achieved} is the limit's recovery at that setting, and
-\code{solved} names the column that was solved for. \code{assurance} adds its own column and \code{trials}.
+(averaged over groups) and \code{recovery}. \code{achieved} is the method's recovery at that setting, and
+\code{solved} names the column that was solved for. Simulation adds \code{chance}, the share of studies
+that reach \code{recovery}, and \code{trials}. \code{"finite"} adds \code{lower} and \code{upper}, which hold 90\% of
+studies, the standard error \code{se} of \code{achieved}, the formula's \code{limit}, and whether the answer
+is \code{approximate}.
 }
 \description{
 Works like \code{\link[=power.t.test]{power.t.test()}}: leave exactly one of \code{n}, \code{theta}, \code{missing} and \code{recovery} as
-\code{NULL}, and it is solved for. Without \code{assurance} it rests on the limit of \code{\link[=hetpca_predict]{hetpca_predict()}}, so
-it is a best case, and the printout says where that misleads. If you have pilot data,
-\code{\link[=hetpca_forecast]{hetpca_forecast()}} is closer to what real data give.
+\code{NULL}, and it is solved for. The plan is for the study that you will run: of that size, with all
+of its components, and analysed with \code{\link[=hetpca]{hetpca()}}. The mean study reaches \code{recovery}, so about half
+fall short of it; \code{assurance} asks for more. The model has Gaussian scores and noise, and real
+data do worse. If you have pilot data, \code{\link[=hetpca_forecast]{hetpca_forecast()}} is closer to what they give.
 }
+\section{Method}{
+
+\code{"finite"} searches among simulated studies. Their draws are fixed, so a plan repeats exactly and
+leaves R's random stream alone. Each row of a plan takes up to a few seconds, at any size. One
+group without gaps is simulated exactly. Otherwise whole data sets are drawn and fitted where
+rows or columns keep few values, and complete data stand in for them where they keep many. A
+large study with few values to a row or column gets an approximation, and the printout says so.
+\code{vignette("methods")} gives the measured errors.
+
+The fit is \code{hetpca(x, rank.)}, with one component for each \code{theta}. It has equal noise under
+\code{"uniform"} weights, is given \code{groups} under \code{"inverse"} and \code{"optimal"} alike, and takes numbers
+as its own \code{weights}. A group too rare to get a row is absent from some studies.
+
+\code{"limit"} is the formula of \code{\link[=hetpca_predict]{hetpca_predict()}}, for PCA with zeros in the gaps. It is instant,
+but treats each component as if it were alone, in data without end. So it is a best case, and
+the printout says where that misleads. With \code{assurance}, that PCA is simulated.
+}
+
 \section{Assurance}{
 
 \code{assurance} is to \code{recovery} what power is to a test: with 0.8, the plan is the setting at which
-80\% of studies reach the target. It is found with \code{\link[=hetpca_sim]{hetpca_sim()}} and follows \code{\link[=set.seed]{set.seed()}}. So it
-allows for chance, for few variables, and for components of similar strength, which mix. The
-studies have Gaussian noise, and are analysed by PCA with zeros in the gaps.
-
-One component without gaps takes under a second at any size. Otherwise each row of the plan takes
-a few seconds up to \code{n * d} of ten million, and beyond that its time grows in proportion.
+80\% of studies reach the target.
 }
 
 \section{Scenarios}{
@@ -82,10 +101,9 @@ Only length 1 is recycled.
 \examples{
 hetpca_plan(d = 200, theta = 2, missing = 0.3, recovery = 0.8)
 hetpca_plan(n = 1000, d = 200, theta = 2, missing = NULL, recovery = 0.8)
-autoplot(hetpca_plan(d = 200, theta = 2, missing = cbind(0:8 / 10), recovery = 0.8))
 
 # A close neighbour, which the limit knows nothing of.
-hetpca_plan(d = 25, theta = c(2, 1.6), recovery = 0.9)
-set.seed(1)
-hetpca_plan(d = 25, theta = c(2, 1.6), recovery = 0.9, assurance = 0.8, trials = 500)
+hetpca_plan(d = 25, theta = c(2, 1.6), recovery = 0.9, method = "limit")
+hetpca_plan(d = 25, theta = c(2, 1.6), recovery = 0.9, assurance = 0.8)
+autoplot(hetpca_plan(d = 25, theta = c(2, 1.6), recovery = 0.9))
 }

@@ -11,10 +11,20 @@ hetpca_predict(
   sigma = 1,
   prop = NULL,
   missing = 0,
-  weights = "uniform"
+  weights = "uniform",
+  d = Inf,
+  trials = NULL,
+  threads = getOption("hetpca.threads", 2)
 )
 
-missing_pca_predict(ratio, snr, missing = 0)
+missing_pca_predict(
+  ratio,
+  snr,
+  missing = 0,
+  d = Inf,
+  trials = NULL,
+  threads = getOption("hetpca.threads", 2)
+)
 }
 \arguments{
 \item{ratio}{Samples per variable, \code{n / d}. It may be below 1.}
@@ -31,6 +41,13 @@ value of \code{sigma}.}
 
 \item{weights}{How PCA weights each group's samples: \code{"uniform"}, \code{"inverse"} (inverse noise
 variance), \code{"optimal"} (the best for each component), or one number per group.}
+
+\item{d}{The number of variables, up to 1e15, for up to 30 components. \code{Inf} gives the limit.}
+
+\item{trials}{Studies simulated for each scenario, with \code{d}. By default from 32, where they are
+costly and alike, to 10,000.}
+
+\item{threads}{Number of threads. The default is the option \code{hetpca.threads}, or else 2.}
 
 \item{snr}{Signal-to-noise ratio of each component, \code{theta^2 / sigma^2}.}
 }
@@ -51,16 +68,22 @@ none), and the weights used, from \code{weight_1}.
 \code{missing_pca_predict()} adds \code{critical_missing} (the rate at which recovery reaches 0),
 \code{recovery_complete}, and the rival rules \code{recovery_fewer_rows} and \code{recovery_fewer_pairs},
 which shrink \code{ratio} by \code{1 - missing} and by its square.
+
+With \code{d}, \code{recovery} is the mean study's, with the standard error \code{se}. \code{lower} and \code{upper}
+hold 90\% of single studies, and \code{limit} is the formula's value. \code{approximate} marks studies that
+call for whole data sets but are too large, whose error may exceed \code{se}. Other results stay limits.
 }
 \description{
-The limit, as the numbers of samples and variables grow together, of the squared cosine between
-a true component and its estimate. \code{hetpca_predict()} covers groups of samples with unequal noise
-and missing entries. \code{missing_pca_predict()} covers one group with missing entries, and gives two
-rival rules beside the law.
+The squared cosine between a true component and its estimate: with \code{d}, its mean over studies of
+that size, and otherwise its limit as the numbers of samples and variables grow together.
+\code{hetpca_predict()} covers groups of samples with unequal noise and missing entries.
+\code{missing_pca_predict()} covers one group with missing entries, and gives two rival rules beside
+the law.
 }
 \details{
 Sample \eqn{i} is \eqn{\sum_k \theta_k z_{ik} u_k + \sigma \epsilon_i}, with unit directions
-\eqn{u_k}, and scores and noise of variance 1. Missing entries count as zero.
+\eqn{u_k}, and scores and noise of variance 1. Missing entries count as zero, and the data
+are not centred. \code{\link[=hetpca_plan]{hetpca_plan()}} predicts for \code{\link[=hetpca]{hetpca()}} instead.
 \code{vignette("methods")} gives the formulas.
 }
 \section{Scenarios}{
@@ -73,21 +96,38 @@ The \verb{missing_pca_*()} functions have one group, and there \code{missing} ha
 Only length 1 is recycled.
 }
 
-\section{Where it misleads}{
+\section{Finite size}{
+
+With \code{d}, the answer is the mean of simulated studies with Gaussian scores and noise, in which
+neighbouring components mix. Their draws are fixed, so a call repeats exactly, curves are smooth,
+and R's random stream is left alone. The scenarios of one call share about a second's work, so
+many at once are each less precise; \code{se} says how precise. A group too rare to get a row is
+absent from some studies, and so is a fraction of a row in \code{ratio * d}.
+
+Without gaps the studies are exact in distribution, at any size. With gaps, whole data sets are
+drawn where rows or columns keep few values, or the signal is very strong. Otherwise complete
+data with weaker signal stand in for them. \code{vignette("methods")} gives the measured errors.
+}
+
+\section{Where the limit misleads}{
 
 \itemize{
 \item Near and below the threshold the limit is too low at finite size: by 0.16 with 100 variables.
 \item The law for missing entries needs the component to be spread over many variables, and the gaps
 to fall at random.
-\item Components of equal strength are recovered only as a span.
+\item It treats each component as if it were alone. Those of similar strength mix, and those of equal
+strength are recovered only as a span.
 \item The papers treat unequal noise and missing entries apart. The formula for both at once is
 checked by simulation, not proved.
-\item On real data it promises too much. Use \code{\link[=hetpca_reliability]{hetpca_reliability()}} there.
+\item On real data it promises too much, with or without \code{d}. Use \code{\link[=hetpca_reliability]{hetpca_reliability()}} there.
 }
 }
 
 \examples{
 hetpca_predict(ratio = 5, theta = 2, sigma = c(1, 2), prop = c(0.2, 0.8))
+
+# Close neighbours mix, which the limit knows nothing of.
+hetpca_predict(ratio = 2, theta = c(3, 2.8), d = 50)
 
 clean <- seq(0, 1, by = 0.01)
 autoplot(hetpca_predict(10, theta = 1, sigma = c(1.8, 0.2), prop = cbind(1 - clean, clean)))
@@ -102,5 +142,5 @@ Ipsen, N. B. and Hansen, L. K. (2019). Phase transition in PCA with missing data
 signal-to-noise ratio, not sample size! \doi{10.48550/arXiv.1905.00709}
 }
 \seealso{
-\code{\link[=hetpca_sim]{hetpca_sim()}} to check a prediction at finite size.
+\code{\link[=hetpca_sim]{hetpca_sim()}} for the single studies, and for other distributions.
 }

@@ -31,10 +31,11 @@
 A ggplot.
 }
 \description{
-One plan is drawn as the recovery along the quantity that was solved for, and several as that
-quantity along the input that varies. A comparison and a budget are drawn as bars, and a forecast
-as each component's recovery along the number of samples, with its 90\% band. \code{plot()} draws the
-same plot.
+One plan is drawn as the recovery along the quantity that was solved for: the mean study's, with
+a band that holds 90\% of studies, beside the limit. That curve is simulated when it is drawn.
+Several plans are drawn as that quantity along the input that varies. A comparison and a budget
+are drawn as bars, and a forecast as each component's recovery along the number of samples, with
+its 90\% band. \code{plot()} draws the same plot.
 }
 \examples{
 autoplot(hetpca_plan(d = 200, theta = 2, missing = 0.3, recovery = 0.8))

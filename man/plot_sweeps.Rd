@@ -37,7 +37,8 @@ A ggplot.
 The plot follows from which inputs vary; inputs that move together count as one. One gives a
 curve, with the threshold marked. Two on a full grid give a heat map with the phase boundary, or
 a few curves if one of them has at most six values. A single scenario is shown as a point on its
-curve. Simulations add their means and an interquartile ribbon. \code{plot()} draws the same plot.
+curve. Predictions at a finite \code{d} are drawn beside the limit, with a band that holds 90\% of
+studies. Simulations add their means and an interquartile ribbon. \code{plot()} draws the same plot.
 }
 \examples{
 grid <- expand.grid(ratio = seq(0.2, 10, by = 0.2), sigma = seq(0.1, 2, by = 0.05))

@@ -305,6 +305,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_sample_studies
+Rcpp::List cpp_sample_studies(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_sample_studies(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample_studies(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_simulate
 Rcpp::List cpp_simulate(const Rcpp::List& job, const Rcpp::List& run);
 RcppExport SEXP _hetpca_cpp_simulate(SEXP jobSEXP, SEXP runSEXP) {
@@ -418,7 +429,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_best_purchase
-Rcpp::List cpp_best_purchase(const Rcpp::List& sources, double budget, double d, double theta);
+Rcpp::NumericVector cpp_best_purchase(const Rcpp::List& sources, double budget, double d, double theta);
 RcppExport SEXP _hetpca_cpp_best_purchase(SEXP sourcesSEXP, SEXP budgetSEXP, SEXP dSEXP, SEXP thetaSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -427,6 +438,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type d(dSEXP);
     Rcpp::traits::input_parameter< double >::type theta(thetaSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_best_purchase(sources, budget, d, theta));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_candidate_purchases
+Rcpp::NumericMatrix cpp_candidate_purchases(const Rcpp::List& sources, double budget, const Rcpp::NumericVector& theta);
+RcppExport SEXP _hetpca_cpp_candidate_purchases(SEXP sourcesSEXP, SEXP budgetSEXP, SEXP thetaSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sources(sourcesSEXP);
+    Rcpp::traits::input_parameter< double >::type budget(budgetSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type theta(thetaSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_candidate_purchases(sources, budget, theta));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -459,6 +482,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_fill", (DL_FUNC) &_hetpca_cpp_fill, 2},
     {"_hetpca_cpp_draw_gaps", (DL_FUNC) &_hetpca_cpp_draw_gaps, 2},
     {"_hetpca_cpp_subject_values", (DL_FUNC) &_hetpca_cpp_subject_values, 2},
+    {"_hetpca_cpp_sample_studies", (DL_FUNC) &_hetpca_cpp_sample_studies, 2},
     {"_hetpca_cpp_simulate", (DL_FUNC) &_hetpca_cpp_simulate, 2},
     {"_hetpca_cpp_degrade", (DL_FUNC) &_hetpca_cpp_degrade, 2},
     {"_hetpca_cpp_draw_data", (DL_FUNC) &_hetpca_cpp_draw_data, 2},
@@ -470,6 +494,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_secular", (DL_FUNC) &_hetpca_cpp_secular, 3},
     {"_hetpca_cpp_deflate", (DL_FUNC) &_hetpca_cpp_deflate, 2},
     {"_hetpca_cpp_best_purchase", (DL_FUNC) &_hetpca_cpp_best_purchase, 4},
+    {"_hetpca_cpp_candidate_purchases", (DL_FUNC) &_hetpca_cpp_candidate_purchases, 3},
     {NULL, NULL, 0}
 };
 

@@ -1,6 +1,7 @@
 #include "core/judge/em_estimator.h"
 #include "core/numeric/simd.h"
 #include "core/simulate/planted.h"
+#include "core/simulate/studies.h"
 #include "core/simulate/trials.h"
 #include "r_convert.h"
 
@@ -30,14 +31,54 @@ Distributions to_distributions(const std::vector<std::string>& names) {
 }
 
 Estimator to_estimator(const std::string& name) {
-  return name == "em" ? Estimator(estimate_by_em) : Estimator();
+  return name == "em" ? Estimator(EmEstimator()) : Estimator();
 }
 
 Trials to_trials(double key, const Rcpp::List& run) {
   return {to_key(key), Rcpp::as<int>(run["first"]), Rcpp::as<int>(run["count"])};
 }
 
+std::vector<StudyRequest> to_requests(const Rcpp::List& job) {
+  const Rcpp::List from = job["designs"];
+  const Array n = to_array(from["n"]);
+  const Array d = to_array(from["d"]);
+  const Matrix weight = view(from["weight"]);
+  const std::vector<std::string> analysis = from["analysis"];
+  const std::vector<bool> direct = job["direct"];
+  const std::vector<int> first = job["first"];
+  const std::vector<int> count = job["count"];
+  const Index k = weight.rows() / d.size();
+  std::vector<StudyRequest> out;
+  out.reserve(d.size());
+  for (Index s = 0; s < d.size(); ++s) {
+    out.push_back(
+        {{n[s], d[s], row_of(from, "theta", s), row_of(from, "prop", s), row_of(from, "sigma", s),
+          row_of(from, "missing", s), weight.middleRows(s * k, k).transpose(),
+          to_enum<Analysis>(analysis[s], {"zero_fill", "pooled", "grouped"})},
+         direct[s],
+         {to_key(job["key"]), first[s], count[s]}});
+  }
+  return out;
+}
+
+Estimator make_fit(Array unit, std::vector<int> group, std::vector<double> weight) {
+  return EmEstimator{std::move(unit), std::move(group), std::move(weight)};
+}
+
 }  // namespace
+
+// For each design, a matrix of trials by components, and its work.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_sample_studies(const Rcpp::List& job, const Rcpp::List& run) {
+  const std::vector<Studies> studies =
+      with_team(run, [&](Team& team) { return sample_studies(to_requests(job), make_fit, team); });
+  const auto count = static_cast<Index>(studies.size());
+  Rcpp::List recovery(count);
+  for (Index s = 0; s < count; ++s) recovery[s] = to_r_matrix(studies[s].recovery);
+  const Array work = Array::NullaryExpr(count, [&](Index s) { return studies[s].work; });
+  return Rcpp::List::create(Rcpp::Named("recovery") = recovery,
+                            Rcpp::Named("work") = to_r_vector(work));
+}
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_simulate(const Rcpp::List& job, const Rcpp::List& run) {

@@ -89,9 +89,13 @@ Rcpp::NumericVector cpp_deflate(const Rcpp::List& scenario, double ratio) {
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_best_purchase(const Rcpp::List& sources, double budget, double d, double theta) {
-  const Sources offer = to_sources(sources);
-  const Array rows = best_purchase(offer, budget, d, theta);
-  return Rcpp::List::create(Rcpp::Named("n") = to_r_vector(rows),
-                            Rcpp::Named("recovery") = purchase_recovery(offer, rows, d, theta));
+Rcpp::NumericVector cpp_best_purchase(const Rcpp::List& sources, double budget, double d,
+                                      double theta) {
+  return to_r_vector(best_purchase(to_sources(sources), budget, d, theta));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_candidate_purchases(const Rcpp::List& sources, double budget,
+                                            const Rcpp::NumericVector& theta) {
+  return to_r_matrix(candidate_purchases(to_sources(sources), budget, to_array(theta)));
 }

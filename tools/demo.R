@@ -15,8 +15,8 @@ present <- function(title, result, file) {
 clean <- seq(0, 1, by = 0.1)
 shares <- cbind(1 - clean, clean)
 present(
-  "Predict: recovery as clean samples replace noisy ones",
-  hetpca_predict(ratio = 10, theta = 1, sigma = c(1.8, 0.2), prop = shares), "predict.png"
+  "Predict: recovery as clean samples replace noisy ones, with 100 variables and in the limit",
+  hetpca_predict(ratio = 10, theta = 1, sigma = c(1.8, 0.2), prop = shares, d = 100), "predict.png"
 )
 present(
   "Simulate: the same, with 10,000 samples of 1,000 variables",

@@ -1,11 +1,38 @@
 $(function () {
-  // Shiny knows only the box, so its slider writes to it and follows it.
+  // How often a moving slider looks whether the server is free for its next value.
+  const pollMilliseconds = 80;
+
+  // Shiny knows only the box, so its slider writes to it and follows it. Shiny would hold values
+  // back until the slider rests, so they are sent here, as fast as the server answers them.
   $("input[data-box]").each(function () {
     const slider = $(this);
     const box = $(document.getElementById(slider.data("box")));
+    let held = false;
+    let timer = null;
+    const send = () => {
+      clearInterval(timer);
+      timer = null;
+      Shiny.setInputValue("dragging", held);
+      $("html").toggleClass("dragging", held);
+      box.trigger("change");
+    };
     slider.val(box.val());
-    slider.on("input", () => box.val(slider.val()).trigger("input"));
+    slider.on("pointerdown", () => (held = true));
+    slider.on("input", () => {
+      box.val(slider.val());
+      timer ??= setInterval(() => $("html").hasClass("shiny-busy") || send(), pollMilliseconds);
+    });
+    $(window).on("pointerup pointercancel blur", () => {
+      if (!held) return;
+      held = false;
+      send();
+    });
     box.on("input change", () => slider.val(box.val()));
+  });
+
+  // A plot that stays beside a refusal is for other settings, and is marked so.
+  $(".answer").on("shiny:value shiny:error", function (event) {
+    $(this).closest(".page").toggleClass("stale", event.type === "shiny:error");
   });
 
   // Pages served over plain HTTP have no clipboard, so the code is selected as well.

@@ -1,6 +1,8 @@
 #include "core/simulate/band.cpp"
+#include "core/simulate/design.cpp"
 #include "core/simulate/planted.cpp"
 #include "core/simulate/reduced.cpp"
+#include "core/simulate/studies.cpp"
 #include "core/simulate/sweep.cpp"
 #include "core/simulate/trials.cpp"
 #include "core/theory/groups.cpp"

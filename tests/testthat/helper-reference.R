@@ -60,3 +60,16 @@ naive_completion <- function(fit, x) {
   }
   sweep(y, 2, model$mean[, size]) * model$columns$unit
 }
+
+# What hetpca() recovers from studies drawn in plain R, with one column per study. Groups are equal.
+fitted_recoveries <- function(n, d, theta, sigma = 1, missing = 0, grouped = FALSE, trials = 200) {
+  k <- length(theta)
+  group <- rep_len(seq_along(sigma), n)
+  rbind(replicate(trials, {
+    u <- qr.Q(qr(matrix(rnorm(d * k), d)))
+    x <- matrix(rnorm(n * k), n) %*% (theta * t(u)) + sigma[group] * rnorm(n * d)
+    x[runif(n * d) < missing] <- NA
+    fit <- suppressWarnings(suppressMessages(hetpca(x, k, if (grouped) group)))
+    colSums(fit$rotation * u, na.rm = TRUE)^2
+  }))
+}

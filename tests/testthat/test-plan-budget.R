@@ -1,11 +1,11 @@
-test_that("no purchase on a grid does better", {
+test_that("in the limit, no purchase on a grid does better", {
   set.seed(1)
   for (case in 1:15) {
     cost <- sample(9, 3)
     sigma <- runif(3, 0.4, 2)
     missing <- runif(3, 0, 0.5)
     available <- sample(c(20, 60, Inf))
-    found <- hetpca_budget(300, cost, 10, 1.5, sigma, missing, available)
+    found <- hetpca_budget(300, cost, 10, 1.5, sigma, missing, available, method = "limit")
     expect_lte(sum(found$n * cost), 300)
     expect_true(all(found$n <= available))
     most <- pmin(available, 300 %/% cost)
@@ -17,6 +17,24 @@ test_that("no purchase on a grid does better", {
     expect_equal(found$recovery, rep(recovery[1], 3))
     expect_near(recovery[1], max(recovery), 1e-4)
   }
+})
+
+test_that("several strengths get what is best for the worst recovered", {
+  buy <- function(...) hetpca_budget(1200, c(1, 10), 40, c(3, 2.8), c(2, 0.4), ...)
+  worst <- function(n) min(summary(hetpca_sim(
+    sum(n), 40, c(3, 2.8), c(2, 0.4), n / sum(n),
+    weights = "optimal", trials = 1000
+  ))$mean)
+  set.seed(1)
+  found <- buy()
+  expect_equal(found$component, c(1, 1, 2, 2))
+  expect_lte(sum(found$spend[1:2]), 1200)
+  expect_near(min(found$recovery), worst(found$n[1:2]), 0.03)
+  # Close neighbours need many samples, where the limit asks only for clean ones.
+  expect_gt(worst(found$n[1:2]), worst(buy(method = "limit")$n[1:2]) + 0.05)
+  expect_output(print(found), "spends 1,200 of 1,200")
+  expect_length(drawn(autoplot(found), "GeomCol")$x, 2)
+  expect_refused(hetpca_budget(9, 1, 9, cbind(1:2), 1), "one scenario")
 })
 
 test_that("the answer is given in words, and a hopeless budget says so", {

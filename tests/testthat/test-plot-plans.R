@@ -1,5 +1,5 @@
 test_that("plans are drawn with their answers", {
-  one <- hetpca_plan(d = 200, theta = 2, missing = 0.3, recovery = 0.8)
+  one <- hetpca_plan(d = 200, theta = 2, missing = 0.3, recovery = 0.8, method = "limit")
   expect_true("0.80 at 414" %in% written(autoplot(one)))
   many <- hetpca_plan(d = 200, theta = 2, missing = cbind(0:3 / 10), recovery = 0.8)
   expect_equal(drawn(autoplot(many), "GeomLine")$y, many$n)
@@ -10,6 +10,16 @@ test_that("plans are drawn with their answers", {
   expect_true(" 50 samples " %in% written(autoplot(hetpca_budget(100, 2, 10, 1, 1))))
   forecast <- hetpca_forecast(hetpca(survey(), 2), n = 300)
   expect_equal(drawn(autoplot(forecast), "GeomPoint")$y, forecast$recovery)
+})
+
+test_that("a finite plan's points lie on its curves, and several answers go in the legend", {
+  plan <- hetpca_plan(d = 60, theta = c(6, 5), recovery = 0.9, trials = 1000)
+  expect_true(all(sprintf("Component %d: 0.90 at %d", 1:2, plan$n) %in% written(autoplot(plan))))
+  # The neighbour still counts when its row is left out.
+  curve <- drawn(autoplot(plan[2, ]), "GeomLine")
+  expect_near(curve$y[curve$x == plan$n[2]], 0.9, 0.015)
+  sizes <- hetpca_plan(1:3 * 50, 20, 2)
+  expect_equal(drawn(autoplot(sizes), "GeomRibbon")$ymin, sizes$lower)
 })
 
 test_that("a forecast's band is its interval at every size", {

@@ -39,6 +39,16 @@ test_that("simulations show their means and quartiles, beside the law and its ri
   expect_true(all(c("Fewer rows", "Fewer pairs") %in% written(plot)))
 })
 
+test_that("a finite size is drawn with its band, beside the limit", {
+  found <- hetpca_predict(1:4, 1, d = 30, trials = 100)
+  plot <- autoplot(found)
+  expect_equal(drawn(plot, "GeomRibbon")$ymax, found$upper)
+  limit <- drawn(plot, "GeomLine")
+  expect_equal(limit$y, hetpca_predict(limit$x, 1)$recovery)
+  sizes <- missing_pca_predict(2, 4, 0.2, d = c(10, 40, Inf), trials = 100)
+  expect_equal(drawn(autoplot(sizes), "GeomRibbon")$ymin, sizes$lower[1:2])
+})
+
 test_that("plot() draws what autoplot() gives", {
   withr::local_pdf(NULL)
   found <- missing_pca_predict(2, 4, 0.5)

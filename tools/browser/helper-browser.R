@@ -24,8 +24,13 @@ serve <- function(start, path, frame) {
 }
 
 serve_explorer <- function(frame = parent.frame()) {
-  run <- function(port) shiny::runApp(hetpca::hetpca_explore(), port, FALSE, "127.0.0.1")
-  serve(function(port) callr::r_bg(run, list(port), stdout = NULL, stderr = NULL), "/", frame)
+  run <- function(port, seconds) {
+    shiny::runApp(hetpca::hetpca_explore(seconds), port, FALSE, "127.0.0.1")
+  }
+  start <- function(port) {
+    callr::r_bg(run, list(port, patience_seconds), stdout = NULL, stderr = NULL)
+  }
+  serve(start, "/", frame)
 }
 
 webdriver <- function(address, verb = "POST", body = NULL) {
@@ -92,8 +97,7 @@ click <- function(send, selector) {
 }
 
 open_page <- function(send, address, page, ...) {
-  visit(send, address, ...)
-  click(send, sprintf("a[data-value='%s']", page))
+  visit(send, sprintf("%s/?_inputs_&page=%%22%s%%22", address, page), ...)
 }
 
 keys <- c(tab = "\uE004", space = "\uE00D", end = "\uE010", right = "\uE014", delete = "\uE003")
@@ -119,17 +123,27 @@ press <- function(send, ...) {
   settle(send)
 }
 
-drag_right <- function(send, selector, pixels) {
+use_mouse <- function(send, ...) {
+  send("actions", actions = list(list(type = "pointer", id = "mouse", actions = list(...))))
+}
+
+# Takes hold of a slider at its middle, and moves it without a rest. The button stays down.
+drag_right <- function(send, selector, pixels, milliseconds = 0) {
   from <- send("element", using = "css selector", value = selector)
-  moves <- list(
-    list(type = "pointerMove", origin = from, x = 0, y = 0),
-    list(type = "pointerDown", button = 0),
-    list(type = "pointerMove", origin = "pointer", x = pixels, y = 0),
-    list(type = "pointerUp", button = 0)
-  )
-  send("actions", actions = list(list(type = "pointer", id = "mouse", actions = moves)))
+  step <- list(type = "pointerMove", origin = "pointer", x = pixels %/% 20, y = 0)
+  rest <- list(type = "pause", duration = milliseconds %/% 20)
+  do.call(use_mouse, c(
+    list(send, list(type = "pointerMove", origin = from, x = 0, y = 0)),
+    list(list(type = "pointerDown", button = 0)), rep(list(c(step, duration = 0), rest), 20)
+  ))
+}
+
+let_go <- function(send) {
+  use_mouse(send, list(type = "pointerUp", button = 0))
   settle(send)
 }
+
+picture_of <- function(send) run_script(send, "return $('.active .result img').attr('src')")
 
 is_in_view <- function(send, selector) {
   run_script(send, "

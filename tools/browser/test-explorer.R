@@ -5,43 +5,42 @@ send <- open_browser(teardown_env())
 
 test_that("typing d, a target and the groups gives the number of samples", {
   open_page(send, app, "plan")
-  # One group: n = d (1 + R S) / ((1 - R) S^2), for S = (1 - m) theta^2.
+  # The limit, n = d (1 + R S) / ((1 - R) S^2) for S = (1 - m) theta^2, is 2,100.
   type_in(send, plan_d = 300, plan_missing = 0.5, plan_sigma = 1, plan_prop = 1)
-  expect_match(text_of(send, "#plan_answer"), "0.9, you need 2,100 samples")
-  # The worked example of the methods vignette has recovery 0.7045 at 5 samples per variable.
+  expect_match(text_of(send, "#plan_answer"), "0.9, you need 2,1[0-9][0-9] samples")
+  # The worked example of the methods vignette, in other units. Its limit needs 500.
   type_in(
     send,
-    plan_d = 100, plan_missing = 0, plan_target = 0.7044,
-    plan_sigma = "1, 2", plan_prop = "0.2, 0.8"
+    plan_d = 100, plan_missing = 0, plan_target = 0.7044, plan_theta = 2000,
+    plan_sigma = "1000, 2000", plan_prop = "20, 80"
   )
-  expect_match(text_of(send, "#plan_answer"), "you need 500 samples")
+  expect_match(text_of(send, "#plan_answer"), "you need 5[0-3][0-9] samples")
   click(send, "#plan_simulate")
   expect_match(text_of(send, "#plan_answer"), "80% of studies, you need 5[2-9][0-9] samples")
-  screenshot(send, "plan-simulated")
+  screenshot(send, "plan-assured")
 })
 
-test_that("the threshold is stated at any missing share", {
+test_that("the plot follows a drag, and the answer is then for the study's size", {
   open_page(send, app, "gaps")
-  expect_match(text_of(send, "#gaps_answer"), "1,400 samples (7 per variable)", fixed = TRUE)
-  drag_right(send, "input[data-box='missing']", 200)
-  expect_match(text_of(send, "#gaps_answer"), "threshold is 5,000 samples (25 per", fixed = TRUE)
+  run_script(send, "window.plots = 0; $('#gaps_plot').on('shiny:value', () => plots++)")
+  drag_right(send, "input[data-box='missing']", 100, milliseconds = 1500)
+  wait_for(function() run_script(send, "return plots >= 2"), "plots during the drag")
+  wait_for(function() grepl("5,000 samples.*Let go", text_of(send, "#gaps_answer")), "the draft")
+  screenshot(send, "gaps-dragged")
+  let_go(send)
+  expect_match(text_of(send, "#gaps_answer"), "^With hetpca.*threshold is 5,000 samples")
+  expect_match(text_of(send, "#gaps_notes"), "keeps about 10 of its 200")
   screenshot(send, "gaps-threshold")
 })
 
-test_that("points that fall short of the law are explained", {
-  open_page(send, app, "gaps")
-  type_in(send, missing = 0.95, snr = 20)
-  click(send, "#gaps_simulate")
-  expect_match(text_of(send, "#gaps_answer"), "do worse")
-  expect_match(text_of(send, "#gaps_notes"), "keeps about 10 of its 200")
-  screenshot(send, "gaps-simulated")
-})
-
-test_that("the three weightings are explained together", {
-  open_page(send, app, "noise")
+test_that("on a projector the plot fills the screen, and the map names what it shows", {
+  open_page(send, app, "noise", 1920, 1080)
   expect_match(text_of(send, "#noise_notes"), "Ordinary PCA.*noise variance.*best that weights")
-  click(send, "#noise_simulate")
-  screenshot(send, "noise-simulated")
+  expect_gt(run_script(send, "return $('.active .result img').width()"), 1300)
+  screenshot(send, "noise-1920")
+  click(send, "input[value='phase']")
+  expect_match(text_of(send, "#noise_code"), "No weights, in the limit.*Your study")
+  screenshot(send, "map-1920")
 })
 
 test_that("on small screens the plot and each control are in view together", {
@@ -99,9 +98,11 @@ test_that("copied code runs in a new R process", {
   }
 })
 
-test_that("bad input is named, stays text, and can be put right", {
+test_that("bad input is named, stays text, and can be put right, and long work shows", {
   open_page(send, app, "plan")
+  before <- picture_of(send)
   type_in(send, plan_sigma = "<b>loud</b>")
+  expect_identical(picture_of(send), before)
   expect_match(text_of(send, "#plan_answer"), "Noise in each group")
   screenshot(send, "plan-refused")
   send("refresh")
@@ -109,7 +110,11 @@ test_that("bad input is named, stays text, and can be put right", {
   expect_equal(value_of(send, "#plan_sigma"), "<b>loud</b>")
   expect_equal(run_script(send, "return $('.page b').length"), 0)
   type_in(send, plan_sigma = "1, 2", plan_d = "")
-  expect_match(text_of(send, "#plan_answer"), "Type a number for `Number of variables`")
+  expect_match(text_of(send, "#plan_answer"), "Type a number for Number of variables")
   type_in(send, plan_d = 50)
   expect_match(text_of(send, "#plan_answer"), "you need")
+  expect_equal(text_of(send, ".active .working"), "")
+  run_script(send, "$('html').addClass('shiny-busy')")
+  wait_for(function() grepl("Simulating", text_of(send, ".active .working")), "a sign of work")
+  screenshot(send, "plan-working")
 })

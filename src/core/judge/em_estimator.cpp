@@ -4,7 +4,7 @@
 
 namespace hetpca {
 
-Eigenpairs estimate_by_em(const FloatMatrix& x, Index rank, Monitor& monitor) {
+Eigenpairs EmEstimator::operator()(const FloatMatrix& x, Index rank, Monitor& monitor) const {
   Matrix data(x.rows(), x.columns());
   // Sixteen columns fill a cache line of each row.
   for (Index first = 0; first < data.cols(); first += 16) {
@@ -14,10 +14,15 @@ Eigenpairs estimate_by_em(const FloatMatrix& x, Index rank, Monitor& monitor) {
       for (Index j = first; j < first + width; ++j) data(i, j) = x.row(i)[j];
     }
   }
+  if (unit.size() > 0) data.array().colwise() *= unit;
   Team alone(1, monitor);
-  const Spec spec{rank, {true, {}, Array::Ones(data.cols())}, {}, kRefitStopping};
+  const NoiseSetting noise{group.empty() ? RowNoise::equal : RowNoise::group};
+  const Spec spec{rank, {true, {}, Array::Ones(data.cols())}, noise, kRefitStopping};
   const Table table(DataView(data.data(), data.rows(), data.cols()));
-  return fit_axes({dense_source(table)}, spec, alone);
+  Dataset dataset{dense_source(table)};
+  dataset.group = group;
+  dataset.weight = weight;
+  return fit_axes(dataset, spec, alone);
 }
 
 }  // namespace hetpca

@@ -232,7 +232,11 @@ const std::vector<Outcome>& ReducedSampler::run(const Scenario& scenario, Stream
     iterate(scenario.d, first, last, stream, monitor);
     const double rank = std::accumulate(rows_.begin(), rows_.end(), 0.0);
     for (Index place = first; place < last && static_cast<double>(place) < rank; ++place) {
-      outcomes_[order_[place]] = {std::min(1.0, square(projected_.entry(place, place))),
+      double cosine = scenario.cosines.size() == 0 ? projected_.entry(place, place) : 0;
+      for (Index j = 0; j < scenario.cosines.cols(); ++j) {
+        cosine += scenario.cosines(place, j) * projected_.entry(place, j);
+      }
+      outcomes_[order_[place]] = {std::min(1.0, square(cosine)),
                                   projected_.value(place) / scenario.rows.sum() * unit_ * unit_};
     }
   }

@@ -9,6 +9,9 @@
 
 namespace hetpca {
 
+/// Reduced trials take microseconds, so a thread takes this many at a time.
+constexpr Index kReducedBatch = 16;
+
 /// When the reduced sampler stops. The defaults leave no error that a test of distributions sees.
 struct Resolution {
   /// On the residual over the eigenvalue, times sqrt(d). A larger eigenvalue that is still hidden

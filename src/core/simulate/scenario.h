@@ -20,6 +20,9 @@ struct Scenario {
   Array rows, sigma, missing;
   /// Groups x components.
   Matrix weight;
+  /// For the reduced sampler: the cosines of the true axes (rows) to the planted ones, both in
+  /// order of strength. Empty if they are the same.
+  Matrix cosines = {};
 };
 
 struct Distributions {

@@ -11,9 +11,6 @@ namespace {
 
 using Chain = std::vector<Index>;
 
-/// Reduced trials take microseconds, so a thread takes this many at a time.
-constexpr Index kReducedBatch = 16;
-
 /// What the complete data depend on.
 std::vector<double> data_settings(const Scenario& scenario) {
   std::vector<double> settings{scenario.d};
@@ -42,7 +39,8 @@ std::vector<Chain> make_chains(const std::vector<Scenario>& scenarios, Chain mem
   return chains;
 }
 
-/// One PCA per distinct set of weights, its estimates matched to components in order of strength.
+}  // namespace
+
 std::vector<Outcome> measure(const Scenario& scenario, const Matrix& truth, MissingSweep& sweep) {
   const Index k = scenario.theta.size();
   Chain by_strength;
@@ -64,8 +62,6 @@ std::vector<Outcome> measure(const Scenario& scenario, const Matrix& truth, Miss
   }
   return outcomes;
 }
-
-}  // namespace
 
 TrialResults simulate(const std::vector<Scenario>& scenarios, const std::vector<bool>& reduced,
                       const Distributions& distributions, const Estimator& estimator,

@@ -14,6 +14,9 @@ struct TrialResults {
   Matrix recovery, eigenvalue;
 };
 
+/// One PCA per distinct set of weights, its estimates matched to components in order of strength.
+std::vector<Outcome> measure(const Scenario& scenario, const Matrix& truth, MissingSweep& sweep);
+
 /// Simulates each scenario, by the reduced sampler where `reduced` says so. Progress counts trials
 /// times scenarios.
 TrialResults simulate(const std::vector<Scenario>& scenarios, const std::vector<bool>& reduced,

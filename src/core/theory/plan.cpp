@@ -1,6 +1,7 @@
 #include "core/theory/plan.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <vector>
@@ -118,6 +119,23 @@ Array best_purchase(const Sources& sources, double budget, double d, double thet
   const double reached = purchase_recovery(sources, first, d, theta);
   const Array second = purchase(worth(sources, theta, std::min(reached, reachable)), true);
   return purchase_recovery(sources, second, d, theta) > reached ? second : first;
+}
+
+// A sample is worth S^2 / (1 + S x)^power: a power of 1 against the noise, at recovery x, and of 2
+// against mixing, where a clean sample's score is as good as known.
+Matrix candidate_purchases(const Sources& sources, double budget, const Array& theta) {
+  constexpr std::array<std::array<double, 2>, 7> kShapes{
+      {{0, 1}, {0.3, 1}, {0.6, 1}, {1, 1}, {1, 1.5}, {1, 2}, {1e3, 2}}};
+  Matrix purchases(sources.cost.size(), theta.size() * static_cast<Index>(kShapes.size()));
+  Index column = 0;
+  for (Index c = 0; c < theta.size(); ++c) {
+    const Array snr = (theta[c] / sources.sigma).square().min(1e100) * (1 - sources.missing);
+    for (const auto& [x, power] : kShapes) {
+      const Array worths = (snr > 0).select(snr.square() / (1 + snr * x).pow(power), 0.0);
+      purchases.col(column++) = buy_whole_samples(sources, worths, budget);
+    }
+  }
+  return purchases;
 }
 
 }  // namespace hetpca

@@ -25,6 +25,10 @@ double purchase_recovery(const Sources& sources, const Array& rows, double d, do
 /// The whole numbers of samples to buy for the highest recovery under optimal weights.
 Array best_purchase(const Sources& sources, double budget, double d, double theta);
 
+/// Purchases that may be best at finite size, one a column and perhaps repeated. Each buys in order
+/// of one kind of worth: against the noise, against mixing with a neighbour, or by number alone.
+Matrix candidate_purchases(const Sources& sources, double budget, const Array& theta);
+
 }  // namespace hetpca
 
 #endif

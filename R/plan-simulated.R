@@ -1,0 +1,129 @@
+# Plans by simulation: the setting at which the mean study, or a given share, reaches the target.
+
+# At an assurance of 0.8 these leave standard errors of 0.04 and 0.006 in the share that succeeds.
+trial_range <- c(100, 4000)
+# Whole data sets are dear, and this many leave a mean a standard error of 0.005 even where
+# components mix.
+most_fits <- 1500
+# Studies in the rarer outcome, success or failure, that it takes to place a quantile.
+least_in_tail <- 10
+# Beyond this factor of the noise, more or less signal changes nothing that single precision sees.
+signal_range <- 1e4
+least_observed <- 1e-4
+
+plan_by_simulation <- function(plan, scenarios, unknown, analysis, effort) {
+  check_study_shape(scenarios, analysis)
+  found <- if (unknown == "recovery") {
+    designs <- as_designs(scenarios, analysis)
+    least <- least_trials(scenarios[["assurance"]])
+    studies <- sample_studies(designs, effort$threads, least = least, trials = effort$trials)
+    recovery <- by_component(studies)
+    levels <- vapply(seq_along(recovery), function(at) {
+      study_level(recovery[[at]], plan[["assurance"]][at])
+    }, 1)
+    approximate <- rep(is_approximate(designs), each = ncol(scenarios$theta))
+    list(value = levels, recovery = recovery, approximate = approximate)
+  } else {
+    search_rows(plan, scenarios, unknown, analysis, effort)
+  }
+  plan <- set_input(plan, unknown, found$value)
+  summary <- summarise_studies(lapply(found$recovery, cbind))
+  cbind(
+    plan,
+    achieved = summary$recovery,
+    chance = mapply(function(studies, goal) mean(studies >= goal), found$recovery, plan$recovery),
+    summary[-1], limit = predict_rows(plan)$recovery, trials = as.double(lengths(found$recovery)),
+    approximate = found$approximate
+  )
+}
+
+least_trials <- function(assurance) {
+  if (is.null(assurance)) {
+    return(0)
+  }
+  pmax(trial_range[1], round(least_in_tail / pmin(assurance, 1 - assurance)))
+}
+
+# Each search starts from the limit's answer.
+search_rows <- function(plan, scenarios, unknown, analysis, effort) {
+  starts <- solve_by_limit(scenarios, unknown)
+  answers <- lapply(cli::cli_progress_along(starts, "Planning"), function(at) {
+    row <- plan[at, ]
+    scenario <- pick_scenarios(scenarios, row$scenario)
+    design_at <- function(value) {
+      scenario[[unknown]][] <- value
+      as_designs(scenario, analysis)
+    }
+    study <- planned_study(design_at, row$component, row[["assurance"]], effort)
+    scale <- search_scale(scenario, unknown, starts[at], fewest_samples(scenario, analysis))
+    found <- search_studies(study, scale, row$recovery, row[["assurance"]])
+    if (!is.null(found$reached)) refuse_simulated(plan, at, unknown, found)
+    c(found, approximate = is_approximate(design_at(found$value)))
+  })
+  list(
+    value = vapply(answers, `[[`, 1, "value"), recovery = lapply(answers, `[[`, "recovery"),
+    approximate = vapply(answers, `[[`, NA, "approximate")
+  )
+}
+
+# Gives one component's recoveries at a value of the unknown, from a `share` of the studies that can
+# be afforded there. Each call takes new ones.
+planned_study <- function(design_at, component, assurance, effort) {
+  used <- 0
+  function(value, share, least) {
+    design <- design_at(value)
+    trials <- effort$trials %||% {
+      affordable <- work_per_call / ncol(design$theta)^0.5 / trial_cost(design, effort$threads)
+      if (is.null(assurance) && design$route == "direct") affordable <- min(affordable, most_fits)
+      max(floor(clamp(affordable, trial_range)), least_trials(assurance))
+    }
+    count <- max(least, ceiling(share * trials))
+    used <<- used + count
+    draw_studies(design, used - count, count, effort$threads)[[1]][, component]
+  }
+}
+
+# Each unknown is searched on a log scale along which recovery rises. `value` leads back from it,
+# and `least` is the answer when even the lower bound is enough.
+search_scale <- function(scenario, unknown, start, fewest) {
+  if (unknown == "n") {
+    return(list(
+      start = log(if (is.na(start)) max_count else start), bounds = log(c(fewest, max_count)),
+      value = function(x) min(signif(exp(x), 13), max_count),
+      round_up = function(x) log(ceiling(signif(exp(x), 13)))
+    ))
+  }
+  if (unknown == "theta") {
+    unit <- if (isTRUE(start > 0)) start else max(scenario$sigma, 1)
+    bounds <- log(unit) + c(-1, 1) * log(signal_range)
+    return(list(start = log(unit), bounds = bounds, value = exp, round_up = identity, least = 0))
+  }
+  # Finite studies can beat the limit, so a simulation has the last word on complete data.
+  list(
+    start = if (is.na(start)) 0 else log1p(-start), bounds = c(log(least_observed), 0),
+    value = function(x) 1 - exp(x), round_up = identity
+  )
+}
+
+refuse_simulated <- function(plan, at, unknown, found) {
+  row <- plan[at, ]
+  assured <- is_assured(row)
+  best <- switch(unknown, n = "1e15 samples", theta = "any signal", missing = "nothing missing")
+  fail(
+    sprintf(
+      "A `recovery` of %s%s cannot be reached by choosing `%s`%s.", format_number(row$recovery, 8),
+      if (assured) paste(" in", format_percent(row$assurance), "of studies") else "", unknown,
+      name_plan_row(plan, at)
+    ),
+    sprintf(
+      "%s reaches about %s, with %s.", if (assured) "That share" else "The mean study",
+      format_number(round(found$reached, 3), 2), best
+    ),
+    switch(unknown,
+      n = "No signal, components of equal strength, or gaps among few variables hold it back.",
+      theta = "Too few samples, or gaps among few variables, hold it back however strong it is.",
+      missing = "Raise `n`."
+    ),
+    sprintf("A lower `recovery`%s may be within reach.", if (assured) " or `assurance`" else "")
+  )
+}
