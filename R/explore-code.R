@@ -13,17 +13,19 @@ for_each_weighting <- function(result, rules = weighting_rules) {
 }
 
 # Where rows keep few values, whole data sets are drawn, and a curve can afford fewer of them.
-keeps_many <- function(setting) setting$missing == 0 || setting$d * (1 - setting$missing) >= long_line
+keeps_many <- function(setting) {
+  setting$missing == 0 || setting$d * (1 - setting$missing) >= long_line
+}
 
 curve_effort <- function(setting) {
-  if (keeps_many(setting)) list(points = 41, trials = 200) else list(points = 16, trials = 40)
+  if (keeps_many(setting)) list(points = 25, trials = 100) else list(points = 16, trials = 40)
 }
 
 # The planned point, and a line for its target. `x` is its place on the axis.
 target_marks <- function(x, recovery) {
   rlang::exprs(
     ggplot2::geom_hline(yintercept = !!recovery, colour = "grey45", linewidth = 0.3),
-    ggplot2::annotate("point", !!x, plan$achieved, size = 4, shape = 21, stroke = 1.2, fill = "gold")
+    ggplot2::annotate("point", !!x, !!quote(plan$achieved), size = 4, shape = 21, fill = "gold")
   )
 }
 

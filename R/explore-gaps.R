@@ -16,7 +16,7 @@ gaps_page <- function() {
 
 threshold_ratio <- function(setting) 1 / ((1 - setting$missing) * setting$snr)^2
 
-# The axis holds still as a slider moves, and grows by whole powers of ten if the answer leaves it.
+# The axis holds still as a slider moves, unless the answer would leave it.
 gaps_page_code <- function(setting) {
   goal <- setting[c("missing", "recovery")]
   model <- setting[c("snr", "missing")]
@@ -26,11 +26,11 @@ gaps_page_code <- function(setting) {
   c(
     rlang::exprs(
       plan <- hetpca_plan(d = !!d, theta = sqrt(!!setting$snr), !!!goal),
-      ends <- range(!!max(0.01, 1 / d), 10000, 10^ceiling(log10(plan$n / !!d)), plan$n / !!d),
+      ends <- range(!!max(0.01, 1 / d), 10000, plan$n / !!d),
       ratio <- exp(seq(log(ends[1]), log(ends[2]), length.out = !!effort$points)),
-      law <- missing_pca_predict(pmin(ratio, !!(max_count / d / 2)), !!!model)
+      law <- missing_pca_predict(ratio, !!!model)
     ),
-    add_layers(quote(autoplot(law)), target_marks(rlang::expr(plan$n / !!d), setting$recovery))
+    add_layers(rlang::expr(autoplot(law)), target_marks(rlang::expr(plan$n / !!d), goal$recovery))
   )
 }
 

@@ -28,15 +28,15 @@ noise_page_code <- function(setting) {
   if (setting$ratio * setting$d < 1) {
     fail("That is less than one sample. Raise the samples per variable, or the variables.")
   }
-  model <- rlang::exprs(
-    theta = !!setting$theta, sigma = c(!!setting$sigma_1, !!setting$sigma_2),
-    prop = cbind(1 - share, share)
-  )
+  model <- list(theta = setting$theta, sigma = c(setting$sigma_1, setting$sigma_2))
   if (setting$view == "phase") {
     return(noise_map_code(setting, model))
   }
   size <- noise_size(setting, 200)
-  result <- rlang::expr(hetpca_predict(!!setting$ratio, !!!model, weights = !!quote(weights), !!!size))
+  result <- rlang::expr(
+    hetpca_predict(!!setting$ratio, !!!model, cbind(1 - share, share), !!!size)
+  )
+  result$weights <- quote(weights)
   c(
     rlang::exprs(share <- 0:40 / 40), for_each_weighting(result),
     rlang::exprs(autoplot(!!quote(curves), along = "prop_2", by = "weights") +
@@ -52,7 +52,7 @@ noise_map_code <- function(setting, model) {
   rlang::exprs(
     share <- rep(0:100 / 100, times = 105),
     ratio <- rep(1:105 / 100 * !!top, each = 101),
-    map <- hetpca_predict(ratio, !!!model, weights = !!setting$weights),
+    map <- hetpca_predict(ratio, !!!model, cbind(1 - share, share), weights = !!setting$weights),
     autoplot(map, along = "prop_2", by = "ratio") + ggplot2::labs(title = !!title) +
       ggplot2::annotate("point", !!!at, size = 5, shape = 21, stroke = 1.5, fill = "white") +
       ggplot2::annotate(
@@ -82,8 +82,8 @@ noise_page_notes <- function(setting, made) {
   if (setting$view == "phase") {
     return(c(
       Colour = paste(
-        "The recovery under the chosen analysis, in the limit for large data. Near the threshold, a",
-        "study of your size does better, as the answer above allows for."
+        "The recovery under the chosen analysis, in the limit for large data. Near the threshold,",
+        "a study of your size does better, as the answer above allows for."
       ),
       "White line" = "The threshold. With fewer samples, PCA finds little but noise."
     ))

@@ -20,8 +20,8 @@
 #' @return A data frame with one row per scenario, component and strategy, which
 #'   [autoplot()][plot_plans] draws. It holds the inputs, `strategy` (`"pool"`, `"inverse"`,
 #'   `"optimal"`, and `"drop_1"`, `"drop_2"` and so on), the groups `dropped`, the share of rows
-#'   `kept`, and `recovery`. `"finite"` adds `lower`, `upper`, `se`, `limit` and `approximate`, as in
-#'   [hetpca_plan()].
+#'   `kept`, and `recovery`. `"finite"` adds `lower`, `upper`, `se`, `limit` and `approximate`,
+#'   as in [hetpca_plan()].
 #' @examples
 #' hetpca_compare(n = 1000, d = 100, theta = 1, sigma = c(0.7, 2), prop = c(0.4, 0.6))
 #'
@@ -37,7 +37,8 @@ hetpca_compare <- function(n, d, theta, sigma, prop = NULL, missing = 0, method 
 
 #' @rdname hetpca_compare
 #' @export
-hetpca_compare_groups <- function(fit, method = "finite", threads = getOption("hetpca.threads", 2)) {
+hetpca_compare_groups <- function(fit, method = "finite",
+                                  threads = getOption("hetpca.threads", 2)) {
   fit <- check_fit(fit)
   if (is.null(fit$groups) || fit$spec$noise$rows == "equal") {
     fail(

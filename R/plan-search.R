@@ -39,7 +39,8 @@ search_studies <- function(study, scale, target, assurance) {
   }
   root <- refine_root(probe, narrow_bracket(probe, ends), scale$bounds, level)
   x <- scale$round_up(root$x)
-  odds <- if (x - root$x > longest_shift) probe(x, 1)$odds else root$odds + root$slope * (x - root$x)
+  shift <- x - root$x
+  odds <- if (shift > longest_shift) probe(x, 1)$odds else root$odds + root$slope * shift
   list(value = scale$value(x), recovery = stats::plogis(odds))
 }
 

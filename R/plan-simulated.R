@@ -71,7 +71,7 @@ search_rows <- function(plan, scenarios, unknown, analysis, effort) {
 planned_study <- function(design_at, component, assurance, effort) {
   used <- 0
   function(value, share, least) {
-    design <- design_at(value)
+    design <- c(design_at(value), only = component)
     trials <- effort$trials %||% {
       affordable <- work_per_call / ncol(design$theta)^0.5 / trial_cost(design, effort$threads)
       if (is.null(assurance) && design$route == "direct") affordable <- min(affordable, most_fits)

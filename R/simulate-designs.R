@@ -9,6 +9,9 @@ most_finite_components <- 30
 long_line <- 30
 # Below this share of the noise, the stand-in's range still holds 90% of zero-filled studies.
 notable_lost_signal <- 0.25
+# At this share of the threshold, in ratio * snr^2, and this many variables, fits recover
+# about 0.03.
+buried <- c(strength = 0.2, d = 100)
 # A whole data set may cost this much, which leaves a plan its least number of trials.
 dearest_trial <- c(zero_fill = 5e6, pooled = 1.5e7, grouped = 1.5e7)
 # What one costs for each cell, for each row or column, and once.
@@ -61,7 +64,7 @@ most_study_steps <- 150
 # - "rough": the stand-in, where no better is affordable.
 as_designs <- function(scenarios, analysis) {
   components <- ncol(scenarios$theta)
-  by_formula <- predict_limits(scenarios)$weight
+  by_formula <- formula_weights(scenarios)
   row <- rep(seq_len(scenarios$count), each = components)
   weight <- if (analysis == "zero_fill") by_formula else scenarios$given[row, , drop = FALSE]
   first <- !duplicated(row)
@@ -78,19 +81,29 @@ as_designs <- function(scenarios, analysis) {
   long <- lines$column >= long_line & (lines$row >= long_line | !gappy)
   # With one component only the range of studies suffers, which is not worth a correction.
   uneven <- analysis == "zero_fill" & is_swamped(scenarios) & (components > 1 | shrink == 1)
-  long <- long & !uneven
+  trusted <- long & !uneven | analysis != "zero_fill" & is_buried(scenarios)
   drawable <- is_drawable(scenarios)
   route <- ifelse(drawable & shrink == 1, "direct", "rough")
-  cut <- drawable & shrink < 1 & !long & shrink * pmax(lines$row, lines$column) >= long_line
+  cut <- drawable & shrink < 1 & !trusted & shrink * pmax(lines$row, lines$column) >= long_line
   # The stand-in has the error of zero-filling that more rows leave, and the rest fades with them.
   if (analysis == "zero_fill") cut <- cut & designs$wide
   if (any(cut)) {
     clear <- clear_components(shrunk_designs(pick_scenarios(designs, cut)))
     route[cut][rowSums(clear) > 0] <- "carried"
   }
-  route[long] <- "stand_in"
+  route[trusted] <- "stand_in"
   route[!gappy & (analysis == "zero_fill" | rowSums(kept > 0) == 1) | lines$column == 0] <- "exact"
   c(designs, list(route = route))
+}
+
+# A noiseless group takes all the weight, but a study that lacks it must weigh the others. So its
+# noise counts as this share of the largest.
+least_weighed_noise <- 1e-7
+
+formula_weights <- function(scenarios) {
+  least <- least_weighed_noise * apply(scenarios$sigma, 1, max)
+  scenarios$sigma[] <- ifelse(scenarios$sigma == 0, least, scenarios$sigma)
+  predict_limits(scenarios)$weight
 }
 
 # The values in a row and in a column. Weights may rest on a few rows, so a column's is Kish's
@@ -121,6 +134,14 @@ clear_components <- function(designs) {
 is_swamped <- function(scenarios) {
   lost <- rowSums(scenarios$prop * scenarios$missing) * rowSums(scenarios$theta^2) / scenarios$d
   3 * lost > notable_lost_signal * apply(scenarios$sigma, 1, min)^2
+}
+
+# Whether even the best weights leave every component so far under the threshold that any route
+# gives nearly 0. Fits are slowest there.
+is_buried <- function(scenarios) {
+  snr <- (1 - scenarios$missing) * (apply(scenarios$theta, 1, max) / scenarios$sigma)^2
+  strength <- scenarios$n / scenarios$d * rowSums(scenarios$prop * snr^2)
+  (strength < buried[["strength"]] & scenarios$d >= buried[["d"]]) %in% TRUE
 }
 
 is_drawable <- function(scenarios) {

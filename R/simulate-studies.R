@@ -22,12 +22,13 @@ check_trials <- function(trials, simulated, needed) {
   check_count(trials, "trials", lower = 10, max_repeats)
 }
 
+# Designs may name the `only` component that is wanted.
 run_designs <- function(designs, direct, first, count, threads) {
   designs$weight <- matrix(t(designs$weight), ncol = ncol(designs$sigma), byrow = TRUE)
   each <- function(values) rep_len(values, designs$count)
   job <- list(
     designs = designs, direct = each(direct), first = each(as.integer(first)),
-    count = each(as.integer(count)), key = study_key
+    count = each(as.integer(count)), only = as.double(designs[["only"]]), key = study_key
   )
   run_core(cpp_sample_studies, job, threads, "Simulating", sum(job$count))
 }

@@ -109,7 +109,8 @@ per_trial <- function(inputs, trials) {
   append(lapply(inputs, rep, each = trials), list(trial = trial), after = 2)
 }
 
-# Lanczos takes about this many steps for each component, and the reduced sampler stops at the second.
+# Lanczos takes about this many steps for each component, and the reduced sampler stops at the
+# second.
 usual_steps <- 50
 most_steps <- 400
 # With several groups the reduced sampler's time is groups * steps^3, in units of which the direct

@@ -71,8 +71,9 @@
 #'   which shrink `ratio` by `1 - missing` and by its square.
 #'
 #'   With `d`, `recovery` is the mean study's, with the standard error `se`. `lower` and `upper`
-#'   hold 90% of single studies, and `limit` is the formula's value. `approximate` marks studies that
-#'   call for whole data sets but are too large, whose error may exceed `se`. Other results stay limits.
+#'   hold 90% of single studies, and `limit` is the formula's value. `approximate` marks studies
+#'   that call for whole data sets but are too large, whose error may exceed `se`. The other results
+#'   stay limits.
 #' @inherit hetpca-package references
 #' @seealso [hetpca_sim()] for the single studies, and for other distributions.
 #' @examples
@@ -93,7 +94,8 @@ hetpca_predict <- function(ratio, theta, sigma = 1, prop = NULL, missing = 0, we
   limits <- predict_limits(scenarios)
   new_result(
     c(
-      scenario_columns(scenarios, names(sizes)), recovery_columns(scenarios, limits, trials, threads),
+      scenario_columns(scenarios, names(sizes)),
+      recovery_columns(scenarios, limits, trials, threads),
       limits[setdiff(limit_names, "recovery")], weight_columns(limits)
     ),
     "hetpca_prediction"
@@ -141,7 +143,8 @@ recovery_columns <- function(scenarios, limits, trials, threads) {
   scenarios$n <- scenarios$ratio * scenarios$d
   check_implied_samples(scenarios$n[finite], ncol(scenarios$theta))
   if (any(finite)) {
-    found <- expect_studies(pick_scenarios(scenarios, finite), "zero_fill", threads, trials = trials)
+    sized <- pick_scenarios(scenarios, finite)
+    found <- expect_studies(sized, "zero_fill", threads, trials = trials)
     columns[rep(finite, each = ncol(scenarios$theta)), names(found)] <- found
   }
   as.list(columns)

@@ -29,10 +29,11 @@ prediction_errors <- function() {
   studies <- do.call(hetpca_sim, c(list(n, d, trials = trials, method = "direct"), model))
   seen <- summary(studies)
   at <- studies$component
+  inside <- studies$recovery >= said$lower[at] & studies$recovery <= said$upper[at]
   data.frame(
     gaps = any(model$missing > 0), error = abs(said$recovery - seen$mean), se = seen$se,
     limit_error = abs(said$limit - seen$mean),
-    covered = tapply(studies$recovery >= said$lower[at] & studies$recovery <= said$upper[at], at, mean)
+    covered = tapply(inside, at, mean)
   )
 }
 
@@ -109,13 +110,14 @@ part("budgets", 4, replicate(sized(12), simplify = FALSE, {
   budget <- round(d * log_uniform(3, 20))
   n <- floor(cbind(0:20, 20:0) / 20 * budget / rep(cost, each = 21))
   worst <- function(n) {
-    min(hetpca_plan(sum(n), d, theta, sigma, n / sum(n), weights = "optimal", trials = 4000)$recovery)
+    plan <- hetpca_plan(sum(n), d, theta, sigma, n / sum(n), weights = "optimal", trials = 4000)
+    min(plan$recovery)
   }
   regret <- function(method) {
     best - worst(hetpca_budget(budget, cost, d, theta, sigma, method = method)$n[1:2])
   }
   best <- max(apply(n, 1, worst))
-  data.frame(d, components = length(theta), best, finite = regret("finite"), limit = regret("limit"))
+  data.frame(d, k = length(theta), best, finite = regret("finite"), limit = regret("limit"))
 }))
 
 part("speed", 5, {

@@ -46,8 +46,8 @@ is exact and faster.}
 A data frame with one row per scenario, component and strategy, which
 \link[=plot_plans]{autoplot()} draws. It holds the inputs, \code{strategy} (\code{"pool"}, \code{"inverse"},
 \code{"optimal"}, and \code{"drop_1"}, \code{"drop_2"} and so on), the groups \code{dropped}, the share of rows
-\code{kept}, and \code{recovery}. \code{"finite"} adds \code{lower}, \code{upper}, \code{se}, \code{limit} and \code{approximate}, as in
-\code{\link[=hetpca_plan]{hetpca_plan()}}.
+\code{kept}, and \code{recovery}. \code{"finite"} adds \code{lower}, \code{upper}, \code{se}, \code{limit} and \code{approximate},
+as in \code{\link[=hetpca_plan]{hetpca_plan()}}.
 }
 \description{
 Compares ways to treat groups of unequal quality, by their predicted recovery: pool them in

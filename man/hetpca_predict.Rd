@@ -70,8 +70,9 @@ none), and the weights used, from \code{weight_1}.
 which shrink \code{ratio} by \code{1 - missing} and by its square.
 
 With \code{d}, \code{recovery} is the mean study's, with the standard error \code{se}. \code{lower} and \code{upper}
-hold 90\% of single studies, and \code{limit} is the formula's value. \code{approximate} marks studies that
-call for whole data sets but are too large, whose error may exceed \code{se}. Other results stay limits.
+hold 90\% of single studies, and \code{limit} is the formula's value. \code{approximate} marks studies
+that call for whole data sets but are too large, whose error may exceed \code{se}. The other results
+stay limits.
 }
 \description{
 The squared cosine between a true component and its estimate: with \code{d}, its mean over studies of

@@ -44,6 +44,7 @@ std::vector<StudyRequest> to_requests(const Rcpp::List& job) {
   const Array d = to_array(from["d"]);
   const Matrix weight = view(from["weight"]);
   const std::vector<std::string> analysis = from["analysis"];
+  const Array only = to_array(job["only"]);
   const std::vector<bool> direct = job["direct"];
   const std::vector<int> first = job["first"];
   const std::vector<int> count = job["count"];
@@ -57,6 +58,7 @@ std::vector<StudyRequest> to_requests(const Rcpp::List& job) {
           to_enum<Analysis>(analysis[s], {"zero_fill", "pooled", "grouped"})},
          direct[s],
          {to_key(job["key"]), first[s], count[s]}});
+    if (only.size() > 0) out.back().only = static_cast<Index>(only[s]) - 1;
   }
   return out;
 }

@@ -9,16 +9,15 @@ plan_typed <- list(
   plan_prop = "1", plan_weights = "uniform", plan_simulate = FALSE
 )
 
-planned_n <- function(answer) as.numeric(gsub(",", "", sub(".*need (\\S+) samples.*", "\\1", answer)))
+planned_n <- function(answer) as.numeric(sub(".*need ([0-9]+) samples.*", "\\1", answer))
 
 test_that("the planning page answers for the study's size, on an axis that holds still", {
   shiny::testServer(hetpca_explore(), {
-    do.call(session$setInputs, modifyList(plan_typed, list(plan_d = 10, plan_theta = 20)))
-    session$setInputs(plan_missing = 0)
+    type <- function(...) do.call(session$setInputs, modifyList(plan_typed, list(...)))
+    type(plan_d = 10, plan_theta = 20, plan_missing = 0)
     expect_match(output$plan_answer, "you need 3 samples. [0-9]+% of such studies")
     expect_match(output$plan_code, "^library\\(hetpca\\)\n")
-    session$setInputs(plan_d = 100, plan_theta = 2, plan_sigma = "1; 2", plan_prop = " 0.2 0.8 ")
-    session$setInputs(plan_target = 0.7044)
+    type(plan_missing = 0, plan_sigma = "1; 2", plan_prop = " 0.2 0.8 ", plan_target = 0.7044)
     # The worked example of the methods vignette, whose limit needs 500.
     expect_near(planned_n(output$plan_answer), 520, 20)
     plot <- run_shown(output$plan_code)
@@ -27,7 +26,7 @@ test_that("the planning page answers for the study's size, on an axis that holds
     session$setInputs(plan_simulate = TRUE)
     expect_match(output$plan_answer, "80% of studies, you need 5[2-9][0-9] samples")
     # n = d (1 + R S) / ((1 - R) S^2), for S = (1 - m) theta^2.
-    do.call(session$setInputs, c(plan_typed, dragging = TRUE))
+    type(dragging = TRUE)
     expect_match(output$plan_answer, "you need 700 samples. That is a best case")
     expect_equal(range(drawn(run_shown(output$plan_code), "GeomLine")$x), c(1, 5))
   })

@@ -21,10 +21,10 @@ test_that("in the limit, no purchase on a grid does better", {
 
 test_that("several strengths get what is best for the worst recovered", {
   buy <- function(...) hetpca_budget(1200, c(1, 10), 40, c(3, 2.8), c(2, 0.4), ...)
-  worst <- function(n) min(summary(hetpca_sim(
-    sum(n), 40, c(3, 2.8), c(2, 0.4), n / sum(n),
-    weights = "optimal", trials = 1000
-  ))$mean)
+  worst <- function(n) {
+    studies <- hetpca_sim(sum(n), 40, c(3, 2.8), c(2, 0.4), n / sum(n), 0, "optimal", 1000)
+    min(summary(studies)$mean)
+  }
   set.seed(1)
   found <- buy()
   expect_equal(found$component, c(1, 1, 2, 2))

@@ -33,7 +33,9 @@ test_that("each unknown leads back to the target", {
 })
 
 test_that("a plan repeats on any number of threads, and leaves R's stream alone", {
-  plan <- function(threads) hetpca_plan(NULL, 20, 2, 1, NULL, 0.1, 0.8, trials = 50, threads = threads)
+  plan <- function(threads) {
+    hetpca_plan(d = 20, theta = 2, missing = 0.1, recovery = 0.8, trials = 50, threads = threads)
+  }
   set.seed(1)
   before <- .Random.seed
   expect_identical(plan(1), plan(2))

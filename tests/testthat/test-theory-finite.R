@@ -36,6 +36,9 @@ test_that("zeros in the gaps tilt the axis, however many rows there are", {
 test_that("a rare group is in its share of the studies", {
   mean_of <- function(prop) hetpca_predict(1, 4, c(1, 50), prop, d = 20)$recovery
   expect_near(mean_of(c(0.99, 0.01)), 0.8 * mean_of(1:0) + 0.2 * mean_of(c(0.95, 0.05)), 0.02)
+  # A study that lacks the noiseless group weighs the other.
+  weighted <- hetpca_predict(1, 4, 1:0, c(0.99, 0.01), weights = "inverse", d = 20)
+  expect_near(weighted$recovery, 0.8 * mean_of(1:0) + 0.2, 0.01)
 })
 
 test_that("predictions repeat on any number of threads, rise, and leave R's stream alone", {

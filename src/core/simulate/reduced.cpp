@@ -176,7 +176,7 @@ void ReducedSampler::add_image(double radius, Stream& stream) {
   });
 }
 
-// The worst of the residuals, over what is allowed. Earlier places are measured by another PCA, but
+// The worst of the residuals, over what is allowed. Places before `first` are not reported, but
 // must have settled for the later ones to be in their places.
 double ReducedSampler::excess(double d, Index first, Index wanted) const {
   double worst = 0;
@@ -220,13 +220,14 @@ void ReducedSampler::iterate(double d, Index first, Index wanted, Stream& stream
 }
 
 const std::vector<Outcome>& ReducedSampler::run(const Scenario& scenario, Stream& stream,
-                                                Monitor& monitor) {
-  const Index k = scenario.theta.size();
+                                                Monitor& monitor, std::optional<Index> only) {
   order_by_strength(scenario.theta, order_);
-  outcomes_.assign(k, {0, 0});
-  for (Index first = 0, last = 1; first < k; first = last++) {
+  outcomes_.assign(order_.size(), {0, 0});
+  const Index start = only ? std::find(order_.begin(), order_.end(), *only) - order_.begin() : 0;
+  const Index end = only ? start + 1 : scenario.theta.size();
+  for (Index first = start, last = start + 1; first < end; first = last++) {
     const auto weight = scenario.weight.col(order_[first]);
-    while (last < k && scenario.weight.col(order_[last]) == weight) ++last;
+    while (last < end && scenario.weight.col(order_[last]) == weight) ++last;
     work_ += 3000;
     if (!begin(scenario, order_[first], stream)) continue;
     iterate(scenario.d, first, last, stream, monitor);

@@ -1,6 +1,7 @@
 #ifndef HETPCA_CORE_SIMULATE_REDUCED_H
 #define HETPCA_CORE_SIMULATE_REDUCED_H
 
+#include <optional>
 #include <vector>
 
 #include "core/parallel/monitor.h"
@@ -33,8 +34,10 @@ class ReducedSampler {
   explicit ReducedSampler(Resolution resolution = {}) : resolution_(resolution) {}
 
   /// One outcome per component, valid until the next call. Components with weights of their own
-  /// come from separate PCAs, so each is exact alone, but not jointly with the others.
-  const std::vector<Outcome>& run(const Scenario& scenario, Stream& stream, Monitor& monitor);
+  /// come from separate PCAs, so each is exact alone, but not jointly with the others. Naming
+  /// the `only` component of interest saves time, and may leave the others at 0.
+  const std::vector<Outcome>& run(const Scenario& scenario, Stream& stream, Monitor& monitor,
+                                  std::optional<Index> only = {});
   /// The cost of all trials so far, in rough counts of instructions.
   double work() const { return work_; }
 

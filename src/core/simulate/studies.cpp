@@ -69,7 +69,7 @@ std::vector<Studies> sample_studies(const std::vector<StudyRequest>& requests,
   Monitor& monitor = team.monitor();
   team.for_each(static_cast<Index>(batches.size()), [&](Index item, int worker) {
     Batch& batch = batches[item];
-    const auto& [design, direct, trials] = requests[batch.request];
+    const auto& [design, direct, trials, only] = requests[batch.request];
     ReducedSampler sampler(kStudyResolution);
     for (Index trial = batch.first; trial < batch.first + batch.count; ++trial) {
       // Two streams, so that the sampler's draws do not shift with what the setting-up takes.
@@ -79,7 +79,7 @@ std::vector<Studies> sample_studies(const std::vector<StudyRequest>& requests,
       if (!direct) study = stand_in(std::move(study), design.analysis, setting_up);
       const std::vector<Outcome> outcomes =
           direct ? run_directly(study, design.analysis, make_fit, stream, data[worker], monitor)
-                 : sampler.run(study, stream, monitor);
+                 : sampler.run(study, stream, monitor, only);
       for (Index c = 0; c < design.theta.size(); ++c) {
         studies[batch.request].recovery(trial, c) = outcomes[c].recovery;
       }

@@ -1,6 +1,7 @@
 #ifndef HETPCA_CORE_SIMULATE_STUDIES_H
 #define HETPCA_CORE_SIMULATE_STUDIES_H
 
+#include <optional>
 #include <vector>
 
 #include "core/parallel/team.h"
@@ -19,6 +20,8 @@ struct StudyRequest {
   /// Whether to draw and analyse whole data sets, rather than their stand-ins.
   bool direct;
   Trials trials;
+  /// The one component of interest, if the others may be left at 0.
+  std::optional<Index> only = {};
 };
 
 struct Studies {
