@@ -4,8 +4,8 @@
 
 # The band solver's time grows with the fourth power of the components.
 most_finite_components <- 30
-# With this many values for each component, in a row and in a column, the stand-in's error is under
-# 0.01 (bench/finite.R).
+# With this many values for each component, in a row and in a column, the stand-in's error is about
+# 0.01 at most (bench/finite.R).
 long_line <- 30
 # Below this share of the noise, the stand-in's range still holds 90% of zero-filled studies.
 notable_lost_signal <- 0.25
@@ -85,8 +85,6 @@ as_designs <- function(scenarios, analysis) {
   drawable <- is_drawable(scenarios)
   route <- ifelse(drawable & shrink == 1, "direct", "rough")
   cut <- drawable & shrink < 1 & !trusted & shrink * pmax(lines$row, lines$column) >= long_line
-  # The stand-in has the error of zero-filling that more rows leave, and the rest fades with them.
-  if (analysis == "zero_fill") cut <- cut & designs$wide
   if (any(cut)) {
     clear <- clear_components(shrunk_designs(pick_scenarios(designs, cut)))
     route[cut][rowSums(clear) > 0] <- "carried"

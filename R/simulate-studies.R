@@ -42,15 +42,17 @@ draw_studies <- function(designs, first, count, threads) {
     small <- shrunk_designs(pick_scenarios(designs, carried))
     count <- rep_len(count, designs$count)[carried]
     by_route <- function(direct) run_designs(small, direct, first, count, threads)$recovery
-    clear <- asplit(clear_components(small), 1)
-    studies[carried] <- Map(carry_error, studies[carried], by_route(FALSE), by_route(TRUE), clear)
+    # The stand-in has the error of zero-filling that more rows leave, and the rest fades with them.
+    fades <- small$analysis == "zero_fill" & !small$wide
+    kept <- asplit(clear_components(small) * small$shrink^fades, 1)
+    studies[carried] <- Map(carry_error, studies[carried], by_route(FALSE), by_route(TRUE), kept)
   }
   studies
 }
 
-# Moves the log odds of the studies by what the stand-in missed in the smaller ones.
-carry_error <- function(studies, stand_in, direct, clear) {
-  error <- (log_odds(colMeans(direct)) - log_odds(colMeans(stand_in))) * as.vector(clear)
+# Moves the log odds of the studies by a share `kept` of what the stand-in missed in smaller ones.
+carry_error <- function(studies, stand_in, direct, kept) {
+  error <- (log_odds(colMeans(direct)) - log_odds(colMeans(stand_in))) * as.vector(kept)
   stats::plogis(log_odds(studies) + rep(error, each = nrow(studies)))
 }
 
