@@ -15,7 +15,7 @@ naive_trial <- function(n, d, theta, sigma = 1, missing = 0, weights = 1, draw =
   u <- qr.Q(qr(matrix(draw(d * k), d)))
   y <- matrix(draw(n * k), n) %*% (theta * t(u)) + sigma * matrix(draw(n * d), n)
   found <- svd(sqrt(weights) * y * (runif(n * d) >= missing), 0, k)
-  c(recovery = colSums(found$v * u)^2, eigenvalue = found$d[1]^2 / n)
+  c(recovery = colSums(found$v * u)^2, eigenvalue = found$d[seq_len(k)]^2 / n)
 }
 
 # The likelihood's own amplitudes, which `fit$theta` corrects.
@@ -59,4 +59,17 @@ naive_completion <- function(fit, x) {
     y[i, -seen] <- (model$mean %*% c(scores, 1))[-seen]
   }
   sweep(y, 2, model$mean[, size]) * model$columns$unit
+}
+
+# What hetpca() recovers from studies drawn in plain R, with one column per study. Groups are equal.
+fitted_recoveries <- function(n, d, theta, sigma = 1, missing = 0, grouped = FALSE, trials = 200) {
+  k <- length(theta)
+  group <- rep_len(seq_along(sigma), n)
+  rbind(replicate(trials, {
+    u <- qr.Q(qr(matrix(rnorm(d * k), d)))
+    x <- matrix(rnorm(n * k), n) %*% (theta * t(u)) + sigma[group] * rnorm(n * d)
+    x[runif(n * d) < missing] <- NA
+    fit <- suppressWarnings(suppressMessages(hetpca(x, k, if (grouped) group)))
+    colSums(fit$rotation * u, na.rm = TRUE)^2
+  }))
 }
