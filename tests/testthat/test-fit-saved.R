@@ -50,7 +50,7 @@ test_that("a fit of format 1 works in the functions that came later", {
   for (saved in readRDS(test_path("fixtures", "fit-format-1.rds"))) {
     expect_equal(fitted(hetpca_rotate(saved$fit)), fitted(saved$fit))
     expect_equal(hetpca_loadings(saved$fit, replicates = 5)$loading, as.vector(saved$fit$rotation))
-    expect_equal(nrow(hetpca_check(saved$fit)), 8)
+    expect_equal(nrow(hetpca_check(saved$fit)), 9)
     expect_false(anyNA(hetpca_impute(saved$fit, draws = 1, bounds = "observed")[[1]]))
   }
 })

@@ -22,6 +22,7 @@
 #include "core/judge/major.h"
 #include "core/judge/placing.h"
 #include "core/judge/rank.h"
+#include "core/simulate/studies.h"
 #include "core/simulate/trials.h"
 #include "core/theory/plan.h"
 #include "core/theory/recovery.h"
@@ -257,8 +258,8 @@ Results count_case(Stream stream, Team& team) {
 
 Results simulation_case(Stream stream, Team& team) {
   const Index groups = 1 + stream.below(3);
-  const Index components = 1 + stream.below(2);
-  Scenario scenario{static_cast<double>(draw_size(stream, 150)),
+  const Index components = 1 + stream.below(5);
+  Scenario scenario{static_cast<double>(components - 1 + draw_size(stream, 150)),
                     draw_array(stream, components, 3),
                     draw_array(stream, groups, 60).floor() + 2,
                     draw_array(stream, groups, 2),
@@ -267,14 +268,29 @@ Results simulation_case(Stream stream, Team& team) {
   std::vector<Scenario> sweep(2, scenario);
   sweep[1].missing = draw_array(stream, groups, 1);
   const auto shape = static_cast<Distribution>(stream.below(4));
-  const Estimator estimator = stream.below(4) == 0 ? Estimator(estimate_by_em) : Estimator();
+  const Estimator estimator = stream.below(4) == 0 ? Estimator(EmEstimator()) : Estimator();
   Results out;
   out.add(
-      simulate(sweep, {components == 1, false}, {shape, shape, shape}, estimator, {1, 0, 3}, team)
-          .recovery);
+      simulate(sweep, {true, false}, {shape, shape, shape}, estimator, {1, 0, 3}, team).recovery);
   const Matrix x = Matrix::NullaryExpr(9, draw_size(stream, 40), [&] { return stream.normal(); });
   out.add(degrade(DataView(x.data(), x.rows(), x.cols()), Vector::Unit(x.cols(), 0), Array::Ones(1),
                   Array::LinSpaced(3, 0, 1), estimator, {1, 0, 3}, team));
+  const Design design{1 + 40 * stream.uniform(),
+                      scenario.d,
+                      scenario.theta,
+                      scenario.rows,
+                      scenario.sigma,
+                      sweep[1].missing,
+                      scenario.weight,
+                      static_cast<Analysis>(stream.below(3))};
+  const FitMaker make_fit = [](const Array& unit, const std::vector<int>& group,
+                               const std::vector<double>& weight) {
+    return EmEstimator{unit, group, weight};
+  };
+  const std::vector<StudyRequest> requests{{design, false, {1, 0, 20}},
+                                           {design, false, {1, 0, 2}, components - 1},
+                                           {design, true, {1, 0, 2}}};
+  for (const Studies& studies : sample_studies(requests, make_fit, team)) out.add(studies.recovery);
   return out;
 }
 
@@ -290,6 +306,7 @@ Results theory_case(Stream stream, Team& /*team*/) {
   out.add(predict_recovery(10 * stream.uniform(), 1, groups).weight);
   out.add(solve_for(Unknown::ratio, 0.8, 1, 1, groups));
   out.add(best_purchase(sources, 100, 20, 1));
+  out.add(candidate_purchases(sources, 100, Array::LinSpaced(2, 0, 2)));
   return out;
 }
 
