@@ -131,7 +131,7 @@ refit_agreements <- function(fit, problem, replicates, seed) {
   })
   refits$whole$allowance <- tie_allowances(refits$whole)
   refits$whole$evenness <- evenness_of_counts(fit)
-  refits$whole$best_case <- best_cases(fit) * !refits$whole$rotated
+  refits$whole$best_case <- best_cases(fit) * !(refits$whole$rotated || is_all_counts(fit$spec))
   refits
 }
 

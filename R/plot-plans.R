@@ -170,26 +170,31 @@ plot_bars <- function(table, name, value, labels, axis_end = max(table[[value]])
 autoplot.hetpca_forecast <- function(object, ...) {
   check_dots(...)
   table <- whole_table(object)
-  table$.series <- name_series(table, NULL)
-  pilots <- table[!duplicated(table$component), ]
+  # Depths are told apart by colour, and components then by panel.
+  by_depth <- !is_constant(table[["depth"]] %||% 1)
+  table$.panel <- name_series(table, NULL)
+  table$.series <- if (by_depth) name_series(replace(table, "component", 1), "depth") else table$.panel
+  pilots <- table[!duplicated(table[c(".panel", ".series")]), ]
   reach <- range(table$n, table$pilot_n, na.rm = TRUE) * c(0.5, 2)
   sizes <- exp(seq(log(reach[1]), log(reach[2]), length.out = 200))
   curves <- pilots[rep(seq_len(nrow(pilots)), each = length(sizes)), ]
   curves$n <- sizes
   curves$recovery <- recovery_at(curves, curves$n)
-  band <- forecast_band(curves)
+  band <- if (!by_depth || nlevels(table$.series) <= most_bands) forecast_band(curves)
   base_plot(table[!is.na(table$n), ], aes(.data$n, .data$recovery, colour = .data$.series)) +
     band +
     ggplot2::geom_line(data = curves, linewidth = 0.8) +
     ggplot2::geom_point(size = 2.5) +
     ggplot2::geom_point(
-      aes(.data$pilot_n, .data$pilot_recovery), pilots,
+      aes(.data$pilot_n, .data$pilot_recovery),
+      pilots[!duplicated(pilots$component), ],
       shape = 21, fill = "white", size = 2.5, show.legend = FALSE
     ) +
     ggplot2::scale_x_log10(labels = format_number) +
     recovery_axis() +
     colour_scale(table$.series, aesthetics = c("colour", if (!is.null(band)) "fill")) +
     (if (!is.null(band) && nlevels(table$.series) > most_bands) panel_per_series()) +
+    (if (by_depth && nlevels(table$.panel) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$.panel))) +
     ggplot2::labs(x = "Samples", caption = caption(
       "Open points: the pilot. Filled points: forecast.",
       if (!is.null(band)) "Bands: 90% intervals."

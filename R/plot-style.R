@@ -71,7 +71,8 @@ input_label <- function(table, name) {
     ratio = "Samples per variable", n = "Samples", d = "Variables", theta = "Signal amplitude",
     snr = "Signal-to-noise ratio", missing = "Share of entries missing",
     added_noise = "Added noise standard deviation", sigma = "Noise standard deviation",
-    prop = "Share of samples", weight = "Weight", recovery = recovery_label
+    prop = "Share of samples", weight = "Weight", depth = "Depth",
+    recovery = recovery_label
   )
   stem <- sub("_[0-9]+$", "", name)
   if (!stem %in% names(words)) {

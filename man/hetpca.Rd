@@ -17,7 +17,8 @@
   covariates = NULL,
   subjects = NULL,
   weights = NULL,
-  strata = NULL
+  strata = NULL,
+  depth = NULL
 )
 
 hetpca(x, ...)
@@ -39,6 +40,7 @@ hetpca(x, ...)
   family = NULL,
   weights = NULL,
   strata = NULL,
+  depth = NULL,
   assay = NULL,
   keep_data = TRUE,
   converge_tol = 1e-05,
@@ -75,6 +77,9 @@ Their effects are left out of the components, and \link[=coef.hetpca]{coef()} gi
 \item{weights, strata}{Survey weights and strata: one per row, or a column's name. See
 \link{hetpca_weights}.}
 
+\item{depth}{For counts: one number per row, a column's name, or 1 for equal depths. By default
+each row's is fitted from its counts. See \link{hetpca_counts}.}
+
 \item{x}{A matrix, or a data frame of numbers and factors. For
 other holders, see \link{large_data}.}
 
@@ -91,8 +96,9 @@ share one scale, such as log intensity.}
 
 \item{robust}{Whether wild cells lose their weight. \code{\link[=hetpca_outliers]{hetpca_outliers()}} lists them.}
 
-\item{family}{\code{"gaussian"}, \code{"ordinal"} or \code{"nominal"}: one for all columns, one for each, or
-named for some. Factors are ordinal if ordered, and nominal if not. See \link{hetpca_families}.}
+\item{family}{\code{"gaussian"}, \code{"ordinal"}, \code{"nominal"} or \code{"count"}: one for all columns, one for
+each, or named for some. Factors are ordinal if ordered, and nominal if not. See
+\link{hetpca_families}.}
 
 \item{assay}{Which assay of a Bioconductor container to fit.}
 
@@ -118,7 +124,7 @@ With \code{rank.}, nothing is chosen, and a complete table gets the answer of \c
    How many components, and in what units \tab \code{rank.}, \code{center}, \code{scale.} \cr
    That some rows or columns are noisier \tab \code{groups}, \code{noise} \cr
    What single cells mean \tab \code{se}, \code{gaps}, \code{limit}, \code{robust} \cr
-   That columns are ratings or categories \tab \code{family} \cr
+   That columns are ratings, categories or counts \tab \code{family}, \code{depth} \cr
    How the study was designed \tab \code{covariates}, \code{subjects}, \code{weights}, \code{strata} \cr
 }
 

@@ -30,6 +30,8 @@ the common ones, and says what to do about each. \code{\link[=hetpca]{hetpca()}}
 \item \code{"repeated_rows"}: many rows have a near copy, which inflates the reliability.
 \item \code{"units"}: a column owns a component by its spread, the values look like raw intensities, or
 the samples seem to be in the columns.
+\item \code{"depth"}: the values are counts or their logarithms, fitted as numbers, and a component
+follows how deeply the rows were read.
 }
 
 Odd rows, wild cells and unequal noise are reported only if allowing for them turns a component

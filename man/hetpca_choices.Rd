@@ -6,25 +6,29 @@
 \description{
 Without \code{rank.}, \code{\link[=hetpca]{hetpca()}} and \code{\link[=hetpca_rank]{hetpca_rank()}} choose each of these that the call leaves out.
 They depart from plain PCA only on evidence that it would mislead. With \code{rank.}, each takes its
-plain value, and the fit only speaks up about wild cells, codes, totals and low gaps.
+plain value, and the fit only speaks up about wild cells, codes, totals, low gaps and depth.
 }
 \details{
 \tabular{lll}{
    Argument \tab Plain \tab Chosen when \cr
+   \code{family} \tab By each column's type \tab All columns are counts, of uneven depth \cr
    \code{robust} \tab \code{FALSE} \tab Wild cells hold 15\% of the variance, or decide a leading component \cr
    \code{scale.} \tab \code{FALSE} \tab A column owns a component, and is over three times as wide as the others \cr
    \code{gaps} \tab \code{"random"} \tab Gaps fall where values are low, and the columns share a scale \cr
-   \code{family} \tab By each column's type \tab Ratings give a quarter fewer components as \code{"ordinal"} \cr
+   \code{family} \tab  \tab Ratings give a quarter fewer components as \code{"ordinal"} \cr
    \code{noise} \tab \code{"equal"}, or \code{"group"} with \code{groups} \tab Noisy rows or columns take over a component \cr
 }
 
 
-Ratings are columns of up to seven whole numbers, in 100 rows or more, that are not counts,
-genotypes or dummies. Parts of one whole,
-and counts, share a unit and are never scaled. In a table of many columns,
-one that is wide by its noise alone gets less weight instead. Columns with an exact sum, such as
-log-ratios or a factor's dummies, make no component by that sum. \link[=update.hetpca]{update()} keeps
-the choices.
+Counts are eight columns or more of whole numbers from 0, which share no ceiling, are not
+rounded, and vary at least as much as Poisson's do. Their depth is uneven if the rows' totals
+vary by 30\%, or by 5\% with the columns moving together. Ratings are columns of up to seven whole
+numbers, in 100 rows or more, that are not counts, genotypes or dummies.
+
+Parts of one whole share a unit and are never scaled, and nor are counts that are fitted as
+numbers. In a table of many columns, one that is wide by its noise alone gets less weight
+instead. Columns with an exact sum, such as log-ratios or a factor's dummies, make no component
+by that sum. \link[=update.hetpca]{update()} keeps the choices.
 }
 \section{When it stops}{
 

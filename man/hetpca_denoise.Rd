@@ -11,6 +11,7 @@ hetpca_denoise(
   se = NULL,
   limit = NULL,
   covariates = NULL,
+  depth = NULL,
   threads = getOption("hetpca.threads", 2)
 )
 }
@@ -24,6 +25,9 @@ fit took its groups from a column, that column is used.}
 
 \item{se, limit, covariates}{As in \code{\link[=hetpca]{hetpca()}}, for these rows. Errors or limits that the fit had
 for whole columns hold here too, and covariates are looked for among the columns of \code{newdata}.}
+
+\item{depth}{For counts, as in \code{\link[=hetpca]{hetpca()}}, if the fit was given depths. Otherwise the rows' own
+are fitted.}
 
 \item{threads}{Number of threads. The default is the option \code{hetpca.threads}, or else 2.}
 }

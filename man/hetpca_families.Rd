@@ -12,13 +12,14 @@ Each column of a table has a \code{family}, which \code{\link[=hetpca]{hetpca()}
    \code{"gaussian"} \tab Numbers, logicals \tab The values \tab A number \cr
    \code{"ordinal"} \tab Ordered factors \tab Standard normal values behind the levels \tab Its median level \cr
    \code{"nominal"} \tab Other factors \tab One column for each level \tab Its likeliest level \cr
+   \code{"count"} \tab  \tab Logarithms of expected counts: see \link{hetpca_counts} \tab Its expected count \cr
 }
 
 
 Ordinal columns give nearly the PCA of their polychoric correlations, and only the order of
 their levels counts. Scores are conditional means of the normal values, so they vary less than
 \code{sdev} says. A nominal level, named as in \code{species=Gentoo}, is scaled as in multiple
-correspondence analysis. Beside either kind, numbers are scaled unless \code{scale. = FALSE}. Complete
+correspondence analysis. Beside any of these, numbers are scaled unless \code{scale. = FALSE}. Complete
 factors then give MCA, and factors with numbers give factor analysis of mixed data (FAMD).
 \itemize{
 \item Text is never a category by accident: it needs \code{family}. So does a factor that looks like

@@ -25,6 +25,7 @@ tables, and are rough near the threshold.
 \item \code{objective}, \code{converged}: a lower bound on the log-likelihood, plus the priors, at each
 iteration; and a flag. With \code{se}, \code{gaps}, \code{limit} or \code{robust}, only the last value.
 \item \code{family}: one for each of the data's columns.
+\item \code{depth}, \code{dispersion}: for \link[=hetpca_counts]{counts}, one per row and one per column.
 \item \code{data}, \code{groups}, \code{subjects}, \code{weights}, \code{strata}, \code{covariates}, \code{se}, \code{limit}, \code{noise},
 \code{terms}, \code{call}: what the fit was given.
 \item \code{format_version}: 3. \code{spec}, \code{model} and \code{details} are for the methods, and not for use.

@@ -4,7 +4,7 @@
 \alias{hetpca_forecast}
 \title{Forecast recovery from a pilot study}
 \usage{
-hetpca_forecast(fit, n = NULL, recovery = NULL, ...)
+hetpca_forecast(fit, n = NULL, recovery = NULL, ..., depth = NULL)
 }
 \arguments{
 \item{fit}{A result of \code{\link[=hetpca]{hetpca()}} on the pilot's data.}
@@ -14,17 +14,22 @@ hetpca_forecast(fit, n = NULL, recovery = NULL, ...)
 \item{recovery}{Targets above 0 and below 1, for which to find the number of samples.}
 
 \item{...}{Passed to \code{\link[=hetpca_reliability]{hetpca_reliability()}}: \code{replicates}, \code{seed} and \code{threads}.}
+
+\item{depth}{For a fit of counts, multiples of the pilot's depth. Alone, it keeps the pilot's
+number of samples.}
 }
 \value{
 A data frame with one row per component and value asked for, which
 \link[=plot_plans]{autoplot()} draws: \code{component}, \code{n} and \code{recovery}, then \code{pilot_n},
 \code{pilot_recovery} and the pilot's \code{verdict}, \code{threshold_n}, \code{pilot_lower} and \code{pilot_upper}.
 \code{lower} and \code{upper} are a 90\% interval for what was solved for. A noise component keeps its
-row, with a message, and a recovery of 0 or an \code{n} of \code{NA}.
+row, with a message, and a recovery of 0 or an \code{n} of \code{NA}. With \code{depth}, there is a row for
+each, and \code{error_ratio} holds the odds of error at that depth over those at the pilot's.
 }
 \description{
 Extends the recovery that \code{\link[=hetpca_reliability]{hetpca_reliability()}} measures to other numbers of samples, drawn as
-the pilot's were and with the same share of gaps. Give either \code{n} or \code{recovery}.
+the pilot's were and with the same share of gaps. Give either \code{n} or \code{recovery}. For
+counts, \code{depth} asks what reading each row more deeply would do.
 }
 \details{
 By the theory, the odds of error, \code{(1 - recovery) / recovery}, fall as \code{1 / (n - threshold_n)}.
@@ -35,6 +40,15 @@ samples there are. The interval covers too seldom for nearly tied ones, and for 
 lost tail is not normal. With \code{subjects}, \code{n} counts rows, at the pilot's number of rows per
 subject.
 }
+\section{More rows, or deeper ones?}{
+
+A depth below 1 is measured, by thinning the pilot's counts at random. A depth above 1 is
+extrapolated: what halving the depth adds to the odds of error is taken as the part that comes
+from counting, which falls as \code{1 / depth}. The rest comes from the rows' own variation, and only
+more rows reduce it. Beyond about 4 the forecast rests on that form alone, and its interval does
+not cover the form's error. A component that is noise in the pilot may appear at a greater depth.
+}
+
 \examples{
 set.seed(1)
 pilot <- hetpca(hetpca_data(80, 100, theta = c(4, 2.5), missing = 0.2)$x, rank. = 2)

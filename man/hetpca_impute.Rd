@@ -20,7 +20,8 @@ hetpca_impute(
   seed = 1,
   se = NULL,
   limit = NULL,
-  covariates = NULL
+  covariates = NULL,
+  depth = NULL
 )
 }
 \arguments{
@@ -50,6 +51,9 @@ column that has no negative value get a message.}
 
 \item{se, limit, covariates}{As in \code{\link[=hetpca]{hetpca()}}, for these rows. Errors or limits that the fit had
 for whole columns hold here too, and covariates are looked for among the columns of \code{newdata}.}
+
+\item{depth}{For counts, as in \code{\link[=hetpca]{hetpca()}}, if the fit was given depths. Otherwise the rows' own
+are fitted.}
 }
 \value{
 \code{newdata}, or the training data, in its own units and container. Integer and logical

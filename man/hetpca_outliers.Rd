@@ -11,7 +11,8 @@ hetpca_outliers(
   se = NULL,
   limit = NULL,
   covariates = NULL,
-  threads = getOption("hetpca.threads", 2)
+  threads = getOption("hetpca.threads", 2),
+  depth = NULL
 )
 }
 \arguments{
@@ -26,6 +27,9 @@ fit took its groups from a column, that column is used.}
 for whole columns hold here too, and covariates are looked for among the columns of \code{newdata}.}
 
 \item{threads}{Number of threads. The default is the option \code{hetpca.threads}, or else 2.}
+
+\item{depth}{For counts, as in \code{\link[=hetpca]{hetpca()}}, if the fit was given depths. Otherwise the rows' own
+are fitted.}
 }
 \value{
 A list of two data frames, which \link[=plot_outliers]{autoplot()} draws.

@@ -23,7 +23,8 @@ hetpca_rank(
   assay = NULL,
   family = NULL,
   weights = NULL,
-  strata = NULL
+  strata = NULL,
+  depth = NULL
 )
 }
 \arguments{
@@ -63,11 +64,15 @@ Their effects are left out of the components, and \link[=coef.hetpca]{coef()} gi
 
 \item{assay}{Which assay of a Bioconductor container to fit.}
 
-\item{family}{\code{"gaussian"}, \code{"ordinal"} or \code{"nominal"}: one for all columns, one for each, or
-named for some. Factors are ordinal if ordered, and nominal if not. See \link{hetpca_families}.}
+\item{family}{\code{"gaussian"}, \code{"ordinal"}, \code{"nominal"} or \code{"count"}: one for all columns, one for
+each, or named for some. Factors are ordinal if ordered, and nominal if not. See
+\link{hetpca_families}.}
 
 \item{weights, strata}{Survey weights and strata: one per row, or a column's name. See
 \link{hetpca_weights}.}
+
+\item{depth}{For counts: one number per row, a column's name, or 1 for equal depths. By default
+each row's is fitted from its counts. See \link{hetpca_counts}.}
 }
 \value{
 A list with \code{rank}; \code{major}; the \code{settings} that were chosen; \code{capped}, which says

@@ -20,11 +20,12 @@ matrix's answer without building it. Reliability, loadings and forecasts work on
 
 A table that is small, or over a quarter full, is held as a matrix while a call runs, since that
 is faster. Small is up to 1e6 cells, or 2e7 for a file, and no more than the option
-\code{hetpca.max_cells}.
+\code{hetpca.max_cells}. A sparse matrix of \link[=hetpca_counts]{counts} stays sparse however full it is.
 }
 \section{Containers}{
 
-\code{assay} picks the values. It may be left out if there is one assay, or one is \code{"logcounts"}.
+\code{assay} picks the values. It may be left out if there is one assay, or one is \code{"logcounts"},
+or \code{"counts"} for \code{family = "count"}.
 The assay may itself be sparse or in a file. \code{groups}, \code{covariates}, \code{subjects} and the plots'
 \code{colour} may name columns of the sample table. \code{se} and \code{limit} have the container's shape, or
 name an assay.
@@ -36,7 +37,8 @@ A fit takes about 25 passes over the file, and more if it converges slowly. The 
 the reliability take hundreds, though refits share theirs, so give \code{rank.} and few \code{replicates}
 for a large file. Under a \code{\link[future:plan]{future::plan()}} each worker reads its own blocks and returns their
 sums, with the identical result. The file must be at the same path for all of them. The rank
-test's copies are read by the main process.
+test's copies are read by the main process, unless they are of counts. A fit of counts takes
+about 25 passes more than it has iterations, and reads whole rows, so chunks should not be tall.
 
 The fit holds the handle and a checksum, not the data. Functions that read the data again give
 an error if the file has moved or changed.

@@ -16,7 +16,8 @@
   ...,
   se = NULL,
   limit = NULL,
-  covariates = NULL
+  covariates = NULL,
+  depth = NULL
 )
 
 \method{glance}{hetpca}(x, ...)
@@ -44,6 +45,9 @@ fit took its groups from a column, that column is used.}
 
 \item{se, limit, covariates}{As in \code{\link[=hetpca]{hetpca()}}, for these rows. Errors or limits that the fit had
 for whole columns hold here too, and covariates are looked for among the columns of \code{newdata}.}
+
+\item{depth}{For counts, as in \code{\link[=hetpca]{hetpca()}}, if the fit was given depths. Otherwise the rows' own
+are fitted.}
 }
 \value{
 A tibble. \code{tidy()} gives \code{row}, \code{PC} and \code{value} for scores; \code{column}, \code{PC} and \code{value}

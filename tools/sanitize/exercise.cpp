@@ -220,7 +220,8 @@ Results count_case(Stream stream, Team& team) {
   const Index d = 4 + draw_size(stream, 60);
   const Array level = draw_array(stream, n, 3);
   const Matrix x = Matrix::NullaryExpr(n, d, [&](Index i, Index j) {
-    const double count = std::floor(std::exp(level[i] * static_cast<double>(j % 2) + stream.normal()));
+    const double count =
+        std::floor(std::exp(level[i] * static_cast<double>(j % 2) + stream.normal()));
     return i < 2 ? static_cast<double>(i + 1) : j > 0 && stream.below(9) == 0 ? kNaN : count;
   });
   const auto holding = std::array{Holding::dense, Holding::zeros, Holding::file}[stream.below(3)];
@@ -239,7 +240,8 @@ Results count_case(Stream stream, Team& team) {
   out.add(found.log_likelihood);
   out.add(found.scree.next);
   if (spec.rank > 0)
-    out.add(place_counts(table, model, {Matrix::Identity(spec.rank, spec.rank), true}, true).errors);
+    out.add(
+        place_counts(table, model, {Matrix::Identity(spec.rank, spec.rank), true}, true).errors);
   out.add(choose_rank(table, {1, 0.5, 1, {}}).rotation);
   out.add(static_cast<double>(count_major(table, 1, 1)));
   out.add(data.source->row_totals(columns.columns));

@@ -20,7 +20,15 @@ constexpr double kWildResidual = 5;
 /// The latent value's own noise, since the count's is in its known error.
 constexpr double kLatentCountNoise = 0.01;
 
-enum CountSum { kDepthSlope, kDepthWeight, kScore, kInformation, kLift, kColumnWeight };
+enum CountSum {
+  kDepthSlope,
+  kDepthWeight,
+  kPrediction,
+  kScore,
+  kInformation,
+  kLift,
+  kColumnWeight
+};
 
 class Count : public CellModel {
  public:
@@ -30,6 +38,7 @@ class Count : public CellModel {
         rows_(input.data.source->size(kRows)),
         log_depth_(Array::Zero(round_up(rows_, 8))),
         depth_variance_(log_depth_),
+        handed_over_(log_depth_),
         level_(Array::Zero(static_cast<Index>(input.standardised.columns.size()))),
         dispersion_(Array::Constant(level_.size(), kFirstDispersion)),
         lift_(level_),
@@ -54,32 +63,31 @@ class Count : public CellModel {
   }
 
   std::vector<Side> sums() const override {
-    return {kRows, kRows, kColumns, kColumns, kColumns, kColumns};
+    return {kRows, kRows, kRows, kColumns, kColumns, kColumns, kColumns};
   }
 
   void learn(const Array* sums, bool rows_only) override {
-    if (fits_depth_) {
-      // The scores answer to the same residuals, so a row with no counts needs a prior.
-      const Array weight = sums[kDepthWeight] + kDepthPrecision;
-      auto depth = log_depth_.head(rows_);
-      depth += ((sums[kDepthSlope] - kDepthPrecision * depth) / weight).max(-1.0).min(1.0);
-      depth_variance_.head(rows_) = weight.inverse();
-      if (!rows_only) depth -= depth.mean();
-    }
+    if (fits_depth_) learn_depths(sums, rows_only);
     if (rows_only) return;
     dispersion_ = improved_dispersion(dispersion_, sums[kScore], sums[kInformation]);
     lift_ = sums[kLift] / sums[kColumnWeight].max(1e-100);
   }
 
-  // A change in all the loadings trades off against the depths.
-  Array packed() const override { return log_depth_.head(fits_depth_ ? rows_ : 0); }
+  Array packed() const override {
+    return joined(
+        {logs(dispersion_), log_depth_.head(fitted_depths()), handed_over_.head(fitted_depths())});
+  }
 
   Array packed_weight() const override {
-    return Array::Constant(packed().size(), 0.5 / std::sqrt(rows_));
+    return joined({Array::Constant(level_.size(), 0.5 / std::sqrt(level_.size())),
+                   Array::Constant(2 * fitted_depths(), 0.5 / std::sqrt(rows_))});
   }
 
   void move_towards(const Array& target) override {
-    log_depth_.head(target.size()) += (target - packed()).max(-1.0).min(1.0);
+    const Array move = (target - packed()).max(-1.0).min(1.0);
+    dispersion_ *= exps(move.head(level_.size()));
+    log_depth_.head(fitted_depths()) += move.segment(level_.size(), fitted_depths());
+    handed_over_.head(fitted_depths()) += move.tail(fitted_depths());
   }
 
   void save(Parameters& out) const override {
@@ -92,6 +100,7 @@ class Count : public CellModel {
   void restore(const Parameters& saved) override {
     dispersion_ = saved.at("dispersion");
     level_ = saved.at("column_level");
+    handed_over_.setZero();
     if (fits_depth_) set_depths();
   }
 
@@ -136,6 +145,22 @@ class Count : public CellModel {
  private:
   /// Of the logarithm of a fitted depth, about the mean row's.
   static constexpr double kDepthPrecision = 0.05;
+
+  Index fitted_depths() const { return fits_depth_ ? rows_ : 0; }
+
+  // What all the counts' predictions share in a row belongs to its depth, and only the loadings'
+  // prior would move it there, very slowly. So it is handed over: the working values lose it, and
+  // the depths gain it. The loadings answer to the same residuals as the depths, so each goes half
+  // of the way.
+  void learn_depths(const Array* sums, bool rows_only) {
+    const Array weight = sums[kDepthWeight] + kDepthPrecision;
+    auto depth = log_depth_.head(rows_);
+    auto handed = handed_over_.head(rows_);
+    const Array step = (sums[kDepthSlope] - kDepthPrecision * depth) / weight;
+    depth += (rows_only ? 1 : 0.5) * step.max(-1.0).min(1.0) + handed * unit_;
+    depth_variance_.head(rows_) = weight.inverse();
+    if (!rows_only) handed = (sums[kPrediction] / is_own_.sum() - handed) / 2;
+  }
 
   template <class Visit>
   void for_each_count(const Visit& visit) const {
@@ -204,11 +229,15 @@ class Count : public CellModel {
       Double4 weight = fisher * (1 + alpha * x) * inverse;
       weight = seen ? (weight > least ? weight : least) : zero;
       *lanes(cells.weight + i) = weight * square(unit_) * *lanes(cells.noise + i);
-      *lanes(cells.value + i) = seen ? *lanes(cells.mean + i) + slope / (weight * unit_) : zero;
+      *lanes(cells.value + i) = seen ? *lanes(cells.mean + i) -
+                                           *lanes(&handed_over_[run.first + i]) +
+                                           slope / (weight * unit_)
+                                     : zero;
       *lanes(cells.squares + i) = *lanes(cells.dof + i) = zero;
       *lanes(cells.expected + i) = mean / unit_;
       *lanes(terms[kDepthSlope] + i) = slope;
       *lanes(terms[kDepthWeight] + i) = weight;
+      *lanes(terms[kPrediction] + i) = *lanes(cells.mean + i);
       const Double4 variance = 2 * lift + *lanes(&depth_variance_[run.first + i]);
       Double4 score;
       Double4 information;
@@ -229,7 +258,7 @@ class Count : public CellModel {
   Table table_;
   std::vector<Index> columns_;
   /// By row, padded.
-  Array log_depth_, depth_variance_;
+  Array log_depth_, depth_variance_, handed_over_;
   /// By column: the logarithmic mean that predictions are added to, the dispersion, the mean of
   /// v / 2, and 1 for a count.
   Array level_, dispersion_, lift_, is_own_;
