@@ -2,8 +2,8 @@
 
 # Fewer columns say too little of a row's depth.
 fewest_count_columns <- 8
-# Counts vary at least as much as Poisson's do, also at a given depth, and sizes vary less. Up to the
-# share of the columns may fall short, by more than chance.
+# Counts vary at least as much as Poisson's do, also at a given depth, and sizes vary less. Up to
+# the share of the columns may fall short, by more than chance.
 least_count_variance <- 0.7
 most_steady_share <- 0.2
 # A scale, such as 0 to 10 or 0 to 100, has an end that this share of the columns come near.

@@ -119,7 +119,7 @@ find_outlying_rows <- function(fit, problem, outliers) {
     ),
     c(
       "See `autoplot(hetpca_outliers(fit))`, and leave out rows that do not belong.",
-      if (any(noisy, na.rm = TRUE) && length(latent_columns(fit$spec)) == 0) noise_by_row_advice(fit)
+      if (any(noisy, na.rm = TRUE) && !has_latent_columns(fit$spec)) noise_by_row_advice(fit)
     )
   )
 }

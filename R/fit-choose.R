@@ -12,15 +12,8 @@ choose_settings <- function(problem, open, test) {
   if ("robust" %in% open || problem$spec$robust) refuse_unknown_meaning(problem)
   state <- list(problem = problem, choices = list())
   if ("family" %in% open) state <- choose_counts(state, open)
-  pilot <- NULL
   # No other setting has a meaning for counts.
-  for (arg in if (!is_all_counts(state$problem$spec)) intersect(names(early_rules()), open)) {
-    pilot <- pilot %||% pilot_fit(state$problem)
-    choice <- early_rules()[[arg]](state$problem, pilot)
-    if (is.null(choice)) next
-    state <- with_choice(state, arg, choice)
-    pilot <- NULL
-  }
+  if (!is_all_counts(state$problem$spec)) state <- with_early_choices(state, open)
   state <- with_rank(state, test, open)
   if ("family" %in% open) state <- choose_ordinal(state, test, open)
   # A few wild cells matter only if they decide a leading component of the fit itself.
@@ -32,6 +25,18 @@ choose_settings <- function(problem, open, test) {
   while ("noise" %in% open && !is.null(choice <- choose_noise(state))) {
     state <- with_choice(state, "noise", choice)
     state$fit <- solve_problem(state$problem, state$rank)
+  }
+  state
+}
+
+with_early_choices <- function(state, open) {
+  pilot <- NULL
+  for (arg in intersect(names(early_rules()), open)) {
+    pilot <- pilot %||% pilot_fit(state$problem)
+    choice <- early_rules()[[arg]](state$problem, pilot)
+    if (is.null(choice)) next
+    state <- with_choice(state, arg, choice)
+    pilot <- NULL
   }
   state
 }

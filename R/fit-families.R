@@ -6,7 +6,7 @@ coded_spec <- function(spec, coding, given, open) {
   if (is.null(coding)) {
     return(spec)
   }
-  is_latent <- length(latent_columns(spec)) > 0
+  is_latent <- has_latent_columns(spec)
   only_counts <- is_all_counts(spec)
   if ("scale." %in% open) spec$scale <- !only_counts
   if ("noise" %in% open && is_latent) spec$noise <- new_noise()
@@ -41,6 +41,8 @@ refuse_pairing <- function(setting, coding) {
 
 # Their components are those of values behind the cells, and each has a noise of its own.
 latent_columns <- function(spec) which(spec[["family"]] %in% c("ordinal", "count"))
+
+has_latent_columns <- function(spec) length(latent_columns(spec)) > 0
 
 has_only_numbers <- function(spec) is.null(spec[["family"]])
 

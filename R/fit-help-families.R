@@ -12,8 +12,9 @@
 #' Ordinal columns give nearly the PCA of their polychoric correlations, and only the order of
 #' their levels counts. Scores are conditional means of the normal values, so they vary less than
 #' `sdev` says. A nominal level, named as in `species=Gentoo`, is scaled as in multiple
-#' correspondence analysis. Beside any of these, numbers are scaled unless `scale. = FALSE`. Complete
-#' factors then give MCA, and factors with numbers give factor analysis of mixed data (FAMD).
+#' correspondence analysis. Beside other families, numbers are scaled unless `scale. = FALSE`.
+#' Complete factors then give MCA, and factors with numbers give factor analysis of mixed data
+#' (FAMD).
 #'
 #' * Text is never a category by accident: it needs `family`. So does a factor that looks like
 #'   misread numbers, or that has a level for over half of the rows.

@@ -17,7 +17,7 @@ countable_rank <- function(problem) {
 
 # The number of rows, and of columns, that have a variance of their own.
 free_lines <- function(problem, noise) {
-  is_latent <- length(latent_columns(problem$spec)) > 0
+  is_latent <- has_latent_columns(problem$spec)
   free_shape(problem)[c(noise$rows == "row", noise$columns || is_latent)]
 }
 

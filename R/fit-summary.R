@@ -81,7 +81,7 @@ print_fit_heading <- function(fit) {
   spread <- function(sigma) {
     paste(format_number(range(sigma[sigma > 0], na.rm = TRUE)), collapse = " to ")
   }
-  kind <- if (length(latent_columns(fit$spec)) > 0) "latent" else fit$noise[1]
+  kind <- if (has_latent_columns(fit$spec)) "latent" else fit$noise[1]
   noise <- switch(kind,
     latent = paste(spread(fit$column_sigma * root_mean_square(fit$row_sigma)), "by column"),
     equal = paste(format_number(typical_sigma(fit)), "throughout"),

@@ -66,7 +66,7 @@ rank_fields <- c("capped", "evidence", "level", "noise")
 
 # Latent values have a noise of their own in each column, and one for all rows.
 fullest_noise <- function(problem) {
-  if (length(latent_columns(problem$spec)) > 0) {
+  if (has_latent_columns(problem$spec)) {
     new_noise(columns = length(measured_columns(problem)) > 0)
   } else {
     new_noise("row", columns = TRUE)

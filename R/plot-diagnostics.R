@@ -9,7 +9,7 @@ plot_noise <- function(fit) {
   }
   rows <- side("Rows", fit$row_sigma)
   rows$group <- factor(as_text(fit$groups %||% "All"), as_text(levels(fit$groups) %||% "All"))
-  by_column <- "column" %in% fit$noise || length(latent_columns(fit$spec)) > 0
+  by_column <- "column" %in% fit$noise || has_latent_columns(fit$spec)
   columns <- if (by_column) side("Columns", fit$column_sigma)
   if (identical(fit$noise, "column")) rows <- rows[0, ]
   base_plot(stats::na.omit(rows), aes(.data$position, .data$level)) +

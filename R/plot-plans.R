@@ -173,7 +173,8 @@ autoplot.hetpca_forecast <- function(object, ...) {
   # Depths are told apart by colour, and components then by panel.
   by_depth <- !is_constant(table[["depth"]] %||% 1)
   table$.panel <- name_series(table, NULL)
-  table$.series <- if (by_depth) name_series(replace(table, "component", 1), "depth") else table$.panel
+  table$.series <- table$.panel
+  if (by_depth) table$.series <- name_series(replace(table, "component", 1), "depth")
   pilots <- table[!duplicated(table[c(".panel", ".series")]), ]
   reach <- range(table$n, table$pilot_n, na.rm = TRUE) * c(0.5, 2)
   sizes <- exp(seq(log(reach[1]), log(reach[2]), length.out = 200))

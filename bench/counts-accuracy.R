@@ -117,7 +117,7 @@ draws_cover <- function(table, x, n) {
     }))
     covers <- pooled[["2.5 %"]] <= truth & truth <= pooled[["97.5 %"]]
     bias <- (pooled$estimate - truth) / pooled$std.error
-    c(mean_covered = covers[1], slope_covered = covers[2], mean_bias = bias[1], slope_bias = bias[2])
+    c(mean = c(covered = covers[1], bias = bias[1]), slope = c(covered = covers[2], bias = bias[2]))
   }))
 }
 part("draws", 7, list(

@@ -13,7 +13,9 @@ race <- function(table, x, rank = 10) {
   own_deviance <- function(most) {
     held_out_deviance(stats::fitted(fit_counts(halves$seen, rank, max_iter = most)), halves)
   }
-  own_seconds <- function(most) seconds(function() fit_counts(halves$seen, rank, max_iter = most), 3)
+  own_seconds <- function(most) {
+    seconds(function() fit_counts(halves$seen, rank, max_iter = most), 3)
+  }
   limits <- c(1:4, 6, 10, 20, 1000)
   reached <- vapply(limits, own_deviance, 1)
   whole <- own_seconds(1000)
@@ -25,7 +27,8 @@ race <- function(table, x, rank = 10) {
     data.frame(
       table, peer, seconds = time, deviance, hetpca_seconds = whole,
       hetpca_deviance = reached[length(limits)], times_whole_fit = time / whole,
-      iterations_to_match = needed, times_to_match = if (is.na(needed)) NA else time / own_seconds(needed)
+      iterations_to_match = needed,
+      times_to_match = if (is.na(needed)) NA else time / own_seconds(needed)
     )
   }))
 }

@@ -37,8 +37,9 @@ mixed <- transform(frame, a = ordered(a > 10))
 saved <- c(saved, list(with_results(hetpca(mixed, 2, weights = 1:60, strata = rep(1:2, 30)))))
 counts <- replace(x, TRUE, rpois(480, exp(full / 2 - 2 + rnorm(60))))
 counts[is.na(x)] <- NA
+family <- rep(c("count", "gaussian"), c(5, 3))
 saved <- c(saved, list(
   with_results(hetpca(counts, 2, family = "count")),
-  with_results(hetpca(cbind(counts[, 1:5], x[, 6:8]), 2, family = rep(c("count", "gaussian"), c(5, 3))))
+  with_results(hetpca(cbind(counts[, 1:5], x[, 6:8]), 2, family = family))
 ))
 saveRDS(saved, commandArgs(trailingOnly = TRUE)[1], compress = "xz")

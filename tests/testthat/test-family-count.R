@@ -50,7 +50,8 @@ test_that("order, threads, the processor and the unit of depth change nothing", 
   expect_equal(fields(fit_counts(x[sample(150), sample(70)], 2)), plain, tolerance = 1e-3)
   expect_equal(fields(with_plain_path(fit_counts(x, 2))), plain, tolerance = 1e-3)
   expect_equal(
-    fields(fit_counts(x, 2, depth = made$depth * 1e6)), fields(fit_counts(x, 2, depth = made$depth)),
+    fields(fit_counts(x, 2, depth = made$depth * 1e6)),
+    fields(fit_counts(x, 2, depth = made$depth)),
     tolerance = 1e-3
   )
 })
@@ -95,8 +96,8 @@ test_that("new rows land where they belong at any depth, within their errors", {
   made <- sequenced(700, 80, dispersion = 0.05)
   fit <- fit_counts(made$x[1:400, ], 1)
   expect_equal(predict(fit, made$x[1:400, 80:1]), fit$x, tolerance = 1e-4)
-  expect_identical(predict(fit, made$x[401:402, ]), predict(fit, made$x[401:700, ])[1:2, , drop = FALSE])
-  signal <- tcrossprod(made$scores - mean(made$scores[1:400]), made$axes)[401:700, ] %*% fit$rotation
+  expect_identical(predict(fit, made$x[401:402, ])[, 1], predict(fit, made$x[401:700, ])[1:2, 1])
+  signal <- (made$scores[401:700] - mean(made$scores[1:400])) * sum(made$axes * fit$rotation)
   for (share in c(1, 0.05)) {
     found <- predict(fit, thinned(made$x[401:700, ], share), se.fit = TRUE, adjust = TRUE)
     expect_near(coef(lm(found$fit ~ signal))[2], 1, 0.07)
@@ -147,7 +148,8 @@ test_that("zeros, fractions and bad values are what they are", {
   expect_gt(span(fit_counts(x + 0.3 * (x > 0), 1)$x, fit$x[-1, , drop = FALSE]), 0.999)
   expect_refused(fit_counts(replace(x, 45, -1), 1), "`g2` of `x` has negative values")
   expect_refused(fit_counts(replace(x, 45, 1e20), 1), "too large for a count")
-  for (setting in list(list(robust = TRUE), list(noise = "row"), list(scale. = TRUE), list(se = 1))) {
+  settings <- list(list(robust = TRUE), list(noise = "row"), list(scale. = TRUE), list(se = 1))
+  for (setting in settings) {
     expect_refused(do.call(fit_counts, c(list(x, 1), setting)), "cannot be used with counts")
   }
 })
@@ -174,7 +176,8 @@ test_that("counts stand beside numbers, ratings and factors", {
   alone <- fit_counts(made$x, 1)
   expect_gt(span(fit$rotation[1:15, , drop = FALSE], alone$rotation), 0.99)
   expect_equal(fit$dispersion[1:15], alone$dispersion, tolerance = 0.1)
-  expect_lt(rmse(log(as.matrix(fitted(fit)[1:15])), log(made$mean)), rmse(log(fitted(alone)), log(made$mean)))
+  error <- function(expected) rmse(log(as.matrix(expected)), log(made$mean))
+  expect_lt(error(fitted(fit)[1:15]), error(fitted(alone)))
   expect_equal(predict(fit, frame[200:1, ])[200:1, ], fit$x[, 1], tolerance = 1e-3)
   frame$g1[1:20] <- NA
   drawn <- hetpca_impute(hetpca(frame, 1, family = family), draws = 1)[[1]]$g1

@@ -47,6 +47,7 @@ test_that("depth helps where counting is the noise, and not where the rows diffe
   fit <- fit_counts(sequenced(60, 20, total = 100)$x, 1)
   needed <- hetpca_forecast(fit, recovery = 0.99, depth = 1:2, replicates = 4)
   expect_lt(needed$n[2], needed$n[1])
+  expect_true("Depth = 2" %in% written(autoplot(needed)))
   expect_output(print(needed), "at 2 times the depth")
   expect_refused(hetpca_forecast(fit, depth = 1e-6, replicates = 2), "less than one count")
   expect_refused(hetpca_forecast(hetpca(survey(), 1), depth = 2), "only for a fit of counts")
