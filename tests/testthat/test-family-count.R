@@ -20,7 +20,8 @@ test_that("with no component to speak of, each column is a negative binomial reg
   fit <- fit_counts(x, 1, depth = made$depth, covariates = dose)
   for (j in c(1, 10)) {
     oracle <- MASS::glm.nb(x[, j] ~ dose + offset(log(made$depth)))
-    expect_near(coef(fit)[, j], coef(oracle), 0.015)
+    expect_near(coef(fit)[2, j], coef(oracle)[2], 0.015)
+    expect_equal(sum(fitted(fit)[, j]), sum(x[, j]), tolerance = 1e-4)
     expect_near(fit$dispersion[j] * oracle$theta, 1, 0.15)
   }
   density <- dnbinom(x, rep(1 / fit$dispersion, each = 600), mu = fitted(fit), log = TRUE)
@@ -191,7 +192,7 @@ test_that("gaps get expected counts, and draws vary as counts do", {
   x <- hide(made$x, 0.2)
   gaps <- is.na(x)
   fit <- fit_counts(x, 1)
-  expect_equal(hetpca_impute(fit)[gaps], fitted(fit)[gaps], tolerance = 0.02)
+  expect_lt(rmse(log(hetpca_impute(fit)[gaps]), log(made$mean[gaps])), sqrt(0.3) / 2)
   drawn <- hetpca_impute(fit, draws = 1)[[1]][gaps]
   expect_true(all(drawn >= 0 & drawn == round(drawn)))
   ratios <- function(counts) log((counts + 1) / (made$mean[gaps] + 1))

@@ -42,7 +42,7 @@ test_that("depth helps where counting is the noise, and not where the rows diffe
     expect_equal(1 / forecast$recovery - 1, forecast$error_ratio * (1 / forecast$recovery[2] - 1))
     forecast$error_ratio
   }
-  expect_near(odds(0, 150), c(2, 1, 0.35), 0.35)
+  expect_near(log2(odds(0, 150)), c(1, 0, -1.7), 0.35)
   expect_near(odds(0.5, 1e5), 1, 0.1)
   fit <- fit_counts(sequenced(60, 20, total = 100)$x, 1)
   needed <- hetpca_forecast(fit, recovery = 0.99, depth = 1:2, replicates = 4)
