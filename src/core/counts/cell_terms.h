@@ -141,20 +141,25 @@ HETPCA_INLINE void scale_and_flip(Index columns, const float* row_factor, const 
   }
 }
 
-/// Adds each row's log density at its expected counts.
+/// Adds each row's expected log density.
 HETPCA_INLINE void add_log_densities(const CountTile tile, double* rows) {
-  for (Index at = 0; at < tile.columns * kAbreast; at += 4) {
-    Double4 x;
-    Double4 log_mean;
-    for (int i = 0; i < 4; ++i) {
-      x[i] = tile.counts[at + i];
-      log_mean[i] = tile.mean[at + i];
+  typedef float Float4 __attribute__((vector_size(16), aligned(4), may_alias));
+  const auto widen = [](const float* from, Double4& to) {
+    to = __builtin_convertvector(*reinterpret_cast<const Float4*>(from), Double4);
+  };
+  for (Index j = 0; j < tile.columns; ++j) {
+    const CountDensity density(tile.dispersion[j]);
+    for (Index i = 0; i < kAbreast; i += 4) {
+      Double4 x;
+      Double4 mean;
+      Double4 half_variance;
+      Double4 found;
+      widen(tile.counts + j * kAbreast + i, x);
+      widen(tile.mean + j * kAbreast + i, mean);
+      widen(tile.half_variance + j * kAbreast + i, half_variance);
+      density.expected(x, mean, half_variance, found);
+      *lanes(rows + i) += found;
     }
-    Double4 half_variance;
-    for (int i = 0; i < 4; ++i) half_variance[i] = tile.half_variance[at + i];
-    Double4 density;
-    expected_log_density(x, log_mean, half_variance, tile.dispersion[at / kAbreast], density);
-    *lanes(rows + at % kAbreast) += density;
   }
 }
 

@@ -210,6 +210,7 @@ class Count : public CellModel {
   HETPCA_INLINE void read_counts(WorkingRun& cells, Terms terms) const {
     const Run& run = cells.run;
     const double alpha = dispersion_[run.column];
+    const CountDensity density(alpha);
     const double most_square = most_dispersion_square(static_cast<double>(rows_));
     const Double4 zero{};
     for (Index i = 0; i < run.padded(); i += 4) {
@@ -247,7 +248,7 @@ class Count : public CellModel {
       *lanes(terms[kLift] + i) = fisher * lift;
       *lanes(terms[kColumnWeight] + i) = fisher;
       if (cells.log_density == nullptr) continue;
-      expected_log_density(x, log_mean, lift, alpha, score);
+      density.expected(x, log_mean, lift, score);
       *lanes(cells.log_density + i) = score;
     }
   }

@@ -1,6 +1,8 @@
 #ifndef HETPCA_CORE_FAMILY_NEGATIVE_BINOMIAL_H
 #define HETPCA_CORE_FAMILY_NEGATIVE_BINOMIAL_H
 
+#include <cmath>
+
 #include "core/numeric/elementary.h"
 
 // A count of mean mu has the variance mu (1 + alpha mu), where alpha is its column's dispersion.
@@ -47,30 +49,41 @@ HETPCA_INLINE void take_log_gamma(Double4& x) {
       inverse * (1.0 / 12 - squared * (1.0 / 360 - squared * (1.0 / 1260)));
 }
 
-/// The expected log density of counts whose logarithmic mean is normal, to first order in its
-/// variance, and 0 for gaps.
-HETPCA_INLINE void expected_log_density(const Double4& counts, const Double4& mean,
-                                        const Double4& half_variance, double alpha, Double4& out) {
-  const Double4 x = counts > 0 ? counts : Double4{};
-  Double4 growth = mean < 100 ? mean : Double4{} + 100;
-  take_exp(growth);
-  growth = 1 + alpha * growth;
-  const Double4 bend = (growth - 1) / (growth * growth);
-  take_log(growth);
-  out = -(x + 1 / alpha) * (growth + bend * half_variance);
-  if (total(x) > 0) {
-    Double4 above = x + 1 / alpha;
-    Double4 factorial = x + 1;
-    Double4 own = Double4{} + 1 / alpha;
-    Double4 log_alpha = Double4{} + alpha;
-    take_log_gamma(above);
-    take_log_gamma(factorial);
+/// The log density of counts with one dispersion.
+class CountDensity {
+ public:
+  HETPCA_INLINE explicit CountDensity(double dispersion)
+      : alpha_(dispersion), log_alpha_(std::log(dispersion)) {
+    Double4 own = Double4{} + 1 / alpha_;
     take_log_gamma(own);
-    take_log(log_alpha);
-    out += x > 0 ? x * (mean + log_alpha) + above - own - factorial : Double4{};
+    log_gamma_ = own[0];
   }
-  out = counts >= 0 ? out : Double4{};
-}
+
+  /// Its expectation under a normal logarithmic mean, to first order in the variance. 0 for gaps.
+  HETPCA_INLINE void expected(const Double4& counts, const Double4& mean,
+                              const Double4& half_variance, Double4& out) const {
+    const Double4 x = counts > 0 ? counts : Double4{};
+    Double4 growth = mean < 100 ? mean : Double4{} + 100;
+    take_exp(growth);
+    growth = 1 + alpha_ * growth;
+    const Double4 bend = (growth - 1) / (growth * growth);
+    take_log(growth);
+    out = x * mean - (x + 1 / alpha_) * (growth + bend * half_variance);
+    // These terms cancel for counts of 0 and 1.
+    const Double4 beyond = x * (x - 1);
+    if (total(beyond * beyond) > 0) {
+      Double4 above = x + 1 / alpha_;
+      Double4 factorial = x + 1;
+      take_log_gamma(above);
+      take_log_gamma(factorial);
+      out += x * log_alpha_ + above - log_gamma_ - factorial;
+    }
+    out = counts >= 0 ? out : Double4{};
+  }
+
+ private:
+  double alpha_, log_alpha_, log_gamma_ = 0;
+};
 
 }  // namespace hetpca
 
