@@ -62,7 +62,7 @@ part("large", 3, {
 
 by_rank <- function(x, rank) {
   time <- function(most) {
-    seconds(function() fit_counts(x, rank, max_iter = most, converge_tol = 1e-9), 1)
+    seconds(function() fit_counts(x, rank, max_iter = most, converge_tol = 1e-9), 3)
   }
   data.frame(rank, nanoseconds_per_cell_and_step = (time(14) - time(4)) / 10 / prod(dim(x)) * 1e9)
 }
