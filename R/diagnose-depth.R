@@ -23,11 +23,10 @@ rounded_odds <- 6
 most_rounded_share <- 0.1
 
 looks_like_counts <- function(problem) {
-  columns <- lapply(problem$columns[c("count", "low", "high", "mean", "spread")], function(values) {
-    values[measured_columns(problem)]
-  })
+  measured <- measured_columns(problem)
+  columns <- lapply(problem$columns[c("count", "low", "high", "mean", "spread")], `[`, measured)
   ends <- c(columns$low, columns$high)
-  if (length(columns$low) < fewest_count_columns || any(ends < 0 | ends %% 1 != 0)) {
+  if (length(measured) < fewest_count_columns || min(ends) < 0 || any(ends != round(ends))) {
     return(FALSE)
   }
   least_ratio <- least_count_variance * exp(-sqrt(2 / columns$count))
@@ -83,40 +82,47 @@ least_step_share <- 0.02
 # A row's floor shows in this many columns.
 floor_columns <- 150
 
-# For logarithms of counts: a matrix of signs of the depths of the rows that are used.
-depth_in_logs <- function(problem) {
+# So many rows show whether most have a floor.
+floor_rows <- 100
+
+# For logarithms of counts: a matrix of signs of the depths of these `rows`.
+depth_in_logs <- function(problem, rows) {
   measured <- measured_columns(problem)
   high <- problem$columns$high[evenly_spaced(measured, floor_columns)]
   is_whole <- function(values) all(abs(values - round(values)) < 1e-9 * values & values < 1e8)
   # A file is read again only if its zeros lie in plain sight.
   is_hidden <- inherits(problem$data$x, "hetpca_file") && mean(problem$columns$low == 0) < 0.5
-  if (length(measured) < few_columns || all(high %% 1 == 0) || is_hidden) {
+  if (length(measured) < few_columns || all(high == round(high)) || is_hidden) {
     return(NULL)
   }
   picked <- readable(evenly_spaced(measured, floor_columns), problem)
-  rows <- inspect_columns(cpp_row_floors, problem, picked)
-  is_tied <- pmin(rows[, 4], rows[, 5]) > 1.5 / length(picked)
-  is_narrowing <- rows[, 2] - rows[, 1] >
-    pmax(least_step_ratio * (rows[, 3] - rows[, 2]), least_step_share * (max(high) - rows[, 1]))
+  floors_of <- function(rows) {
+    problem$data$used <- seq_along(problem$data$used) %in% rows
+    inspect_columns(cpp_row_floors, problem, picked)
+  }
+  some <- floors_of(evenly_spaced(rows, floor_rows))
+  is_narrowing <- some[, 2] - some[, 1] >
+    pmax(least_step_ratio * (some[, 3] - some[, 2]), least_step_share * (max(high) - some[, 1]))
   are_plain_logs <- any(vapply(c(exp(1), 2, 10), function(base) is_whole(base^high), NA))
-  cbind(
-    if (mean((is_tied & is_narrowing) %in% TRUE) > 0.5) rows[, c(1, 4)],
-    if (are_plain_logs) rows[, 6]
-  )
+  signs <- c(if (mean((some[, 5] > 1 & is_narrowing) %in% TRUE) > 0.5) c(1, 4), 6[are_plain_logs])
+  if (length(signs) > 0) floors_of(rows)[, signs, drop = FALSE]
 }
 
 # A component follows depth from this rank correlation on, if that is also beyond chance.
 following_correlation <- 0.75
 
 find_depth <- function(fit, problem) {
-  totals <- if (fit$rank > 0) uneven_totals(problem)
-  signs <- totals %||% if (fit$rank > 0) depth_in_logs(problem)
+  rows <- evenly_spaced(which(problem$data$used))
+  totals <- if (fit$rank > 0) evenly_spaced(uneven_totals(problem))
+  signs <- totals %||% if (fit$rank > 0) depth_in_logs(problem, rows)
   if (is.null(signs)) {
     return(finding("depth"))
   }
-  scores <- fit$x[problem$data$used, seq_len(min(fit$rank, leading_components)), drop = FALSE]
+  is_known <- stats::complete.cases(signs)
+  signs <- as.matrix(signs)[is_known, , drop = FALSE]
+  scores <- fit$x[rows[is_known], seq_len(min(fit$rank, leading_components)), drop = FALSE]
   # A sign that is the same in every row has no correlation.
-  closeness <- abs(suppressWarnings(stats::cor(signs, scores, "pairwise", "spearman")))
+  closeness <- abs(suppressWarnings(stats::cor(signs, scores, method = "spearman")))
   closeness <- apply(rbind(0, closeness), 2, max, na.rm = TRUE)
   following <- which(closeness > max(following_correlation, 3 / sqrt(nrow(scores))))
   if (length(following) == 0) {

@@ -65,7 +65,7 @@ rating_columns <- function(problem, open) {
   low <- problem$columns$low
   high <- problem$columns$high
   measured <- measured_columns(problem)
-  whole <- measured[low[measured] %% 1 == 0 & high[measured] %% 1 == 0]
+  whole <- measured[(low == round(low) & high == round(high))[measured]]
   steps <- cpp_whole_levels(list(x = problem$data$x, picked = whole), most_rating_levels + 1)
   ratings <- whole[steps > 0 & steps <= most_rating_levels & dummy_sets(problem)[whole] == 0]
   counts <- sum(steps > most_rating_levels & low[whole] == 0)

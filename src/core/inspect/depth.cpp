@@ -56,7 +56,7 @@ Matrix row_floors(const Source& source, const std::vector<Index>& columns) {
   for (Index i = 0; i < table.rows(); ++i) {
     const Lowest& row = rows[i];
     out.row(i) << row.level[0], row.level[1], row.level[2], row.ties[0] / row.count,
-        row.ties[1] / row.count, row.sum / row.count;
+        std::min(row.ties[0], row.ties[1]), row.sum / row.count;
   }
   return out;
 }

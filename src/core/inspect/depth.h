@@ -10,9 +10,9 @@ namespace hetpca {
 /// its odd values above 10, and its variance about its share of the rows' totals over Poisson's.
 Matrix small_counts(const Source& source, const std::vector<Index>& columns);
 
-/// One row for each of the table's, over `columns`: its three lowest different values, the shares
-/// of its cells that hold the first and the second, and its mean. Zeros stay a row's lowest values
-/// however it was scaled, centred or transformed.
+/// One row for each of the table's, over `columns`: its three lowest different values, the share
+/// of its cells that hold the first, the lesser count of those that hold the first and the second,
+/// and its mean. Zeros stay a row's lowest values however it was scaled, centred or transformed.
 Matrix row_floors(const Source& source, const std::vector<Index>& columns);
 
 /// Keeps each unit of each count with chance `share`, as a shallower reading would. The result
