@@ -30,16 +30,16 @@ bool Anderson::advance(Matrix& point, const Matrix& image) {
     return false;
   }
   // A saddle is a fixed point too, and the blend heads back to one that the iteration is leaving.
-  // Then momentum gets away faster.
+  // Then momentum gets away faster, and unsteady steps are left as they are.
   const Vector blended = product(images_.leftCols(held), blend);
   const auto stride = images_.col(slot) - images_.col((steps_ - 2) % kDepth);
   const Index before = (steps_ - 2) % kDepth;
   const bool is_steady =
       gram_(slot, before) >= least_cosine_ * std::sqrt(gram_(slot, slot) * gram_(before, before));
-  if (is_steady && (blended - flat).dot(stride) < 0) {
-    flat = images_.col(slot) + stride;
-  } else {
+  if ((blended - flat).dot(stride) >= 0) {
     flat = blended;
+  } else {
+    flat = images_.col(slot) + (is_steady ? 1 : 0) * stride;
   }
   return true;
 }
