@@ -31,7 +31,7 @@ new_coding <- function(x, family, count = TRUE) {
 if_categories <- function(coding) if (any(is_category(coding$family))) coding
 
 as_coding <- function(names, family, levels = vector("list", length(family))) {
-  width <- ifelse(family == "nominal", lengths(levels), 1L)
+  width <- replace(lengths(levels), family != "nominal", 1L)
   list(
     names = names, family = unname(family), levels = unname(levels),
     owner = rep(seq_along(family), width)

@@ -55,7 +55,8 @@ has_family <- function(spec, family) family %in% spec[["family"]]
 
 # The fitted columns that hold numbers.
 measured_columns <- function(problem) {
-  setdiff(problem$columns$active, which(problem$spec[["family"]] != "gaussian"))
+  active <- problem$columns$active
+  if (has_only_numbers(problem$spec)) active else active[problem$spec$family[active] == "gaussian"]
 }
 
 # For each column, the number of the factor whose level it is, or 0.

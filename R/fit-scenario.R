@@ -4,8 +4,8 @@ fit_scenario <- function(fit, level = noise_levels(fit)) {
   rows <- which(!is.na(fit$row_sigma))
   columns <- active_columns(fit)
   column_unit <- root_mean_square(fit$column_sigma[columns])
-  level <- factor(level[rows])
-  by_level <- function(values, summarise) as.vector(tapply(values[rows], level, summarise))
+  pools <- unname(split(rows, level[rows], drop = TRUE))
+  by_level <- function(values, summarise) vapply(pools, function(pool) summarise(values[pool]), 1)
   # Known errors and low gaps count as gaps, by the share of a plain cell's weight that they lack.
   gaps <- spread_out(1 - fit$details$row_weight / length(columns), rows, NULL, nrow(fit$x))
   gaps <- pmax(gaps, 0)
@@ -13,7 +13,7 @@ fit_scenario <- function(fit, level = noise_levels(fit)) {
     list(n = round(fit$details$effective_rows), d = length(columns)),
     theta = fit$theta * evened_lengths(fit),
     sigma = by_level(fit$row_sigma, root_mean_square) * column_unit,
-    prop = tabulate(level) / length(rows), missing = by_level(gaps, mean), weights = "optimal"
+    prop = lengths(pools) / length(rows), missing = by_level(gaps, mean), weights = "optimal"
   )
 }
 
@@ -22,8 +22,8 @@ noise_levels <- function(fit) {
   n <- nrow(fit$x)
   switch(if (is_all_counts(fit$spec)) "row" else fit$spec$noise$rows,
     group = fit$groups,
-    row = ceiling(100 * rank(fit$row_sigma, ties.method = "first") / n),
-    rep(1, n)
+    row = as.integer(ceiling(100 * rank(fit$row_sigma, ties.method = "first") / n)),
+    rep(1L, n)
   )
 }
 

@@ -22,7 +22,8 @@ part("unseen", 1, list(
   unseen_counts("BCI", species("BCI"), 3), unseen_counts("dune", species("dune"), 2),
   unseen_counts("mite", species("mite"), 3),
   unseen_counts("soilrep", microbes("soilrep", 1500), 3),
-  unseen_counts("GlobalPatterns", microbes("GlobalPatterns", 1500), 4)
+  unseen_counts("GlobalPatterns", microbes("GlobalPatterns", 1500), 4),
+  unseen_counts("pbmc", most_seen(Matrix::t(package_data("pbmc", "sctransform")), 914), 5)
 ))
 
 thinning_explained <- function(x) {

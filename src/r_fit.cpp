@@ -13,12 +13,15 @@ Solution solve_cells(Problem& problem, const Spec& spec) {
   Solution out;
   const Fit& fit = out.fit = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
   Scores rows = score_training_rows(problem, fit);
-  out.scree = measure_scree(problem, fit, rows);
-  // The likelihood finds covariances of its own, and two sets would double the memory.
-  rows.rows.covariance = {};
-  out.log_likelihood =
-      fit.closed_form ? fit.trace.objective[0] : log_likelihood(problem, fit.model, rows);
-  if (!problem.seen.complete()) out.gap_heights = gap_heights(problem, fit.model, rows);
+  const auto measure_likelihood = [&] {
+    out.log_likelihood =
+        fit.closed_form ? fit.trace.objective[0] : log_likelihood(problem, fit.model, rows);
+  };
+  const auto measure_gaps = [&] {
+    if (!problem.seen.complete()) out.gap_heights = gap_heights(problem, fit.model, rows);
+  };
+  problem.cells.share_passes(
+      {[&] { out.scree = measure_scree(problem, fit, rows); }, measure_likelihood, measure_gaps});
   out.shrinkage = score_shrinkage(problem, fit.model, rows);
   out.row_variance = rows.row_variance.head(problem.size(kRows));
   out.row_weight = problem.counts(kRows);

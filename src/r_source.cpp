@@ -1,6 +1,7 @@
 #include "r_source.h"
 
 #include "core/file/file_source.h"
+#include "core/fit/passing_rows.h"
 
 using namespace hetpca;
 using Rcpp::Named;
@@ -13,17 +14,47 @@ Rcpp::List to_r(const std::array<Matrix, 2>& pair) {
 
 std::array<Matrix, 2> to_pair(const Rcpp::List& from) { return {view(from[0]), view(from[1])}; }
 
+/// Lines travel as the ends of their unbroken stretches, so a whole file's take two numbers.
+std::vector<int> stretches_of(const Rows& lines) {
+  std::vector<int> ends;
+  for (const int line : lines) {
+    if (ends.empty() || ends.back() != line) ends.insert(ends.end(), 2, line);
+    ++ends.back();
+  }
+  return ends;
+}
+
+Rows lines_in(const std::vector<int>& ends) {
+  Rows lines;
+  for (std::size_t at = 0; at < ends.size(); at += 2) {
+    for (int line = ends[at]; line < ends[at + 1]; ++line) lines.push_back(line);
+  }
+  return lines;
+}
+
+Rcpp::List to_r(const RowWork& work) {
+  return Rcpp::List::create(to_r_vector(work.settings), to_r_matrix(work.by_column),
+                            to_r_matrix(work.by_row), static_cast<int>(work.origin));
+}
+
+RowWork to_row_work(const Rcpp::List& from) {
+  return {step_passing_rows, to_array(from[0]), view(from[1]), view(from[2]),
+          Rcpp::as<int>(from[3])};
+}
+
 Rcpp::List to_r(const Share& share) {
   Rcpp::List queries;
   for (const Query& query : share.queries) {
     queries.push_back(Rcpp::List::create(
-        Named("kind") = static_cast<int>(query.kind), Named("rows") = query.lines[kRows],
-        Named("columns") = query.lines[kColumns], Named("center") = to_r_vector(query.centre),
+        Named("kind") = static_cast<int>(query.kind),
+        Named("rows") = stretches_of(query.lines[kRows]),
+        Named("columns") = stretches_of(query.lines[kColumns]),
+        Named("center") = to_r_vector(query.centre),
         Named("multiplier") = to_r_vector(query.multiplier), Named("term") = to_r(query.term),
         Named("side") = static_cast<int>(query.side),
         Named("widths") = std::vector<int>(query.widths.begin(), query.widths.end()),
         Named("table") = to_r_matrix(query.table), Named("weight") = to_r_vector(query.weight),
-        Named("settings") = to_r_vector(query.settings)));
+        Named("settings") = to_r_vector(query.settings), Named("work") = to_r(query.work)));
   }
   return Rcpp::List::create(Named("first") = static_cast<int>(share.blocks.first),
                             Named("count") = static_cast<int>(share.blocks.count),
@@ -35,7 +66,7 @@ Share to_share(const Rcpp::List& from) {
   for (const Rcpp::List query : Rcpp::List(from["queries"])) {
     const Rcpp::IntegerVector widths = query["widths"];
     out.queries.push_back({static_cast<Query::Kind>(Rcpp::as<int>(query["kind"])),
-                           {query["rows"], query["columns"]},
+                           {lines_in(query["rows"]), lines_in(query["columns"])},
                            to_array(query["center"]),
                            to_array(query["multiplier"]),
                            to_pair(query["term"]),
@@ -44,7 +75,8 @@ Share to_share(const Rcpp::List& from) {
                            {widths[0], widths[1], widths[2]},
                            view(query["table"]),
                            to_array(query["weight"]),
-                           to_array(query["settings"])});
+                           to_array(query["settings"]),
+                           to_row_work(query["work"])});
   }
   return out;
 }

@@ -9,6 +9,7 @@
 #include "core/data/listed_sums.cpp"
 #include "core/data/listing.cpp"
 #include "core/data/low_rank.cpp"
+#include "core/data/marks.cpp"
 #include "core/data/mask.cpp"
 #include "core/data/pattern.cpp"
 #include "core/data/sparse_layout.cpp"

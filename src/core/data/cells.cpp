@@ -48,6 +48,15 @@ void Cells::run_tasks(Index count, const Runner::Task& task) const {
   hetpca::run_tasks(is_streamed() ? &layout_->passes()->runner() : nullptr, team(), count, task);
 }
 
+void Cells::share_passes(const std::vector<std::function<void()>>& tasks) const {
+  if (is_streamed()) {
+    run_tasks(static_cast<Index>(tasks.size()),
+              [&](Index item, Team& /*alone*/) { tasks[item](); });
+  } else {
+    for (const std::function<void()>& task : tasks) task();
+  }
+}
+
 Index Cells::pieces(Index width) const {
   const Index affordable =
       static_cast<Index>(cells_per_pass()) / size(shorter()) / (4 * (width + 1));
@@ -196,24 +205,50 @@ Matrix Cells::times(Side side, const MatrixRef& vectors, Power power) {
   return out;
 }
 
-Matrix Cells::gram_times(const MatrixRef& vectors, const Array& weight) {
-  if (is_streamed()) return layout_->passes()->gram_times(vectors.transpose(), weight).transpose();
-  const Widths widths{0, vectors.cols(), 0};
-  const Range across{0, size(shorter())};
+void Cells::relay(Side side, Widths widths, const Visit& produce, const Visit& change,
+                  const Visit& consume) {
   Buffer buffer;
-  const Records input = buffer.records(across.count, widths);
+  const Records held = buffer.records(size(shorter()), widths);
+  if (side == shorter()) {
+    sum(side, widths, produce, [&](Range lines, const Records& sums) {
+      change(lines, sums);
+      held.from(lines.first).copy_from(sums, lines.count);
+    });
+    sum(
+        longer(), widths,
+        [&](Range lines, const Records& table) {
+          table.copy_from(held.from(lines.first), lines.count);
+        },
+        consume);
+    return;
+  }
   std::optional<BackgroundSums> background;
-  if (layout_->background() != nullptr) background.emplace(*layout_->background(), longer());
-  visit_shorter(input, [&](Range lines, const Records& records) {
-    write_rows(vectors, lines, kValues, records);
-    if (background) background->absorb(lines, records);
+  if (layout_->background() != nullptr) background.emplace(*layout_->background(), side);
+  visit_shorter(held, [&](Range lines, const Records& table) {
+    produce(lines, table);
+    if (background) background->absorb(lines, table);
   });
-  Matrix out(across.count, vectors.cols());
   sum(
       shorter(), widths,
       [&](Range lines, const Records& table) {
-        layout_->add(longer(), lines, across, input, table);
+        layout_->add(side, lines, {0, size(shorter())}, held, table);
         if (background) background->add_to(lines, table);
+        change(lines, table);
+      },
+      consume);
+}
+
+RowWork::Sums Cells::run(RowWork work) {
+  return is_streamed() ? layout_->passes()->run(std::move(work)) : work.run(work, *this);
+}
+
+Matrix Cells::gram_times(const MatrixRef& vectors, const Array& weight) {
+  if (is_streamed()) return layout_->passes()->gram_times(vectors.transpose(), weight).transpose();
+  Matrix out(size(shorter()), vectors.cols());
+  relay(
+      longer(), {0, vectors.cols(), 0},
+      [&](Range lines, const Records& table) { write_rows(vectors, lines, kValues, table); },
+      [&](Range lines, const Records& table) {
         table.matrix(kValues, lines.count).array().rowwise() *=
             weight.segment(lines.first, lines.count).transpose();
       },

@@ -32,6 +32,8 @@ class Cells {
   }
   /// Runs tasks that each make passes over these cells, or over views of them.
   void run_tasks(Index count, const Runner::Task& task) const;
+  /// Runs different tasks, one at a time. In a file they take turns, and share their passes.
+  void share_passes(const std::vector<std::function<void()>>& tasks) const;
 
   /// The same cells, on other threads.
   Cells on(Team& team) const { return {layout_, team}; }
@@ -53,6 +55,15 @@ class Cells {
   /// `produce` fills zeroed records for the other side, and `consume` gets the sums for `side`.
   /// The longer side's records exist one strip at a time.
   void sum(Side side, Widths widths, const Visit& produce, const Visit& consume);
+
+  /// Both sides' sums in one pass: `change` turns those of `side` into its records, in place, and
+  /// the other side's go to `consume`. Not for a file.
+  void relay(Side side, Widths widths, const Visit& produce, const Visit& change,
+             const Visit& consume);
+  /// Whether run() takes a single pass.
+  bool holds_whole_rows() const { return !is_streamed() || layout_->passes()->cuts_rows(); }
+  /// Does the work where the cells are.
+  RowWork::Sums run(RowWork work);
 
   /// The cells' w x^p, zero-filled, times `vectors`: one row per line of `side`.
   Matrix times(Side side, const MatrixRef& vectors, Power power = kValues);

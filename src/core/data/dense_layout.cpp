@@ -2,73 +2,15 @@
 
 #include <utility>
 
+#include "core/data/marks.h"
 #include "core/data/tiles.h"
 #include "core/numeric/vectors.h"
 
 namespace hetpca {
 namespace {
 
-/// Records up to this wide are fetched well enough unasked.
-constexpr Index kNarrow = 48;
-/// Numbers of a record that are summed at a time. Their subset sums fit the nearest cache.
-constexpr Index kPanel = 16;
 /// Subtracting a term of this rank takes about as long as the rest of a pass.
 constexpr double kRankPerPass = 12;
-
-// The method of the Four Russians: tabulate the 16 subset sums of every four table rows, so that a
-// line takes one look-up for four cells. This handles 32 rows, and `Doubles` of their numbers.
-template <class Wide, int Doubles>
-HETPCA_INLINE void add_marks(const std::uint64_t* words, unsigned shift, Index lines,
-                             const double* table, Index rows, Index width, double* sums,
-                             Index stride) {
-  using Value = typename Wide::Value;
-  constexpr int kVectors = Doubles / Wide::kCount;
-  alignas(64) Value subsets[8][16][kVectors];
-  for (Index group = 0; group < 8; ++group) {
-    for (int v = 0; v < kVectors; ++v) {
-      Value row[4] = {};
-      if (group * 4 < rows) {
-        HETPCA_UNROLL
-        for (Index r = 0; r < 4; ++r)
-          row[r] = *Wide::at(table + (group * 4 + r) * width + v * Wide::kCount);
-      }
-      const Value low[4] = {Value{}, row[0], row[1], row[0] + row[1]};
-      const Value high[4] = {Value{}, row[2], row[3], row[2] + row[3]};
-      HETPCA_UNROLL
-      for (int h = 0; h < 4; ++h) {
-        HETPCA_UNROLL
-        for (int l = 0; l < 4; ++l) subsets[group][h * 4 + l][v] = high[h] + low[l];
-      }
-    }
-  }
-  for (Index row = 32; width > kNarrow && row < 64; ++row) {
-    HETPCA_UNROLL
-    for (Index at = 0; at < Doubles; at += 8) __builtin_prefetch(table + row * width + at, 0, 2);
-  }
-  for (Index line = 0; line < lines; ++line) {
-    const std::uint64_t word = words[line] >> shift;
-    double* out = sums + line * stride;
-    Value sum[kVectors];
-    HETPCA_UNROLL
-    for (int v = 0; v < kVectors; ++v) sum[v] = *Wide::at(out + v * Wide::kCount);
-    HETPCA_UNROLL
-    for (unsigned group = 0; group < 8; ++group) {
-      const std::uint64_t subset = (word >> (4 * group)) & 15U;
-      HETPCA_UNROLL
-      for (int v = 0; v < kVectors; ++v) sum[v] += subsets[group][subset][v];
-    }
-    HETPCA_UNROLL
-    for (int v = 0; v < kVectors; ++v) *Wide::at(out + v * Wide::kCount) = sum[v];
-  }
-}
-
-HETPCA_INLINE void scatter_panel(const double* panel, Index count, Index lines, Index width,
-                                 double* sums) {
-  for (Index line = 0; line < lines; ++line) {
-    for (Index at = 0; at < count; at += 8) __builtin_prefetch(sums + (line + 16) * width + at, 1);
-    add_scaled(1, panel + kPanel * line, sums + line * width, count);
-  }
-}
 
 /// Standardises `count` cells into `out`, with `gap` in the gaps and up to a multiple of 8.
 HETPCA_INLINE void pack_column(const double* cells, Index count, double centre, double multiplier,
@@ -112,7 +54,7 @@ class DenseLayout : public Layout {
 
   void add(Side side, Range lines, Range across, const Records& table,
            const Records& sums) const override {
-    add_observed_marks(side, lines, across, table, sums);
+    add_marks(*mask_, side, lines, across, table, sums);
     if (table.width[kValues] + table.width[kSquares] > 0) {
       add_cells(side, side == kRows ? lines : across, side == kRows ? across : lines, table, sums);
     }
@@ -171,33 +113,6 @@ class DenseLayout : public Layout {
     }
     for (Index j = 0; j < tile.columns.count; ++j) read(first_column + j, rows, tile.column(j));
     vectorised([&] { zero_gaps(tile.cells, tile.stride * tile.columns.count); });
-  }
-
-  void add_observed_marks(Side side, Range lines, Range across, const Records& table,
-                          const Records& sums) const {
-    const Index width = table.width[kMarks];
-    // Wide records lie a page apart, so a panel of their sums is gathered side by side first.
-    const bool gathers = width > kNarrow;
-    Buffer buffer;
-    double* gathered = gathers ? buffer.doubles(kPanel * lines.count) : nullptr;
-    for (Index at = 0; at < width; at += kPanel) {
-      const Index count = std::min(kPanel, width - at);
-      if (gathers) std::fill_n(gathered, kPanel * lines.count, 0.0);
-      with_constant<1, kPanel / 4>(static_cast<int>(count / 4), [&](auto size) {
-        constexpr int kDoubles = 4 * decltype(size)::value;
-        for (Index c = 0; c < across.count; c += 32) {
-          const std::uint64_t* words = mask_->words(side, (across.first + c) / 64) + lines.first;
-          vectorised_widely<kDoubles>([&](auto wide) {
-            add_marks<decltype(wide), kDoubles>(
-                words, c % 64, lines.count, table.at(kMarks, c) + at, across.count - c, width,
-                gathers ? gathered : sums.part[kMarks] + at, gathers ? kPanel : width);
-          });
-        }
-      });
-      if (!gathers) continue;
-      vectorised(
-          [&] { scatter_panel(gathered, count, lines.count, width, sums.part[kMarks] + at); });
-    }
   }
 
   void add_cells(Side side, Range rows, Range columns, const Records& table,

@@ -17,25 +17,28 @@ struct Panel {
   Index width;
 };
 
-/// `Vectors` * 4 numbers of a line of the shorter side, held in registers while its cells pass.
-template <int Vectors, bool ForStrip>
+/// `Doubles` numbers of a line of the shorter side, held in registers while its cells pass.
+template <class Wide, int Doubles, bool ForStrip>
 struct LineRecord {
+  static constexpr int kVectors = Doubles / Wide::kCount;
+
   HETPCA_INLINE LineRecord(const Panel& panel, Index line, Index ahead) {
     const double* records = ForStrip ? panel.table : panel.sums;
     HETPCA_UNROLL
-    for (int v = 0; v < Vectors; ++v) {
-      if (v % 2 == 0) __builtin_prefetch(records + ahead * panel.width + v * 4L);
-      held[v] = *lanes(records + line * panel.width + v * 4L);
-    }
+    for (Index at = 0; at < Doubles; at += 8)
+      __builtin_prefetch(records + ahead * panel.width + at);
+    HETPCA_UNROLL
+    for (int v = 0; v < kVectors; ++v)
+      held[v] = *Wide::at(records + line * panel.width + v * Wide::kCount);
   }
 
   HETPCA_INLINE void meet(const Panel& panel, Index place, double x) {
     HETPCA_UNROLL
-    for (int v = 0; v < Vectors; ++v) {
+    for (int v = 0; v < kVectors; ++v) {
       if constexpr (ForStrip) {
-        *lanes(panel.sums + place * panel.width + v * 4L) += x * held[v];
+        *Wide::at(panel.sums + place * panel.width + v * Wide::kCount) += x * held[v];
       } else {
-        held[v] += x * *lanes(panel.table + place * panel.width + v * 4L);
+        held[v] += x * *Wide::at(panel.table + place * panel.width + v * Wide::kCount);
       }
     }
   }
@@ -43,14 +46,15 @@ struct LineRecord {
   HETPCA_INLINE void leave(const Panel& panel, Index line) const {
     if constexpr (ForStrip) return;
     HETPCA_UNROLL
-    for (int v = 0; v < Vectors; ++v) *lanes(panel.sums + line * panel.width + v * 4L) = held[v];
+    for (int v = 0; v < kVectors; ++v)
+      *Wide::at(panel.sums + line * panel.width + v * Wide::kCount) = held[v];
   }
 
-  Double4 held[Vectors + 1];
+  typename Wide::Value held[kVectors + 1];
 };
 
-/// One pass over the cells, for `Marks` * 4 numbers that they count and `Values` * 4 they scale.
-template <int Marks, int Values, bool Squared, bool ForStrip>
+/// One pass over the cells, for `Marks` numbers that they count and `Values` that they scale.
+template <class Wide, int Marks, int Values, bool Squared, bool ForStrip>
 HETPCA_INLINE void add_lines(const StripList& list, Range lines, const double* value, Panel marks,
                              Panel values) {
   const int* line = list.line.data();
@@ -60,8 +64,8 @@ HETPCA_INLINE void add_lines(const StripList& list, Range lines, const double* v
   for (Index l = lines.first, cell = start[l]; l < lines.end(); ++l) {
     const Index own = line[l];
     const Index ahead = line[std::min(l + kLinesAhead, count - 1)];
-    LineRecord<Marks, ForStrip> counted(marks, own, ahead);
-    LineRecord<Values, ForStrip> scaled(values, own, ahead);
+    LineRecord<Wide, Marks, ForStrip> counted(marks, own, ahead);
+    LineRecord<Wide, Values, ForStrip> scaled(values, own, ahead);
     for (const Index end = start[l + 1]; cell < end; ++cell) {
       const Index at = place[cell];
       const double x = value[cell];
@@ -84,8 +88,10 @@ void add_panels(const StripList& list, Range lines, const double* value, const R
     return static_cast<int>(std::clamp<Index>((table.width[power] - at) / 4, 0, most));
   };
   const auto add = [&](auto marks, Index m, auto values, Index v) {
-    vectorised([&] {
-      add_lines<decltype(marks)::value, decltype(values)::value, false, ForStrip>(
+    constexpr int kCounted = 4 * decltype(marks)::value;
+    constexpr int kScaled = 4 * decltype(values)::value;
+    vectorised_widely<std::gcd(kCounted, kScaled)>([&](auto wide) {
+      add_lines<decltype(wide), kCounted, kScaled, false, ForStrip>(
           list, lines, value, panel(kMarks, m), panel(kValues, v));
     });
   };
@@ -101,7 +107,8 @@ void add_panels(const StripList& list, Range lines, const double* value, const R
   }
   for (Index at = 0; at < table.width[kSquares]; at += 4) {
     vectorised([&] {
-      add_lines<0, 1, true, ForStrip>(list, lines, value, panel(kMarks, 0), panel(kSquares, at));
+      add_lines<Lanes<4>, 0, 4, true, ForStrip>(list, lines, value, panel(kMarks, 0),
+                                                panel(kSquares, at));
     });
   }
 }

@@ -40,6 +40,9 @@ struct Records {
   void copy_from(const Eigen::Ref<const Matrix>& table) const {
     for (const Power p : kPowers) matrix(p, table.cols()) = table.middleRows(above(p), width[p]);
   }
+  void copy_from(const Records& same_widths, Index lines) const {
+    for (const Power p : kPowers) matrix(p, lines) = same_widths.matrix(p, lines);
+  }
   Index above(Power power) const { return std::accumulate(&width[0], &width[power], Index{0}); }
   void clear(Index lines) const {
     for (const Power p : kPowers) std::fill_n(part[p], round_up(lines, 8) * width[p], 0.0);

@@ -30,9 +30,9 @@ bool gram_pays(const Cells& cells, const SpectrumRequest& request) {
          steps * 2 * (block + kCostOfReading) * cells.cells_per_pass();
 }
 
-/// A strip as a zero-filled matrix, with rows padded to a multiple of 8.
+/// A strip as a zero-filled matrix, with both sides padded to a multiple of 8.
 void read_strip(const Cells& cells, Range rows, Range columns, Matrix& out) {
-  out.setZero(round_up(rows.count, 8), columns.count);
+  out.setZero(round_up(rows.count, 8), round_up(columns.count, 8));
   cells.walk(rows, columns, [&](const Run& run) {
     double* column = &out(0, run.column - columns.first);
     for (Index t = 0; run.weights != nullptr && t < run.count; ++t) run.values[t] *= run.weights[t];
@@ -55,7 +55,7 @@ Matrix gram_matrix(const Cells& cells, const Array& weight) {
   const Index size = cells.size(cells.shorter());
   if (cells.is_implicit()) return Cells(cells).gram_times(Matrix::Identity(size, size), weight);
   const bool tall = cells.longer() == kRows;
-  const Index room = tall ? size : round_up(size, 8);
+  const Index room = round_up(size, 8);
   std::vector<Matrix> sums(cells.pieces(size));
   std::vector<Matrix> strips(sums.size());
   cells.for_each_strip(cells.pieces(size), [&](Index piece, Range rows, Range columns) {
@@ -65,15 +65,22 @@ Matrix gram_matrix(const Cells& cells, const Array& weight) {
     const Range lines = tall ? rows : columns;
     const Array root = weight.segment(lines.first, lines.count).sqrt();
     if (tall) {
-      strip.topRows(rows.count).array().colwise() *= root;
+      if ((root != 1).any()) strip.topRows(rows.count).array().colwise() *= root;
       add_inner_square(strip, sums[piece]);
     } else {
-      strip.array().rowwise() *= root.transpose();
+      if ((root != 1).any()) strip.leftCols(columns.count).array().rowwise() *= root.transpose();
       add_outer_square(strip, sums[piece]);
     }
   });
-  for (std::size_t piece = 1; piece < sums.size(); ++piece) sums[0] += sums[piece];
-  return sums[0].topLeftCorner(size, size).selfadjointView<Eigen::Lower>();
+  Matrix& sum = sums[0];
+  cells.team().for_each(room / 8, [&](Index item, int /*worker*/) {
+    const Index j = 8 * item;
+    for (std::size_t piece = 1; piece < sums.size(); ++piece)
+      sum.block(j, j, room - j, 8) += sums[piece].block(j, j, room - j, 8);
+    sum.block(j, j, 8, 8) = Matrix(sum.block(j, j, 8, 8).selfadjointView<Eigen::Lower>());
+    sum.block(j, j + 8, 8, room - j - 8) = sum.block(j + 8, j, room - j - 8, 8).transpose();
+  });
+  return sum.topLeftCorner(size, size);
 }
 
 Eigenpairs leading_spectrum(Cells& cells, const LineWeights& weight,
@@ -92,16 +99,20 @@ Eigenpairs leading_spectrum(Cells& cells, const LineWeights& weight,
     return leading_eigenpairs(apply, start, request.count, request.limits);
   }
   Matrix gram = gram_matrix(cells, across);
-  gram.array().colwise() *= root.array();
-  gram.array().rowwise() *= root.array().transpose();
+  if ((root.array() != 1).any()) gram = root.asDiagonal() * gram * root.asDiagonal();
   gram.diagonal() -= diagonal;
   if (size <= std::max(kMostDirect, 4 * request.count)) {
     const Eigenpairs all = symmetric_eigen(gram);
     return {all.values.head(request.count).cwiseMax(0.0), all.vectors.leftCols(request.count)};
   }
   const auto apply = [&](const MatrixRef& vectors) {
-    cells.team().monitor().check();
-    return cross_product(gram, vectors);
+    Matrix image(size, vectors.cols());
+    cells.team().for_each(divide_up(size, kStrip), [&](Index s, int /*worker*/) {
+      const Range lines = strip_of(size, s);
+      image.middleRows(lines.first, lines.count) =
+          cross_product(gram.middleCols(lines.first, lines.count), vectors);
+    });
+    return image;
   };
   return leading_eigenpairs(apply, start, request.count, request.limits);
 }

@@ -13,49 +13,53 @@ HETPCA_INLINE void fetch(Upcoming& upcoming, Index wanted) {
   }
 }
 
-/// sums += tile * table, for `Vectors` * 4 numbers of each record, eight accumulators at a time.
-template <int Vectors, Side Lines>
+/// sums += tile * table, for `Vectors` vectors of each record, in as many lines at a time as the
+/// registers hold.
+template <class Wide, int Vectors, Side Lines>
 HETPCA_INLINE void add_tile(const double* tile, Index stride, Index lines, Index across,
                             const double* table, Index width, double* sums, Upcoming& upcoming) {
-  constexpr int kBlock = 8 / Vectors;
+  constexpr int kBlock = Wide::kCount > 4 ? 8 : 8 / Vectors;
   const Index fetches = divide_up(upcoming.count * kBlock, lines);
   const Index line_step = Lines == kRows ? 1 : stride;
   const Index cell_step = Lines == kRows ? stride : 1;
   for (Index first = 0; first < lines; first += kBlock) {
     fetch(upcoming, fetches);
-    Double4 sum[kBlock][Vectors] = {};
+    typename Wide::Value sum[kBlock][Vectors] = {};
     const double* cells = tile + first * line_step;
     for (Index c = 0; c < across; ++c, cells += cell_step) {
       HETPCA_UNROLL
       for (int r = 0; r < kBlock; ++r) {
         HETPCA_UNROLL
         for (int v = 0; v < Vectors; ++v) {
-          sum[r][v] += cells[r * line_step] * *lanes(table + c * width + v * 4L);
+          sum[r][v] += cells[r * line_step] * *Wide::at(table + c * width + v * Wide::kCount);
         }
       }
     }
     HETPCA_UNROLL
     for (int r = 0; r < kBlock; ++r) {
       HETPCA_UNROLL
-      for (int v = 0; v < Vectors; ++v) *lanes(sums + (first + r) * width + v * 4L) += sum[r][v];
+      for (int v = 0; v < Vectors; ++v)
+        *Wide::at(sums + (first + r) * width + v * Wide::kCount) += sum[r][v];
     }
   }
 }
 
-template <Side Lines>
-void add_panels(const Tile& tile, Range lines, Range across, Power power, const Records& table,
-                const Records& sums, Upcoming& upcoming) {
+template <class Wide, Side Lines>
+HETPCA_INLINE void add_panels(const Tile& tile, Range lines, Range across, Power power,
+                              const Records& table, const Records& sums, Upcoming& upcoming) {
   const Index width = table.width[power];
-  for (Index at = 0; at < width; at += 8) {
-    const double* from = table.at(power, across.first) + at;
-    double* to = sums.at(power, lines.first) + at;
-    with_constant<1, 2>(at + 8 <= width ? 2 : 1, [&](auto vectors) {
-      vectorised([&] {
-        add_tile<vectors(), Lines>(tile.cells, tile.stride, lines.count, across.count, from, width,
-                                   to, upcoming);
-      });
-    });
-  }
+  Index at = 0;
+  const auto add = [&](auto wide, auto vectors) {
+    for (const Index count = vectors() * wide.kCount; at + count <= width; at += count) {
+      add_tile<decltype(wide), vectors(), Lines>(tile.cells, tile.stride, lines.count, across.count,
+                                                 table.at(power, across.first) + at, width,
+                                                 sums.at(power, lines.first) + at, upcoming);
+    }
+  };
+  if constexpr (Wide::kCount > 4) add(Wide(), std::integral_constant<int, 3>());
+  add(Wide(), std::integral_constant<int, 2>());
+  if constexpr (Wide::kCount > 4) add(Wide(), std::integral_constant<int, 1>());
+  add(Lanes<4>(), std::integral_constant<int, 1>());
 }
 
 }  // namespace
@@ -63,9 +67,13 @@ void add_panels(const Tile& tile, Range lines, Range across, Power power, const 
 void Tile::add(Side side, Power power, const Records& table, const Records& sums,
                Upcoming& upcoming) const {
   if (side == kRows) {
-    add_panels<kRows>(*this, rows, columns, power, table, sums, upcoming);
+    vectorised_widely([&](auto wide) {
+      add_panels<decltype(wide), kRows>(*this, rows, columns, power, table, sums, upcoming);
+    });
   } else {
-    add_panels<kColumns>(*this, columns, rows, power, table, sums, upcoming);
+    vectorised_widely([&](auto wide) {
+      add_panels<decltype(wide), kColumns>(*this, columns, rows, power, table, sums, upcoming);
+    });
   }
 }
 

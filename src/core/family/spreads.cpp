@@ -26,7 +26,7 @@ std::array<double, 2> censored_moments(const Array& limits, double seen, double 
   double spread = 1;
   for (int step = 0; step < kMostCensoredSteps; ++step) {
     t.head(count) = (limits - mean) / spread;
-    vectorised([&] { normal.at(t.data(), t.size(), chance.data(), lambda.data()); });
+    normal.at(t.data(), t.size(), chance.data(), lambda.data());
     const double first = -lambda.head(count).sum();
     const double second = (1 - t * lambda).head(count).sum();
     const double shift = (spread * first - seen * mean) / all;

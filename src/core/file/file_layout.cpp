@@ -62,8 +62,17 @@ class FileLayout : public Layout, public Passes {
     query.side = other(longer);
     query.widths = widths;
     query.table = std::move(vectors);
-    query.weight = weight;
+    if ((weight != 1).any()) query.weight = weight;
     return scanner_->ask(std::move(query))[other(longer)].topRows(count);
+  }
+
+  bool cuts_rows() const override { return scanner_->cut() == kRows; }
+
+  RowWork::Sums run(RowWork work) const override {
+    Query query = view_;
+    query.kind = Query::Kind::rows;
+    query.work = std::move(work);
+    return scanner_->ask(std::move(query));
   }
 
   void walk_all(const VisitRun& visit) const override {

@@ -143,7 +143,11 @@ Query part_of(const Query& query, Side cut, Range lines) {
             cuts_table ? query.table.middleCols(kept.first, kept.count) : query.table,
             entries(query.weight, crossing),
             query.settings,
+            query.work,
             query.origin + kept.first};
+  if (query.work.by_row.rows() > 1)
+    out.work.by_row = query.work.by_row.middleRows(kept.first, kept.count);
+  out.work.origin += kept.first;
   out.lines[cut].assign(begin, end);
   out.lines[other(cut)] = query.lines[other(cut)];
   if (query.term[cut].cols() > 0)
@@ -165,13 +169,14 @@ Answer answer_block(const Query& part, const DataView& block, Side cut, Index fi
     return run_sweep({part.settings, part.term, part.table}, {table, columns, team}, team);
   }
   Cells cells = block_cells(part, table, columns, cut, team);
+  if (part.kind == Query::Kind::rows) return cells.run(part.work);
   if (part.kind == Query::Kind::walk) {
     cells.walk(1, [](Index /*piece*/, const Run& /*run*/) {});
   } else if (part.kind == Query::Kind::sum) {
     out[part.side] = sum_table(cells, part.side, part.widths, part.table);
   } else {
     Matrix image = sum_table(cells, cut, part.widths, part.table);
-    image.array().rowwise() *= part.weight.transpose();
+    if (part.weight.size() > 0) image.array().rowwise() *= part.weight.transpose();
     out[part.side] = sum_table(cells, part.side, part.widths, image);
   }
   return out;

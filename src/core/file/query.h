@@ -2,8 +2,7 @@
 #define HETPCA_CORE_FILE_QUERY_H
 
 #include "core/data/columns.h"
-#include "core/data/records.h"
-#include "core/data/run.h"
+#include "core/data/layout.h"
 #include "core/parallel/team.h"
 
 namespace hetpca {
@@ -11,7 +10,7 @@ namespace hetpca {
 /// What a pass is to find out about some rows and columns of a file. It is plain data, but for
 /// `changes`, so it can be sent to another machine.
 struct Query {
-  enum class Kind { survey, sum, gram_times, walk, sweep };
+  enum class Kind { survey, sum, gram_times, walk, sweep, rows };
 
   Kind kind;
   /// The file's rows and columns that are in view, in increasing order.
@@ -21,13 +20,14 @@ struct Query {
   std::array<Matrix, 2> term = {};
   std::vector<VisitRun> changes = {};
   /// The side whose sums are wanted, and the records: see Passes. For gram_times they are that
-  /// side's own, and `weight` has one entry per crossing line.
+  /// side's own, and `weight` has one entry per crossing line, or none if all are 1.
   Side side = kRows;
   Widths widths = {};
   Matrix table = {};
   Array weight = {};
   /// A Sweep's. Its records are in `term`, and its shared matrix in `table`.
   Array settings = {};
+  RowWork work = {};
   /// For a part: where its lines start among those of the whole query, on the side that is cut.
   Index origin = 0;
 };

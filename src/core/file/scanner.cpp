@@ -129,7 +129,8 @@ void Scanner::serve(std::unique_lock<std::mutex>& lock) {
 }
 
 void Scanner::run(Index count, const Task& task) {
-  if (most_tasks_ == 1) {
+  // A task's own tasks keep to its turn.
+  if (most_tasks_ == 1 || running_ > 0) {
     for (Index item = 0; item < count; ++item) task(item, team_);
     return;
   }

@@ -48,7 +48,9 @@ Matrix leading_directions(const Matrix& loadings, Index count) {
 
 }  // namespace
 
-Axes principal_axes(Problem& problem, const Estimate& estimate) {
+Axes principal_axes(Em& em) {
+  Problem& problem = em.problem();
+  const Estimate& estimate = em.estimate();
   const Index d = problem.size(kColumns);
   const Index k = estimate.rank();
   const auto loadings = estimate.posterior[kColumns].mean.topLeftCorner(d, k);
@@ -64,6 +66,7 @@ Axes principal_axes(Problem& problem, const Estimate& estimate) {
   out.amplitude.head(live) = expected_amplitudes(estimate, out.rotation.leftCols(live), turn);
   orthonormalise(out.rotation, 0, live);
   if (live < k) {
+    em.hold_rows();
     Cells residual = residual_of(problem.cells, estimate);
     const Sketch sketch = sketch_components(residual, problem, k);
     const auto found = out.rotation.leftCols(live);

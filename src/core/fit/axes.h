@@ -17,7 +17,7 @@ struct Axes {
   Matrix seeds = {};
 };
 
-Axes principal_axes(Problem& problem, const Estimate& estimate);
+Axes principal_axes(Em& em);
 
 /// Makes each column's largest entry positive.
 void fix_signs(Matrix& rotation);

@@ -51,16 +51,10 @@ double relative_change(double before, double after) { return std::abs(std::log(a
 
 /// Runs a cycle, and says whether it left the fit where it was.
 bool cycle_settles(Em& em, double tolerance) {
-  const Estimate& state = em.estimate();
-  const auto scores = [&] {
-    return product(
-        state.posterior[kRows].mean.topLeftCorner(em.problem().size(kRows), state.rank()),
-        em.to_unit_scores(kRows));
-  };
-  Matrix moved = scores();
+  Matrix moved = em.watched_scores();
   const double noise = em.noise();
   em.cycle(false);
-  const Matrix now = scores();
+  const Matrix now = em.watched_scores();
   // With no one objective, the components may go on turning among themselves in a settled fit.
   moved -= em.is_weighing() ? product(now, turn_towards(now, moved)) : now;
   return moved.squaredNorm() <= square(tolerance) * static_cast<double>(moved.size()) &&

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/fit/passing_rows.h"
 #include "core/fit/predictor.h"
 #include "core/numeric/elementary.h"
 
@@ -15,6 +16,14 @@ constexpr double kLeastRidge = 1e-3;
 constexpr double kLeastBesideLatent = 0.01;
 /// A scoring step has no bound where the fit uses up every degree of freedom.
 constexpr double kMostGrowth = 100;
+/// From this rank on a rough cycle takes under a third of an exact one's time. It gains about as
+/// much while each line has this many cells for each component, and this share of all its cells.
+constexpr Index kRoughRank = 20;
+constexpr double kRoughCellsPerComponent = 6;
+constexpr double kLeastRoughShare = 0.4;
+/// Rough cycles end about this far from the exact ones' point, or when they gain this little.
+constexpr double kRoughTolerance = 1e-3;
+constexpr double kSlowestRoughRate = 0.8;
 
 }  // namespace
 
@@ -35,7 +44,6 @@ Array Em::weighted(Side side, const Array& sums) const {
 
 Em::Em(Problem& problem, const Start& start) : Em(problem, Estimate{}) {
   const Index k = start.columns.cols() - problem.design.cols();
-  state_.posterior[kRows].mean = problem.with_design(Matrix::Zero(size(kRows), k));
   state_.posterior[kColumns].mean = Matrix::Zero(padded(size(kColumns)), start.columns.cols());
   state_.posterior[kColumns].mean.topRows(size(kColumns)) = start.columns;
   for (const Side side : kSides) state_.variance[side] = pad(start.variance[side], 1);
@@ -43,19 +51,76 @@ Em::Em(Problem& problem, const Start& start) : Em(problem, Estimate{}) {
   if (problem.is_weighted) state_.factors.side[kRows].multiplicity = problem.row_weight;
   state_.noise[kRows] = level_prior(
       problem.levels, {}, 0, problem.traits.latent_values ? kLeastBesideLatent : kLeastVariance);
-  if (problem.likelihood) {
-    weighed_ = state_.variance;
-    // With no component yet, the columns' means are all that there is to predict by.
-    if (k == 0) weigh();
-  }
+  if (problem.likelihood) weighed_ = state_.variance;
+  is_rough_ = rough_steps_pay();
+  if (k == 0 || is_rough_ || !rows_can_pass())
+    state_.posterior[kRows].mean = problem.with_design(Matrix::Zero(size(kRows), k));
+  // With no component yet, the columns' means are all that there is to predict by.
+  if (k == 0 && is_weighing()) weigh();
   set_column_priors();
   update_moment(kColumns);
   set_floor(false);
+  if (!holds_rows()) {
+    solve_in_one_pass();
+    return;
+  }
   solve(kRows);
-  if (problem.cells.longer() == kColumns) return;
-  centre_scores();
-  state_.factors.update(state_.moment, problem.cells.pattern());
-  solve(kColumns);
+  if (problem.cells.longer() == kRows || is_rough_) {
+    centre_scores();
+    state_.factors.update(state_.moment, problem.cells.pattern());
+    solve(kColumns);
+  }
+  if (is_rough_) approach_roughly();
+}
+
+bool Em::rough_steps_pay() const {
+  const Cells& cells = problem_->cells;
+  const Index k = state_.posterior[kColumns].mean.cols() - problem_->design.cols();
+  const auto is_full = [&](Side side) {
+    return cells.pattern().counts(side).minCoeff() >=
+           std::max(kRoughCellsPerComponent * static_cast<double>(k),
+                    kLeastRoughShare * static_cast<double>(size(other(side))));
+  };
+  return k >= kRoughRank && problem_->has_equal_noise() && !problem_->likelihood &&
+         !cells.complete() && !cells.is_implicit() && is_full(kRows) && is_full(kColumns) &&
+         !cells.pattern().has_planned_gaps();
+}
+
+void Em::approach_roughly() {
+  Matrix before = watched_scores();
+  for (double last = kInfinity;;) {
+    cycle(false);
+    set_floor(true);
+    const Matrix now = watched_scores();
+    const double moved = (now - before).norm() / std::sqrt(now.size());
+    if (!(moved > kRoughTolerance && moved < kSlowestRoughRate * last)) break;
+    before = now;
+    last = moved;
+  }
+  is_rough_ = false;
+  if (!rows_can_pass()) return;
+  watched_ = watched_rows(state_.posterior[kRows].mean.topLeftCorner(size(kRows), state_.rank()));
+  state_.posterior[kRows] = {};
+}
+
+// Complete data have small covariances, and those of a wide table's columns are part of the model.
+bool Em::rows_can_pass() const {
+  const Cells& cells = problem_->cells;
+  return is_level(kRows) && !problem_->likelihood && !cells.complete() && cells.longer() == kRows &&
+         cells.holds_whole_rows();
+}
+
+void Em::hold_rows() {
+  if (holds_rows()) return;
+  state_.posterior[kRows].mean = problem_->with_design(Matrix::Zero(size(kRows), state_.rank()));
+  solve(kRows);
+}
+
+Matrix Em::watched_scores() const {
+  const Matrix& held = state_.posterior[kRows].mean;
+  return product(holds_rows() ? MatrixRef(held.topLeftCorner(size(kRows), state_.rank()))
+                              : MatrixRef(watched_),
+                 to_unit_scores(kRows));
 }
 
 bool Em::is_level(Side side) const {
@@ -85,7 +150,7 @@ void Em::set_column_priors() {
       is_level(kRows)
           ? problem.cells.squares(kColumns)
           : Array(problem.cells.times(kColumns, (weight / weight.mean()).matrix(), kSquares));
-  if (is_level(kRows) && !is_weighing()) squares_[kColumns] = pad(own, 0);
+  if (is_level(kRows) && !is_weighing() && !problem.is_weighted) squares_[kColumns] = pad(own, 0);
   const Array variance = (own / problem.counts(kColumns) * count / (count - 1)).max(1e-200);
   const Array rare = rarity(problem.seen.pattern(), state_.posterior[kColumns].mean.cols());
   VectorPrior& prior = state_.factors.side[kColumns];
@@ -120,15 +185,13 @@ void Em::centre_scores() {
   auto scores = state_.posterior[kRows].mean.topLeftCorner(size(kRows), state_.rank());
   const Matrix weighted_design =
       problem_->row_weight.head(size(kRows)).matrix().asDiagonal() * design;
-  Matrix gram = cross_product(weighted_design, design);
-  gram.diagonal().array() += 1e-12 * gram.trace();
   const Matrix overlap = cross_product(weighted_design, scores);
-  const Matrix slope = solve_positive(gram, overlap);
+  const Matrix slope = slope_on_design(cross_product(weighted_design, design), overlap);
   scores -= product(design, slope);
   state_.moment[kRows].means -= cross_product(overlap, slope);
 }
 
-void Em::solve(Side side) {
+void Em::solve(Side side, Matrix* sums) {
   Cells& cells = problem_->cells;
   Posterior& own = state_.posterior[side];
   std::array<Array, 2>& variance = is_weighing() ? weighed_ : state_.variance;
@@ -138,18 +201,35 @@ void Em::solve(Side side) {
   Array known_squares;
   if (is_weighing()) {
     known_squares.setZero(own.mean.rows());
-  } else if (is_level(other(side)) && !is_weighted) {
+  } else if (is_level(other(side)) && !is_rough_) {
     // For a file, one more pass would cost more than summing the squares in every step.
-    if (squares_[side].size() == 0 && !cells.is_streamed())
-      squares_[side] = pad(cells.squares(side), 0);
-    known_squares = weight[0] * squares_[side];
+    if (squares_[side].size() == 0 && (!cells.is_streamed() || sums != nullptr)) {
+      squares_[side] =
+          pad(cells.times(side, problem_->line_weights()[other(side)].matrix(), kSquares), 0);
+    }
+    known_squares = squares_[side] / variance[other(side)][0];
   }
   const Index unknowns = own.mean.cols() - (side == kRows ? problem_->design.cols() : 0);
-  solve_lines(cells,
-              {side, state_.posterior[other(side)], weight, own.mean, unknowns, known_squares},
-              state_.factors.side[side], variance[side], own);
+  const Regression regression{
+      side, state_.posterior[other(side)], weight, own.mean, unknowns, known_squares, sums};
+  if (is_rough_) {
+    Cells residual = cells.less({state_.posterior[kRows].mean, state_.posterior[kColumns].mean});
+    solve_lines_roughly(residual, regression, state_.factors.side[side], variance[side], own);
+  } else {
+    solve_lines(cells, regression, state_.factors.side[side], variance[side], own);
+  }
   expected_ = weighted(side, own.residual + state_.variance[side] * own.absorbed);
   update_moment(side);
+}
+
+void Em::solve_in_one_pass() {
+  PassedRows rows = pass_rows(*problem_, state_.posterior[kColumns], state_.variance[kColumns],
+                              state_.variance[kRows][0], state_.factors.side[kRows].precision);
+  state_.moment[kRows] = std::move(rows.moment);
+  state_.posterior[kRows].penalty = rows.penalty;
+  watched_ = std::move(rows.watched);
+  state_.factors.update(state_.moment, problem_->cells.pattern());
+  solve(kColumns, &rows.sums);
 }
 
 void Em::estimate_prior_of(Side side, const Array& squares, const Array& dof) {
@@ -249,23 +329,42 @@ void Em::hold_weights() {
   count_cells();
 }
 
-// The longer side goes first, so that the shorter one's vectors hold the whole state. While the
-// priors settle, the variances go straight to the point that their updates approach.
+// While the priors settle, the variances go straight to the point that their updates approach.
+void Em::update_noise(Side side, bool settling) {
+  const Posterior& own = state_.posterior[side];
+  if (settling) {
+    update_variance(side, weighted(side, own.residual),
+                    counts_[side] - weighted(side, own.absorbed), true);
+  } else {
+    update_variance(side, expected_, counts_[side], false);
+  }
+}
+
+// The columns' expected squares are over the one variance, and follow it.
+void Em::update_shared_noise() {
+  const double before = state_.variance[kRows][0];
+  const Array& count = counts_[kRows];
+  update_variance(kRows, count * (before * expected_.sum() / count.sum()), count, false);
+  expected_ *= before / state_.variance[kRows][0];
+}
+
+// The longer side goes first, so that the shorter one's vectors hold the whole state.
 void Em::cycle(bool settling) {
+  if (!holds_rows()) {
+    state_.factors.update(state_.moment, problem_->cells.pattern());
+    solve_in_one_pass();
+    is_level(kColumns) ? update_shared_noise() : update_noise(kColumns, settling);
+    return;
+  }
   for (const Side side : {problem_->cells.longer(), problem_->cells.shorter()}) {
     if (side == kColumns) centre_scores();
     state_.factors.update(state_.moment, problem_->cells.pattern());
     solve(side);
-    const Posterior& own = state_.posterior[side];
-    const Array& count = counts_[side];
     if (is_weighing()) {
       if (side == kColumns && means_share_a_prior()) estimate_mean_prior();
       if (side == problem_->cells.longer()) observe(settling);
-    } else if (settling) {
-      update_variance(side, weighted(side, own.residual), count - weighted(side, own.absorbed),
-                      true);
     } else {
-      update_variance(side, expected_, count, false);
+      update_noise(side, settling);
     }
   }
 }

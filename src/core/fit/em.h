@@ -15,7 +15,7 @@ struct Start {
   std::array<Array, 2> variance;
 };
 
-/// All that the iteration holds, by side.
+/// All that the iteration holds, by side. For the rows' posterior, see Em::holds_rows().
 struct Estimate {
   std::array<Posterior, 2> posterior;
   /// v and psi.
@@ -52,6 +52,13 @@ class Em {
   void hold_weights();
   void resume_weighing() { weighed_ = state_.variance; }
 
+  /// Whether the estimate has the rows' posterior. Rows that can pass (passing_rows.h) are not held
+  /// until hold_rows().
+  bool holds_rows() const { return state_.posterior[kRows].mean.rows() > 0; }
+  void hold_rows();
+  /// The scores of all rows or of evenly spaced ones, at unit variance.
+  Matrix watched_scores() const;
+
   Problem& problem() const { return *problem_; }
   const Estimate& estimate() const { return state_; }
   Estimate& estimate() { return state_; }
@@ -76,9 +83,15 @@ class Em {
   void set_column_priors();
   void estimate_mean_prior();
   void centre_scores();
-  void solve(Side side);
+  bool rows_can_pass() const;
+  bool rough_steps_pay() const;
+  void approach_roughly();
+  void solve(Side side, Matrix* sums = nullptr);
+  void solve_in_one_pass();
   void estimate_prior_of(Side side, const Array& squares, const Array& dof);
   void update_variance(Side side, Array squares, Array count, bool settling);
+  void update_noise(Side side, bool settling);
+  void update_shared_noise();
   Tally weigh();
   void observe(bool settling);
 
@@ -86,7 +99,10 @@ class Em {
   Estimate state_;
   /// The variances that the cells' weights were made for.
   std::array<Array, 2> weighed_;
-  /// Each line's sum of x^2, where that is all that a step needs.
+  Matrix watched_;
+  bool is_rough_ = false;
+  /// Each line's sum of x^2, where that is all that a step needs. A column's is under the survey
+  /// weights.
   std::array<Array, 2> squares_;
   /// Each line's cells, under the survey weights.
   std::array<Array, 2> counts_;

@@ -83,14 +83,14 @@ Eigenpairs axes_of_counts(const CountTable& table, const Spec& spec) {
 
 std::pair<Trace, Axes> climb_to_axes(Problem& problem, Em& em, const Stopping& stopping) {
   Trace trace = climb(em, stopping);
-  Axes axes = principal_axes(problem, em.estimate());
+  Axes axes = principal_axes(em);
   for (Index before = -1; axes.seeds.size() > 0 && axes.live > before && em.noise() > kNoiseless;) {
     before = axes.live;
     Start start = leading_part(problem, em.estimate(), em.estimate().rank());
     start.columns.middleCols(axes.live, axes.seeds.cols()) = axes.seeds;
     em = settled_em(problem, start, stopping.iterations);
     trace = climb(em, stopping);
-    axes = principal_axes(problem, em.estimate());
+    axes = principal_axes(em);
   }
   return {std::move(trace), std::move(axes)};
 }

@@ -4,6 +4,7 @@
 
 #include "core/fit/predictor.h"
 #include "core/numeric/elementary.h"
+#include "core/numeric/packed_solve.h"
 
 namespace hetpca {
 namespace {
@@ -14,12 +15,18 @@ constexpr int kVarianceSteps = 25;
 constexpr double kWeighingTolerance = 1e-5;
 constexpr int kMostWeighings = 100;
 
+Regression row_regression(const Model& model, const Posterior& columns, const Scores& scores) {
+  static const Array kSummedToo;
+  return {kRows,        columns,   pad(model.column_variance.inverse(), 1), scores.rows.mean,
+          model.rank(), kSummedToo};
+}
+
 void solve_rows(Problem& problem, const Model& model, const Posterior& columns,
-                const Matrix& precision, Scores& scores, const OwnVariances& own = {}) {
-  const Array weight = pad(model.column_variance.inverse(), 1);
-  solve_lines(problem.cells, {kRows, columns, weight, scores.rows.mean, model.rank(), {}},
+                const Matrix& precision, Scores& scores, const OwnVariances& own = {},
+                Keep keep = Keep::covariances) {
+  solve_lines(problem.cells, row_regression(model, columns, scores),
               {precision, Array::Ones(scores.rows.mean.rows())}, scores.row_variance, scores.rows,
-              own);
+              own, keep);
 }
 
 // It starts from the prior, so that a cell is first judged against its column's whole spread.
@@ -51,57 +58,52 @@ void infer_with_weights(Problem& problem, const Model& model, const Array& given
   }
 }
 
-Scores infer(Problem& problem, const Model& model, const Array& given) {
+/// Settles the variances that are not `given`, or says how the last step is to.
+OwnVariances infer_variances(Problem& problem, const Model& model, const Array& given,
+                             Scores& scores) {
   const Index n = problem.size(kRows);
   const RowLevels& levels = problem.levels;
   const auto unknown = given.isNaN();
-  Scores scores{{problem.with_design(Matrix::Zero(n, model.rank())), {}},
-                pad(unknown.select(model.row_prior.centre, given), 1)};
-  const auto solve = [&](const OwnVariances& own) {
-    solve_rows(problem, model, model.columns, model.score_precision, scores, own);
-  };
   const VariancePrior prior =
       level_prior(levels, model.row_prior, model.columns.mean.cols(), square(kLeastVariance));
   if (problem.likelihood) {
     infer_with_weights(problem, model, given, prior, scores);
-    return scores;
+    return {};
   }
   const Array counts = levels.pool(problem.counts(kRows));
   if (levels.kind() == RowNoise::row && unknown.all()) {
-    solve({kVarianceSteps, prior.squares[0], pad(counts + prior.strength, 1), pad(prior.floor, 1)});
-    return scores;
+    return {kVarianceSteps, prior.squares[0], pad(counts + prior.strength, 1), pad(prior.floor, 1)};
   }
-  solve({});
   for (int step = 0; unknown.any() && step < kVarianceSteps; ++step) {
+    solve_rows(problem, model, model.columns, model.score_precision, scores, {}, Keep::means);
     const Array expected = scores.rows.residual + scores.row_variance * scores.rows.absorbed;
     levels.spread(prior.mode(levels.pool(expected), counts), scores.row_variance);
     scores.row_variance.head(n) = unknown.select(scores.row_variance.head(n), given);
-    solve({});
   }
-  return scores;
-}
-
-HETPCA_INLINE Pack entry_of(Packs triangles, Index i, Index j) {
-  return triangles[j < i ? triangle(i, j) : triangle(j, i)];
+  return {};
 }
 
 // With B = U'U over a row's observed columns and F = U T, the gaps add E z to its score, for
-// E = (I - B) T. `unseen` gets the diagonal of E Cov(z) E'.
-HETPCA_INLINE void complete_scores(const Systems& in, const Matrix& turn, ConstPacks mean,
-                                   ConstPacks covariance, Packs gaps, Packs projected,
-                                   Packs unseen) {
+// E = (I - B) T. `unseen` gets the diagonal of E Cov(z) E'. `scratch` has 2 k packs.
+template <class P>
+HETPCA_INLINE void complete_scores(const Systems& in, const Matrix& turn, LineSolver& solver,
+                                   PacksOf<P> scratch, PacksOf<P> projected, PacksOf<P> unseen) {
   const Index k = turn.rows();
+  const PacksOf<P> gram = in.gram;
+  const PacksOf<P> mean = solver.mean();
+  const PacksOf<P> covariance = solver.covariance();
+  const PacksOf<P> gaps(scratch.data(k));
   for (Index c = 0; c < k; ++c) {
-    Pack score = in.right[c];
-    Pack variance = pack_of(0);
+    for (Index l = 0; l < k; ++l)
+      scratch.set(l, pack_of<P>(l == c ? 1 : 0) - gram[l < c ? triangle(c, l) : triangle(l, c)]);
+    change_basis(turn, scratch, gaps);
+    P score = load<P>(in.right.data(c));
+    P variance = pack_of<P>(0);
     for (Index a = 0; a < k; ++a) {
-      Pack entry = pack_of(turn(c, a));
-      for (Index l = 0; l < k; ++l) entry = entry - turn(l, a) * entry_of(in.gram, c, l);
-      gaps.set(a, entry);
-      score = score + entry * mean[a];
-      Pack along = 0.5 * entry * covariance[triangle(a, a)];
+      score = score + gaps[a] * mean[a];
+      P along = 0.5 * gaps[a] * covariance[triangle(a, a)];
       for (Index b = 0; b < a; ++b) along = along + gaps[b] * covariance[triangle(a, b)];
-      variance = variance + entry * along;
+      variance = variance + gaps[a] * along;
     }
     projected.set(c, score);
     unseen.set(c, 2 * variance);
@@ -113,56 +115,76 @@ Matrix project_complete(Problem& problem, const Model& model) {
          product(problem.design, cross_product(model.coefficients(), model.rotation));
 }
 
-void project(Problem& problem, const Model& model, Scores& scores) {
+/// One pass finds each row's posterior, and with it the score of the completed row.
+void solve_and_complete(Problem& problem, const Model& model, const OwnVariances& own, Keep keep,
+                        Scores& scores) {
   const Index n = problem.size(kRows);
   const Index k = model.rank();
-  scores.unseen = Vector::Zero(k);
-  if (problem.cells.complete() || k == 0) {
-    scores.projected = project_complete(problem, model);
-    return;
-  }
+  Posterior& rows = scores.rows;
   const Matrix turn = cross_product(model.rotation, model.loadings());
-  const Posterior& rows = scores.rows;
-  if (problem.traits.latent_values) {
-    // A value's conditional mean is its prediction plus w r.
-    scores.projected =
-        product(rows.mean.topLeftCorner(n, k), turn.transpose()) +
-        problem.cells.less({rows.mean, model.columns.mean}).times(kRows, model.rotation);
-    return;
-  }
-  Matrix unseen(padded(n), k);
-  scores.projected.resize(padded(n), k);
-  for_axis_systems(problem, model, scores, Array::Ones(problem.size(kColumns)), [&] {
-    return [&, gaps = PackStore(k)](Index first, const Systems& systems) mutable {
-      vectorised([&] {
-        complete_scores(systems, turn, eight_rows(rows.mean, first),
-                        eight_rows(rows.covariance.entries, first), gaps.packs(),
-                        eight_rows(scores.projected, first), eight_rows(unseen, first));
+  const VectorPrior prior{model.score_precision, Array::Ones(padded(n))};
+  const Regression on_loadings = row_regression(model, model.columns, scores);
+  const AxisRegression on_axes(model, scores, Array::Ones(problem.size(kColumns)));
+  rows.covariance = {Matrix(padded(n), keep == Keep::covariances ? triangle(k) : 0), {}};
+  rows.residual = rows.absorbed = Array::Zero(padded(n));
+  scores.projected.resize(n, k);
+  Matrix totals = Matrix::Zero(k + triangle(k), divide_up(n, kStrip));
+  for_systems(problem.cells, {&on_loadings, on_axes.get()}, nullptr, [&] {
+    return [&, solver = LineSolver(k, prior, own), scratch = PackStore(2 * k),
+            projected = Matrix(kPackSize, k), unseen = Matrix(kPackSize, k)](
+               Index first, const std::vector<Systems>& systems) mutable {
+      solver.solve(systems[0], first, &scores.row_variance[first]);
+      solver.copy_to(first, rows);
+      vectorised_widely([&](auto wide) {
+        complete_scores<PackOf<decltype(wide)>>(systems[1], turn, solver, scratch.packs(),
+                                                eight_rows(projected, 0), eight_rows(unseen, 0));
       });
+      const Index count = std::min(kPackSize, n - first);
+      scores.projected.middleRows(first, count) = projected.topRows(count);
+      auto sums = totals.col(first / kStrip);
+      for (Index r = 0; r < count; ++r) {
+        sums.head(k) += problem.row_weight[first + r] * unseen.row(r);
+        sums.tail(triangle(k)) +=
+            DataView(solver.covariance().data(0), kPackSize, triangle(k)).row(r);
+      }
     };
   });
-  scores.projected.conservativeResize(n, Eigen::NoChange);
-  scores.unseen = cross_product(unseen.topRows(n), problem.row_weight.head(n).matrix());
+  scores.unseen = totals.topRows(k).rowwise().sum();
+  scores.spread = totals.bottomRows(triangle(k)).rowwise().sum();
+}
+
+// A latent value's conditional mean is its prediction plus w r.
+Matrix project_latent(Problem& problem, const Model& model, const Posterior& rows) {
+  return product(rows.mean.topLeftCorner(problem.size(kRows), model.rank()),
+                 cross_product(model.loadings(), model.rotation)) +
+         problem.cells.less({rows.mean, model.columns.mean}).times(kRows, model.rotation);
 }
 
 }  // namespace
 
-void for_axis_systems(Problem& problem, const Model& model, const Scores& scores,
-                      const Array& weight, const std::function<UseSystems()>& make_use) {
-  const Array no_squares = Array::Zero(scores.rows.mean.rows());
-  for_systems(problem.cells,
-              {kRows, model.with_loadings(model.rotation), pad(weight, 1), scores.rows.mean,
-               model.rank(), no_squares},
-              nullptr, make_use);
-}
+AxisRegression::AxisRegression(const Model& model, const Scores& scores, const Array& weight)
+    : axes_(model.with_loadings(model.rotation)),
+      no_squares_(Array::Zero(scores.rows.mean.rows())),
+      regression_{kRows, axes_, pad(weight, 1), scores.rows.mean, model.rank(), no_squares_} {}
 
 std::array<Array, 2> noise_factors(const Model& model, const Scores& scores) {
   return {scores.row_variance, pad(model.column_variance, 1)};
 }
 
-Scores score_rows(Problem& problem, const Model& model, const Array& row_variance) {
-  Scores scores = infer(problem, model, row_variance);
-  project(problem, model, scores);
+Scores score_rows(Problem& problem, const Model& model, const Array& row_variance, Keep keep) {
+  const Index k = model.rank();
+  Scores scores{{problem.with_design(Matrix::Zero(problem.size(kRows), k)), {}},
+                pad(row_variance.isNaN().select(model.row_prior.centre, row_variance), 1)};
+  scores.unseen = Vector::Zero(k);
+  const OwnVariances own = infer_variances(problem, model, row_variance, scores);
+  if (problem.cells.complete() || k == 0) {
+    solve_rows(problem, model, model.columns, model.score_precision, scores, own);
+    scores.projected = project_complete(problem, model);
+  } else if (problem.traits.latent_values) {
+    scores.projected = project_latent(problem, model, scores.rows);
+  } else {
+    solve_and_complete(problem, model, own, keep, scores);
+  }
   return scores;
 }
 
@@ -171,7 +193,8 @@ Scores score_training_rows(Problem& problem, const Fit& fit) {
     return {{}, pad(fit.row_variance, 1), project_complete(problem, fit.model)};
   }
   const bool by_row = problem.levels.kind() == RowNoise::row;
-  return score_rows(problem, fit.model, by_row ? Array(kNaN * fit.row_variance) : fit.row_variance);
+  return score_rows(problem, fit.model, by_row ? Array(kNaN * fit.row_variance) : fit.row_variance,
+                    problem.likelihood ? Keep::covariances : Keep::means);
 }
 
 double log_likelihood(Problem& problem, const Model& model, const Scores& scores) {
@@ -181,7 +204,8 @@ double log_likelihood(Problem& problem, const Model& model, const Scores& scores
   const Posterior columns = model.with_loadings(
       problem.traits.latent_values ? model.signal_loadings()
                                    : Matrix(model.rotation * model.theta.asDiagonal()));
-  solve_rows(problem, model, columns, Matrix::Identity(k, k), exact);
+  solve_rows(problem, model, columns, Matrix::Identity(k, k), exact, {},
+             problem.likelihood ? Keep::covariances : Keep::means);
   const double deviance = exact.rows.penalty + exact.rows.mean.topLeftCorner(n, k).squaredNorm();
   if (!problem.likelihood) {
     const Array variance = scores.row_variance.head(n);

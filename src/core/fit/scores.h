@@ -2,7 +2,7 @@
 #define HETPCA_CORE_FIT_SCORES_H
 
 #include "core/fit/fit.h"
-#include "core/fit/systems.h"
+#include "core/fit/step.h"
 
 namespace hetpca {
 
@@ -14,24 +14,39 @@ struct Scores {
   Matrix projected = {};
   /// Along each axis, the rows' summed variance of the signal in their gaps.
   Vector unseen = {};
+  /// With gaps, the triangle of the rows' summed covariances.
+  Vector spread = {};
 };
 
 /// The rows' and the columns' factors of the noise.
 std::array<Array, 2> noise_factors(const Model& model, const Scores& scores);
 
 /// `row_variance` has one entry per row, and the levels that are NaN there are estimated.
-Scores score_rows(Problem& problem, const Model& model, const Array& row_variance);
+Scores score_rows(Problem& problem, const Model& model, const Array& row_variance,
+                  Keep keep = Keep::covariances);
 
 /// Scores the rows that `fit` came from just as score_rows() would score them if they were new.
+/// Their covariances need not be kept.
 Scores score_training_rows(Problem& problem, const Fit& fit);
 
 /// Of the observed cells, with the loadings taken as the model's rotation times its theta. For
 /// wild cells and low gaps it is a lower bound.
 double log_likelihood(Problem& problem, const Model& model, const Scores& scores);
 
-/// The rows' systems for the axes, with one weight per column. They lack the squares.
-void for_axis_systems(Problem& problem, const Model& model, const Scores& scores,
-                      const Array& weight, const std::function<UseSystems()>& make_use);
+/// The rows' regression on the axes, with one weight per column. It lacks the squares.
+class AxisRegression {
+ public:
+  AxisRegression(const Model& model, const Scores& scores, const Array& weight);
+  AxisRegression(const AxisRegression&) = delete;
+  AxisRegression& operator=(const AxisRegression&) = delete;
+
+  const Regression* get() const { return &regression_; }
+
+ private:
+  Posterior axes_;
+  Array no_squares_;
+  Regression regression_;
+};
 
 }  // namespace hetpca
 

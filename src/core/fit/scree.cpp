@@ -24,8 +24,11 @@ Array gap_variance(const Problem& problem, const Fit& fit, const Scores& scores,
   const Index d = problem.size(kColumns);
   const Posterior& columns = fit.model.columns;
   const Index size = columns.mean.cols();
-  const Matrix typical =
-      moments(scores.rows, Array::Ones(n), size, problem.cells.team()).total() / n;
+  const auto vectors = scores.rows.mean.topRows(n);
+  Matrix typical = cross_product(vectors, vectors);
+  typical.topLeftCorner(fit.model.rank(), fit.model.rank()) +=
+      unpack_triangle(scores.spread, fit.model.rank());
+  typical /= static_cast<double>(n);
   Vector pairs(triangle(size));
   for (Index i = 0; i < size; ++i) {
     for (Index j = 0; j <= i; ++j) pairs[triangle(i, j)] = (i == j ? 1 : 2) * typical(i, j);

@@ -99,10 +99,14 @@ Sketch sketch_components(Cells& cells, const Problem& problem, Index rank) {
     weight[side] = (out.variance[side] * share[side]).inverse();
   }
   weight[kRows] *= problem.row_weight.head(cells.size(kRows));
-  const double total = std::max(energy(cells, weight), 1e-200);
+  double total = 0;
+  Eigenpairs pairs;
+  const auto find_pairs = [&] {
+    if (rank > 0) pairs = leading_spectrum(cells, weight, {rank, round_up(rank + 1, 4), kRough});
+  };
+  cells.share_passes({[&] { total = std::max(energy(cells, weight), 1e-200); }, find_pairs});
   double left = total;
   if (rank > 0) {
-    const Eigenpairs pairs = leading_spectrum(cells, weight, {rank, round_up(rank + 1, 4), kRough});
     left -= pairs.values.sum();
     // The spectrum is that of w x, and the total is the sum of w x^2.
     Cells scaled = problem.likelihood ? cells.root_weighted() : cells;

@@ -22,11 +22,11 @@ struct Outputs {
 };
 
 /// -sum log(variance(i))
-template <class Variance>
-HETPCA_INLINE Pack log_precision(Index count, const Variance& variance) {
-  Pack sum = pack_of(0);
+template <class P, class Variance>
+HETPCA_INLINE P log_precision(Index count, const Variance& variance) {
+  P sum = pack_of<P>(0);
   for (Index i = 0; i < count; i += kPivotsPerLog) {
-    Pack some = pack_of(1);
+    P some = pack_of<P>(1);
     for (Index j = i; j < std::min(count, i + kPivotsPerLog); ++j) some = some * variance(j);
     sum = sum - log_of(some);
   }
@@ -35,56 +35,62 @@ HETPCA_INLINE Pack log_precision(Index count, const Variance& variance) {
 
 // With A and b the system, v the variance and Q the prior's precision: C = (A / v + Q)^-1 and
 // h = C b / v. Then the residual is squares - b'h - v h'Q h, and tr(A C) / v = size - tr(Q C).
+template <class Wide, class P = PackOf<Wide>>
 HETPCA_INLINE void solve_apart(const Systems& in, Index size, const VectorPrior& prior, Index first,
-                               const Pack& variance, Packs factored, const Outputs& out) {
+                               const double* noise, PacksOf<P> factored, const Outputs& out) {
+  const PacksOf<P> gram = in.gram;
+  const PacksOf<P> right = in.right;
+  const PacksOf<P> mean = out.mean;
+  const PacksOf<P> covariance = out.covariance;
+  const P variance = load<P>(noise);
   const Index k = prior.precision.rows();
   const Index ridged = prior.ridge.cols() > 0 ? size : k;
-  const ConstPacks ridge = eight_rows(prior.ridge, first);
-  const ConstPacks shift = eight_rows(prior.shift, first);
-  const Pack weight = load(&prior.weight[first]);
-  const Pack precision = inverse(variance);
+  const ConstPacksOf<P> ridge = eight_rows(prior.ridge, first);
+  const ConstPacksOf<P> shift = eight_rows(prior.shift, first);
+  const P weight = load<P>(&prior.weight[first]);
+  const P precision = inverse(variance);
   for (Index i = 0; i < size; ++i) {
     for (Index j = 0; j <= i; ++j) {
-      Pack entry = precision * in.gram[triangle(i, j)];
+      P entry = precision * gram[triangle(i, j)];
       if (i < k) entry = entry + prior.precision(j, i) * weight;
       factored.set(triangle(i, j), entry);
     }
-    out.mean.set(i, precision * in.right[i]);
+    mean.set(i, precision * right[i]);
   }
   for (Index i = k; i < ridged; ++i) {
     factored.set(triangle(i, i), factored[triangle(i, i)] + ridge[i - k]);
-    out.mean.set(i, out.mean[i] + shift[i - k]);
+    mean.set(i, mean[i] + shift[i - k]);
   }
   factor(factored, size, kLeastPivot);
-  solve(factored, size, out.mean);
-  invert(factored, size, Packs(factored.data(triangle(size))), out.covariance);
+  solve(factored, size, mean);
+  invert<Wide>(factored, size, PacksOf<P>(factored.data(triangle(size))), covariance);
 
-  Pack length = pack_of(0);
-  Pack left = pack_of(0);
+  P length = pack_of<P>(0);
+  P left = pack_of<P>(0);
   for (Index i = 0; i < k; ++i) {
-    Pack along = 0.5 * prior.precision(i, i) * out.mean[i];
-    left = left + 0.5 * prior.precision(i, i) * out.covariance[triangle(i, i)];
+    P along = 0.5 * prior.precision(i, i) * mean[i];
+    left = left + 0.5 * prior.precision(i, i) * covariance[triangle(i, i)];
     for (Index j = 0; j < i; ++j) {
-      along = along + prior.precision(j, i) * out.mean[j];
-      left = left + prior.precision(j, i) * out.covariance[triangle(i, j)];
+      along = along + prior.precision(j, i) * mean[j];
+      left = left + prior.precision(j, i) * covariance[triangle(i, j)];
     }
-    length = length + along * out.mean[i];
+    length = length + along * mean[i];
   }
   length = 2 * weight * length;
   left = 2 * weight * left;
-  Pack penalty = log_precision(size, [&](Index i) { return factored[triangle(i, i)]; });
+  P penalty = log_precision<P>(size, [&](Index i) { return factored[triangle(i, i)]; });
   for (Index i = k; i < ridged; ++i) {
-    const Pack shifted = out.mean[i] * shift[i - k];
-    const Pack held = ridge[i - k] * out.mean[i] * out.mean[i] - shifted;
-    const Pack spread = ridge[i - k] * out.covariance[triangle(i, i)];
+    const P shifted = mean[i] * shift[i - k];
+    const P held = ridge[i - k] * mean[i] * mean[i] - shifted;
+    const P spread = ridge[i - k] * covariance[triangle(i, i)];
     length = length + held;
     left = left + spread;
     penalty = penalty + held - shifted + spread;
   }
-  Pack residual = in.squares[0] - variance * length;
-  for (Index i = 0; i < size; ++i) residual = residual - in.right[i] * out.mean[i];
-  store(larger(residual, pack_of(0)), out.residual);
-  store(pack_of(static_cast<double>(size)) - left, out.absorbed);
+  P residual = load<P>(in.squares.data(0)) - variance * length;
+  for (Index i = 0; i < size; ++i) residual = residual - right[i] * mean[i];
+  store(larger(residual, pack_of<P>(0)), out.residual);
+  store(pack_of<P>(static_cast<double>(size)) - left, out.absorbed);
   store(penalty, out.penalty);
 }
 
@@ -114,22 +120,6 @@ struct SharedBasis {
   double log_scale;
 };
 
-/// out = matrix' in
-HETPCA_INLINE void change_basis(const Matrix& matrix, Packs in, Packs out) {
-  const Index size = matrix.rows();
-  for (Index c = 0; c < size; c += 4) {
-    Pack sums[4] = {};
-    const double* column[4];
-    for (Index b = 0; b < 4; ++b) column[b] = &matrix(0, std::min(c + b, size - 1));
-    for (Index i = 0; i < size; ++i) {
-      HETPCA_UNROLL
-      for (int b = 0; b < 4; ++b) sums[b] = sums[b] + column[b][i] * in[i];
-    }
-    HETPCA_UNROLL
-    for (Index b = 0; b < 4; ++b) out.set(std::min(c + b, size - 1), sums[b]);
-  }
-}
-
 /// The same solution, in that basis: `right` is given in it, and the mean is left in `solution`.
 HETPCA_INLINE void solve_shared(Packs right, const Pack& squares, const SharedBasis& basis,
                                 const Pack& weight, const Pack& variance, Packs solution,
@@ -150,7 +140,8 @@ HETPCA_INLINE void solve_shared(Packs right, const Pack& squares, const SharedBa
   }
   store(larger(residual, pack_of(0)), out.residual);
   store(absorbed, out.absorbed);
-  store(log_precision(size, [&](Index c) { return out.covariance[c]; }) + pack_of(basis.log_scale),
+  store(log_precision<Pack>(size, [&](Index c) { return out.covariance[c]; }) +
+            pack_of(basis.log_scale),
         out.penalty);
 }
 
@@ -159,7 +150,7 @@ template <class Solve>
 HETPCA_INLINE void solve_with_variances(const OwnVariances& own, Index first, double* variance,
                                         const Outputs& out, const Solve& solve_for) {
   for (int step = 0;; ++step) {
-    solve_for(load(variance));
+    solve_for();
     if (step == own.steps) return;
     const Pack squares =
         load(out.residual) + load(variance) * load(out.absorbed) + pack_of(own.squares);
@@ -167,59 +158,134 @@ HETPCA_INLINE void solve_with_variances(const OwnVariances& own, Index first, do
   }
 }
 
+Moments crossing_moments(const Cells& cells, const Regression& regression) {
+  return moments(regression.across, regression.weight.head(cells.size(other(regression.side))),
+                 regression.own.cols(), cells.team());
+}
+
+/// For lines that share this gram. Gives their penalties.
+Array solve_complete(Cells& cells, const Regression& regression, const Matrix& gram,
+                     const VectorPrior& prior, Array& variance, Posterior& out,
+                     const OwnVariances& own) {
+  const Index lines = out.mean.rows();
+  const Index size = regression.unknowns;
+  Array penalty(lines);
+  const SharedBasis basis(gram.topLeftCorner(size, size), prior.precision);
+  out.covariance.entries.resize(lines, size);
+  out.covariance.basis = basis.vectors;
+  for_systems(cells, {&regression}, &gram, [&] {
+    return [&, right = PackStore(size), solution = PackStore(size)](
+               Index first, const std::vector<Systems>& in) mutable {
+      const Outputs to{eight_rows(out.mean, first), eight_rows(out.covariance.entries, first),
+                       &out.residual[first], &out.absorbed[first], &penalty[first]};
+      vectorised([&] {
+        change_basis(basis.vectors, in[0].right, right.packs());
+        solve_with_variances(own, first, &variance[first], to, [&] {
+          solve_shared(right.packs(), in[0].squares[0], basis, load(&prior.weight[first]),
+                       load(&variance[first]), solution.packs(), to);
+        });
+        change_basis(basis.transposed, solution.packs(), to.mean);
+      });
+    };
+  });
+  return penalty;
+}
+
 }  // namespace
 
+LineSolver::LineSolver(Index size, const VectorPrior& prior, const OwnVariances& own)
+    : size_(size),
+      prior_(prior),
+      own_(own),
+      factored_(triangle(size) + 2 * size),
+      mean_(size),
+      covariance_(triangle(size)) {}
+
+void LineSolver::solve(const Systems& systems, Index first, double* variance) {
+  const Outputs to{mean(), covariance(), residual.data(), absorbed.data(), penalty.data()};
+  vectorised_widely([&](auto wide) {
+    solve_with_variances(own_, first, variance, to, [&] {
+      solve_apart<decltype(wide)>(systems, size_, prior_, first, variance, factored_.packs(), to);
+    });
+  });
+}
+
+void LineSolver::copy_to(Index first, Posterior& out) {
+  const auto copy = [&](Packs from, Index count, Matrix& to) {
+    vectorised([&, rows = eight_rows(to, first)] {
+      for (Index t = 0; t < count; ++t) rows.set(t, from[t]);
+    });
+  };
+  copy(mean(), size_, out.mean);
+  copy(covariance(), out.covariance.entries.cols(), out.covariance.entries);
+  std::copy(residual.begin(), residual.end(), &out.residual[first]);
+  std::copy(absorbed.begin(), absorbed.end(), &out.absorbed[first]);
+}
+
 void solve_lines(Cells& cells, const Regression& regression, const VectorPrior& prior,
-                 Array& variance, Posterior& out, const OwnVariances& own) {
+                 Array& variance, Posterior& out, const OwnVariances& own, Keep keep) {
   const Index lines = out.mean.rows();
   const Index size = regression.unknowns;
   Array penalty(lines);
   out.residual.resize(lines);
   out.absorbed.resize(lines);
-  const auto outputs = [&](Index first) {
-    return Outputs{eight_rows(out.mean, first), eight_rows(out.covariance.entries, first),
-                   &out.residual[first], &out.absorbed[first], &penalty[first]};
-  };
   if (cells.complete()) {
-    const Array weight = regression.weight.head(cells.size(other(regression.side)));
-    const Matrix gram = moments(regression.across, weight, out.mean.cols(), cells.team()).total();
-    const SharedBasis basis(gram.topLeftCorner(size, size), prior.precision);
-    out.covariance.entries.resize(lines, size);
-    out.covariance.basis = basis.vectors;
-    for_systems(cells, regression, &gram, [&] {
-      return [&, right = PackStore(size), solution = PackStore(size)](Index first,
-                                                                      const Systems& in) mutable {
-        const Outputs to = outputs(first);
-        vectorised([&] {
-          change_basis(basis.vectors, in.right, right.packs());
-          solve_with_variances(own, first, &variance[first], to, [&](const Pack& noise) {
-            solve_shared(right.packs(), in.squares[0], basis, load(&prior.weight[first]), noise,
-                         solution.packs(), to);
-          });
-          change_basis(basis.transposed, solution.packs(), to.mean);
-        });
-      };
-    });
+    penalty = solve_complete(cells, regression, crossing_moments(cells, regression).total(), prior,
+                             variance, out, own);
   } else {
-    out.covariance.entries.resize(lines, triangle(size));
+    out.covariance.entries.resize(lines, keep == Keep::covariances ? triangle(size) : 0);
     out.covariance.basis.resize(0, 0);
-    for_systems(cells, regression, nullptr, [&] {
-      return [&, factored = PackStore(triangle(size) + 2 * size),
-              spread = PackStore(triangle(size))](Index first, const Systems& in) mutable {
-        Outputs to = outputs(first);
-        // The inversion reads its own output many times, which is slow across a tall matrix.
-        const Packs kept = std::exchange(to.covariance, spread.packs());
-        vectorised([&] {
-          solve_with_variances(own, first, &variance[first], to, [&](const Pack& noise) {
-            solve_apart(in, size, prior, first, noise, factored.packs(), to);
-          });
-          for (Index t = 0; t < triangle(size); ++t) kept.set(t, to.covariance[t]);
-        });
+    for_systems(cells, {&regression}, nullptr, [&] {
+      return [&, solver = LineSolver(size, prior, own)](Index first,
+                                                        const std::vector<Systems>& in) mutable {
+        solver.solve(in[0], first, &variance[first]);
+        solver.copy_to(first, out);
+        std::copy(solver.penalty.begin(), solver.penalty.end(), &penalty[first]);
       };
     });
   }
   if (prior.multiplicity.size() > 0) penalty *= prior.multiplicity;
   out.penalty = penalty.head(cells.size(regression.side)).sum();
+}
+
+// With M the crossing means' moment and q a line's share of the cells, complete cells would give
+// the sums M g + sum r h / q. Their gradient is the true one, but for the crossing covariances.
+void solve_lines_roughly(Cells& residual, const Regression& regression, const VectorPrior& prior,
+                         const Array& variance, Posterior& out) {
+  const Side side = regression.side;
+  const Index lines = residual.size(side);
+  const Index size = out.mean.cols();
+  const Moments moment = crossing_moments(residual, regression);
+  const Array share =
+      pad(residual.pattern().counts(side) / static_cast<double>(residual.size(other(side))), 1);
+  Matrix sums = Matrix::Zero(round_up(size, 4), out.mean.rows());
+  Array squares = Array::Zero(out.mean.rows());
+  residual.sum(
+      side, {0, size, 1},
+      [&](Range some, const Records& table) {
+        const auto weight = regression.weight.segment(some.first, some.count).matrix();
+        table.matrix(kValues, some.count).topRows(size) =
+            (weight.asDiagonal() * regression.across.mean.middleRows(some.first, some.count))
+                .transpose();
+        table.matrix(kSquares, some.count).row(0) = weight;
+      },
+      [&](Range some, const Records& found) {
+        const Matrix own = out.mean.middleRows(some.first, some.count).transpose();
+        const Vector inverse = share.segment(some.first, some.count).inverse();
+        const Matrix along = found.matrix(kValues, some.count).topRows(size) * inverse.asDiagonal();
+        auto right = sums.block(0, some.first, size, some.count);
+        right = product(moment.means, own) + along;
+        squares.segment(some.first, some.count) =
+            found.matrix(kSquares, some.count).row(0).cwiseProduct(inverse.transpose()) +
+            own.cwiseProduct(right + along).colwise().sum();
+      });
+  Array scaled = variance / share;
+  out.residual = out.absorbed = Array::Zero(out.mean.rows());
+  const Regression completed{side, regression.across, {}, out.mean, regression.unknowns, squares,
+                             &sums};
+  out.penalty =
+      solve_complete(residual, completed, moment.total(), prior, scaled, out, {}).head(lines).sum();
+  out.residual *= share;
 }
 
 }  // namespace hetpca

@@ -24,10 +24,43 @@ struct OwnVariances {
   Array cells, floor;
 };
 
+/// Solves eight lines with gaps at a time, and holds their results until the next eight.
+class LineSolver {
+ public:
+  /// It keeps both references.
+  LineSolver(Index size, const VectorPrior& prior, const OwnVariances& own);
+
+  /// `first` is the lines' place in the prior, and `variance` points to their noise.
+  void solve(const Systems& systems, Index first, double* variance);
+  /// Writes the results to `out`, but for the covariances if it has no room for them.
+  void copy_to(Index first, Posterior& out);
+
+  Packs mean() { return mean_.packs(); }
+  Packs covariance() { return covariance_.packs(); }
+  /// As in Posterior, but by line.
+  std::array<double, kPackSize> residual{}, absorbed{}, penalty{};
+
+ private:
+  Index size_;
+  const VectorPrior& prior_;
+  const OwnVariances& own_;
+  PackStore factored_, mean_, covariance_;
+};
+
+/// Whether the lines' covariances are wanted. With gaps they are most of a fit's memory.
+enum class Keep { means, covariances };
+
 /// Either step of the fit: the posterior of one side's vectors, given that of the other's. `out`
 /// holds `regression.own`. `variance` has this side's factor of the noise.
 void solve_lines(Cells& cells, const Regression& regression, const VectorPrior& prior,
-                 Array& variance, Posterior& out, const OwnVariances& own = {});
+                 Array& variance, Posterior& out, const OwnVariances& own = {},
+                 Keep keep = Keep::covariances);
+
+/// A step towards that posterior from the means in `out`, which costs k a cell instead of k^2. Each
+/// line's gram is taken as its share of the complete one. `residual` is the data less the means'
+/// predictions.
+void solve_lines_roughly(Cells& residual, const Regression& regression, const VectorPrior& prior,
+                         const Array& variance, Posterior& out);
 
 }  // namespace hetpca
 

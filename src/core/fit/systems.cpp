@@ -3,34 +3,24 @@
 namespace hetpca {
 namespace {
 
-/// Eight crossing lines' records: w E[h h'] to be counted, and w E[h] to be scaled by x.
-HETPCA_INLINE void write_records(ConstPacks mean, Index size, ConstPacks covariance,
-                                 Index uncertain, const double* weights, Packs marks, Packs values,
-                                 const Records& table) {
-  const Pack weight = load(weights);
+template <class P>
+HETPCA_INLINE void weigh_moments(ConstPacksOf<P> mean, Index size, ConstPacksOf<P> covariance,
+                                 Index uncertain, const double* weights, bool has_marks,
+                                 PacksOf<P> marks, PacksOf<P> values) {
+  const P weight = load<P>(weights);
   for (Index i = 0; i < size; ++i) {
-    const Pack weighted = weight * mean[i];
+    const P weighted = weight * mean[i];
     values.set(i, weighted);
-    if (table.width[kMarks] == 0) continue;
-    for (Index j = 0; j <= i; ++j) {
-      Pack entry = weighted * mean[j];
+    for (Index j = 0; has_marks && j <= i; ++j) {
+      P entry = weighted * mean[j];
       if (i < uncertain) entry = entry + weight * covariance[triangle(i, j)];
       marks.set(triangle(i, j), entry);
     }
   }
-  to_records(marks, table.width[kMarks], table.part[kMarks]);
-  to_records(values, table.width[kValues], table.part[kValues]);
-  if (table.width[kSquares] == 0) return;
-  for (Index lane = 0; lane < kPackSize; ++lane) *table.at(kSquares, lane) = weights[lane];
 }
 
-/// Unpacks eight lines' sums, and takes the known part of their vectors out of them.
-HETPCA_INLINE void read_systems(const Records& sums, ConstPacks own, Index size, Index unknowns,
-                                const double* known_squares, const Systems& out) {
-  to_packs(sums.part[kMarks], sums.width[kMarks], out.gram);
-  to_packs(sums.part[kValues], sums.width[kValues], out.right);
-  to_packs(sums.part[kSquares], sums.width[kSquares], out.squares);
-  Pack squares = known_squares == nullptr ? out.squares[0] : load(known_squares);
+HETPCA_INLINE void take_out_known(ConstPacks own, Index size, Index unknowns, Pack squares,
+                                  const Systems& out) {
   for (Index a = size; a-- > unknowns;) {
     squares = squares + own[a] * (own[a] * out.gram[triangle(a, a)] - 2 * out.right[a]);
     for (Index i = 0; i < a; ++i) {
@@ -40,52 +30,100 @@ HETPCA_INLINE void read_systems(const Records& sums, ConstPacks own, Index size,
   out.squares.set(0, squares);
 }
 
+/// The part of the records that is the regression's in this place, of `count`.
+Records part_for(Index place, Index count, Records records) {
+  for (const Power p : {kMarks, kValues}) records.part[p] += records.width[p] / count * place;
+  if (place > 0) records.width[kSquares] = 0;
+  return records;
+}
+
 }  // namespace
 
-void for_systems(Cells& cells, const Regression& regression, const Matrix* shared_gram,
-                 const std::function<UseSystems()>& make_use) {
-  const Posterior& across = regression.across;
-  const Index size = across.mean.cols();
-  const bool known = regression.known_squares.size() > 0;
-  const bool shared = shared_gram != nullptr;
-  cells.sum(
-      regression.side, {shared ? 0 : triangle(size), size, known ? 0 : 1},
-      [&](Range lines, const Records& table) {
-        PackStore marks(shared ? 0 : triangle(size));
-        PackStore values(size);
-        Matrix scratch;
-        const MatrixRef spread =
-            shared ? MatrixRef(scratch) : across.covariance.triangles(lines, scratch);
-        const Index uncertain = across.covariance.size();
-        vectorised([&] {
-          for (Index i = 0; i < lines.count; i += kPackSize) {
-            write_records(eight_rows(across.mean, lines.first + i), size, eight_rows(spread, i),
-                          uncertain, &regression.weight[lines.first + i], marks.packs(),
-                          values.packs(), table.from(i));
-          }
-        });
-      },
-      [&](Range lines, const Records& sums) {
-        PackStore gram(triangle(size));
-        PackStore right(size);
-        PackStore squares(1);
-        const Systems systems{gram.packs(), right.packs(), squares.packs()};
-        for (Index a = regression.unknowns; shared && a < size; ++a) {
-          for (Index i = 0; i <= a; ++i) {
-            std::fill_n(systems.gram.data(triangle(a, i)), kPackSize, (*shared_gram)(a, i));
-          }
-        }
-        const UseSystems use = make_use();
-        for (Index i = lines.first; i < lines.end(); i += kPackSize) {
-          if (size > kSlowRank) cells.team().monitor().check();
-          const double* line_squares = known ? &regression.known_squares[i] : nullptr;
-          vectorised([&] {
-            read_systems(sums.from(i - lines.first), eight_rows(regression.own, i), size,
-                         regression.unknowns, line_squares, systems);
-          });
-          use(i, systems);
-        }
-      });
+RecordPacker::RecordPacker(Index size, const Matrix* shared_gram)
+    : size_(size),
+      marks_(shared_gram == nullptr ? triangle(size) : 0),
+      gram_(triangle(size)),
+      right_(size),
+      squares_(1) {
+  for (Index a = 0; shared_gram != nullptr && a < size; ++a) {
+    for (Index i = 0; i <= a; ++i)
+      std::fill_n(gram_.packs().data(triangle(a, i)), kPackSize, (*shared_gram)(a, i));
+  }
+}
+
+void RecordPacker::write(ConstPacks mean, ConstPacks covariance, Index uncertain,
+                         const double* weights, const Records& table) {
+  const Systems held = systems();
+  vectorised_widely([&](auto wide) {
+    weigh_moments<PackOf<decltype(wide)>>(mean, size_, covariance, uncertain, weights, marks_ > 0,
+                                          held.gram, held.right);
+    to_records(held.gram, marks_, table.part[kMarks], table.width[kMarks]);
+    to_records(held.right, size_, table.part[kValues], table.width[kValues]);
+  });
+  if (table.width[kSquares] == 0) return;
+  for (Index lane = 0; lane < kPackSize; ++lane) *table.at(kSquares, lane) = weights[lane];
+}
+
+Systems RecordPacker::read(const Records& sums, ConstPacks own, Index unknowns,
+                           const double* squares) {
+  const Systems out = systems();
+  vectorised([&] {
+    to_packs(sums.part[kMarks], sums.width[kMarks], marks_, out.gram);
+    to_packs(sums.part[kValues], sums.width[kValues], size_, out.right);
+    to_packs(sums.part[kSquares], sums.width[kSquares], sums.width[kSquares], out.squares);
+    take_out_known(own, size_, unknowns, squares == nullptr ? out.squares[0] : load(squares), out);
+  });
+  return out;
+}
+
+void for_systems(Cells& cells, const std::vector<const Regression*>& regressions,
+                 const Matrix* shared_gram, const std::function<UseSystems()>& make_use) {
+  const Regression& leading = *regressions[0];
+  const auto count = static_cast<Index>(regressions.size());
+  const Index size = leading.own.cols();
+  const Index marks = shared_gram == nullptr ? round_up(triangle(size), 4) : 0;
+  const auto produce = [&](Range lines, const Records& table) {
+    RecordPacker packer(size, shared_gram);
+    for (Index r = 0; r < count; ++r) {
+      const Posterior& across = regressions[r]->across;
+      Matrix scratch;
+      const MatrixRef spread =
+          marks == 0 ? MatrixRef(scratch) : across.covariance.triangles(lines, scratch);
+      const Index uncertain = across.covariance.size();
+      for (Index i = 0; i < lines.count; i += kPackSize) {
+        packer.write(eight_rows(across.mean, lines.first + i), eight_rows(spread, i), uncertain,
+                     &regressions[r]->weight[lines.first + i], part_for(r, count, table.from(i)));
+      }
+    }
+  };
+  const auto consume = [&](Range lines, const Records& sums) {
+    std::vector<RecordPacker> packers;
+    for (Index r = 0; r < count; ++r) packers.emplace_back(size, shared_gram);
+    std::vector<Systems> systems;
+    const UseSystems use = make_use();
+    for (Index i = lines.first; i < lines.end(); i += kPackSize) {
+      if (size > kSlowRank) cells.team().monitor().check();
+      systems.clear();
+      for (Index r = 0; r < count; ++r) {
+        const Regression& own = *regressions[r];
+        systems.push_back(packers[r].read(
+            part_for(r, count, sums.from(i - lines.first)), eight_rows(own.own, i), own.unknowns,
+            own.known_squares.size() > 0 ? &own.known_squares[i] : nullptr));
+      }
+      use(i, systems);
+    }
+  };
+  if (leading.sums == nullptr) {
+    const Index squares = leading.known_squares.size() > 0 ? 0 : 1;
+    cells.sum(leading.side, {count * marks, count * round_up(size, 4), squares}, produce, consume);
+    return;
+  }
+  const Index height = leading.sums->rows();
+  cells.team().for_each(divide_up(cells.size(leading.side), kStrip), [&](Index s, int /*worker*/) {
+    double* first = &(*leading.sums)(0, s * kStrip);
+    consume(strip_of(cells.size(leading.side), s),
+            {{first, first + marks, first}, {height, height, 0}});
+  });
 }
 
 }  // namespace hetpca

@@ -14,11 +14,12 @@ Matrix axis_systems(Problem& problem, const Model& model, const Scores& scores,
                     const Array& weight) {
   const Index k = model.rank();
   Matrix out(scores.rows.mean.rows(), triangle(k) + k);
-  for_axis_systems(problem, model, scores, weight, [&] {
-    return [&](Index first, const Systems& systems) {
+  const AxisRegression on_axes(model, scores, weight);
+  for_systems(problem.cells, {on_axes.get()}, nullptr, [&] {
+    return [&](Index first, const std::vector<Systems>& systems) {
       const Packs rows = eight_rows(out, first);
-      for (Index t = 0; t < triangle(k); ++t) rows.set(t, systems.gram[t]);
-      for (Index c = 0; c < k; ++c) rows.set(triangle(k) + c, systems.right[c]);
+      for (Index t = 0; t < triangle(k); ++t) rows.set(t, systems[0].gram[t]);
+      for (Index c = 0; c < k; ++c) rows.set(triangle(k) + c, systems[0].right[c]);
     };
   });
   return out;

@@ -152,6 +152,7 @@ class CellEvidence : public RankEvidence {
   CellEvidence(Em em, const Together& together) : em_(std::move(em)), together_(together) {}
 
   Vector spectrum(Index count) override {
+    em_.hold_rows();
     Vector values = residual_spectrum(em_.problem(), em_.estimate(), count);
     copies_.emplace(em_.problem(), em_.estimate(), together_);
     return values;

@@ -50,6 +50,7 @@ template <>
 struct Lanes<4> {
   static constexpr std::ptrdiff_t kCount = 4;
   using Value = Double4;
+  using Bits = Word4;
   static HETPCA_INLINE LooseDouble4* at(double* first) { return lanes(first); }
   static HETPCA_INLINE const LooseDouble4* at(const double* first) { return lanes(first); }
 };
@@ -58,6 +59,7 @@ template <>
 struct Lanes<8> {
   static constexpr std::ptrdiff_t kCount = 8;
   typedef double Value __attribute__((vector_size(64)));
+  typedef std::uint64_t Bits __attribute__((vector_size(64)));
   typedef double Loose __attribute__((vector_size(64), aligned(8), may_alias));
   static HETPCA_INLINE Loose* at(double* first) { return reinterpret_cast<Loose*>(first); }
   static HETPCA_INLINE const Loose* at(const double* first) {
@@ -66,6 +68,9 @@ struct Lanes<8> {
 };
 
 HETPCA_INLINE double total(const Double4& v) { return (v[0] + v[2]) + (v[1] + v[3]); }
+HETPCA_INLINE double total(const Lanes<8>::Value& v) {
+  return total(Double4{v[0], v[1], v[2], v[3]} + Double4{v[4], v[5], v[6], v[7]});
+}
 HETPCA_INLINE float total(const Float8& v) {
   return ((v[0] + v[4]) + (v[1] + v[5])) + ((v[2] + v[6]) + (v[3] + v[7]));
 }
@@ -99,8 +104,8 @@ HETPCA_AVX512_TARGET void run_with_avx512(const Body& body) {
 }
 
 /// As vectorised(), for a body that takes its Lanes. It gets eight if they divide its `Doubles` and
-/// the processor has AVX-512. Lanes must not be summed, so that the result is the same to the bit.
-template <int Doubles, class Body>
+/// the processor has AVX-512.
+template <int Doubles = 8, class Body>
 void vectorised_widely(const Body& body) {
   if constexpr (Doubles % 8 == 0) {
     if (avx2_in_use() && HETPCA_HAS_AVX512) return run_with_avx512(body);

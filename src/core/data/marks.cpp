@@ -1,0 +1,120 @@
+#include "core/data/marks.h"
+
+#include "core/numeric/vectors.h"
+
+// The method of the Four Russians: tabulate the 16 subset sums of every four table rows, so that a
+// line takes one look-up for four cells.
+namespace hetpca {
+namespace {
+
+/// Records up to this wide are fetched well enough unasked.
+constexpr Index kNarrow = 48;
+/// Table rows that are tabulated at a time. For four vectors of each, they fit the nearest cache.
+constexpr Index kTabulated = 32;
+
+/// Some of the numbers of each record.
+struct MarkPanel {
+  const double* table;
+  Index width;
+  double* sums;
+  Index stride;
+};
+
+template <class Wide, int Vectors>
+using Subsets = typename Wide::Value[kTabulated / 4][16][Vectors];
+
+template <class Wide, int Vectors>
+HETPCA_INLINE void tabulate(const double* table, Index rows, Index width,
+                            Subsets<Wide, Vectors>& subsets) {
+  using Value = typename Wide::Value;
+  for (Index group = 0; group < kTabulated / 4; ++group) {
+    for (int v = 0; v < Vectors; ++v) {
+      Value row[4] = {};
+      if (group * 4 < rows) {
+        HETPCA_UNROLL
+        for (Index r = 0; r < 4; ++r)
+          row[r] = *Wide::at(table + (group * 4 + r) * width + v * Wide::kCount);
+      }
+      const Value low[4] = {Value{}, row[0], row[1], row[0] + row[1]};
+      const Value high[4] = {Value{}, row[2], row[3], row[2] + row[3]};
+      HETPCA_UNROLL
+      for (int h = 0; h < 4; ++h) {
+        HETPCA_UNROLL
+        for (int l = 0; l < 4; ++l) subsets[group][h * 4 + l][v] = high[h] + low[l];
+      }
+    }
+  }
+}
+
+template <class Wide, int Vectors>
+HETPCA_INLINE void add_marked(const Mask& mask, Side side, Range lines, Range across,
+                              const MarkPanel panel) {
+  constexpr Index kDoubles = Vectors * Wide::kCount;
+  alignas(64) Subsets<Wide, Vectors> subsets;
+  for (Index c = 0; c < across.count; c += kTabulated) {
+    const double* table = panel.table + c * panel.width;
+    tabulate<Wide, Vectors>(table, across.count - c, panel.width, subsets);
+    const std::uint64_t* words = mask.words(side, (across.first + c) / 64) + lines.first;
+    const auto shift = static_cast<unsigned>(c % 64);
+    const Index fetched = panel.width > kNarrow ? kTabulated : 0;
+    for (Index line = 0; line < lines.count; ++line) {
+      for (Index at = 0; line < fetched && at < kDoubles; at += 8)
+        __builtin_prefetch(table + (kTabulated + line) * panel.width + at, 0, 2);
+      const std::uint64_t word = words[line] >> shift;
+      double* out = panel.sums + line * panel.stride;
+      typename Wide::Value sum[Vectors];
+      HETPCA_UNROLL
+      for (int v = 0; v < Vectors; ++v) sum[v] = *Wide::at(out + v * Wide::kCount);
+      HETPCA_UNROLL
+      for (unsigned group = 0; group < kTabulated / 4; ++group) {
+        // The subset's place in bytes takes one shift and one mask.
+        constexpr std::uint64_t kBytes = sizeof subsets[0][0];
+        const auto* subset =
+            reinterpret_cast<const double*>(reinterpret_cast<const char*>(subsets[group]) +
+                                            (((word * kBytes) >> (4 * group)) & (15 * kBytes)));
+        HETPCA_UNROLL
+        for (int v = 0; v < Vectors; ++v) sum[v] += *Wide::at(subset + v * Wide::kCount);
+      }
+      HETPCA_UNROLL
+      for (int v = 0; v < Vectors; ++v) *Wide::at(out + v * Wide::kCount) = sum[v];
+    }
+  }
+}
+
+template <class Wide>
+HETPCA_INLINE void add_mark_panels(const Mask& mask, Side side, Range lines, Range across,
+                                   const Records& table, const Records& sums) {
+  const Index width = table.width[kMarks];
+  // Wide records lie a page apart, so a panel of their sums is gathered side by side first.
+  const bool gathers = width > kNarrow && across.count > 4 * kTabulated;
+  Buffer buffer;
+  double* gathered = gathers ? buffer.doubles(4 * Wide::kCount * lines.count) : nullptr;
+  Index at = 0;
+  const auto add = [&](auto wide, auto vectors) {
+    for (const Index count = vectors() * wide.kCount; at + count <= width; at += count) {
+      double* to = sums.part[kMarks] + at;
+      if (gathers) std::fill_n(gathered, count * lines.count, 0.0);
+      add_marked<decltype(wide), vectors()>(
+          mask, side, lines, across,
+          {table.part[kMarks] + at, width, gathers ? gathered : to, gathers ? count : width});
+      for (Index line = 0; gathers && line < lines.count; ++line) {
+        for (Index c = 0; c < count; c += 8) __builtin_prefetch(to + (line + 16) * width + c, 1);
+        add_scaled(1, gathered + count * line, to + line * width, count);
+      }
+    }
+  };
+  add(Wide(), std::integral_constant<int, 4>());
+  add(Wide(), std::integral_constant<int, 2>());
+  if constexpr (Wide::kCount > 4) add(Wide(), std::integral_constant<int, 1>());
+  add(Lanes<4>(), std::integral_constant<int, 1>());
+}
+
+}  // namespace
+
+void add_marks(const Mask& mask, Side side, Range lines, Range across, const Records& table,
+               const Records& sums) {
+  vectorised_widely(
+      [&](auto wide) { add_mark_panels<decltype(wide)>(mask, side, lines, across, table, sums); });
+}
+
+}  // namespace hetpca
