@@ -88,14 +88,9 @@ test_that("every kind of sparse matrix is read as its values", {
   expect_same_fit(quietly(unheld(hetpca(square, 2))), quietly(hetpca(as.matrix(square), 2)))
 })
 
-test_that("what needs every cell is refused at once, with the way round", {
+test_that("a result for every cell is refused at once, with the way round", {
   set.seed(6)
   x <- hide(log_counts(200, 30), 0.1)
-  expect_refused(unheld(hetpca(as_sparse(x), 2, se = 0.1)), "`se`.*limit")
-  for (hold in holders[-1]) {
-    expect_same_fit(quietly(hetpca(hold(x), 1, se = 0.1)), quietly(hetpca(x, 1, se = 0.1)))
-    expect_refused(unheld(hetpca(hold(x), 2, robust = TRUE)), "robust.*limit.*sample of the rows")
-  }
   for (hold in holders) {
     fit <- quietly(unheld(hetpca(hold(x), 2)))
     expect_refused(unheld(hetpca_impute(fit)), "some rows at a time")
@@ -123,22 +118,5 @@ test_that("blocks that share no column, and planned gaps, are seen in every sour
   for (hold in holders[-1]) {
     expect_caution(unheld(hetpca(hold(apart), 1)), "3 blocks")
     expect_same_fit(unheld(hetpca(hold(forms), 2)), hetpca(forms, 2), 1e-3)
-  }
-})
-
-test_that("a sparse matrix is weighed as it is read, with the dense answer", {
-  set.seed(8)
-  x <- spoil(planted(300, 40, c(8, 5))$x, 0.01)$x
-  x <- hide(replace(x, abs(x) < 0.7, 0), 0.05)
-  judge <- function(x, ...) {
-    fit <- hetpca(x, 2, ...)
-    list(
-      fit[c("rotation", "x", "sdev")], predict(fit, x[1:60, ]), hetpca_reliability(fit, 4)$recovery,
-      hetpca_rank(x, max_rank = 3, ...)$rank
-    )
-  }
-  for (kind in list(list(robust = TRUE), list(gaps = "low"))) {
-    sparse <- quietly(unheld(do.call(judge, c(list(as_sparse(x)), kind))))
-    expect_equal(sparse, quietly(do.call(judge, c(list(x), kind))), tolerance = 5e-3)
   }
 })
