@@ -13,16 +13,16 @@ cpp_rough_model <- function(job, run) {
     .Call(`_hetpca_cpp_rough_model`, job, run)
 }
 
-cpp_useless_values <- function(x, se) {
-    .Call(`_hetpca_cpp_useless_values`, x, se)
+cpp_useless_values <- function(slab) {
+    .Call(`_hetpca_cpp_useless_values`, slab)
 }
 
 cpp_is_listed <- function(share) {
     .Call(`_hetpca_cpp_is_listed`, share)
 }
 
-cpp_mostly_below <- function(x, limit) {
-    .Call(`_hetpca_cpp_mostly_below`, x, limit)
+cpp_mostly_below <- function(slab) {
+    .Call(`_hetpca_cpp_mostly_below`, slab)
 }
 
 cpp_far_cells <- function(job, run) {

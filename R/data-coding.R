@@ -15,7 +15,10 @@ new_coding <- function(x, family, count = TRUE) {
   if (!has_factors && !any(is_category(asked))) {
     return(if ("count" %in% asked) as_coding(names, replace(asked, is.na(asked), "gaussian")))
   }
-  variables <- variables_of(x)
+  x <- table_to_code(x, "x")
+  is_large <- inherits(x, "hetpca_source")
+  variables <- if (is_large) column_values(x, is_category(asked), count) else variables_of(x)
+  if (is_large) count <- TRUE
   family <- ifelse(is.na(asked), vapply(variables, default_family, ""), asked)
   levels <- Map(
     function(values, family, j) {
@@ -163,6 +166,10 @@ encode <- function(x, coding, arg = "x", source = seq_along(coding$family)) {
   if (is.null(coding)) {
     return(x)
   }
+  x <- table_to_code(x, arg)
+  if (inherits(x, "hetpca_source")) {
+    return(encode_source(x, coding, source))
+  }
   variables <- variables_of(x, arg)[source]
   variables[is.na(source)] <- list(rep(NA, nrow(x)))
   row_names <- if (!is.data.frame(x) || .row_names_info(x) > 0) rownames(x)
@@ -182,10 +189,13 @@ encode <- function(x, coding, arg = "x", source = seq_along(coding$family)) {
     if (length(rows) == 0) next
     rows <- rows[has_text(variables[[j]][rows])]
     cells <- c(cells, outer(rows, nrow(x) * (places[[j]] - 1), "+"))
-    others <- as_text(unique(variables[[j]][rows]))
-    unseen <- c(unseen, sprintf("\"%s\" in %s", others, name_lines("column", j, coding$names)))
+    unseen <- c(unseen, name_values(unique(variables[[j]][rows]), j, coding))
   }
   structure(out, unseen = if (length(unseen) > 0) list(values = unseen, cells = cells))
+}
+
+name_values <- function(values, j, coding) {
+  sprintf("\"%s\" in %s", as_text(values), name_lines("column", j, coding$names))
 }
 
 # Takes off what encode() noted, and says it.

@@ -97,7 +97,9 @@ transposed_annotations <- function(given, x, arg) {
   for (annotation in c("se", "limit")[is_container(x)]) {
     value <- given[[annotation]]
     if (is.character(value)) value <- assay_of(x, choose_assay(x, value, arg))
-    if (length(dim(value)) == 2) given[[annotation]] <- t(as_data_matrix(value, annotation))
+    if (length(dim(value)) != 2) next
+    if (storage_of(value) == "memory") value <- as_data_matrix(value, annotation)
+    given[[annotation]] <- transposed(value)
   }
   given
 }

@@ -15,7 +15,7 @@ rows_for <- function(fit, newdata, given, threads, whole = NULL) {
 
 training_rows <- function(fit, given = list(), threads = default_threads(), whole = NULL) {
   data <- training_data(fit)
-  x <- training_source(fit, whole %||% weighing_request(fit$spec, given), threads)
+  x <- training_source(fit, whole, threads)
   offered <- variable_names(data)
   variables <- fit_variables(fit)
   source <- if (is_container(data)) {
@@ -33,8 +33,8 @@ training_rows <- function(fit, given = list(), threads = default_threads(), whol
 }
 
 # The training rows that had a say in the fit.
-fitted_rows <- function(fit, whole = NULL) {
-  rows <- training_rows(fit, whole = whole)
+fitted_rows <- function(fit) {
+  rows <- training_rows(fit)
   rows$used <- rows$used & !weightless_rows(rows)
   rows
 }
@@ -59,12 +59,11 @@ new_rows <- function(fit, newdata, given, threads, whole) {
   given$depth <- new_depth(fit, given[["depth"]])
   own <- fit$model$by_column[setdiff(names(fit$model$by_column), names(given))]
   newdata <- cell_table(newdata, new_assay(fit, newdata))
-  whole <- whole %||% weighing_request(fit$spec, c(given, own))
   check_whole(newdata, whole)
   has_terms <- !is.null(fit$terms)
   rows <- if (has_terms) match_terms(fit, newdata) else match_columns(fit, newdata, threads)
   rows$unseen <- attr(rows$x, "unseen")$cells
-  rows$x <- working_form(warn_unseen_values(rows$x, "newdata"), whole)
+  rows$x <- working_form(warn_unseen_values(rows$x, "newdata"), whole, is_all_counts(fit$spec))
   check_finite(rows$x, "newdata")
   check_new_values(fit, rows$x, threads)
   for (arg in if (!has_terms) intersect(c("se", "limit"), names(given))) {
@@ -72,8 +71,9 @@ new_rows <- function(fit, newdata, given, threads, whole) {
   }
   given <- c(given, own)
   if (!is.null(given$limit) && any(rows$absent)) {
-    given$limit <- per_cell(given$limit, rows$x, "limit", "newdata")
-    given$limit[, rows$absent] <- NA
+    limit <- per_cell(given$limit, rows$x, "limit", "newdata")
+    present <- replace(seq_len(ncol(limit)), rows$absent, NA)
+    given$limit <- `colnames<-`(annotation_cells(limit, rows$x, "limit", present), colnames(rows$x))
   }
   lacking <- setdiff(fit$model$per_cell, names(given))
   if (length(lacking) > 0) {
@@ -92,11 +92,11 @@ finish_rows <- function(rows, fit, threads) {
     fail("The fit has `gaps = \"low\"`, which cannot be combined with `limit`.")
   }
   rows <- with_cell_annotations(with_weightless_labels(rows, design), "newdata")
-  job <- list(data = core_data(rows["x"]), columns = fit$model$columns)
-  counts <- if (nrow(rows$x) > 0) run_core(cpp_row_counts, job, threads, "Reading")
-  active <- fit$model$columns$active
+  columns <- fit$model$columns
+  counts <- if (nrow(rows$x) > 0) row_counts(rows$x, columns, threads)
   rows["depth"] <- list(as_depth(rows[["depth"]], rows$x, fit$spec))
-  rows$used <- rows_with_depth(rows, has_evidence(counts, rows, active), fit$spec, active, threads)
+  used <- has_evidence(counts, rows, columns, threads)
+  rows$used <- rows_with_depth(rows, used, fit$spec, columns$active, threads)
   rows <- with_row_annotations(rows)
   if (!is.null(design)) rows$covariates <- match_covariates(rows$covariates, design, rows$used)
   rows
@@ -135,7 +135,8 @@ match_columns <- function(fit, newdata, threads) {
   x <- if (is.null(coding)) {
     as_source(newdata, "newdata", threads, source)
   } else {
-    encode(newdata, coding, "newdata", source)
+    coded <- encode(newdata, coding, "newdata", source)
+    structure(as_source(coded, "newdata", threads), unseen = attr(coded, "unseen"))
   }
   colnames(x) <- rownames(fit$rotation)
   list(x = x, source = source[variables$owner], absent = is.na(source)[variables$owner])

@@ -82,12 +82,17 @@ as_labels <- function(labels, used, row_names, arg) {
 # `design` turns the covariates into numbers.
 core_data <- function(data, design = NULL) {
   none <- matrix(0, nrow(data$x), 0)
+  # A file of errors or limits is read in the blocks of `x`.
+  beside <- function(value) {
+    if (is_file(value)) value[c("cut", "edges")] <- data$x[c("cut", "edges")]
+    value %||% none
+  }
   list(
     x = data$x, rows = if (all(data$used)) integer() else which(data$used) - 1L,
     covariates = if (is.null(design)) none else design_matrix(design, data$covariates, data$used),
     group = as.integer(data$groups) - 1L, subject = as.integer(data$subjects) - 1L,
     stratum = as.integer(data[["strata"]]) - 1L, weight = core_weights(data[["weights"]]),
-    se = data[["se"]] %||% none, limit = data$limit %||% none,
+    se = beside(data[["se"]]), limit = beside(data$limit),
     offset = core_offsets(data[["depth"]])
   )
 }

@@ -19,6 +19,20 @@ from_sparse <- function(x) {
 
 listed_columns <- function(x) rep.int(seq_len(ncol(x)), diff(x$start))
 
+# Their places in the matrix.
+listed_places <- function(x) x$row + 1 + (listed_columns(x) - 1) * as.double(nrow(x))
+
+# The cells at these places in the matrix become listed gaps.
+with_listed_gaps <- function(x, cells) {
+  places <- listed_places(x)
+  all <- sort(union(places, cells))
+  at <- arrayInd(all, dim(x))
+  x$value <- replace(x$value[match(all, places)], all %in% cells, NA)
+  x$row <- as.integer(at[, 1] - 1)
+  x$start <- c(0L, cumsum(tabulate(at[, 2], ncol(x))))
+  x
+}
+
 with_columns <- function(x, columns) {
   if (is.null(columns) || identical(as.integer(columns), seq_len(ncol(x)))) {
     return(x)
@@ -45,6 +59,6 @@ as.matrix.hetpca_compressed <- function(x, ...) {
   check_cells(nrow(x), ncol(x), "This table")
   background <- if (x$unlisted == "zeros") 0 else NA_real_
   out <- matrix(background, nrow(x), ncol(x), dimnames = dimnames(x))
-  out[x$row + 1 + (listed_columns(x) - 1) * as.double(nrow(x))] <- x$value
+  out[listed_places(x)] <- x$value
   out
 }

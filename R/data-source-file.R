@@ -16,9 +16,12 @@ file_source <- function(handle, arg, threads, columns = NULL) {
     ),
     class = c("hetpca_file", "hetpca_source")
   )
-  source <- in_blocks(source)
-  if (all(source$dim > 0)) source$survey <- run_core(cpp_survey_file, source, threads, "Reading")
-  source
+  surveyed(in_blocks(source))
+}
+
+surveyed <- function(file) {
+  if (all(file$dim > 0)) file$survey <- run_core(cpp_survey_file, file, file$threads, "Reading")
+  file
 }
 
 # A block has about this many cells. It may have up to the second figure, to hold whole chunks.
@@ -27,6 +30,9 @@ most_block_cells <- 2^25
 
 # A chunk is decompressed for every block that it reaches into.
 chunk_shape <- function(handle) {
+  if (inherits(handle, "hetpca_coded")) {
+    return(if (is_file(handle$source)) chunk_shape(handle$source$handle) else c(nrow(handle), 1))
+  }
   (if (inherits(handle, "DelayedArray")) DelayedArray::chunkdim(handle)) %||% c(1, 1)
 }
 
@@ -75,7 +81,12 @@ read_cells <- function(source, rows, columns) {
     values
   })
   values <- as_data_matrix(values, source$arg, limited = FALSE)
-  if (anyNA(wanted)) values[, match(wanted, present), drop = FALSE] else values
+  if (anyNA(wanted)) values <- values[, match(wanted, present), drop = FALSE]
+  if (!is.null(source[["hidden"]])) {
+    at <- cbind(match(source$hidden[, 1], rows), match(source$hidden[, 2], columns))
+    values[at[stats::complete.cases(at), , drop = FALSE]] <- NA
+  }
+  values
 }
 
 reading <- function(handle, arg, code) {
@@ -112,7 +123,7 @@ scan_share <- function(share, file, threads) {
 
 # The survey's last row is a checksum of each column.
 fingerprint <- function(source) {
-  if (inherits(source, "hetpca_file")) source$survey[[2]][nrow(source$survey[[2]]), ]
+  if (is_file(source)) source$survey[[2]][nrow(source$survey[[2]]), ]
 }
 
 check_unchanged <- function(source, recorded) {

@@ -22,26 +22,36 @@
 #' `colour` may name columns of the sample table. `se` and `limit` have the container's shape, or
 #' name an assay.
 #'
+#' @section Kinds of cell:
+#' `robust`, `se`, `limit`, low gaps, categories and `weights` all work on these tables, in memory
+#' that grows with the stored cells or with a block. `se` and `limit` may be one value for each
+#' column, a matrix, or a table of the same kind as `x`.
+#'
+#' All but `weights` take time for every cell of a sparse matrix, stored or not. In a long table
+#' only `limit`, low gaps, factors and counts do, since only they learn from the gaps.
+#'
 #' @section Files:
-#' A fit takes about 25 passes over the file, and more if it converges slowly. The rank test and
-#' the reliability take hundreds, though refits share theirs, so give `rank.` and few `replicates`
-#' for a large file. Under a [future::plan()] each worker reads its own blocks and returns their
-#' sums, with the identical result. The file must be at the same path for all of them. The rank
-#' test's copies are read by the main process, unless they are of counts. A fit of counts takes
-#' about 25 passes more than it has iterations, and reads whole rows, so chunks should not be tall.
+#' A plain fit takes one pass for each iteration and about a dozen more. It takes two for each if
+#' the rows' noise varies, or if the chunks are too tall to be read by rows. Other kinds of cell take
+#' three, and `robust` two more for every 3e7 cells. The rank test and the reliability take hundreds,
+#' though refits share theirs, so give `rank.` and few `replicates` for a large file. Counts are
+#' always read by rows, so their chunks should not be tall.
+#'
+#' Under a [future::plan()] each worker reads its own blocks and returns their sums, with the
+#' identical result. The file must be at the same path for all of them. That holds for plain cells,
+#' factors, `weights` and tables of counts. The main process reads for the other kinds of cell, and
+#' for the rank test's copies unless they are of counts.
 #'
 #' The fit holds the handle and a checksum, not the data. Functions that read the data again give
 #' an error if the file has moved or changed.
 #'
 #' @section Limits:
-#' * `robust`, `se`, `limit` and `gaps = "low"` weigh every cell, stored or not. The table is then
-#'   held as a matrix, up to `hetpca.max_cells`. Only a sparse matrix under `robust` or low gaps
-#'   stays as it is.
-#' * So is any table with categories or `weights`, and any for [hetpca_impute()],
-#'   [hetpca_outliers()] and `residuals()`. Beyond the limit, pass some rows at a time as `newdata`.
-#'   A file is filled into a matrix, and never written to.
-#' * With gaps, each row and column has a covariance matrix, so memory grows with their number times
-#'   the square of the rank.
+#' * [hetpca_impute()], [hetpca_denoise()], [hetpca_outliers()] and `residuals()` hold the table as a
+#'   matrix, up to `hetpca.max_cells`. Beyond that, pass some rows at a time as `newdata`. A file is
+#'   filled into a matrix, and never written to.
+#' * With gaps, each column has a covariance matrix, so memory grows with their number times the
+#'   square of the rank. So has each row, in the rank test and unless the rows' noise is equal and
+#'   the cells are plain.
 #' * The rank test of a sparse matrix flips only the stored cells, scaled up to stand for the zeros
 #'   too. For sparse matrices and files, `major` comes from flipped signs instead of shuffles. So a
 #'   component near either threshold may be judged differently than in the dense matrix.
@@ -65,14 +75,14 @@ as_source <- function(x, arg, threads, columns = NULL) {
   switch(storage_of(x),
     memory = dense_source(x, arg, columns),
     sparse = with_columns(from_sparse(x), columns),
-    long = with_columns(x, columns),
+    compressed = with_columns(x, columns),
     file = file_source(x, arg, threads, columns)
   )
 }
 
 storage_of <- function(x) {
-  if (inherits(x, "hetpca_cells")) {
-    "long"
+  if (inherits(x, "hetpca_compressed")) {
+    "compressed"
   } else if (isS4(x) && inherits(x, "Matrix")) {
     if (inherits(x, "sparseMatrix")) "sparse" else "memory"
   } else if (is.matrix(x) || is.data.frame(x) || is_bioconductor_frame(x)) {
@@ -93,15 +103,42 @@ dense_source <- function(x, arg, columns) {
   x[, match(columns, which(owner %in% needed)), drop = FALSE]
 }
 
-# The form to work on: a matrix if that is worth holding, or if `whole` needs one.
-working_form <- function(source, whole = NULL) {
-  is_file <- inherits(source, "hetpca_file")
-  by_rows <- isTRUE(whole$by_rows)
-  if (is.matrix(source) || !(needs_matrix(source, whole) || is_worth_holding(source, by_rows))) {
-    return(if (is_file && by_rows) in_blocks(source, 1) else source)
+is_file <- function(source) inherits(source, "hetpca_file")
+
+is_long <- function(source) inherits(source, "hetpca_cells")
+
+# The form to work on: a matrix if that is worth holding, or if `whole` needs one. Counts are read
+# by whole rows, with their gaps.
+working_form <- function(source, whole = NULL, are_counts = FALSE) {
+  if (is.matrix(source)) {
+    source
+  } else if (!is.null(whole) || is_worth_holding(source, are_counts)) {
+    as_matrix(source)
+  } else if (are_counts && is_long(source)) {
+    in_blocks(file_source(source, "x", default_threads()), 1)
+  } else if (are_counts && is_file(source)) {
+    in_blocks(source, 1)
+  } else {
+    source
   }
-  if (is_file) read_whole(source) else as.matrix(source)
 }
+
+as_matrix <- function(source) {
+  with_blank_rows(if (is_file(source)) read_whole(source) else as.matrix(source), blank_rows(source))
+}
+
+# Makes some rows all gaps. A source only notes them, and they are not `used`.
+with_blank_rows <- function(x, rows) {
+  if (length(rows) == 0) {
+    return(x)
+  }
+  if (is.matrix(x)) x[rows, ] <- NA else x$blank <- union(x$blank, rows)
+  x
+}
+
+blank_rows <- function(x) if (!is.matrix(x)) x[["blank"]]
+
+is_shown <- function(x) !seq_len(nrow(x)) %in% blank_rows(x)
 
 # Up to these sizes a matrix takes little memory, and allows every check.
 most_held_cells <- c(listed = 1e6, file = 2e7)
@@ -109,10 +146,9 @@ most_held_cells <- c(listed = 1e6, file = 2e7)
 # The core has the one rule for which cells are better listed. Counts always are.
 is_worth_holding <- function(source, are_counts) {
   cells <- prod(dim(source))
-  is_file <- inherits(source, "hetpca_file")
-  is_small <- cells <= most_held_cells[[if (is_file) "file" else "listed"]]
-  is_full <- !is_file && !are_counts && !cpp_is_listed(length(source$value) / cells)
-  cells <= cell_limit() && (is_small || is_full)
+  is_small <- cells <= most_held_cells[[if (is_file(source)) "file" else "listed"]]
+  is_full <- !is_file(source) && !cpp_is_listed(length(source$value) / cells)
+  cells <= cell_limit() && (is_small || is_full && (is_long(source) || !are_counts))
 }
 
 # A request that needs every cell in memory, and what to do instead.
@@ -122,41 +158,18 @@ judging_every_cell <- function() {
   whole_request("Judging every cell", "Fit a sample of the rows, or fewer columns.")
 }
 
-needs_matrix <- function(x, whole) {
-  is_sparse <- storage_of(x) == "sparse" ||
-    (inherits(x, "hetpca_compressed") && x$unlisted == "zeros")
-  is_file <- inherits(x, "hetpca_file") || !inherits(x, "hetpca_source") && storage_of(x) == "file"
-  !is.null(whole) && !(is_sparse && isTRUE(whole$unless_sparse) || is_file && isTRUE(whole$by_rows))
-}
-
 check_whole <- function(x, whole) {
-  if (needs_matrix(x, whole)) check_cells(nrow(x), ncol(x), whole$what, whole$instead)
-}
-
-# The kinds of cell weigh every cell. A sparse matrix's are weighed as they are read, unless each
-# must be matched with an error, a limit or a survey weight. So are a file's counts, `by_rows`.
-weighing_request <- function(spec, given) {
-  annotated <- c("`se`"[!is.null(given[["se"]])], "`limit`"[!is.null(given$limit)])
-  annotated <- c(annotated, "`weights`"[!is.null(given[["weights"]])])
-  asked <- c(annotated, "`robust = TRUE`"[spec$robust], "`gaps = \"low\"`"[spec$gaps == "low"])
-  asked <- c(asked, "`family = \"count\"`"[has_family(spec, "count")])
-  if (length(asked) > 0) {
-    instead <- "It weighs every cell. Fit a sample of the rows, or fewer columns."
-    c(
-      whole_request(asked[1], instead),
-      unless_sparse = length(annotated) == 0, by_rows = length(asked) == 1 && is_all_counts(spec)
-    )
-  }
+  if (!is.null(whole)) check_cells(nrow(x), ncol(x), whole$what, whole$instead)
 }
 
 # Some columns as a matrix.
 source_columns <- function(source, picked) {
   if (is.matrix(source)) {
     source[, picked, drop = FALSE]
-  } else if (inherits(source, "hetpca_file")) {
-    read_cells(source, seq_len(nrow(source)), picked)
+  } else if (is_file(source)) {
+    with_blank_rows(read_cells(source, seq_len(nrow(source)), picked), blank_rows(source))
   } else {
-    as.matrix(with_columns(source, picked))
+    with_blank_rows(as.matrix(with_columns(source, picked)), blank_rows(source))
   }
 }
 
@@ -179,7 +192,7 @@ check_finite <- function(x, arg = "x") {
   found <- if (is.matrix(x)) {
     infinite <- which(is.infinite(x))
     list(count = length(infinite), at = arrayInd(infinite[1], dim(x)))
-  } else if (inherits(x, "hetpca_file")) {
+  } else if (is_file(x)) {
     infinite_in_file(x)
   } else {
     infinite <- which(is.infinite(x$value))

@@ -50,8 +50,7 @@ without_weightless <- function(data) {
   rows <- weightless_rows(data)
   if (any(rows)) {
     check_finite(data$x)
-    data$x[rows, ] <- NA
-    if (!is.null(data$limit)) data$limit <- replace(for_every_row(data$limit, data$x), rows, NA)
+    data$x <- with_blank_rows(data$x, which(rows))
   }
   data
 }
@@ -75,7 +74,7 @@ with_weightless_labels <- function(rows, design) {
   for (name in names(design$levels)[any(unfitted)]) {
     values <- rows$covariates[[name]]
     is_known <- if (is.factor(values)) values %in% design$levels[[name]] else is.finite(values)
-    rows$x[unfitted & !is_known, ] <- NA
+    rows$x <- with_blank_rows(rows$x, which(unfitted & !is_known))
   }
   rows
 }

@@ -91,7 +91,7 @@ depth_in_logs <- function(problem, rows) {
   high <- problem$columns$high[evenly_spaced(measured, floor_columns)]
   is_whole <- function(values) all(abs(values - round(values)) < 1e-9 * values & values < 1e8)
   # A file is read again only if its zeros lie in plain sight.
-  is_hidden <- inherits(problem$data$x, "hetpca_file") && mean(problem$columns$low == 0) < 0.5
+  is_hidden <- is_file(problem$data$x) && mean(problem$columns$low == 0) < 0.5
   if (length(measured) < few_columns || all(high == round(high)) || is_hidden) {
     return(NULL)
   }

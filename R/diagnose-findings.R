@@ -27,7 +27,7 @@ speak_up <- function(findings) {
 
 inspect_columns <- function(core, problem, picked, ...) {
   data <- problem$data[c("x", "used")]
-  if (inherits(data$x, "hetpca_file")) {
+  if (is_file(data$x)) {
     data$x <- source_columns(data$x, picked)
     picked <- seq_along(picked)
   }

@@ -86,8 +86,7 @@ judge_rows <- function(fit, rows, threads) {
 # squares, which are nearly normal (Wilson and Hilferty, 1931). Without the data, the model's.
 usual_distances <- function(fit, found, threads) {
   if (is.null(found) && !is.null(fit[["data"]])) {
-    whole <- if (is_all_counts(fit$spec)) c(judging_every_cell(), unless_sparse = TRUE)
-    found <- judge_rows(fit, fitted_rows(fit, whole), threads)
+    found <- judge_rows(fit, fitted_rows(fit), threads)
   }
   if (is.null(found)) {
     sdev <- sqrt(fit$model$theta^2 + fit$model$row_prior[1] * mean(fit$model$column_variance))

@@ -81,16 +81,13 @@ refuse_unknown_meaning <- function(problem) {
   if (!is.null(cause)) fail(cause[1], cause[-1], as_they_are)
 }
 
+# Gaps that say something take time for every cell, which in a long table may be days.
 refuse_large_weighing <- function(problem, arg, choice) {
   x <- problem$data$x
-  can_weigh <- prod(dim(x)) <= cell_limit() || !needs_matrix(x, list(unless_sparse = TRUE))
-  if (arg %in% c("robust", "gaps") && !can_weigh) {
+  if (arg == "gaps" && is_long(x) && prod(dim(x)) > cell_limit()) {
     fail(
-      paste(choice$reason, "Allowing for that weighs every cell, and `x` is too large to hold."),
-      "Fit a sample of the rows as a matrix.",
-      sprintf("To fit the values as they are, say `%s`.", c(
-        robust = "robust = FALSE", gaps = "gaps = \"random\""
-      )[[arg]])
+      paste(choice$reason, "Allowing for that takes time for every cell, listed or not."),
+      "Say `gaps = \"low\"` to spend it, or `gaps = \"random\"` to fit the values as they are."
     )
   }
 }

@@ -69,13 +69,15 @@ core_factors <- function(fit) {
 }
 
 warn_single_rows <- function(problem) {
-  is_level <- factor_labels(problem$coding, ncol(problem$data$x)) > 0
-  single <- which(is_level)[colSums(problem$data$x[, is_level, drop = FALSE], na.rm = TRUE) == 1]
+  x <- problem$data$x
+  levels <- which(factor_labels(problem$coding, ncol(x)) > 0)
+  seen_once <- function(slab) slab$columns[colSums(slab$values, na.rm = TRUE) == 1]
+  single <- by_slabs(x, t(numeric(ncol(x))), seen_once, levels)
   if (length(single) > 0) {
     caution(
       sprintf(
         "%s %s seen only once, and such a row can shape a component by itself.",
-        name_lines("Level", single, colnames(problem$data$x)), by_count(single, "is", "are")
+        name_lines("Level", single, colnames(x)), by_count(single, "is", "are")
       ),
       "Merge rare levels, or make them `NA`."
     )

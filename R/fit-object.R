@@ -112,7 +112,7 @@ new_fit <- function(solution, problem) {
 
 with_data <- function(fit, data, problem) {
   held <- c("covariates", "se", "limit")
-  fit[c("data", held)] <- c(list(snapshot(data)), lapply(held, function(arg) problem$data[[arg]]))
+  fit[c("data", held)] <- c(list(snapshot(data)), lapply(problem$data[held], kept_annotation))
   fit
 }
 
@@ -175,11 +175,14 @@ training_source <- function(fit, whole = NULL, threads = default_threads()) {
   }
   data <- training_data(fit)
   x <- reading(data, "x", cell_table(data, fit$details[["assay"]], fit$details$annotation_columns))
-  whole <- whole %||% weighing_request(fit$spec, fit)
   check_whole(x, whole)
-  source <- as_source(encode(x, fit$model[["coding"]]), "x", threads)
+  coded <- encode(x, fit$model[["coding"]])
+  source <- as_source(coded, "x", threads)
   check_unchanged(source, fit$details[["fingerprint"]])
-  working_form(source, whole)
+  source <- working_form(source, whole, is_all_counts(fit$spec))
+  # Setting an attribute would copy a matrix.
+  if (!is.matrix(coded)) attr(source, "unseen") <- attr(coded, "unseen")
+  source
 }
 
 # Those that the fit was given. It also holds depths that it fitted.

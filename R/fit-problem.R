@@ -24,14 +24,13 @@ as_problem <- function(x, given, spec, threads, assay, open) {
   coding <- new_coding(x, spec$family, if (is.null(given$weights)) TRUE else given$weights > 0)
   spec <- coded_spec(spec, coding, given, open)
   coding <- if_categories(coding)
-  whole <- weighing_request(spec, given)
-  check_whole(x, whole)
   given["depth"] <- list(as_depth(given[["depth"]] %||% default_depth(spec), x, spec))
   source <- as_source(warn_unseen_values(encode(x, coding), "x"), "x", threads)
-  data <- with_cell_annotations(c(list(x = working_form(source, whole)), given))
+  cells <- working_form(source, are_counts = is_all_counts(spec))
+  data <- with_cell_annotations(c(list(x = cells), given))
   problem <- survey_data(data, spec, threads)
   problem$coding <- coding
-  check_limits_hold(problem$data)
+  check_limits_hold(problem$data, problem$columns)
   if (!is.null(given$weights)) check_weights_spread(given$weights * problem$data$used, rownames(x))
   problem <- with_design(problem)
   warn_left_out(problem)
@@ -50,13 +49,11 @@ with_design <- function(problem) {
 # The same data under other settings.
 with_settings <- function(problem, settings) {
   problem$spec[names(settings)] <- settings
-  whole <- weighing_request(problem$spec, problem$data)
-  check_whole(problem$data$x, whole)
-  problem$data$x <- working_form(problem$data$x, whole)
-  surveyed <- survey_data(problem$data, problem$spec, problem$threads)
-  problem$columns <- surveyed$columns
+  problem$data$x <- working_form(problem$data$x, are_counts = is_all_counts(problem$spec))
+  found <- survey_data(problem$data, problem$spec, problem$threads)
+  problem$columns <- found$columns
   # As counts, a row of zeros says nothing.
-  is_kept <- surveyed$data$used | !problem$data$used
+  is_kept <- found$data$used | !problem$data$used
   warn_empty_rows(is_kept, rownames(problem$data$x), "x", "NA scores")
   problem$data$used <- problem$data$used & is_kept
   if (all(is_kept)) problem else with_design(problem)
@@ -79,15 +76,17 @@ survey_data <- function(data, spec, threads) {
       "`x` has %s, and at least 2 are needed to tell signal from noise.", counted(ncol(x), "column")
     ))
   }
-  if (NROW(data[["se"]]) > 1) data <- without_cells(data, cpp_useless_values(x, data$se))
+  data <- without_useless_values(data)
   read <- data[intersect(c("x", "limit", "weights"), names(data))]
+  read$used <- is_shown(x) & !weightless_rows(data)
   job <- list(data = core_data(read), spec = core_spec(spec, ncol(x)), rank = 0)
   columns <- run_core(cpp_survey, job, threads, "Reading")
+  columns$row_count <- replace(numeric(nrow(x)), read$used, columns$row_count)
   if (any(columns$low == -Inf | columns$high == Inf)) check_finite(x)
   check_counts_hold(columns, spec, x, "x")
   check_variation(columns, spec, colnames(x))
   if (spec$robust) check_reach(columns, colnames(x))
-  data$used <- has_evidence(columns$row_count, data, columns$active)
+  data$used <- has_evidence(columns$row_count, data, columns, threads) & read$used
   data$used <- rows_with_depth(data, data$used, spec, columns$active, threads)
   if (sum(data$used) < 2) fail("`x` has fewer than 2 rows with a usable value.")
   columns$row_count[!data$used] <- 0
@@ -149,12 +148,13 @@ warn_left_out <- function(problem) {
 problem_job <- function(problem, rank, noise = problem$spec$noise, ...) {
   shape <- dim(problem$data$x)
   # With gaps, each row and each column has a covariance matrix of its own.
-  is_complete <- sum(problem$columns$row_count) == prod(problem_shape(problem)) &&
-    is.null(weighing_request(problem$spec, problem$data[c("se", "limit")])) &&
-    !has_family(problem$spec, "ordinal")
+  spec <- replace(problem$spec, "noise", list(noise))
+  is_complete <- !any(
+    sum(problem$columns$row_count) < prod(problem_shape(problem)), spec$robust, spec$gaps == "low",
+    lengths(problem$data[c("se", "limit")]) > 0, has_latent_columns(spec)
+  )
   lines <- if (is_all_counts(problem$spec)) shape[2] + shape[1] / (rank + 1) else sum(shape)
   check_work_size(lines, if (is_complete) rank else choose(rank + 2, 2), "This `rank.`")
-  spec <- replace(problem$spec, "noise", list(noise))
   list(
     data = core_data(problem$data, problem$design), spec = core_spec(spec, shape[2]),
     columns = problem$columns, rank = rank, ...

@@ -45,13 +45,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_useless_values
-Rcpp::NumericVector cpp_useless_values(SEXP x, SEXP se);
-RcppExport SEXP _hetpca_cpp_useless_values(SEXP xSEXP, SEXP seSEXP) {
+Rcpp::NumericVector cpp_useless_values(const Rcpp::List& slab);
+RcppExport SEXP _hetpca_cpp_useless_values(SEXP slabSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type se(seSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_useless_values(x, se));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type slab(slabSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_useless_values(slab));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -66,13 +65,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_mostly_below
-Rcpp::NumericVector cpp_mostly_below(SEXP x, SEXP limit);
-RcppExport SEXP _hetpca_cpp_mostly_below(SEXP xSEXP, SEXP limitSEXP) {
+Rcpp::NumericVector cpp_mostly_below(const Rcpp::List& slab);
+RcppExport SEXP _hetpca_cpp_mostly_below(SEXP slabSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type limit(limitSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_mostly_below(x, limit));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type slab(slabSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_mostly_below(slab));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -514,9 +512,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_survey", (DL_FUNC) &_hetpca_cpp_survey, 2},
     {"_hetpca_cpp_fit", (DL_FUNC) &_hetpca_cpp_fit, 2},
     {"_hetpca_cpp_rough_model", (DL_FUNC) &_hetpca_cpp_rough_model, 2},
-    {"_hetpca_cpp_useless_values", (DL_FUNC) &_hetpca_cpp_useless_values, 2},
+    {"_hetpca_cpp_useless_values", (DL_FUNC) &_hetpca_cpp_useless_values, 1},
     {"_hetpca_cpp_is_listed", (DL_FUNC) &_hetpca_cpp_is_listed, 1},
-    {"_hetpca_cpp_mostly_below", (DL_FUNC) &_hetpca_cpp_mostly_below, 2},
+    {"_hetpca_cpp_mostly_below", (DL_FUNC) &_hetpca_cpp_mostly_below, 1},
     {"_hetpca_cpp_far_cells", (DL_FUNC) &_hetpca_cpp_far_cells, 2},
     {"_hetpca_cpp_isolation", (DL_FUNC) &_hetpca_cpp_isolation, 2},
     {"_hetpca_cpp_level_counts", (DL_FUNC) &_hetpca_cpp_level_counts, 2},

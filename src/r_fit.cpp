@@ -29,6 +29,11 @@ Solution solve_cells(Problem& problem, const Spec& spec) {
   return out;
 }
 
+PairedColumns to_paired_columns(const Rcpp::List& slab) {
+  const Rcpp::NumericVector start = slab["start"];
+  return {REAL_RO(slab["values"]), REAL_RO(slab["beside"]), {start.begin(), start.end()}};
+}
+
 }  // namespace
 
 // What R needs to check the data, and their standardisation, without a pass of its own.
@@ -96,15 +101,15 @@ Rcpp::List cpp_rough_model(const Rcpp::List& job, const Rcpp::List& run) {
 
 // From 1.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_useless_values(SEXP x, SEXP se) {
-  return from_one(useless_values(view_in_place(x), Table(view_in_place(se))));
+Rcpp::NumericVector cpp_useless_values(const Rcpp::List& slab) {
+  return from_one(useless_values(to_paired_columns(slab)));
 }
 
 // [[Rcpp::export(rng = false)]]
 bool cpp_is_listed(double share) { return is_listed(share); }
 
-// The columns, from 1, that have gaps and most of their values below their limits.
+// The columns, from 1, that have most of their values below their limits.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_mostly_below(SEXP x, SEXP limit) {
-  return from_one(mostly_below(view_in_place(x), Table(view_in_place(limit))));
+Rcpp::NumericVector cpp_mostly_below(const Rcpp::List& slab) {
+  return from_one(mostly_below(to_paired_columns(slab)));
 }

@@ -37,15 +37,10 @@ CellSetting to_cell_setting(const Rcpp::List& spec) {
 
 Dataset to_dataset(const Rcpp::List& job, Team& team) {
   const Rcpp::List from = job["data"];
-  const Dataset all{to_source(from["x"], team),
-                    view(from["covariates"]),
-                    from["group"],
-                    from["subject"],
-                    from["stratum"],
-                    Table(view_in_place(from["se"])),
-                    Table(view_in_place(from["limit"])),
-                    from["offset"],
-                    from["weight"]};
+  const auto [source, error, limit] = to_sources(from, team);
+  const Dataset all{source,          view(from["covariates"]), from["group"],
+                    from["subject"], from["stratum"],          error,
+                    limit,           from["offset"],           from["weight"]};
   const Rows rows = from["rows"];
   return rows.empty() ? all : all.subset(rows);
 }

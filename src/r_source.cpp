@@ -81,14 +81,31 @@ Share to_share(const Rcpp::List& from) {
   return out;
 }
 
-/// Reads through the functions of R/source-file.R.
+/// A file of errors or limits. It is read with each block of the data, and has only that block.
+struct BlockBeside {
+  Rcpp::List file;
+  const double* cells = nullptr;
+  std::array<Index, 2> first{};
+  Index rows = 0;
+};
+
+/// Reads through the functions of R/data-source-file.R.
 class RFile : public File {
  public:
-  explicit RFile(const Rcpp::List& from)
-      : File(static_cast<Side>(Rcpp::as<int>(from["cut"]) - 1), from["edges"]), from_(from) {}
+  RFile(const Rcpp::List& from, std::vector<std::shared_ptr<BlockBeside>> beside)
+      : File(static_cast<Side>(Rcpp::as<int>(from["cut"]) - 1), from["edges"]),
+        from_(from),
+        beside_(std::move(beside)) {}
 
   void read(Index block, const std::function<void(const DataView&)>& use) override {
     const Rcpp::RObject cells = function("read")(from_, static_cast<int>(block + 1));
+    std::vector<Rcpp::RObject> held;
+    for (const std::shared_ptr<BlockBeside>& own : beside_) {
+      held.emplace_back(function("read")(own->file, static_cast<int>(block + 1)));
+      own->cells = view_in_place(held.back()).data();
+      own->rows = view_in_place(cells).rows();
+      own->first[cut] = edges[block];
+    }
     use(view_in_place(cells));
   }
 
@@ -109,6 +126,7 @@ class RFile : public File {
   Rcpp::Function function(const char* name) const { return from_[name]; }
 
   Rcpp::List from_;
+  std::vector<std::shared_ptr<BlockBeside>> beside_;
 };
 
 std::array<Index, 2> to_shape(const Rcpp::List& from) {
@@ -116,23 +134,42 @@ std::array<Index, 2> to_shape(const Rcpp::List& from) {
   return {shape[0], shape[1]};
 }
 
-std::shared_ptr<Scanner> to_scanner(const Rcpp::List& from, Team& team) {
+std::shared_ptr<Scanner> to_scanner(const Rcpp::List& from, Team& team,
+                                    std::vector<std::shared_ptr<BlockBeside>> beside = {}) {
   const auto [n, d] = to_shape(from);
-  return std::make_shared<Scanner>(std::make_unique<RFile>(from), n + d,
+  return std::make_shared<Scanner>(std::make_unique<RFile>(from, std::move(beside)), n + d,
                                    Rcpp::as<int>(from["threads"]) > 1, team);
+}
+
+bool is_file(SEXP from) { return Rf_inherits(from, "hetpca_file"); }
+
+std::shared_ptr<const Source> in_memory(SEXP from) {
+  if (Rf_isMatrix(from)) return dense_source(Table(view_in_place(from)));
+  const Rcpp::List list(from);
+  return compressed_source(
+      {to_shape(list), INTEGER_RO(list["start"]), INTEGER_RO(list["row"]), REAL_RO(list["value"])},
+      to_enum<Unlisted>(list["unlisted"], {"zeros", "gaps"}));
+}
+
+Table to_table(SEXP from, std::vector<std::shared_ptr<BlockBeside>>& beside) {
+  if (!is_file(from)) return in_memory(from)->table();
+  const auto block = beside.emplace_back(std::make_shared<BlockBeside>(BlockBeside{from}));
+  return {to_shape(from), [block](Index j, Range rows, double* out) {
+            const double* column = block->cells + (j - block->first[kColumns]) * block->rows;
+            std::copy_n(column + (rows.first - block->first[kRows]), rows.count, out);
+          }};
 }
 
 }  // namespace
 
-std::shared_ptr<const Source> hetpca::to_source(SEXP from, Team& team) {
-  if (Rf_isMatrix(from)) return dense_source(Table(view_in_place(from)));
-  const Rcpp::List list(from);
-  if (list.containsElementNamed("survey")) {
-    return file_source(to_scanner(list, team), to_pair(list["survey"]));
-  }
-  return compressed_source(
-      {to_shape(list), INTEGER_RO(list["start"]), INTEGER_RO(list["row"]), REAL_RO(list["value"])},
-      to_enum<Unlisted>(list["unlisted"], {"zeros", "gaps"}));
+CellSources hetpca::to_sources(const Rcpp::List& data, Team& team) {
+  std::vector<std::shared_ptr<BlockBeside>> beside;
+  CellSources out{nullptr, to_table(data["se"], beside), to_table(data["limit"], beside)};
+  const SEXP x = data["x"];
+  out.cells = is_file(x) ? file_source(to_scanner(x, team, std::move(beside)),
+                                       to_pair(Rcpp::List(x)["survey"]))
+                         : in_memory(x);
+  return out;
 }
 
 // [[Rcpp::export(rng = false)]]

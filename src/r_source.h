@@ -6,8 +6,13 @@
 
 namespace hetpca {
 
-/// From what core_source() gives in R.
-std::shared_ptr<const Source> to_source(SEXP from, Team& team);
+struct CellSources {
+  std::shared_ptr<const Source> cells;
+  Table error, limit;
+};
+
+/// A data set's cells, errors and limits: each a matrix, or a source of R/data-source.R.
+CellSources to_sources(const Rcpp::List& data, Team& team);
 
 }  // namespace hetpca
 

@@ -16,6 +16,8 @@
 #include "core/data/spectrum.cpp"
 #include "core/data/tiles.cpp"
 #include "core/data/weighted_layout.cpp"
+#include "core/data/weighted_list.cpp"
+#include "core/data/working_cells.cpp"
 #include "core/file/file_layout.cpp"
 #include "core/file/file_source.cpp"
 #include "core/file/query.cpp"

@@ -43,6 +43,15 @@ test_that("a row of weight 0 gets scores, and has no say", {
   expect_equal(fit$x, predict(rest, x))
 })
 
+test_that("a row of weight 0 is scored under the columns' limits, as new rows are", {
+  x <- survey(0)
+  x[x < -1] <- NA
+  fit <- hetpca(x, 2, limit = -1, weights = rep(0:1, c(10, 80)))
+  expected <- predict(hetpca(x[-(1:10), ], 2, limit = -1), x[1:10, ])
+  expect_equal(fit$x[1:10, ], expected, tolerance = 1e-3)
+  expect_equal(expect_silent(predict(fit, x[1:10, ])), expected, tolerance = 1e-3)
+})
+
 test_that("rows of weight 0 change no choice and no draw, and may have labels of their own", {
   set.seed(4)
   x <- flowers()

@@ -80,9 +80,8 @@ Table draw_table(Stream& stream, Index rows, Index columns) {
       Matrix::NullaryExpr(rows, columns, [&] { return stream.uniform(); })));
 }
 
-/// Most of the cases that can weigh their cells do so, by any mix of kinds.
-Dataset draw_dataset(Stream& stream, std::shared_ptr<const Source> source, bool can_weigh,
-                     Spec& spec) {
+/// Most of the cases weigh their cells, by any mix of kinds.
+Dataset draw_dataset(Stream& stream, std::shared_ptr<const Source> source, Spec& spec) {
   const Index n = source->size(kRows);
   const Index d = source->size(kColumns);
   spec = {1 + stream.below(std::min<Index>(std::min(n, d) - 1, 14)),
@@ -96,9 +95,9 @@ Dataset draw_dataset(Stream& stream, std::shared_ptr<const Source> source, bool 
     data.group.push_back(i % 3);
     if (has_subjects) data.subject.push_back(i / 2);
   }
-  const bool has_weights = data.source->table().is_held() && can_weigh && stream.below(4) == 0;
+  const bool has_weights = stream.below(4) == 0;
   for (int i = 0; i < n && has_weights; ++i) data.weight.push_back(0.1 + stream.uniform());
-  if (!can_weigh || stream.below(3) == 0) return data;
+  if (stream.below(3) == 0) return data;
   spec.cells = {stream.below(3) == 0, stream.below(2) == 0};
   if (stream.below(2) == 0) data.error = draw_table(stream, n, d);
   if (!spec.cells.low_gaps && stream.below(2) == 0) data.limit = draw_table(stream, 1, d);
@@ -141,7 +140,7 @@ Results fit_case(Stream stream, Team& team) {
   Spec spec{};
   const auto holding = static_cast<Holding>(stream.below(2) == 0 ? 0 : 1 + stream.below(3));
   const Holder holder(draw_data(stream), holding);
-  const Dataset data = draw_dataset(stream, holder.source(team), holding != Holding::file, spec);
+  const Dataset data = draw_dataset(stream, holder.source(team), spec);
   const Standardised columns = survey_columns(data, spec, team);
   Problem problem(data, columns, spec, team);
   const Fit fit = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
@@ -190,7 +189,8 @@ Results mixed_case(Stream stream, Team& team) {
       x(i, j) = i < 2 ? 1 + static_cast<double>(i) : std::clamp(std::round(x(i, j) + 2), 1.0, 3.0);
     if (i > 5) x.row(i).segment(3 * stream.below(2), 3).setConstant(kNaN);
   }
-  const Holder holder(x, Holding::dense);
+  const auto holding = static_cast<Holding>(stream.below(2) == 0 ? 0 : 1 + stream.below(3));
+  const Holder holder(x, holding);
   Dataset data{holder.source(team)};
   for (Index i = 0; i < n && n % 2 == 0; ++i) data.weight.push_back(0.1 + stream.uniform());
   Spec spec{1 + stream.below(3), {true, Array::Zero(d), Array::Constant(d, kNaN)}, {}, {1e-4, 8}};
@@ -202,13 +202,14 @@ Results mixed_case(Stream stream, Team& team) {
   Problem problem(data, survey_columns(data, spec, team), spec, team);
   const Fit fit = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
   const Scores scores = score_training_rows(problem, fit);
+  Results out;
+  out.add(fit.squares);
+  out.add(log_likelihood(problem, fit.model, scores));
+  if (holding != Holding::dense) return out;
   const std::vector<Index> places{7, n + 7, 2 * n + 7, 3 * n + 7};
   Array filled = expected_values(problem, fit.model, scores, places);
   set_level_odds(problem, fit.model, scores, places, factor, filled);
-  Results out;
-  out.add(fit.squares);
   out.add(filled);
-  out.add(log_likelihood(problem, fit.model, scores));
   out.add(Imputer(*data.source, {}, problem, fit.model, scores, {0, Array::Zero(d), factor})
               .draw(stream, team.monitor()));
   return out;

@@ -17,6 +17,7 @@ class Cells {
 
   Cells(std::shared_ptr<const Layout> layout, Team& team);
 
+  const Layout& layout() const { return *layout_; }
   const Pattern& pattern() const { return layout_->pattern(); }
   Index size(Side side) const { return pattern().size(side); }
   Side longer() const { return pattern().longer(); }

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "core/data/compressed_pattern.h"
+#include "core/data/dense_layout.h"
 #include "core/data/listed_layout.h"
 #include "core/data/source.h"
 #include "core/data/sparse_layout.h"
@@ -71,10 +72,11 @@ class CompressedSource : public Source {
     return compressed_pattern(x_, unlisted_, columns);
   }
 
-  std::shared_ptr<const Layout> lay_out(const Standardised& standardised, bool with_gaps,
+  std::shared_ptr<const Layout> lay_out(const Standardised& standardised, Walk walk,
                                         Team& team) const override {
-    if (with_gaps) return dense_source(table())->lay_out(standardised, with_gaps, team);
     const auto seen = pattern(standardised.columns, team);
+    if (walk == Walk::cells || (walk == Walk::values && unlisted_ == Unlisted::zeros))
+      return dense_layout(table(), standardised, seen);
     if (unlisted_ == Unlisted::zeros) return with_zeros(standardised, seen, team);
     const auto list = [&](Index j, Range rows, std::vector<int>& row, std::vector<double>& value) {
       list_values(standardised, j, standardised.centre[standardised.columns[j]], rows, row, value);

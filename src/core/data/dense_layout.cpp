@@ -39,25 +39,32 @@ HETPCA_INLINE void square_tile(double* tile, Index size) {
 
 class DenseLayout : public Layout {
  public:
-  DenseLayout(Table table, const Standardised& standardised, std::shared_ptr<const Mask> mask)
-      : table_(std::move(table)), columns_(standardised.columns), mask_(std::move(mask)) {
-    for (Index j = 0; j < mask_->size(kColumns); ++j) {
+  DenseLayout(Table table, const Standardised& standardised, std::shared_ptr<const Pattern> pattern)
+      : table_(std::move(table)), columns_(standardised.columns), pattern_(std::move(pattern)) {
+    for (Index j = 0; j < pattern_->size(kColumns); ++j) {
       centre_.push_back(standardised.centre[columns_[j]]);
       multiplier_.push_back(standardised.multiplier(j));
       if (const double* cells = table_.in_place(columns_[j])) in_place_.push_back(cells);
     }
   }
 
-  const Pattern& pattern() const override { return *mask_; }
+  const Pattern& pattern() const override { return *pattern_; }
   bool can_copy() const override { return table_.is_held(); }
-  double cells_per_pass() const override { return cost_ * mask_->observed() / mask_->density(); }
+  double cells_per_pass() const override {
+    return cost_ * pattern_->observed() / pattern_->density();
+  }
 
   void add(Side side, Range lines, Range across, const Records& table,
            const Records& sums) const override {
-    add_marks(*mask_, side, lines, across, table, sums);
-    if (table.width[kValues] + table.width[kSquares] > 0) {
-      add_cells(side, side == kRows ? lines : across, side == kRows ? across : lines, table, sums);
+    const Range rows = side == kRows ? lines : across;
+    const Range columns = side == kRows ? across : lines;
+    if (const auto* mask = dynamic_cast<const Mask*>(pattern_.get())) {
+      add_marks(*mask, side, lines, across, table, sums);
+    } else if (table.width[kMarks] > 0) {
+      add_read_marks(side, rows, columns, table, sums);
     }
+    if (table.width[kValues] + table.width[kSquares] > 0)
+      add_cells(side, rows, columns, table, sums);
   }
 
   void walk(Range rows, Range columns, const VisitRun& visit) const override {
@@ -79,12 +86,13 @@ class DenseLayout : public Layout {
   }
 
   std::shared_ptr<const Layout> stored(const VisitRun& change, Team& team) const override {
-    auto values = std::make_shared<Matrix>(mask_->size(kRows), mask_->size(kColumns));
+    auto values = std::make_shared<Matrix>(pattern_->size(kRows), pattern_->size(kColumns));
     walk_strips(team, [&](const Run& run) {
       change(run);
       std::copy_n(run.values, run.count, &(*values)(run.first, run.column));
     });
-    return std::make_shared<DenseLayout>(Table(values), unchanged_columns(values->cols()), mask_);
+    return std::make_shared<DenseLayout>(Table(values), unchanged_columns(values->cols()),
+                                         pattern_);
   }
 
  private:
@@ -115,6 +123,20 @@ class DenseLayout : public Layout {
     vectorised([&] { zero_gaps(tile.cells, tile.stride * tile.columns.count); });
   }
 
+  void add_read_marks(Side side, Range rows, Range columns, const Records& table,
+                      const Records& sums) const {
+    for_each_tile(rows.count, columns.count, [&](Tile& tile) {
+      for (Index j = 0; j < tile.columns.count; ++j) {
+        pack(columns.first + tile.columns.first + j,
+             {rows.first + tile.rows.first, tile.rows.count}, kNaN, tile.column(j));
+      }
+      Eigen::Map<Array> cells(tile.cells, tile.stride * tile.columns.count);
+      cells = (cells >= -kInfinity).cast<double>();
+      Upcoming none;
+      tile.add(side, kMarks, table, sums, none);
+    });
+  }
+
   void add_cells(Side side, Range rows, Range columns, const Records& table,
                  const Records& sums) const {
     for_each_tile(rows.count, columns.count, [&](Tile& tile) {
@@ -135,7 +157,7 @@ class DenseLayout : public Layout {
 
   Table table_;
   std::vector<Index> columns_;
-  std::shared_ptr<const Mask> mask_;
+  std::shared_ptr<const Pattern> pattern_;
   std::vector<double> centre_, multiplier_;
   std::vector<const double*> in_place_;
   std::vector<VisitRun> changes_;
@@ -145,8 +167,8 @@ class DenseLayout : public Layout {
 }  // namespace
 
 std::shared_ptr<const Layout> dense_layout(const Table& table, const Standardised& standardised,
-                                           std::shared_ptr<const Mask> mask) {
-  return std::make_shared<DenseLayout>(table, standardised, std::move(mask));
+                                           std::shared_ptr<const Pattern> pattern) {
+  return std::make_shared<DenseLayout>(table, standardised, std::move(pattern));
 }
 
 }  // namespace hetpca

@@ -8,8 +8,9 @@
 namespace hetpca {
 
 /// Reads a table in place, and standardises it on the way.
+/// With a Mask for its pattern it counts cells faster, at two bits for each.
 std::shared_ptr<const Layout> dense_layout(const Table& table, const Standardised& standardised,
-                                           std::shared_ptr<const Mask> mask);
+                                           std::shared_ptr<const Pattern> pattern);
 
 }  // namespace hetpca
 

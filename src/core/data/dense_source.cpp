@@ -62,10 +62,10 @@ class DenseSource : public Source {
     return std::make_shared<Mask>(table_, columns, team);
   }
 
-  std::shared_ptr<const Layout> lay_out(const Standardised& standardised, bool with_gaps,
+  std::shared_ptr<const Layout> lay_out(const Standardised& standardised, Walk walk,
                                         Team& team) const override {
     const auto mask = std::make_shared<const Mask>(table_, standardised.columns, team);
-    if (with_gaps || !is_listed(mask->density())) {
+    if (walk != Walk::none || !is_listed(mask->density())) {
       return dense_layout(table_, standardised, mask);
     }
     const auto list = [&](Index j, Range rows, std::vector<int>& row, std::vector<double>& value) {

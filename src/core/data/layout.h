@@ -12,6 +12,9 @@
 namespace hetpca {
 
 class Cells;
+class Layout;
+class Listing;
+class WorkingCells;
 
 /// Work on whole rows, which keeps nothing of them. So a file's blocks can each do their own part,
 /// on any machine.
@@ -46,6 +49,9 @@ class Passes {
   virtual void walk_all(const VisitRun& visit) const = 0;
   /// Each column's sum of squares if that is known without a pass, or else empty.
   virtual Array known_squares() const = 0;
+  /// As weighted_layout().
+  virtual std::shared_ptr<const Layout> weighed(
+      std::shared_ptr<const WorkingCells> cells) const = 0;
   /// What makes the passes.
   virtual Runner& runner() const = 0;
 };
@@ -95,6 +101,8 @@ class Layout : public std::enable_shared_from_this<Layout> {
   /// For a sparse table: its listed cells as they are, and zeros elsewhere. Only these can be
   /// walked or changed, and the zeros stay as they are.
   virtual std::shared_ptr<const Layout> listed_part(Team& /*team*/) const { return nullptr; }
+  /// For listed cells among gaps.
+  virtual const Listing* listing() const { return nullptr; }
   /// For a file: what stands in for add() and walk().
   virtual const Passes* passes() const { return nullptr; }
 

@@ -15,6 +15,8 @@ class ListedLayout : public Layout {
   const Pattern& pattern() const override { return *pattern_; }
   double cells_per_pass() const override { return kCostOfListing * pattern_->observed(); }
 
+  const Listing* listing() const override { return &cells_; }
+
   void add(Side side, Range lines, Range across, const Records& table,
            const Records& sums) const override {
     cells_.add(side, lines, across, table, sums);

@@ -112,6 +112,8 @@ Listing::Listing(const std::array<Index, 2>& size, const ListColumn& list, Team&
       sort({across, lines, list}, [](Index i, Index j) { return std::tuple(0, i, j); });
     }
   });
+  for (Index s = 1; s < count; ++s)
+    (*strips)[s].before = (*strips)[s - 1].before + (*strips)[s - 1].start.back();
   strips_ = strips;
   values_ = values;
 }
@@ -128,19 +130,34 @@ void Listing::add(Side side, Range lines, Range across, const Records& table,
   add_listed((*strips_)[s], (*values_)[s].data(), side == longer_, table, sums);
 }
 
+Range Listing::places(Range rows, Range columns) const {
+  const StripList& list = (*strips_)[(longer_ == kRows ? rows : columns).first / kStrip];
+  return {list.before, list.start.back()};
+}
+
+void Listing::add_numbers(const double* numbers, Power power, Side side, Range lines, Range across,
+                          const Records& table, const Records& sums) const {
+  const Index s = (side == longer_ ? lines : across).first / kStrip;
+  add_listed((*strips_)[s], numbers, side == longer_, table.as_values(power),
+             sums.as_values(power));
+}
+
 void Listing::visit_strip(Index strip, const VisitRun& visit, double* changed) const {
   const StripList& list = (*strips_)[strip];
   const double* value = (*values_)[strip].data();
   alignas(64) double values[kRun];
   int offsets[kRun];
+  Index places[kRun];
   // locate(t) gives the place in the list of the column's cell t, and its offset.
   const auto visit_column = [&](Index column, Index first_row, Range cells, const auto& locate) {
     for (Index from = cells.first; from < cells.end(); from += kRun) {
-      const Run run{column, first_row, std::min(kRun, cells.end() - from), values, offsets};
+      const Run run{column,  first_row, std::min(kRun, cells.end() - from), values, offsets,
+                    nullptr, places};
       std::fill_n(values + run.padded() - 8, 8, kNaN);
       for (Index t = 0; t < run.count; ++t) {
         values[t] = value[locate(from + t).first];
         offsets[t] = locate(from + t).second;
+        places[t] = list.before + locate(from + t).first;
       }
       visit(run);
       for (Index t = 0; changed != nullptr && t < run.count; ++t) {

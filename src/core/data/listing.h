@@ -17,6 +17,8 @@ struct StripList {
   std::vector<std::uint32_t> start{0};
   /// Each cell's line within the strip.
   std::vector<std::uint8_t> place;
+  /// The cells in the strips before.
+  Index before = 0;
 };
 
 /// Appends the rows, in increasing order, and the values of column j's cells within `rows`.
@@ -31,6 +33,11 @@ class Listing {
   double count() const;
   /// As Layout::add().
   void add(Side side, Range lines, Range across, const Records& table, const Records& sums) const;
+  /// The places of a strip's cells: that of the longer side among these `rows` and `columns`.
+  Range places(Range rows, Range columns) const;
+  /// As add(), with other numbers for the strip's cells, and for one part of the records.
+  void add_numbers(const double* numbers, Power power, Side side, Range lines, Range across,
+                   const Records& table, const Records& sums) const;
   /// As Layout::walk().
   void walk(Range rows, Range columns, const VisitRun& visit) const;
 

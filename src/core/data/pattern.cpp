@@ -38,4 +38,14 @@ bool Pattern::has_planned_gaps() const {
   return apart > kLeastShareApart * static_cast<double>(count * (count - 1)) / 2;
 }
 
+FullPattern::FullPattern(const std::array<Index, 2>& shape) {
+  set_counts({Array::Constant(shape[kRows], static_cast<double>(shape[kColumns])),
+              Array::Constant(shape[kColumns], static_cast<double>(shape[kRows]))});
+}
+
+Matrix FullPattern::overlaps(const std::vector<Index>& lines) const {
+  const auto count = static_cast<Index>(lines.size());
+  return Matrix::Constant(count, count, static_cast<double>(size(longer())));
+}
+
 }  // namespace hetpca

@@ -35,6 +35,18 @@ class Pattern {
   double observed_ = 0;
 };
 
+/// Cells that all count, each line's for as much as is set.
+class FullPattern : public Pattern {
+ public:
+  explicit FullPattern(const std::array<Index, 2>& shape);
+
+  using Pattern::set_counts;
+  Index blocks() const override { return 1; }
+
+ private:
+  Matrix overlaps(const std::vector<Index>& lines) const override;
+};
+
 }  // namespace hetpca
 
 #endif

@@ -43,6 +43,10 @@ struct Records {
   void copy_from(const Records& same_widths, Index lines) const {
     for (const Power p : kPowers) matrix(p, lines) = same_widths.matrix(p, lines);
   }
+  /// One part, in the place of the values.
+  Records as_values(Power power) const {
+    return {{part[power], part[power], part[power]}, {0, width[power], 0}};
+  }
   Index above(Power power) const { return std::accumulate(&width[0], &width[power], Index{0}); }
   void clear(Index lines) const {
     for (const Power p : kPowers) std::fill_n(part[p], round_up(lines, 8) * width[p], 0.0);

@@ -14,10 +14,13 @@ struct Run {
   Index column, first, count;
   /// Scratch space that holds the cells, with NaN for gaps and up to padded().
   double* values;
-  /// Each cell's row less `first`, or null if the rows follow each other from a multiple of 8.
+  /// Each cell's row less `first`, or null if the rows follow each other and padded() of them lie
+  /// within the table's padded rows.
   const int* offsets = nullptr;
   /// Each cell's share of a plain cell's precision, or null if all are plain.
   const double* weights = nullptr;
+  /// Each cell's place among all that are listed, or null if they are not.
+  const Index* places = nullptr;
 
   Index padded() const { return round_up(count, 8); }
   Index row(Index cell) const { return first + (offsets == nullptr ? cell : offsets[cell]); }
@@ -43,6 +46,8 @@ void for_each_segment(Range rows, Range columns, const Visit& visit) {
 
 /// It may run on any thread.
 using VisitRun = std::function<void(const Run&)>;
+/// Turns a run of the data into its weights and working values, on any thread.
+using Recipe = std::function<void(const Run& run, double* weights, double* values)>;
 
 }  // namespace hetpca
 

@@ -27,6 +27,9 @@ struct RowRanges {
   Matrix table;
 };
 
+/// What a walk over a layout must hand out: nothing, every value, or every gap too.
+enum class Walk { none, values, cells };
+
 /// Where the cells are: the user's data, in their own units.
 class Source {
  public:
@@ -36,6 +39,15 @@ class Source {
   virtual ColumnSummary summarise(Team& team) const = 0;
   /// Column j's observed values.
   virtual std::vector<double> values(Index j) const = 0;
+  /// Calls visit(c, values) with those of each of `columns`, on any thread. A file has only this.
+  using VisitValues = std::function<void(Index c, std::vector<double>& values)>;
+  virtual void visit_values(const std::vector<Index>& columns, Team& team,
+                            const VisitValues& visit) const {
+    team.for_each(static_cast<Index>(columns.size()), [&](Index c, int /*worker*/) {
+      std::vector<double> found = values(columns[c]);
+      visit(c, found);
+    });
+  }
   /// 1 for each row with three values or more in `columns`, all equal. Otherwise 0.
   virtual Array flat_rows(const std::vector<Index>& columns) const = 0;
 
@@ -44,8 +56,8 @@ class Source {
 
   virtual std::shared_ptr<const Pattern> pattern(const std::vector<Index>& columns,
                                                  Team& team) const = 0;
-  /// The cells in the form that is fastest for them, or else with every gap in its run.
-  virtual std::shared_ptr<const Layout> lay_out(const Standardised& standardised, bool with_gaps,
+  /// The cells in the form that is fastest for them, of those that allow the `walk`.
+  virtual std::shared_ptr<const Layout> lay_out(const Standardised& standardised, Walk walk,
                                                 Team& team) const = 0;
   /// A view of some rows, in increasing order.
   virtual std::shared_ptr<const Source> subset(const Rows& rows) const = 0;

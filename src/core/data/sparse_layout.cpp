@@ -17,12 +17,6 @@ Listing by_rule(const Listing& cells, const LowRank& term, Team& team, const Rul
   return cells.combined(term, combine, team);
 }
 
-/// One part of the records, in the place of the values.
-Records as_values(const Records& records, Power power) {
-  double* part = records.part[power];
-  return {{part, part, part}, {0, records.width[power], 0}};
-}
-
 // The background's sums count every cell as -b. A listed cell is s - b, so its x^p lacks 0, s and
 // s (s - 2 b). A gap is nothing, so it lacks -1, b and -b^2.
 class SparseLayout : public Layout {
@@ -51,7 +45,7 @@ class SparseLayout : public Layout {
   void add(Side side, Range lines, Range across, const Records& table,
            const Records& sums) const override {
     for (const auto& [power, cells] : corrections_) {
-      cells.add(side, lines, across, as_values(table, power), as_values(sums, power));
+      cells.add(side, lines, across, table.as_values(power), sums.as_values(power));
     }
     if (has_term()) return;
     listed_.add(side, lines, across, {table.part, {0, 0, table.width[kSquares]}}, sums);

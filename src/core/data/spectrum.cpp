@@ -125,10 +125,15 @@ Matrix scaled_axes(Cells& cells, const LineWeights& weight, const Eigenpairs& sp
   return cells.times(kColumns, left).array().colwise() * weight[kColumns].sqrt();
 }
 
+Array weighted_squares(Cells& cells, const LineWeights& weight, Side side) {
+  const Array& across = weight[other(side)];
+  return weight[side] * ((across == 1).all() ? cells.squares(side)
+                                             : Array(cells.times(side, across.matrix(), kSquares)));
+}
+
 double energy(Cells& cells, const LineWeights& weight) {
-  if ((weight[kRows] == 1).all()) return (cells.squares(kColumns) * weight[kColumns]).sum();
-  const Side side = cells.shorter();
-  return (cells.times(side, weight[other(side)].matrix(), kSquares).array() * weight[side]).sum();
+  return weighted_squares(cells, weight, (weight[kRows] == 1).all() ? kColumns : cells.shorter())
+      .sum();
 }
 
 }  // namespace hetpca

@@ -31,6 +31,9 @@ Eigenpairs leading_spectrum(Cells& cells, const LineWeights& weight,
 /// The same matrix's right singular vectors, times their singular values.
 Matrix scaled_axes(Cells& cells, const LineWeights& weight, const Eigenpairs& spectrum);
 
+/// Each line's sum of the cells' squares, times both their weights.
+Array weighted_squares(Cells& cells, const LineWeights& weight, Side side);
+
 /// The sum of the weighted squares of the cells.
 double energy(Cells& cells, const LineWeights& weight);
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "core/data/lines.h"
+#include "core/data/run.h"
 
 namespace hetpca {
 
@@ -19,7 +19,7 @@ class Table {
         stride_(owned->rows()),
         columns_(owned->cols()),
         owned_(std::move(owned)) {}
-  /// A matrix that is made as it is read, on any thread. It has no subsets.
+  /// A matrix that is made as it is read, on any thread.
   using Make = std::function<void(Index column, Range rows, double* out)>;
   Table(std::array<Index, 2> size, Make make)
       : stride_(size[kRows]), columns_(size[kColumns]), make_(std::move(make)) {}
@@ -29,15 +29,18 @@ class Table {
   Index columns() const { return columns_; }
   bool empty() const { return columns_ == 0; }
 
-  /// Part of column j, of a table that may have one row to stand for all, padded with `filler`.
-  void read_padded(Index j, Range rows, double filler, double* out) const {
-    prefetch_after(j, rows);
+  /// Column j in a run's rows, of a table that may have one row to stand for all, padded with
+  /// `filler`.
+  void read_beside(const Run& run, Index j, double filler, double* out) const {
     if (stride_ == 1 && is_held()) {
-      std::fill_n(out, rows.count, data_[j]);
-    } else if (const double* cells = read(j, rows, out); cells != out) {
-      std::copy_n(cells, rows.count, out);
+      std::fill_n(out, run.count, data_[j]);
+    } else if (run.offsets != nullptr) {
+      for (Index t = 0; t < run.count; ++t) out[t] = *read(j, {run.row(t), 1}, out + t);
+    } else if (const double* cells = read(j, {run.first, run.count}, out); cells != out) {
+      prefetch_after(j, {run.first, run.count});
+      std::copy_n(cells, run.count, out);
     }
-    std::fill(out + rows.count, out + round_up(rows.count, 8), filler);
+    std::fill(out + run.count, out + run.padded(), filler);
   }
 
   Table subset(const Rows& rows) const {
@@ -59,7 +62,9 @@ class Table {
   /// Part of column j: in place, or gathered into `scratch`.
   const double* read(Index j, Range rows, double* scratch) const {
     if (make_) {
-      make_(j, rows, scratch);
+      if (!picked_) make_(j, rows, scratch);
+      for (Index i = 0; picked_ && i < rows.count; ++i)
+        make_(j, {(*picked_)[rows.first + i], 1}, scratch + i);
       return scratch;
     }
     const double* column = data_ + j * stride_;

@@ -10,29 +10,14 @@
 namespace hetpca {
 namespace {
 
-typedef float Float4 __attribute__((vector_size(16), aligned(4), may_alias));
-
-HETPCA_INLINE void widen(const float* from, Index count, double* to) {
-  for (Index i = 0; i < count; i += 4) {
-    *lanes(to + i) = __builtin_convertvector(*reinterpret_cast<const Float4*>(from + i), Double4);
-  }
-}
-
-HETPCA_INLINE void narrow(const double* from, Index count, float* to) {
-  for (Index i = 0; i < count; i += 4) {
-    const Double4 value = *lanes(from + i);
-    *reinterpret_cast<Float4*>(to + i) = __builtin_convertvector(value, Float4);
-  }
-}
-
 HETPCA_INLINE void multiply(double* x, const double* by, Index count) {
   for (Index i = 0; i < count; i += 4) *lanes(x + i) *= *lanes(by + i);
 }
 
 class WeightedLayout : public Layout {
  public:
-  explicit WeightedLayout(std::shared_ptr<const WorkingCells> cells)
-      : cells_(std::move(cells)), values_(cells_->values()) {}
+  WeightedLayout(std::shared_ptr<const WorkingCells> cells, const Layout& seen)
+      : cells_(std::move(cells)), seen_(seen.shared_from_this()), values_(cells_->values()) {}
 
   const Pattern& pattern() const override { return *cells_; }
   bool complete() const override { return false; }
@@ -81,11 +66,9 @@ class WeightedLayout : public Layout {
     auto values = std::make_shared<Eigen::MatrixXf>(values_->rows(), values_->cols());
     walk_strips(team, [&](const Run& run) {
       change(run);
-      vectorised([&] {
-        narrow(run.values, run.padded(), values->data() + cells_->place(run.first, run.column));
-      });
+      narrow(run.values, run.padded(), values->data() + cells_->place(run.first, run.column));
     });
-    auto copy = std::make_shared<WeightedLayout>(cells_);
+    auto copy = std::make_shared<WeightedLayout>(cells_, *seen_);
     copy->values_ = values;
     return copy;
   }
@@ -106,64 +89,36 @@ class WeightedLayout : public Layout {
       });
       table = Table(values);
     }
-    const Standardised same = unchanged_columns(table.columns());
-    return dense_layout(table, same, std::make_shared<Mask>(table, same.columns, team));
+    return dense_layout(table, unchanged_columns(table.columns()),
+                        std::make_shared<FullPattern>(cells_->shape()));
   }
 
  private:
   Run read(Index j, Range rows, double* values, double* weights) const {
     const Run run{j, rows.first, rows.count, values, nullptr, weights};
     if (cells_->is_kept()) {
-      vectorised([&] {
-        widen(cells_->weights() + cells_->place(rows.first, j), run.padded(), weights);
-        widen(values_->data() + cells_->place(rows.first, j), run.padded(), values);
-      });
+      widen(cells_->weights() + cells_->place(rows.first, j), run.padded(), weights);
+      widen(values_->data() + cells_->place(rows.first, j), run.padded(), values);
     } else {
-      cells_->recipe()(j, rows, weights, values);
+      seen_->walk(rows, {j, 1}, [&](const Run& data) { cells_->recipe()(data, weights, values); });
     }
     for (const VisitRun& change : changes_) change(run);
     return run;
   }
 
   std::shared_ptr<const WorkingCells> cells_;
+  std::shared_ptr<const Layout> seen_;
   std::shared_ptr<const Eigen::MatrixXf> values_;
   std::vector<VisitRun> changes_;
 };
 
 }  // namespace
 
-WorkingCells::WorkingCells(const Pattern& seen, bool is_kept)
-    : weights_(std::min(kRun, round_up(seen.size(kRows), 8)),
-               is_kept ? divide_up(seen.size(kRows), kRun) * seen.size(kColumns) : 0),
-      values_(std::make_shared<Eigen::MatrixXf>(weights_.rows(), weights_.cols())) {
-  set_counts({seen.counts(kRows), seen.counts(kColumns)});
-}
-
-void WorkingCells::write(const Run& run, const double* weights, const double* values) {
-  if (!is_kept()) return;
-  vectorised([&] {
-    narrow(weights, run.padded(), weights_.data() + place(run.first, run.column));
-    narrow(values, run.padded(), values_->data() + place(run.first, run.column));
-  });
-}
-
-void WorkingCells::blend(const Run& run, double share, double* weights, double* values) const {
-  const Index first = place(run.first, run.column);
-  for (Index t = 0; t < run.count && is_kept(); ++t) {
-    const double kept = (1 - share) * weights_(first + t);
-    const double added = share * weights[t];
-    weights[t] = kept + added;
-    if (weights[t] > 0) values[t] = (kept * (*values_)(first + t) + added * values[t]) / weights[t];
-  }
-}
-
-Matrix WorkingCells::overlaps(const std::vector<Index>& lines) const {
-  const auto count = static_cast<Index>(lines.size());
-  return Matrix::Constant(count, count, static_cast<double>(size(longer())));
-}
-
-std::shared_ptr<const Layout> weighted_layout(std::shared_ptr<const WorkingCells> cells) {
-  return std::make_shared<WeightedLayout>(std::move(cells));
+std::shared_ptr<const Layout> weighted_layout(std::shared_ptr<const WorkingCells> cells,
+                                              const Layout& seen) {
+  if (seen.passes() != nullptr) return seen.passes()->weighed(std::move(cells));
+  if (seen.listing() != nullptr) return weighted_list(std::move(cells), seen);
+  return std::make_shared<WeightedLayout>(std::move(cells), seen);
 }
 
 }  // namespace hetpca

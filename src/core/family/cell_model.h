@@ -13,7 +13,7 @@ namespace hetpca {
 struct WorkingRun {
   WorkingRun(const Run& cells, double* density) : run(cells), log_density(density) {}
 
-  /// It holds every cell, with NaN in the gaps.
+  /// With NaN in any gaps. Its rows need not follow each other, so use Run::gather().
   const Run& run;
   /// A lower bound on the expected log density, or null if it is not wanted.
   double* log_density;
@@ -78,6 +78,8 @@ class CellModel {
 
   /// For each of its sums, whether there is one for each row or for each column.
   virtual std::vector<Side> sums() const { return {}; }
+  /// For latent values, before learn(): the variance of each column's predictions over all rows.
+  virtual void set_signal(const Array& /*variance*/) {}
   /// Improves its parameters, or only those of the rows, from those sums.
   virtual void learn(const Array* /*sums*/, bool /*rows_only*/) {}
   /// From the posterior of the columns' means.

@@ -36,6 +36,7 @@ class Count : public CellModel {
       : unit_(input.standardised.unit),
         fits_depth_(input.data.offset.empty()),
         rows_(input.data.source->size(kRows)),
+        seen_(input.seen),
         log_depth_(Array::Zero(round_up(rows_, 8))),
         depth_variance_(log_depth_),
         handed_over_(log_depth_),
@@ -164,14 +165,11 @@ class Count : public CellModel {
 
   template <class Visit>
   void for_each_count(const Visit& visit) const {
-    std::vector<double> scratch(rows_);
-    for (Index j = 0; j < level_.size(); ++j) {
-      if (is_own_[j] == 0) continue;
-      const double* counts = table_.read(columns_[j], {0, rows_}, scratch.data());
-      for (Index i = 0; i < rows_; ++i) {
-        if (!std::isnan(counts[i])) visit(i, j, counts[i]);
+    seen_.walk(1, [&](Index /*piece*/, const Run& run) {
+      for (Index t = 0; t < run.count && is_own_[run.column] > 0; ++t) {
+        if (!std::isnan(run.values[t])) visit(run.row(t), run.column, run.values[t] * unit_);
       }
-    }
+    });
   }
 
   void set_levels() {
@@ -197,8 +195,6 @@ class Count : public CellModel {
   }
 
   void start_from_margins(const FamilyInput& input) {
-    table_ = input.data.source->table();
-    columns_ = input.standardised.columns;
     std::copy(input.data.offset.begin(), input.data.offset.end(), log_depth_.data());
     set_levels();
     if (!fits_depth_) return;
@@ -212,12 +208,16 @@ class Count : public CellModel {
     const double alpha = dispersion_[run.column];
     const CountDensity density(alpha);
     const double most_square = most_dispersion_square(static_cast<double>(rows_));
+    alignas(64) double scratch[3][kRun];
+    const double* log_depth = run.gather(log_depth_.data(), scratch[0]);
+    const double* handed_over = run.gather(handed_over_.data(), scratch[1]);
+    const double* depth_variance = run.gather(depth_variance_.data(), scratch[2]);
     const Double4 zero{};
     for (Index i = 0; i < run.padded(); i += 4) {
       const Double4 x = *lanes(run.values + i) * unit_;
       const auto seen = x >= -kInfinity;
       Double4 log_mean =
-          *lanes(&log_depth_[run.first + i]) + level_[run.column] + *lanes(cells.mean + i) * unit_;
+          *lanes(log_depth + i) + level_[run.column] + *lanes(cells.mean + i) * unit_;
       log_mean = log_mean < 100 ? log_mean : zero + 100;
       Double4 lift = *lanes(cells.mean_variance + i) * (square(unit_) / 2);
       lift = lift < kMostLift ? lift : zero + kMostLift;
@@ -230,16 +230,14 @@ class Count : public CellModel {
       Double4 weight = fisher * (1 + alpha * x) * inverse;
       weight = seen ? (weight > least ? weight : least) : zero;
       *lanes(cells.weight + i) = weight * square(unit_) * *lanes(cells.noise + i);
-      *lanes(cells.value + i) = seen ? *lanes(cells.mean + i) -
-                                           *lanes(&handed_over_[run.first + i]) +
-                                           slope / (weight * unit_)
-                                     : zero;
+      *lanes(cells.value + i) =
+          seen ? *lanes(cells.mean + i) - *lanes(handed_over + i) + slope / (weight * unit_) : zero;
       *lanes(cells.squares + i) = *lanes(cells.dof + i) = zero;
       *lanes(cells.expected + i) = mean / unit_;
       *lanes(terms[kDepthSlope] + i) = slope;
       *lanes(terms[kDepthWeight] + i) = weight;
       *lanes(terms[kPrediction] + i) = *lanes(cells.mean + i);
-      const Double4 variance = 2 * lift + *lanes(&depth_variance_[run.first + i]);
+      const Double4 variance = 2 * lift + *lanes(depth_variance + i);
       Double4 score;
       Double4 information;
       dispersion_terms(slope, fisher, inverse, variance, most_square, score, information);
@@ -256,8 +254,7 @@ class Count : public CellModel {
   double unit_;
   bool fits_depth_;
   Index rows_;
-  Table table_;
-  std::vector<Index> columns_;
+  Cells seen_;
   /// By row, padded.
   Array log_depth_, depth_variance_, handed_over_;
   /// By column: the logarithmic mean that predictions are added to, the dispersion, the mean of

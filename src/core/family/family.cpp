@@ -12,8 +12,8 @@ std::map<std::string, const Family*>& known_families() {
 
 }  // namespace
 
-Family::Family(const char* name, Make maker, Rescaled rescaling)
-    : make(maker), rescaled(rescaling) {
+Family::Family(const char* name, Make maker, Walk needed, Rescaled rescaling)
+    : make(maker), walk(needed), rescaled(rescaling) {
   known_families()[name] = this;
 }
 

@@ -1,6 +1,7 @@
 #ifndef HETPCA_CORE_FAMILY_FAMILY_H
 #define HETPCA_CORE_FAMILY_FAMILY_H
 
+#include "core/data/cells.h"
 #include "core/data/dataset.h"
 #include "core/family/cell_model.h"
 
@@ -24,7 +25,8 @@ struct FamilyInput {
   const Dataset& data;
   const Standardised& standardised;
   const CellSetting& setting;
-  Team& team;
+  /// The standardised cells, whose walk hands out every value.
+  const Cells& seen;
 };
 
 /// A family's own cell model, and then its modifiers, in the order that they read a run.
@@ -40,9 +42,12 @@ struct Family {
     double (*dimension)(double mean);
   };
 
-  Family(const char* name, Make maker, Rescaled rescaling = {});
+  Family(const char* name, Make maker, Walk needed = Walk::cells, Rescaled rescaling = {});
 
   Make make;
+  /// What its cell models must be handed. One that learns nothing from gaps is spared those of a
+  /// long table, and one that leaves cells plain need not be walked.
+  Walk walk;
   /// Without it, a family's values are not centred or scaled. They are only divided by the unit, as
   /// their predictions are.
   Rescaled rescaled;

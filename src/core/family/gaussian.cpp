@@ -61,7 +61,7 @@ CellModels make_gaussian(const FamilyInput& input) {
 
 }  // namespace
 
-const Family kGaussian("gaussian", make_gaussian);
+const Family kGaussian("gaussian", make_gaussian, Walk::none);
 
 CellModels plain_gaussian(const FamilyInput& /*input*/) {
   CellModels out;
@@ -69,10 +69,11 @@ CellModels plain_gaussian(const FamilyInput& /*input*/) {
   return out;
 }
 
-bool has_plain_cells(const Dataset& data, const CellSetting& setting) {
-  return !setting.robust && !setting.low_gaps && data.error.empty() && data.limit.empty() &&
-         std::all_of(setting.family.begin(), setting.family.end(),
-                     [](const Family* family) { return is_standardised(*family); });
+Walk walk_needed(const Dataset& data, const CellSetting& setting) {
+  if (setting.low_gaps || !data.limit.empty()) return Walk::cells;
+  Walk needed = setting.robust || !data.error.empty() ? Walk::values : Walk::none;
+  for (const Family* family : setting.family) needed = std::max(needed, family->walk);
+  return needed;
 }
 
 double dimension_share(const Standardised& standardised, const CellSetting& setting) {

@@ -13,9 +13,9 @@ inline bool is_gaussian(const Family& family) { return &family == &kGaussian; }
 /// The cell model with no modifier.
 CellModels plain_gaussian(const FamilyInput& input);
 
-/// Whether every column is Gaussian on some scale, with no modifier, so that the steps can read the
-/// data as they are.
-bool has_plain_cells(const Dataset& data, const CellSetting& setting);
+/// What the cell models must be handed. It is nothing where every column is Gaussian on some scale,
+/// with no modifier, so that the steps can read the data as they are.
+Walk walk_needed(const Dataset& data, const CellSetting& setting);
 
 /// The columns' summary, with the means and spreads that the modifiers imply.
 ColumnSummary summarise(const Dataset& data, const CellSetting& setting, Team& team);

@@ -45,7 +45,7 @@ class KnownErrors : public CellModel {
 
   void read(WorkingRun& cells, Terms /*terms*/) const override {
     const Run& run = cells.run;
-    error_.read_padded(standardised_.columns[run.column], {run.first, run.count}, 0, cells.error);
+    error_.read_beside(run, standardised_.columns[run.column], 0, cells.error);
     vectorised([&] { add_errors(cells, standardised_.multiplier(run.column)); });
   }
 

@@ -8,13 +8,20 @@
 namespace hetpca {
 namespace {
 
-/// Adds a run's terms to one column of its lines' sums.
+/// Adds a run's terms, times `factor`, to their rows' sums.
+HETPCA_INLINE void add_by_row(const Run& run, double factor, const double* terms, double* sums) {
+  if (run.offsets == nullptr) add_scaled(factor, terms, sums + run.first, run.count);
+  for (Index t = 0; run.offsets != nullptr && t < run.count; ++t)
+    sums[run.row(t)] += factor * terms[t];
+}
+
+/// Adds a run's terms to one column of its lines' sums. `row_weight` has one entry per cell.
 HETPCA_INLINE void add_terms(const Run& run, const double* terms, Side side,
-                             const Array& row_weight, double* sums) {
+                             const double* row_weight, double* sums) {
   if (side == kRows) {
-    add_scaled(1, terms, sums + run.first, run.padded());
+    add_by_row(run, 1, terms, sums);
   } else {
-    sums[run.column] += dot(terms, &row_weight[run.first], run.padded());
+    sums[run.column] += dot(terms, row_weight, run.count);
   }
 }
 
@@ -28,9 +35,9 @@ HETPCA_INLINE void set_defaults(WorkingRun& cells) {
 
 }  // namespace
 
-Likelihood::Likelihood(const FamilyInput& input, const Cells& seen)
-    : seen_(seen),
-      working_(std::make_shared<WorkingCells>(seen.pattern(), !seen.is_implicit())),
+Likelihood::Likelihood(const FamilyInput& input)
+    : seen_(input.seen),
+      working_(std::make_shared<WorkingCells>(seen_.layout())),
       row_weight_(input.data.relative_weights()) {
   std::map<const Family*, Range> made;
   for (const Index column : input.standardised.columns) {
@@ -87,31 +94,30 @@ Tally Likelihood::weigh(const Predict& predict, const std::array<Array, 2>& vari
     if (pace < 1) working_->blend(run, pace, cells.weight, cells.value);
     working_->write(run, cells.weight, cells.value);
     const auto to = [&](Side side, Index sum) { return &sums[side].of(piece)(0, sum); };
+    alignas(64) double scratch[2][kRun];
+    const double* row_weight = run.gather(row_weight_.data(), scratch[0]);
+    const double* precision = run.gather(row_precision.data(), scratch[1]);
     vectorised([&] {
-      add_scaled(1 / variance[kColumns][run.column], cells.squares,
-                 to(kRows, kSquaresSum) + run.first, run.padded());
-      to(kColumns, kSquaresSum)[run.column] +=
-          dot(cells.squares, &row_precision[run.first], run.padded());
+      add_by_row(run, 1 / variance[kColumns][run.column], cells.squares, to(kRows, kSquaresSum));
+      add_terms(run, cells.squares, kColumns, precision, to(kColumns, kSquaresSum));
       for (const Side side : kSides) {
-        add_terms(run, cells.dof, side, row_weight_, to(side, kDofSum));
-        add_terms(run, cells.weight, side, row_weight_, to(side, kWeightSum));
+        add_terms(run, cells.dof, side, row_weight, to(side, kDofSum));
+        add_terms(run, cells.weight, side, row_weight, to(side, kWeightSum));
       }
     });
     for_parts_of(run.column, [&](const Part& part) {
       for (Index own = part.sums.first; own < part.sums.end(); ++own) {
         vectorised([&] {
-          add_terms(run, terms[own], sums_[own], row_weight_, to(sums_[own], kFirstOwn + own));
+          add_terms(run, terms[own], sums_[own], row_weight, to(sums_[own], kFirstOwn + own));
         });
       }
     });
   });
-  working_->set_recipe([this, predict](Index column, Range rows, double* weights, double* values) {
-    seen_.walk(rows, {column, 1}, [&](const Run& run) {
-      WorkingRun cells(run, nullptr);
-      read(predict, cells);
-      std::copy_n(cells.weight, run.padded(), weights);
-      std::copy_n(cells.value, run.padded(), values);
-    });
+  working_->set_recipe([this, predict](const Run& run, double* weights, double* values) {
+    WorkingRun cells(run, nullptr);
+    read(predict, cells);
+    std::copy_n(cells.weight, run.padded(), weights);
+    std::copy_n(cells.value, run.padded(), values);
   });
   const std::array<Matrix, 2> totals{sums[kRows].total(), sums[kColumns].total()};
   Tally tally;
@@ -130,6 +136,10 @@ Tally Likelihood::weigh(const Predict& predict, const std::array<Array, 2>& vari
 
 void Likelihood::prepare_start(const Run& run) const {
   for_parts_of(run.column, [&](const Part& part) { part.model->prepare_start(run); });
+}
+
+void Likelihood::set_signal(const Array& variance) {
+  for (Part& part : parts_) part.model->set_signal(variance);
 }
 
 void Likelihood::learn(const Tally& tally, bool rows_only) {

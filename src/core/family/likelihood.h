@@ -22,13 +22,12 @@ struct Tally {
 /// weights and working values. Its other functions are those of CellModel, for every model at once.
 class Likelihood {
  public:
-  /// `seen` must hold every cell in its runs.
-  Likelihood(const FamilyInput& input, const Cells& seen);
+  explicit Likelihood(const FamilyInput& input);
   Likelihood(const Likelihood&) = delete;
   Likelihood& operator=(const Likelihood&) = delete;
 
   /// They follow the last weigh(), and must not outlive this.
-  Cells working_cells() const { return {weighted_layout(working_), seen_.team()}; }
+  Cells working_cells() const { return {weighted_layout(working_, seen_.layout()), seen_.team()}; }
   /// `variance` holds the two factors of the noise.
   Tally weigh(const Predict& predict, const std::array<Array, 2>& variance);
   /// Hands out every run with its piece, of `pieces`, and changes nothing.
@@ -41,6 +40,7 @@ class Likelihood {
 
   const CellTraits& traits() const { return traits_; }
   void prepare_start(const Run& run) const;
+  void set_signal(const Array& variance);
   void learn(const Tally& tally, bool rows_only);
   MeanPrior mean_prior(const Array& mean, const Array& variance) const;
   /// NaN for the columns that have no latent values.

@@ -61,7 +61,7 @@ class BelowLimits : public CellModel {
  private:
   void find_limits(const Run& run, double* out) const {
     const Index column = standardised_.columns[run.column];
-    limit_.read_padded(column, {run.first, run.count}, kNaN, out);
+    limit_.read_beside(run, column, kNaN, out);
     Eigen::Map<Array> limits(out, run.count);
     limits = (limits - standardised_.centre[column]) * standardised_.multiplier(run.column);
   }

@@ -92,7 +92,8 @@ class LowGaps : public CellModel {
   }
 
   void read(WorkingRun& cells, Terms terms) const override {
-    const Curve curve = curve_of(cells.run);
+    alignas(64) double levels[kRun];
+    const Curve curve = curve_of(cells.run, levels);
     if (cells.log_density != nullptr) {
       Tails tails;
       curve_tails(cells, curve, 0, tails, terms);
@@ -167,7 +168,8 @@ class LowGaps : public CellModel {
 
   // A value is lost when a + b x plus a standard normal is negative.
   void bound(const WorkingRun& cells, const Bounds& out) const override {
-    const Curve curve = curve_of(cells.run);
+    alignas(64) double levels[kRun];
+    const Curve curve = curve_of(cells.run, levels);
     const double steep = curve.slope * curve.stretch;
     for (Index t = 0; t < cells.run.count; ++t) {
       if (!std::isnan(cells.run.values[t])) continue;
@@ -184,8 +186,8 @@ class LowGaps : public CellModel {
     return out;
   }
 
-  Curve curve_of(const Run& run) const {
-    return {&level_[run.first], std::clamp(slope_, kLeastSlope, kMostSlope),
+  Curve curve_of(const Run& run, double* scratch) const {
+    return {run.gather(level_.data(), scratch), std::clamp(slope_, kLeastSlope, kMostSlope),
             (zero_[run.column] - centre_) / width_, unit_[run.column] / width_};
   }
 

@@ -32,7 +32,7 @@ CellModels make_nominal(const FamilyInput& input) {
   return out;
 }
 
-const Family kNominal("nominal", make_nominal, {scale, dimension});
+const Family kNominal("nominal", make_nominal, Walk::none, {scale, dimension});
 
 }  // namespace
 }  // namespace hetpca

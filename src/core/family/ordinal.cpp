@@ -78,7 +78,7 @@ struct Intervals {
   }
 };
 
-enum LatentSum { kRowCount, kMeanSum, kSquareSum, kNoiseScore, kNoiseInformation };
+enum LatentSum { kNoiseScore, kNoiseInformation };
 
 // Expectation propagation (Minka, 2001), with each cell's observation found anew from the
 // posterior.
@@ -88,12 +88,10 @@ class Ordinal : public CellModel {
       : unit_(input.standardised.unit),
         thresholds_(input.standardised.columns.size()),
         noise_(Array::Constant(static_cast<Index>(thresholds_.size()), 1 / square(unit_))) {
-    const Table table = input.data.source->table();
-    input.team.for_each(noise_.size(), [&](Index j, int /*worker*/) {
-      const Index column = input.standardised.columns[j];
-      if (&input.setting.family_of(column) == &own)
-        set_thresholds(j, table, column, input.data.weight);
-    });
+    for (std::size_t j = 0; j < thresholds_.size(); ++j) {
+      if (&input.setting.family_of(input.standardised.columns[j]) == &own) thresholds_[j].resize(2);
+    }
+    set_thresholds(input.seen, input.data.weight);
   }
 
   void describe(CellTraits& traits) const override {
@@ -110,7 +108,6 @@ class Ordinal : public CellModel {
       found.low[t] = cuts[level - 1];
       found.high[t] = cuts[level];
       cells.expected[t] = seen ? run.values[t] : value_at(run.column, cells.mean[t]);
-      terms[kRowCount][t] = t < run.count ? 1 : 0;
     }
     // No prediction is less sure than the values vary.
     Eigen::Map<Array> variance(cells.mean_variance, run.padded());
@@ -126,18 +123,18 @@ class Ordinal : public CellModel {
     });
   }
 
-  std::vector<Side> sums() const override { return std::vector<Side>(5, kColumns); }
+  std::vector<Side> sums() const override { return std::vector<Side>(2, kColumns); }
+
+  void set_signal(const Array& variance) override { signal_ = variance.head(noise_.size()); }
 
   // The likelihood settles the noise of a column with many levels, by a step of Fisher scoring. It
   // is flat in the scale of a yes-or-no item, which is settled by scaling the variances to a sum of
   // 1. A gamma prior of shape 2 keeps the noise from 0 (Chung and others, 2013).
   void learn(const Array* sums, bool rows_only) override {
     if (rows_only) return;
-    const Array rows = sums[kRowCount].max(1e-100);
-    const Array explained = sums[kSquareSum] / rows - (sums[kMeanSum] / rows).square();
     const Array step =
         (sums[kNoiseScore] + 2 / noise_) / (sums[kNoiseInformation] + 4 / noise_.square());
-    const Array scaled = noise_ / (noise_ + explained) / square(unit_);
+    const Array scaled = noise_ / (noise_ + signal_) / square(unit_);
     noise_ = (scaled + step)
                  .max(noise_ / 2)
                  .max(kLeastLatentNoise / square(unit_))
@@ -215,22 +212,24 @@ class Ordinal : public CellModel {
     return static_cast<double>(level) / unit_;
   }
 
-  void set_thresholds(Index j, const Table& table, Index column,
-                      const std::vector<double>& weight) {
-    std::vector<double> scratch(table.rows());
-    const double* levels = table.read(column, {0, table.rows()}, scratch.data());
-    std::vector<double>& cuts = thresholds_[j];
-    cuts.assign(2, 0);
-    for (Index i = 0; i < table.rows(); ++i) {
-      if (std::isnan(levels[i])) continue;
-      const auto level = static_cast<std::size_t>(levels[i]);
-      if (level >= cuts.size()) cuts.resize(level + 1);
-      cuts[level] += weight.empty() ? 1 : weight[i];
-    }
-    std::partial_sum(cuts.begin(), cuts.end(), cuts.begin());
-    const double all = cuts.back();
-    for (double& cut : cuts)
-      cut = (cut == 0 ? -kEnd : cut == all ? kEnd : normal_quantile(cut / all)) / unit_;
+  /// Of the columns that have room for them.
+  void set_thresholds(const Cells& seen, const std::vector<double>& weight) {
+    seen.walk(1, [&](Index /*piece*/, const Run& run) {
+      std::vector<double>& counts = thresholds_[run.column];
+      for (Index t = 0; t < run.count && !counts.empty(); ++t) {
+        if (std::isnan(run.values[t])) continue;
+        const auto level = static_cast<std::size_t>(level_of(run.values[t]));
+        if (level >= counts.size()) counts.resize(level + 1);
+        counts[level] += weight.empty() ? 1 : weight[run.row(t)];
+      }
+    });
+    seen.team().for_each(noise_.size(), [&](Index j, int /*worker*/) {
+      std::vector<double>& cuts = thresholds_[j];
+      std::partial_sum(cuts.begin(), cuts.end(), cuts.begin());
+      const double all = cuts.empty() ? 0 : cuts.back();
+      for (double& cut : cuts)
+        cut = (cut == 0 ? -kEnd : cut == all ? kEnd : normal_quantile(cut / all)) / unit_;
+    });
   }
 
   /// To second order in the prediction's variance.
@@ -250,7 +249,6 @@ class Ordinal : public CellModel {
     for (Index i = 0; i < cells.run.padded(); i += 4) {
       const auto seen = *lanes(cells.run.values + i) >= -kInfinity;
       const Double4 mean = *lanes(cells.mean + i);
-      const Double4 inside = *lanes(terms[kRowCount] + i);
       *lanes(cells.weight + i) =
           seen ? *lanes(found.precision + i) * *lanes(cells.noise + i) : zero;
       *lanes(cells.value + i) = seen ? *lanes(found.value + i) : zero;
@@ -264,23 +262,24 @@ class Ordinal : public CellModel {
       const Double4 score = slope * slope - bend;
       *lanes(terms[kNoiseScore] + i) = seen ? score : zero;
       *lanes(terms[kNoiseInformation] + i) = seen ? bend * bend + score * score / 2 : zero;
-      *lanes(terms[kMeanSum] + i) = inside * mean;
-      *lanes(terms[kSquareSum] + i) = inside * (mean * mean + *lanes(cells.mean_variance + i));
     }
   }
 
   double unit_;
   /// By column, with both ends. Empty for the columns of other families.
   std::vector<std::vector<double>> thresholds_;
-  Array noise_;
+  Array noise_, signal_;
   NormalTail normal_;
 };
 
-const Family kOrdinal("ordinal", [](const FamilyInput& input) {
-  CellModels out;
-  out.push_back(std::make_unique<Ordinal>(input, kOrdinal));
-  return out;
-});
+const Family kOrdinal(
+    "ordinal",
+    [](const FamilyInput& input) {
+      CellModels out;
+      out.push_back(std::make_unique<Ordinal>(input, kOrdinal));
+      return out;
+    },
+    Walk::values);
 
 }  // namespace
 }  // namespace hetpca

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/data/cells.h"
 #include "core/numeric/normal_tail.h"
 
 namespace hetpca {
@@ -14,11 +15,12 @@ constexpr int kMostCensoredSteps = 200;
 constexpr double kCensoredTolerance = 1e-6;
 
 /// Maximum likelihood for a normal column, by EM. `limits` are those of its gaps, in units of the
-/// first guess about the seen values' mean, and `squares` is those values' sum of squares.
-std::array<double, 2> censored_moments(const Array& limits, double seen, double squares,
-                                       const NormalTail& normal) {
+/// first guess about the seen values' mean, with `times` gaps at each. `squares` is those values'
+/// sum of squares.
+std::array<double, 2> censored_moments(const Array& limits, const Array& times, double seen,
+                                       double squares, const NormalTail& normal) {
   const Index count = limits.size();
-  const double all = seen + static_cast<double>(count);
+  const double all = seen + times.sum();
   Array t = Array::Zero(round_up(count, 8));
   Array chance = t;
   Array lambda = t;
@@ -27,8 +29,8 @@ std::array<double, 2> censored_moments(const Array& limits, double seen, double 
   for (int step = 0; step < kMostCensoredSteps; ++step) {
     t.head(count) = (limits - mean) / spread;
     normal.at(t.data(), t.size(), chance.data(), lambda.data());
-    const double first = -lambda.head(count).sum();
-    const double second = (1 - t * lambda).head(count).sum();
+    const double first = -(times * lambda.head(count)).sum();
+    const double second = (times * (1 - t * lambda).head(count)).sum();
     const double shift = (spread * first - seen * mean) / all;
     const double variance = (squares + seen * square(mean) + square(spread) * second) / all;
     const double next = std::sqrt((variance - square(shift)) * all / (all - 1));
@@ -40,24 +42,32 @@ std::array<double, 2> censored_moments(const Array& limits, double seen, double 
   return {mean, spread};
 }
 
+/// The finite columns that pass `is_wanted`.
+template <class Test>
+std::vector<Index> finite_columns(const ColumnSummary& summary, const Test& is_wanted) {
+  std::vector<Index> out;
+  for (Index j = 0; j < summary.count.size(); ++j) {
+    if (is_wanted(j) && summary.high[j] - summary.low[j] < kInfinity) out.push_back(j);
+  }
+  return out;
+}
+
 }  // namespace
 
 ColumnSummary trimmed_summary(const Source& source, const Array& reach, ColumnSummary summary,
                               Team& team) {
-  ColumnSummary trimmed = summary;
-  team.for_each(summary.count.size(), [&](Index j, int /*worker*/) {
-    if (!(reach[j] < kInfinity && summary.spread[j] > 0 &&
-          summary.high[j] - summary.low[j] < kInfinity))
-      return;
-    std::vector<double> values = source.values(j);
+  const std::vector<Index> columns = finite_columns(
+      summary, [&](Index j) { return reach[j] < kInfinity && summary.spread[j] > 0; });
+  source.visit_values(columns, team, [&](Index c, std::vector<double>& values) {
+    const Index j = columns[c];
     const RobustScale scale = robust_scale(values);
     for (double& value : values) {
       if (std::abs(value - scale.median) > reach[j] * scale.spread) value = kNaN;
     }
-    trimmed.set(j, describe(values.data(), static_cast<Index>(values.size())));
-    if (trimmed.spread[j] == 0) return;
-    summary.mean[j] = trimmed.mean[j];
-    summary.spread[j] = trimmed.spread[j];
+    const Description trimmed = describe(values.data(), static_cast<Index>(values.size()));
+    if (trimmed.spread == 0) return;
+    summary.mean[j] = trimmed.mean;
+    summary.spread[j] = trimmed.spread;
   });
   return summary;
 }
@@ -65,85 +75,104 @@ ColumnSummary trimmed_summary(const Source& source, const Array& reach, ColumnSu
 // The divisor is that of cov.wt(): sum w - sum w^2 / sum w.
 ColumnSummary weighted_summary(const Dataset& data, const Array& reach, ColumnSummary summary,
                                Team& team) {
-  const Table table = data.source->table();
-  const Eigen::Map<const Array> weight(data.weight.data(), table.rows());
-  team.for_each(summary.count.size(), [&](Index j, int /*worker*/) {
-    if (!(summary.spread[j] > 0 && summary.high[j] - summary.low[j] < kInfinity)) return;
-    Array z(table.rows());
-    z = (Eigen::Map<const Array>(table.read(j, {0, z.size()}, z.data()), z.size()) -
-         summary.mean[j]) /
-        summary.spread[j];
-    const Array w = (z.abs() <= reach[j]).select(weight, 0);
-    z = (w > 0).select(z, 0);
-    const double mean = (w * z).sum() / w.sum();
+  const Standardised units{finite_columns(summary, [&](Index j) { return summary.spread[j] > 0; }),
+                           summary.mean, summary.spread, 1};
+  if (units.columns.empty()) return summary;
+  const bool trims = (reach < kInfinity).any();
+  Cells all(data.source->lay_out(units, trims ? Walk::values : Walk::none, team), team);
+  // Each value within reach is raised to this power, and the others become 0.
+  const auto within_reach = [&](int power) {
+    return all.mapped([&, power](const Run& run) {
+      Eigen::Map<Array> z(run.values, run.count);
+      z = (z.abs() <= reach[units.columns[run.column]]).select(power * z + (1 - power), 0 * z);
+    });
+  };
+  Matrix weight(all.size(kRows), 2);
+  weight.col(0) = Eigen::Map<const Vector>(data.weight.data(), weight.rows());
+  weight.col(1) = weight.col(0).cwiseAbs2();
+  const Matrix counted =
+      trims ? within_reach(0).times(kColumns, weight) : all.times(kColumns, weight, kMarks);
+  Cells cells = trims ? within_reach(1) : all;
+  const Vector first = cells.times(kColumns, weight.col(0));
+  const Vector second = cells.times(kColumns, weight.col(0), kSquares);
+  for (Index c = 0; c < first.size(); ++c) {
+    const Index j = units.columns[c];
+    const double mean = first[c] / counted(c, 0);
     const double variance =
-        (w * (z - mean).square()).sum() / (w.sum() - w.square().sum() / w.sum());
-    if (!(variance > 0 && variance < kInfinity)) return;
+        (second[c] - mean * first[c]) / (counted(c, 0) - counted(c, 1) / counted(c, 0));
+    if (!(variance > 0 && variance < kInfinity)) continue;
     summary.mean[j] += summary.spread[j] * mean;
     summary.spread[j] *= std::sqrt(variance);
-  });
+  }
   return summary;
 }
 
 ColumnSummary censored_summary(const Dataset& data, ColumnSummary summary, Team& team) {
-  const Index n = data.source->size(kRows);
-  const NormalTail normal;
-  const Table table = data.source->table();
-  team.for_each(summary.count.size(), [&](Index j, int /*worker*/) {
-    if (summary.count[j] < 2 || !(summary.high[j] - summary.low[j] < kInfinity)) return;
-    Array limits(round_up(n, 8));
-    Array cells(round_up(n, 8));
-    data.limit.read_padded(j, {0, n}, kNaN, limits.data());
-    table.read_padded(j, {0, n}, 0, cells.data());
-    Index count = 0;
-    for (Index i = 0; i < n; ++i) {
-      if (std::isnan(cells[i]) && limits[i] < kInfinity) limits[count++] = limits[i];
+  Standardised units = unchanged_columns(summary.count.size());
+  const auto n = static_cast<double>(data.source->size(kRows));
+  units.columns = finite_columns(
+      summary, [&](Index j) { return summary.count[j] >= 2 && summary.count[j] < n; });
+  if (units.columns.empty()) return summary;
+  // By column: each limit of a gap, and then how many gaps in a row have it.
+  std::vector<std::vector<double>> tallies(units.columns.size());
+  Cells(data.source->lay_out(units, Walk::cells, team), team).walk(1, [&](Index, const Run& run) {
+    double limits[kRun];
+    data.limit.read_beside(run, units.columns[run.column], kNaN, limits);
+    std::vector<double>& tally = tallies[run.column];
+    for (Index t = 0; t < run.count; ++t) {
+      if (!(std::isnan(run.values[t]) && limits[t] < kInfinity)) continue;
+      if (tally.empty() || tally.end()[-2] != limits[t]) tally.insert(tally.end(), {limits[t], 0});
+      ++tally.back();
     }
-    if (count == 0) return;
-    const Array below = limits.head(count) - summary.mean[j];
-    const double guess = std::max(summary.spread[j], -below.mean());
+  });
+  const NormalTail normal;
+  team.for_each(static_cast<Index>(tallies.size()), [&](Index c, int /*worker*/) {
+    const Index j = units.columns[c];
+    if (tallies[c].empty()) return;
+    const DataView tally(tallies[c].data(), 2, static_cast<Index>(tallies[c].size()) / 2);
+    const Array below = tally.row(0).array() - summary.mean[j];
+    const Array times = tally.row(1);
+    const double guess = std::max(summary.spread[j], -(times * below).sum() / times.sum());
     if (!(guess > 0)) return;
     const double squares = square(summary.spread[j] / guess) * (summary.count[j] - 1);
-    const auto [mean, spread] = censored_moments(below / guess, summary.count[j], squares, normal);
+    const auto [mean, spread] =
+        censored_moments(below / guess, times, summary.count[j], squares, normal);
     summary.mean[j] += guess * mean;
     summary.spread[j] = guess * spread;
   });
   return summary;
 }
 
-std::vector<Index> useless_values(const DataView& x, const Table& error) {
-  const Index n = x.rows();
+std::vector<Index> useless_values(const PairedColumns& with_errors) {
+  const auto& [x, errors, start] = with_errors;
   std::vector<Index> out;
-  Array errors(round_up(n, 8));
-  for (Index j = 0; j < x.cols(); ++j) {
-    error.read_padded(j, {0, n}, 0, errors.data());
+  for (std::size_t j = 0; j + 1 < start.size(); ++j) {
     std::vector<double> values;
     std::vector<double> theirs;
-    for (Index i = 0; i < n; ++i) {
-      if (std::isnan(x(i, j))) continue;
-      values.push_back(x(i, j));
+    for (Index i = start[j]; i < start[j + 1]; ++i) {
+      if (std::isnan(x[i])) continue;
+      values.push_back(x[i]);
       theirs.push_back(errors[i]);
     }
     if (values.empty()) continue;
     const double usual = robust_scale(theirs).median;
     if (*std::max_element(theirs.begin(), theirs.end()) <= kUselessError * usual) continue;
     const double most = kUselessError * std::max(robust_scale(values).spread, usual);
-    for (Index i = 0; i < n && most > 0; ++i) {
-      if (errors[i] > most && !std::isnan(x(i, j))) out.push_back(i + j * n);
+    for (Index i = start[j]; i < start[j + 1] && most > 0; ++i) {
+      if (errors[i] > most && !std::isnan(x[i])) out.push_back(i);
     }
   }
   return out;
 }
 
-std::vector<Index> mostly_below(const DataView& x, const Table& limit) {
+std::vector<Index> mostly_below(const PairedColumns& with_limits) {
+  const std::vector<Index>& start = with_limits.start;
   std::vector<Index> out;
-  Array padded(round_up(x.rows(), 8));
-  for (Index j = 0; j < x.cols(); ++j) {
-    limit.read_padded(j, {0, x.rows()}, kNaN, padded.data());
-    const auto limits = padded.head(x.rows());
-    const auto values = x.col(j).array();
-    const Index below = (values < limits && limits < kInfinity).count();
-    if (values.hasNaN() && below > (values >= limits).count()) out.push_back(j);
+  for (Index j = 0; j + 1 < static_cast<Index>(start.size()); ++j) {
+    const Eigen::Map<const Array> values(with_limits.values + start[j], start[j + 1] - start[j]);
+    const Eigen::Map<const Array> limits(with_limits.beside + start[j], values.size());
+    if ((values < limits && limits < kInfinity).count() > (values >= limits).count())
+      out.push_back(j);
   }
   return out;
 }

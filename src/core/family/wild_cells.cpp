@@ -63,14 +63,14 @@ class WildCells : public CellModel {
  public:
   explicit WildCells(const FamilyInput& input) : spread_(input.standardised.columns.size()) {
     Array count = spread_;
-    input.team.for_each(spread_.size(), [&](Index j, int /*worker*/) {
-      const Index column = input.standardised.columns[j];
-      std::vector<double> values = input.data.source->values(column);
+    const std::vector<Index>& columns = input.standardised.columns;
+    const auto measure = [&](Index j, std::vector<double>& values) {
       count[j] =
-          is_gaussian(input.setting.family_of(column)) ? static_cast<double>(values.size()) : 0;
+          is_gaussian(input.setting.family_of(columns[j])) ? static_cast<double>(values.size()) : 0;
       spread_[j] =
           values.empty() ? 1 : robust_scale(values).spread * input.standardised.multiplier(j);
-    });
+    };
+    input.data.source->visit_values(columns, input.seen.team(), measure);
     values_ = count.sum();
     variance_ = spread_.square();
   }

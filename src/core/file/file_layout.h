@@ -13,6 +13,9 @@ std::shared_ptr<const Layout> file_layout(std::shared_ptr<Scanner> scanner, Quer
 /// One pass: see Passes::sum(). The widths are multiples of 4.
 Matrix sum_over_file(Scanner& scanner, Query view, Side side, Widths widths, Matrix table);
 
+/// As Passes::walk_all().
+void walk_file(Scanner& scanner, Query view, const VisitRun& visit);
+
 }  // namespace hetpca
 
 #endif

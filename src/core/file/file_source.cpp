@@ -13,6 +13,8 @@ namespace {
 constexpr Index kMostBlocksSought = 10;
 /// Two lines with this share of their cells have at least half the overlap that chance would give.
 constexpr double kWellFilled = 0.59;
+/// Whole columns are gathered until they have this many cells, as the largest block does.
+constexpr Index kMostGathered = Index{1} << 25U;
 
 Rows all_lines(Index count) {
   Rows out(count);
@@ -90,6 +92,25 @@ class FileSource : public Source {
     throw std::logic_error("a file is not read by single columns");
   }
 
+  void visit_values(const std::vector<Index>& columns, Team& team,
+                    const VisitValues& visit) const override {
+    const auto count = static_cast<Index>(columns.size());
+    const Index width = divide_up(kMostGathered, size(kRows));
+    for (Index first = 0; first < count; first += width) {
+      const Index d = std::min(width, count - first);
+      std::vector<std::vector<double>> gathered(d);
+      for (std::vector<double>& column : gathered) column.reserve(size(kRows));
+      const Query view{Query::Kind::walk,
+                       within({columns.begin() + first, columns.begin() + first + d}),
+                       Array::Zero(d), Array::Ones(d)};
+      walk_file(*scanner_, view, [&](const Run& run) {
+        std::copy_if(run.values, run.values + run.count, std::back_inserter(gathered[run.column]),
+                     [](double value) { return !std::isnan(value); });
+      });
+      team.for_each(d, [&](Index c, int /*worker*/) { visit(first + c, gathered[c]); });
+    }
+  }
+
   Array flat_rows(const std::vector<Index>& columns) const override {
     return rows_within(columns).flat();
   }
@@ -115,9 +136,8 @@ class FileSource : public Source {
     return std::make_shared<FilePattern>(scanner_, within(columns), std::move(counts));
   }
 
-  std::shared_ptr<const Layout> lay_out(const Standardised& standardised, bool with_gaps,
+  std::shared_ptr<const Layout> lay_out(const Standardised& standardised, Walk /*walk*/,
                                         Team& team) const override {
-    if (with_gaps) throw std::logic_error("only plain cells can be read from a file");
     const auto d = static_cast<Index>(standardised.columns.size());
     Query view{Query::Kind::sum, within(standardised.columns), Array(d), Array(d)};
     Array squares = Array::Zero(d);

@@ -57,20 +57,6 @@ Answer survey_block(const Query& part, const Table& table, const std::vector<Ind
   return {std::move(by_row.table), std::move(by_column)};
 }
 
-/// Has `change` see a block's runs where they lie in the whole view.
-VisitRun moved(const VisitRun& change, Side cut, Index origin) {
-  return [&change, cut, origin](Run run) {
-    (cut == kRows ? run.first : run.column) += origin;
-    int offsets[kRun];
-    if (const Index odd = run.first % 8; odd > 0) {
-      std::iota(offsets, offsets + run.count, static_cast<int>(odd));
-      run.first -= odd;
-      run.offsets = offsets;
-    }
-    change(run);
-  };
-}
-
 Cells block_cells(const Query& part, const Table& table, std::vector<Index> columns, Side cut,
                   Team& team) {
   Standardised units{std::move(columns), Array(table.columns()), Array(table.columns())};
@@ -84,7 +70,8 @@ Cells block_cells(const Query& part, const Table& table, std::vector<Index> colu
     rows.topRows(table.rows()) = part.term[kRows].topRows(table.rows());
     cells = cells.less({std::move(rows), part.term[kColumns]});
   }
-  for (const VisitRun& change : part.changes) cells = cells.mapped(moved(change, cut, part.origin));
+  for (const BlockChange& change : part.changes)
+    cells = change(cells, {cut, part.origin, part.all_rows});
   return cells;
 }
 
@@ -116,6 +103,15 @@ void merge_surveys(Side side, Matrix& into, const Matrix& more) {
 
 }  // namespace
 
+Run BlockPlace::in_view(Run run, int* offsets) const {
+  (cut == kRows ? run.first : run.column) += origin;
+  if (run.first + run.padded() > round_up(rows, 8)) {
+    std::iota(offsets, offsets + run.count, 0);
+    run.offsets = offsets;
+  }
+  return run;
+}
+
 Description description_in(const Matrix& survey, Index j) {
   const double* at = &survey(0, j);
   return {at[0], at[1], at[2], at[3], at[4], at[5], at[6]};
@@ -144,7 +140,8 @@ Query part_of(const Query& query, Side cut, Range lines) {
             entries(query.weight, crossing),
             query.settings,
             query.work,
-            query.origin + kept.first};
+            query.origin + kept.first,
+            query.all_rows};
   if (query.work.by_row.rows() > 1)
     out.work.by_row = query.work.by_row.middleRows(kept.first, kept.count);
   out.work.origin += kept.first;

@@ -1,11 +1,23 @@
 #ifndef HETPCA_CORE_FILE_QUERY_H
 #define HETPCA_CORE_FILE_QUERY_H
 
+#include "core/data/cells.h"
 #include "core/data/columns.h"
-#include "core/data/layout.h"
 #include "core/parallel/team.h"
 
 namespace hetpca {
+
+/// Where a block lies in the whole view, which has this many rows.
+struct BlockPlace {
+  Side cut;
+  Index origin, rows;
+
+  /// A run of the block's, as one of the view's. `offsets` is scratch space for kRun of them.
+  Run in_view(Run run, int* offsets) const;
+};
+
+/// Gives a block's cells after one more step of a view.
+using BlockChange = std::function<Cells(const Cells& block, const BlockPlace& place)>;
 
 /// What a pass is to find out about some rows and columns of a file. It is plain data, but for
 /// `changes`, so it can be sent to another machine.
@@ -18,7 +30,7 @@ struct Query {
   /// A cell is (x - centre) * multiplier, less its lines' vectors in `term`, after the `changes`.
   Array centre = {}, multiplier = {};
   std::array<Matrix, 2> term = {};
-  std::vector<VisitRun> changes = {};
+  std::vector<BlockChange> changes = {};
   /// The side whose sums are wanted, and the records: see Passes. For gram_times they are that
   /// side's own, and `weight` has one entry per crossing line, or none if all are 1.
   Side side = kRows;
@@ -30,6 +42,8 @@ struct Query {
   RowWork work = {};
   /// For a part: where its lines start among those of the whole query, on the side that is cut.
   Index origin = 0;
+  /// And the whole query's rows, if it has `changes`.
+  Index all_rows = 0;
 };
 
 /// By side, one column per line in view, or empty.

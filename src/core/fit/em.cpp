@@ -301,6 +301,10 @@ Tally Em::weigh() {
 // The new variances wait for the next weighing: until then the steps keep those of the weights.
 void Em::observe(bool settling) {
   const Tally tally = weigh();
+  if (problem_->traits.latent_values) {
+    problem_->likelihood->set_signal(
+        signal_variance(state_.posterior, problem_->line_weights()[kRows], problem_->cells.team()));
+  }
   problem_->likelihood->learn(tally, false);
   double taken = 1;
   // One shared variance overshoots by about twice the share of the cells that the fit uses up.

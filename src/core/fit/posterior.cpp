@@ -23,6 +23,13 @@ Matrix unpack_triangle(const Vector& packed, Index size) {
   return out;
 }
 
+Vector pack_triangle(const Matrix& symmetric) {
+  Vector out(triangle(symmetric.rows()));
+  for (Index i = 0; i < symmetric.rows(); ++i)
+    out.segment(triangle(i), i + 1) = symmetric.col(i).head(i + 1);
+  return out;
+}
+
 Index Covariances::size() const {
   if (basis.size() > 0) return basis.rows();
   return static_cast<Index>(std::sqrt(2 * static_cast<double>(entries.cols())));

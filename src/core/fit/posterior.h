@@ -16,6 +16,7 @@ Array pad(const Array& values, double filler);
 
 /// The symmetric matrix whose triangle is `packed`.
 Matrix unpack_triangle(const Vector& packed, Index size);
+Vector pack_triangle(const Matrix& symmetric);
 
 /// One covariance matrix per line. With no entries, all are zero.
 struct Covariances {

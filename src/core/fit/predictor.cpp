@@ -37,15 +37,26 @@ Predict predictions(const Posterior& rows, const Posterior& columns,
     const Run& run = cells.run;
     mean.at(run, cells.mean);
     second.at(run, cells.mean_variance);
+    const double* row_variance = run.gather(variance[kRows].data(), cells.noise);
     vectorised([&] {
       for (Index i = 0; i < run.padded(); i += kPackSize) {
         const Pack m = load(cells.mean + i);
         store(larger(load(cells.mean_variance + i) - m * m, pack_of(0)), cells.mean_variance + i);
-        store(variance[kColumns][run.column] * load(&variance[kRows][run.first + i]),
-              cells.noise + i);
+        store(variance[kColumns][run.column] * load(row_variance + i), cells.noise + i);
       }
     });
   };
+}
+
+// E (g'h)^2 is the sum of E[g g'] times E[h h'], entry by entry.
+Array signal_variance(const std::array<Posterior, 2>& posterior, const Array& row_weight,
+                      Team& team) {
+  const Matrix& rows = posterior[kRows].mean;
+  const Array share = row_weight / row_weight.sum();
+  const Matrix moment = moments(posterior[kRows], share, rows.cols(), team).total();
+  const Vector mean = cross_product(rows.topRows(share.size()), share.matrix());
+  return product(moment_table(posterior[kColumns], 2), pack_triangle(moment)).array() -
+         product(posterior[kColumns].mean, mean).array().square();
 }
 
 // With a shared basis B, h' C h is the sum of D (B'h)^2, which needs no triangles.

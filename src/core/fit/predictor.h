@@ -14,6 +14,10 @@ Predict predictions(const Posterior& rows, const Posterior& columns,
 /// The variance of a cell's mean that comes from the posterior of one side's vectors.
 LowRank variance_from(Side side, const std::array<Posterior, 2>& posterior);
 
+/// By column, padded: the variance of its predictions over the rows, with their own uncertainty.
+Array signal_variance(const std::array<Posterior, 2>& posterior, const Array& row_weight,
+                      Team& team);
+
 }  // namespace hetpca
 
 #endif

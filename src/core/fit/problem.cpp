@@ -6,11 +6,10 @@ namespace hetpca {
 
 Problem::Problem(const Dataset& data, const Standardised& columns, const Spec& spec, Team& team)
     : standardised(columns),
-      seen(data.source->lay_out(columns, !has_plain_cells(data, spec.cells), team), team),
-      likelihood(
-          has_plain_cells(data, spec.cells)
-              ? nullptr
-              : std::make_shared<Likelihood>(FamilyInput{data, columns, spec.cells, team}, seen)),
+      seen(data.source->lay_out(columns, walk_needed(data, spec.cells), team), team),
+      likelihood(walk_needed(data, spec.cells) == Walk::none
+                     ? nullptr
+                     : std::make_shared<Likelihood>(FamilyInput{data, columns, spec.cells, seen})),
       cells(likelihood ? likelihood->working_cells() : seen),
       noise_is_held(likelihood != nullptr),
       levels(*data.source, columns.columns, spec.noise.rows, data.group),

@@ -23,16 +23,12 @@ Array gap_variance(const Problem& problem, const Fit& fit, const Scores& scores,
   const Index n = problem.size(kRows);
   const Index d = problem.size(kColumns);
   const Posterior& columns = fit.model.columns;
-  const Index size = columns.mean.cols();
   const auto vectors = scores.rows.mean.topRows(n);
   Matrix typical = cross_product(vectors, vectors);
   typical.topLeftCorner(fit.model.rank(), fit.model.rank()) +=
       unpack_triangle(scores.spread, fit.model.rank());
   typical /= static_cast<double>(n);
-  Vector pairs(triangle(size));
-  for (Index i = 0; i < size; ++i) {
-    for (Index j = 0; j <= i; ++j) pairs[triangle(i, j)] = (i == j ? 1 : 2) * typical(i, j);
-  }
+  const Vector pairs = pack_triangle(2 * typical - Matrix(typical.diagonal().asDiagonal()));
   const Array noise = scores.row_variance.head(n).mean() * fit.model.column_variance;
   // Rows' and columns' factors need not multiply to what a column really shows.
   return (problem.has_equal_noise() ? noise : noise.min(own)) +
@@ -48,7 +44,7 @@ Cells sound_cells(const Problem& problem, const Model& model, const Scores& scor
   const auto drawn_back = [](const WorkingRun& cells, Index t) {
     return cells.mean[t] + cells.sound[t] * (cells.run.values[t] - cells.mean[t]);
   };
-  const Index kept_rows = problem.seen.is_implicit() ? 0 : problem.size(kRows);
+  const Index kept_rows = problem.cells.is_implicit() ? 0 : problem.size(kRows);
   const auto kept = std::make_shared<Eigen::MatrixXf>(kept_rows, problem.size(kColumns));
   const Index pieces = problem.seen.pieces(1);
   LineSums wild(problem.seen, kColumns, pieces);
@@ -77,15 +73,14 @@ Cells sound_cells(const Problem& problem, const Model& model, const Scores& scor
 // Zero-filling shrinks the Gram matrix by q^2 off its diagonal and by q on it, for q the observed
 // share. Undoing that widens the noise's semicircle by 1 / q, to a radius e. An eigenvalue x above
 // the diagonal's mean then stands for (x + sqrt(x^2 - e^2)) / 2 of signal, and the rest is noise.
-Vector next_values(Cells& residual, const Array& squares, Index count) {
+Vector next_values(Cells& residual, LineWeights weight, const Array& squares, Index count) {
   const Side side = residual.shorter();
   const auto across = static_cast<double>(residual.size(residual.longer()));
   const Array counts = residual.pattern().counts(side);
   const Array share = counts.max(kLeastLineShare * counts.mean()) / across;
-  LineWeights weight = equal_weights(residual);
-  weight[side] = share.square().inverse();
+  weight[side] /= share.square();
   SpectrumRequest request{count, kNarrowBlock, residual.complete() ? kClose : kRoughNext,
-                          squares * (weight[side] - share.inverse())};
+                          squares * (share.square().inverse() - share.inverse())};
   if (residual.is_streamed() && !residual.complete()) {
     request.block = kWideBlock;
     request.limits = kFewPasses;
@@ -123,22 +118,16 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
         shifted.times(kColumns, weight).array() / seen;
   }
   Cells residual = cells.less({problem.with_design(projected), axes});
-  if (problem.is_weighted) {
-    const VisitRun by_root_weight = scaling(problem.row_weight.sqrt(), Array::Ones(seen.size()));
-    cells = cells.mapped(by_root_weight);
-    residual = residual.mapped(by_root_weight);
-    projected.array().colwise() *= weight.array().sqrt();
-  }
   const Side side = cells.shorter();
-  const Array left = residual.squares(side);
+  const Array left = weighted_squares(residual, problem.line_weights(), side);
   const Index count = std::min(kNextValues, cells.size(side) - k);
-  Scree out{projected.colwise().squaredNorm(), left.sum(),
-            count > 0 ? next_values(residual, left, count) : Vector()};
+  Scree out{cross_product(projected.cwiseAbs2(), weight), left.sum(),
+            count > 0 ? next_values(residual, problem.line_weights(), left, count) : Vector()};
   if (problem.cells.complete()) return out;
 
   const Array divisor =
       seen * (1 - problem.design_effect() / cells.pattern().counts(kColumns)).max(0.1);
-  const Array own = cells.squares(kColumns) / divisor;
+  const Array own = weighted_squares(cells, problem.line_weights(), kColumns) / divisor;
   const Array per_gap = gap_variance(problem, fit, scores, own);
   const Vector in_gaps = (static_cast<double>(n) - seen + lost) * per_gap;
   const Vector along_gaps = cross_product(model.rotation.cwiseAbs2(), in_gaps);

@@ -115,7 +115,7 @@ Matrix level_counts(const Source& source, const std::vector<Index>& columns,
                     const std::vector<int>& level, Team& team) {
   Standardised picked = unchanged_columns(source.size(kColumns));
   picked.columns = columns;
-  Cells cells(source.lay_out(picked, false, team), team);
+  Cells cells(source.lay_out(picked, Walk::none, team), team);
   Matrix member =
       Matrix::Zero(cells.size(kRows), *std::max_element(level.begin(), level.end()) + 1);
   for (Index i = 0; i < member.rows(); ++i) member(i, level[i]) = 1;

@@ -61,7 +61,7 @@ void for_replicates(const Refitting& job, Index replicates, Index shares, Range 
 void reduce_wide(Refitting& job, Team& team) {
   const Index n = job.data.source->size(kRows);
   if (n > kMostRowsReduced || job.spec.scaling.scale.isNaN().any()) return;
-  if (job.rotation != Rotation::none || !has_plain_cells(job.data, job.spec.cells)) return;
+  if (job.rotation != Rotation::none || walk_needed(job.data, job.spec.cells) != Walk::none) return;
   const Standardised standardised = survey_columns(job.data, job.spec, team);
   if (static_cast<Index>(standardised.columns.size()) < 2 * n) return;
   Problem problem(job.data, standardised, job.spec, team);
