@@ -1,19 +1,7 @@
 # A fit to an HDF5 file of 1e9 cells, which takes 8 GB of disk while the script runs.
 
 source("bench/shared/common.R")
-
-# Ten components and unit noise, with 10% missing. Gives the true axes.
-write_planted <- function(path, n, d) {
-  axes <- qr.Q(qr(matrix(rnorm(d * 10), d)))
-  rhdf5::h5createFile(path)
-  rhdf5::h5createDataset(path, "x", c(n, d), chunk = c(200, d), level = 0, filter = "NONE")
-  for (rows in split(seq_len(n), (seq_len(n) - 1) %/% 2000)) {
-    scores <- matrix(rnorm(length(rows) * 10), ncol = 10) %*% diag(seq(20, 6, length.out = 10))
-    block <- hide(tcrossprod(scores, axes) + rnorm(length(rows) * d), 0.1)
-    rhdf5::h5write(block, path, "x", start = c(rows[1], 1), count = dim(block))
-  }
-  axes
-}
+source("bench/shared/files.R")
 
 # In a fresh process, whose whole peak is the memory. Passes are the bytes that this process read,
 # over the file's size, so they do not count a worker's.
@@ -42,7 +30,8 @@ fit_file <- function(path, axes, workers, threads) {
 
 on_file <- function(n, workers, threads) {
   path <- withr::local_tempfile(fileext = ".h5")
-  axes <- write_planted(path, sized(n, 2000), 1e4)
+  axes <- planted_axes(1e4)
+  write_rows(path, sized(n, 2000), 1e4, planted_rows(axes))
   Map(fit_file, path, list(axes), workers, threads)
 }
 part("file", 1, on_file(1e5, 0, 2))

@@ -1,0 +1,86 @@
+# What decides whether many machines help a file's fit: the bytes that go to and from a worker in a
+# pass, and the time for which the main process works alone. The shares are run here in turn, so
+# that any number of workers can be measured on one machine.
+
+source("bench/shared/common.R")
+source("bench/shared/files.R")
+
+# Stands in for a plan's workers. `ledger$passes` gets a line for each pass.
+workers_in_turn <- function(ledger) {
+  function(work, share, fixed, threads) {
+    one <- function(own) {
+      sent <- serialize(c(list(own), fixed, threads = 1L), NULL, xdr = FALSE)
+      start <- Sys.time()
+      back <- serialize(do.call(work, unserialize(sent)), NULL, xdr = FALSE)
+      busy <- as.double(Sys.time() - start, units = "secs")
+      cost <- c(sent = length(sent), back = length(back), busy = busy)
+      list(answer = unserialize(back), cost = cost)
+    }
+    done <- lapply(share, one)
+    ledger$passes <- rbind(ledger$passes, rowSums(vapply(done, `[[`, numeric(3), "cost")))
+    lapply(done, `[[`, "answer")
+  }
+}
+
+traffic <- function(kind, path, workers) {
+  ledger <- new.env()
+  utils::assignInNamespace("on_workers", workers_in_turn(ledger), "hetpca")
+  utils::assignInNamespace("count_workers", function() workers, "hetpca")
+  x <- HDF5Array::HDF5Array(path, "x")
+  family <- if (kind == "counts") "count" else "gaussian"
+  time <- system.time(hetpca(x, 10, family = family, threads = 1))[["elapsed"]]
+  passes <- as.data.frame(ledger$passes)
+  data.frame(
+    kind, rows = nrow(x), columns = ncol(x), workers, passes = nrow(passes),
+    usual_mb_to_worker = stats::median(passes$sent) / workers / 2^20,
+    usual_mb_from_worker = stats::median(passes$back) / workers / 2^20,
+    all_mb = sum(passes$sent, passes$back) / 2^20, worker_seconds = sum(passes$busy),
+    main_seconds = time - sum(passes$busy), serial_share = 1 - sum(passes$busy) / time
+  )
+}
+
+# Each gives a function that draws some rows, with ten components.
+tables <- list(
+  gaps = function(d) planted_rows(planted_axes(d)),
+  counts = function(d) {
+    loadings <- matrix(stats::rnorm(10 * d, sd = 0.2), 10)
+    level <- stats::rnorm(d, -2, 1)
+    function(n) {
+      margins <- outer(stats::rnorm(n, 0, 0.5), level, "+")
+      logs <- matrix(stats::rnorm(n * 10), n) %*% loadings + margins
+      matrix(stats::rpois(n * d, exp(logs)), n)
+    }
+  }
+)
+
+on_table <- function(kind, n, d, workers) {
+  path <- withr::local_tempfile(fileext = ".h5")
+  write_rows(path, sized(n, 500), d, tables[[kind]](d))
+  do.call(rbind, lapply(workers, traffic, kind = kind, path = path))
+}
+
+# A wide table shows the costs by column and by cell, and a tall one those by row. The main process
+# sends and receives one share at a time, at `bytes_a_second`.
+projection <- function(wide, tall, rows = 1e6, bytes_a_second = 1e9 / 8) {
+  by_row <- rows / tall$rows * wide$passes / tall$passes
+  parts <- c(
+    workers = wide$worker_seconds * rows / wide$rows / wide$workers,
+    main = wide$main_seconds + by_row * tall$main_seconds,
+    network = (wide$all_mb + by_row * tall$all_mb) * 2^20 / bytes_a_second
+  )
+  data.frame(
+    kind = wide$kind, passes = wide$passes, t(parts) / 60, projected_minutes = sum(parts) / 60,
+    on_one_core = (parts[["workers"]] * wide$workers + parts[["main"]]) / 60
+  )
+}
+
+measured <- function(kind) {
+  list(
+    wide = on_table(kind, 4500, 3e4, c(2, 32)), short = on_table(kind, 1e5, 200, 2),
+    tall = on_table(kind, 4e5, 200, 2)
+  )
+}
+found <- NULL
+part("traffic", 1, unlist(found <- lapply(names(tables), measured), recursive = FALSE))
+cat("\nMinutes for 1,000,000 x 30,000 on 32 workers, at 1 Gbit/s. This is a projection.\n")
+report(lapply(found, function(own) projection(own$wide[2, ], own$tall)))
