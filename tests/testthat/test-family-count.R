@@ -76,7 +76,7 @@ test_that("sparse matrices, files and containers give the matrix's fit without b
     expect_lte(file$largest, 2000)
   }
   expect_same_fit(quietly(fit_counts(as_cells(x), 1)), dense)
-  expect_refused(unheld(fit_counts(as_cells(x), 1)), "family = \"count\"")
+  expect_same_fit(unheld(quietly(fit_counts(as_cells(x), 1))), dense, 1e-3)
 })
 
 test_that("workers sweep their own blocks of a file, with the identical result", {
