@@ -32,10 +32,10 @@
 #'
 #' @section Files:
 #' A plain fit takes one pass for each iteration and about a dozen more. It takes two for each if
-#' the rows' noise varies, or if the chunks are too tall to be read by rows. Other kinds of cell take
-#' three, and `robust` two more for every 3e7 cells. The rank test and the reliability take hundreds,
-#' though refits share theirs, so give `rank.` and few `replicates` for a large file. Counts are
-#' always read by rows, so their chunks should not be tall.
+#' the rows' noise varies, or if the chunks are too tall to be read by rows. Other kinds of cell
+#' take three, and `robust` two more for every 3e7 cells. The rank test and the reliability take
+#' hundreds, though refits share theirs, so give `rank.` and few `replicates` for a large file.
+#' Counts are always read by rows, so their chunks should not be tall.
 #'
 #' Under a [future::plan()] each worker reads its own blocks and returns their sums, with the
 #' identical result. The file must be at the same path for all of them. That holds for plain cells,
@@ -46,9 +46,9 @@
 #' an error if the file has moved or changed.
 #'
 #' @section Limits:
-#' * [hetpca_impute()], [hetpca_denoise()], [hetpca_outliers()] and `residuals()` hold the table as a
-#'   matrix, up to `hetpca.max_cells`. Beyond that, pass some rows at a time as `newdata`. A file is
-#'   filled into a matrix, and never written to.
+#' * [hetpca_impute()], [hetpca_denoise()], [hetpca_outliers()] and `residuals()` hold the table as
+#'   a matrix, up to `hetpca.max_cells`. Beyond that, pass some rows at a time as `newdata`. A file
+#'   is filled into a matrix, and never written to.
 #' * With gaps, each column has a covariance matrix, so memory grows with their number times the
 #'   square of the rank. So has each row, in the rank test and unless the rows' noise is equal and
 #'   the cells are plain.
@@ -124,7 +124,8 @@ working_form <- function(source, whole = NULL, are_counts = FALSE) {
 }
 
 as_matrix <- function(source) {
-  with_blank_rows(if (is_file(source)) read_whole(source) else as.matrix(source), blank_rows(source))
+  x <- if (is_file(source)) read_whole(source) else as.matrix(source)
+  with_blank_rows(x, blank_rows(source))
 }
 
 # Makes some rows all gaps. A source only notes them, and they are not `used`.

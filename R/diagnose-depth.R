@@ -26,13 +26,13 @@ looks_like_counts <- function(problem) {
   measured <- measured_columns(problem)
   columns <- lapply(problem$columns[c("count", "low", "high", "mean", "spread")], `[`, measured)
   ends <- c(columns$low, columns$high)
-  if (length(measured) < fewest_count_columns || min(ends) < 0 || any(ends != round(ends))) {
+  if (any(length(measured) < fewest_count_columns, ends < 0, ends != round(ends))) {
     return(FALSE)
   }
   least_ratio <- least_count_variance * exp(-sqrt(2 / columns$count))
   is_steady <- mean(columns$spread^2 < least_ratio * columns$mean) > most_steady_share
   has_ceiling <- mean(columns$high >= near_ceiling * max(columns$high)) >= ceiling_share
-  if (is_steady || has_ceiling || max(columns$high) <= most_rating_levels) {
+  if (any(is_steady, has_ceiling, max(columns$high) <= most_rating_levels)) {
     return(FALSE)
   }
   found <- inspect_columns(cpp_small_counts, problem, sampled_columns(problem))

@@ -106,8 +106,8 @@ part("forecasts", 6, list(
 draws_cover <- function(table, x, n) {
   columns <- order(-colSums(x > 0))[c(3, 6)]
   models <- function(x) {
-    logs <- log1p(x[, columns])
-    list(stats::lm(logs[, 1] ~ 1), stats::lm(logs[, 1] ~ logs[, 2]))
+    logs <- data.frame(a = log1p(x[, columns[1]]), b = log1p(x[, columns[2]]))
+    list(stats::lm(a ~ 1, logs), stats::lm(a ~ b, logs))
   }
   truth <- vapply(models(x), function(model) utils::tail(stats::coef(model), 1), 1)
   cbind(table, averaged(100, function() {

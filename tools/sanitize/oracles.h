@@ -72,8 +72,7 @@ inline void test_new_family(Team& team) {
       1, {true, Array::Zero(kD), Array::Constant(kD, kNaN)}, {RowNoise::equal, false}, {1e-5, 300}};
   spec.cells.family.assign(kD, &family_named("poisson"));
   spec.cells.family[0] = spec.cells.family[1] = &family_named("gaussian");
-  const Standardised raw = unchanged_columns(kD);
-  const Poisson counts({data, raw, spec.cells, team});
+  const Poisson counts(data);
   Matrix x(kN, kD);
   for (Index i = 0; i < kN; ++i) {
     const Vector signal = stream.normal() * axis;

@@ -12,7 +12,7 @@ namespace hetpca {
 
 class Poisson : public CellModel {
  public:
-  explicit Poisson(const FamilyInput& input) : offset_(input.data.offset) {}
+  explicit Poisson(const Dataset& data) : offset_(data.offset) {}
 
   void read(WorkingRun& cells, Terms /*terms*/) const override {
     for (Index t = 0; t < cells.run.padded(); ++t) {
@@ -55,7 +55,7 @@ class Poisson : public CellModel {
 
 inline const Family kPoisson("poisson", [](const FamilyInput& input) {
   CellModels out;
-  out.push_back(std::make_unique<Poisson>(input));
+  out.push_back(std::make_unique<Poisson>(input.data));
   return out;
 });
 

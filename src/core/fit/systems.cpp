@@ -19,8 +19,9 @@ HETPCA_INLINE void weigh_moments(ConstPacksOf<P> mean, Index size, ConstPacksOf<
   }
 }
 
-HETPCA_INLINE void take_out_known(ConstPacks own, Index size, Index unknowns, Pack squares,
+HETPCA_INLINE void take_out_known(ConstPacks own, Index size, Index unknowns, const Pack& start,
                                   const Systems& out) {
+  Pack squares = start;
   for (Index a = size; a-- > unknowns;) {
     squares = squares + own[a] * (own[a] * out.gram[triangle(a, a)] - 2 * out.right[a]);
     for (Index i = 0; i < a; ++i) {
