@@ -166,7 +166,7 @@ check_whole <- function(x, whole) {
 # Some columns as a matrix.
 source_columns <- function(source, picked) {
   if (is.matrix(source)) {
-    source[, picked, drop = FALSE]
+    if (identical(picked, seq_len(ncol(source)))) source else source[, picked, drop = FALSE]
   } else if (is_file(source)) {
     with_blank_rows(read_cells(source, seq_len(nrow(source)), picked), blank_rows(source))
   } else {

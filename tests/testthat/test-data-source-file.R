@@ -4,16 +4,16 @@ test_that("a file is read in blocks, a few times over, and the fit holds only it
   file <- as_file(x)
   fit <- unheld(hetpca(file, 2))
   expect_lte(file$largest, 2000)
-  expect_lte(file$read / length(x), 25)
+  expect_lte(file$read / length(x), 20)
   expect_identical(fit$data, file)
 })
 
-test_that("a file too large for one Gram matrix takes at most 25 passes too", {
+test_that("a file too large for one Gram matrix takes at most 20 passes too", {
   set.seed(1)
   x <- hide(planted(1200, 520, c(20, 12))$x, 0.1)
   file <- as_file(x)
   fit <- unheld(hetpca(file, 2))
-  expect_lte(file$read / length(x), 25)
+  expect_lte(file$read / length(x), 20)
   expect_same_fit(fit, hetpca(x, 2))
 })
 
@@ -80,12 +80,27 @@ test_that("workers read their own blocks, with the identical result", {
   read <- files[[1]]$read
   expect_identical(lapply(files, run), here)
   expect_lt(files[[1]]$read - read, length(x))
-  dying <- as_file(x)
-  rm("cells", envir = dying)
-  fetch <- function() if (Sys.getpid() == owner) x else tools::pskill(Sys.getpid(), 9)
-  environment(fetch) <- list2env(list(x = x, owner = Sys.getpid()), parent = baseenv())
-  makeActiveBinding("cells", fetch, dying)
-  expect_refused(suppressWarnings(run(dying)), "worker.*Reset the plan")
+})
+
+test_that("a worker that is killed in the middle of the fit is an error, and no hang", {
+  skip_on_cran()
+  skip_if_not_installed("future.apply")
+  set.seed(8)
+  x <- hide(planted(330, 30, c(9, 7))$x, 0.1)
+  # The workers note each read here, since they are sent a new copy of the handle for each pass.
+  reads <- withr::local_tempfile(lines = "")
+  fetch <- function() {
+    if (Sys.getpid() != owner) cat("+", file = reads, append = TRUE)
+    if (Sys.getpid() != owner && file.size(reads) > 30) tools::pskill(Sys.getpid(), 9)
+    x
+  }
+  environment(fetch) <- list2env(list(x = x, owner = Sys.getpid(), reads = reads), NULL, baseenv())
+  file <- as_file(x)
+  rm("cells", envir = file)
+  makeActiveBinding("cells", fetch, file)
+  local_workers()
+  expect_refused(suppressWarnings(unheld(hetpca(file, 2))), "worker.*Reset the plan")
+  expect_gt(file.size(reads), 30)
 })
 
 test_that("a scheduler's jobs give the identical result", {

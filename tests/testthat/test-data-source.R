@@ -120,3 +120,25 @@ test_that("blocks that share no column, and planned gaps, are seen in every sour
     expect_same_fit(unheld(hetpca(hold(forms), 2)), hetpca(forms, 2), 1e-3)
   }
 })
+
+test_that("a long table too wide for the cache gives a file's fit, on any threads", {
+  set.seed(20)
+  withr::local_options(hetpca.max_cells = 1.3e6, cli.progress_show_after = Inf)
+  x <- hide(planted(1300, 1100, 30 + 2 * (1:31))$x, 0.8)
+  fit <- function(table, threads = 2) hetpca(table, 31, threads = threads)[c("rotation", "x")]
+  long <- fit(as_cells(x))
+  expect_equal(long, fit(as_file(x)), tolerance = 1e-3)
+  expect_identical(long, fit(as_cells(x), 1))
+})
+
+test_that("a high rank's rough start ends at the fit of a file, which takes exact steps alone", {
+  set.seed(21)
+  withr::local_options(cli.progress_show_after = Inf)
+  for (shape in list(c(500, 260), c(260, 500))) {
+    x <- hide(planted(shape[1], shape[2], 6 + (1:20))$x, 0.3)
+    exact <- withr::with_options(list(hetpca.max_cells = 1.2e5), {
+      quietly(hetpca(as_file(x), 20))
+    })
+    expect_same_fit(hetpca(x, 20), exact, 1e-3)
+  }
+})

@@ -23,6 +23,14 @@ void read_rows(const Records& from, Range lines, Power power, Matrix& to) {
   }
 }
 
+/// A visit that takes several strips, one at a time.
+Cells::Visit by_strips(const Cells::Visit& visit) {
+  return [&visit](Range lines, const Records& records) {
+    for (Index at = 0; at < lines.count; at += kStrip)
+      visit({lines.first + at, std::min(kStrip, lines.count - at)}, records.from(at));
+  };
+}
+
 }  // namespace
 
 Cells::Cells(std::shared_ptr<const Layout> layout, Team& team)
@@ -63,20 +71,26 @@ Index Cells::pieces(Index width) const {
   return std::min(divide_up(size(longer()), kStrip), std::clamp<Index>(affordable, 2, kMostPieces));
 }
 
-void Cells::deal_strips(Index pieces, const std::function<void(Index, Index, int)>& visit) const {
+void Cells::deal_strips(Index pieces, Index at_once,
+                        const std::function<void(Index, Range, int)>& visit) const {
   const Index strips = divide_up(size(longer()), kStrip);
   team().for_each(pieces, [&](Index piece, int worker) {
-    for (Index s = strips * piece / pieces; s < strips * (piece + 1) / pieces; ++s) {
+    const Index end = std::min(strips * (piece + 1) / pieces * kStrip, size(longer()));
+    for (Index first = strips * piece / pieces * kStrip; first < end; first += at_once * kStrip) {
       team().monitor().check();
-      visit(piece, s, worker);
+      visit(piece, {first, std::min(at_once * kStrip, end - first)}, worker);
     }
   });
 }
 
+Index Cells::strips_at_once(Widths widths) const {
+  return layout_->strips_at_once(widths[kMarks] + widths[kValues] + widths[kSquares]);
+}
+
 void Cells::for_each_strip(Index pieces,
                            const std::function<void(Index, Range, Range)>& visit) const {
-  deal_strips(pieces, [&](Index piece, Index s, int /*worker*/) {
-    const auto [rows, columns] = strip_ranges(pattern(), s);
+  deal_strips(pieces, 1, [&](Index piece, Range lines, int /*worker*/) {
+    const auto [rows, columns] = strip_ranges(pattern(), lines.first / kStrip);
     visit(piece, rows, columns);
   });
 }
@@ -104,12 +118,13 @@ void Cells::sum_longer(Widths widths, const Visit& produce, const Visit& consume
     records.clear(lines.count);
     produce(lines, records);
   });
-  team().for_each(divide_up(size(longer()), kStrip), [&](Index s, int worker) {
-    const Range lines = strip_of(size(longer()), s);
+  const Index most = kStrip * strips_at_once(widths);
+  team().for_each(divide_up(size(longer()), most), [&](Index item, int worker) {
+    const Range lines{item * most, std::min(most, size(longer()) - item * most)};
     const Records sums = strip_buffers_[worker].records(lines.count, widths);
     sums.clear(lines.count);
     layout_->add(longer(), lines, across, table, sums);
-    consume(lines, sums);
+    by_strips(consume)(lines, sums);
   });
 }
 
@@ -117,12 +132,11 @@ void Cells::sum_shorter(Widths widths, const Visit& produce, const Visit& consum
   const Range lines{0, size(shorter())};
   const Index count = pieces(widths[kMarks] + widths[kValues]);
   std::vector<Records> partial(count);
-  deal_strips(count, [&](Index piece, Index s, int worker) {
+  deal_strips(count, strips_at_once(widths), [&](Index piece, Range across, int worker) {
     if (partial[piece].part[kMarks] == nullptr) {
       partial[piece] = piece_buffers_[piece].records(lines.count, widths);
       partial[piece].clear(lines.count);
     }
-    const Range across = strip_of(size(longer()), s);
     const Records table = strip_buffers_[worker].records(across.count, widths);
     table.clear(across.count);
     produce(across, table);
@@ -143,7 +157,7 @@ void Cells::sum_strips(Side side, Widths widths, const Visit& produce, const Vis
   if (side == longer()) {
     sum_longer(widths, produce, consume);
   } else {
-    sum_shorter(widths, produce, consume);
+    sum_shorter(widths, by_strips(produce), consume);
   }
 }
 
@@ -222,20 +236,30 @@ void Cells::relay(Side side, Widths widths, const Visit& produce, const Visit& c
         consume);
     return;
   }
-  std::optional<BackgroundSums> background;
-  if (layout_->background() != nullptr) background.emplace(*layout_->background(), side);
+  std::optional<BackgroundSums> there, back;
+  if (layout_->background() != nullptr) {
+    there.emplace(*layout_->background(), side);
+    back.emplace(*layout_->background(), shorter());
+  }
   visit_shorter(held, [&](Range lines, const Records& table) {
     produce(lines, table);
-    if (background) background->absorb(lines, table);
+    if (there) there->absorb(lines, table);
   });
-  sum(
-      shorter(), widths,
+  const Visit turn = [&](Range lines, const Records& table) {
+    if (there) there->add_to(lines, table);
+    change(lines, table);
+    if (back) back->absorb(lines, table);
+  };
+  sum_shorter(
+      widths,
       [&](Range lines, const Records& table) {
         layout_->add(side, lines, {0, size(shorter())}, held, table);
-        if (background) background->add_to(lines, table);
-        change(lines, table);
+        by_strips(turn)(lines, table);
       },
-      consume);
+      [&](Range lines, const Records& sums) {
+        if (back) back->add_to(lines, sums);
+        consume(lines, sums);
+      });
 }
 
 RowWork::Sums Cells::run(RowWork work) {

@@ -88,9 +88,13 @@ class Cells {
   void walk(Index pieces, const std::function<void(Index piece, const Run&)>& visit) const;
 
  private:
-  void deal_strips(Index pieces, const std::function<void(Index, Index, int)>& visit) const;
+  /// Calls visit(piece, lines, worker) for each piece's strips, so many at once.
+  void deal_strips(Index pieces, Index at_once,
+                   const std::function<void(Index, Range, int)>& visit) const;
+  Index strips_at_once(Widths widths) const;
   void visit_shorter(const Records& records, const Visit& visit);
   void sum_longer(Widths widths, const Visit& produce, const Visit& consume);
+  /// `produce` may be given several strips.
   void sum_shorter(Widths widths, const Visit& produce, const Visit& consume);
   void sum_strips(Side side, Widths widths, const Visit& produce, const Visit& consume);
   void sum_streamed(Side side, Widths widths, const Visit& produce, const Visit& consume);

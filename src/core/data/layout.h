@@ -63,8 +63,8 @@ inline std::array<Range, 2> strip_ranges(const Pattern& pattern, Index s) {
   return range;
 }
 
-/// A way to hold standardised cells. In each call one range is a strip of the longer side, and the
-/// other is the whole shorter side.
+/// A way to hold standardised cells. In each call one range is a strip of the longer side, or
+/// for add() up to strips_at_once(), and the other is the whole shorter side.
 class Layout : public std::enable_shared_from_this<Layout> {
  public:
   virtual ~Layout() = default;
@@ -81,6 +81,9 @@ class Layout : public std::enable_shared_from_this<Layout> {
   /// within `across`. `table` and `sums` start where their ranges do.
   virtual void add(Side side, Range lines, Range across, const Records& table,
                    const Records& sums) const = 0;
+
+  /// How many strips add() is best given at once, with records of this many numbers.
+  virtual Index strips_at_once(Index /*width*/) const { return 1; }
 
   virtual void walk(Range rows, Range columns, const VisitRun& visit) const = 0;
 

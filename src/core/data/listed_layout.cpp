@@ -7,6 +7,9 @@
 namespace hetpca {
 namespace {
 
+/// What one thread can count on keeping in the last cache: 4 MB.
+constexpr Index kCachedNumbers = Index{1} << 19U;
+
 class ListedLayout : public Layout {
  public:
   ListedLayout(std::shared_ptr<const Pattern> pattern, Listing cells)
@@ -20,6 +23,12 @@ class ListedLayout : public Layout {
   void add(Side side, Range lines, Range across, const Records& table,
            const Records& sums) const override {
     cells_.add(side, lines, across, table, sums);
+  }
+
+  // A strip seldom meets a line twice, so a line that comes from memory must serve many strips.
+  Index strips_at_once(Index width) const override {
+    const bool fits = pattern_->size(other(pattern_->longer())) * width <= kCachedNumbers;
+    return fits ? 1 : std::max<Index>(kCachedNumbers / (kStrip * width), 1);
   }
 
   void walk(Range rows, Range columns, const VisitRun& visit) const override {

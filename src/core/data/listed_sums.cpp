@@ -115,12 +115,12 @@ void add_panels(const StripList& list, Range lines, const double* value, const R
 
 }  // namespace
 
-void add_listed(const StripList& list, const double* values, bool for_strip, const Records& table,
-                const Records& sums) {
-  const auto count = static_cast<Index>(list.line.size());
-  const Index step = table.width[kMarks] > 24 ? kLinesAtOnce : count;
-  for (Index l = 0; l < count; l += step) {
-    const Range lines{l, std::min(step, count - l)};
+void add_listed(const StripList& list, Range bands, const double* values, bool for_strip,
+                const Records& table, const Records& sums) {
+  const Index end = list.band[bands.end()];
+  const Index step = table.width[kMarks] > 24 ? kLinesAtOnce : end;
+  for (Index l = list.band[bands.first]; l < end; l += step) {
+    const Range lines{l, std::min(step, end - l)};
     (for_strip ? add_panels<true> : add_panels<false>)(list, lines, values, table, sums);
   }
 }

@@ -14,6 +14,10 @@ static_assert(kStrip <= 256, "a place in a strip is one byte");
 /// Strips of rows are listed this many at a time, since each visit to a column has a cost.
 constexpr Index kMostStripsListed = 16;
 
+/// The shorter side's lines are listed in bands of this many, whose records stay in the cache while
+/// several strips pass.
+constexpr Index kBand = 1024;
+
 /// The cells of a block, column by column.
 struct Block {
   Block(Range rows, Range columns, const ListColumn& list) {
@@ -36,15 +40,19 @@ struct Block {
   std::vector<double> value;
 };
 
-/// Orders a strip's lines by their number of cells, which lets the processor foresee where each
+/// Orders each band's lines by their number of cells, which lets the processor foresee where each
 /// ends. `count` holds those numbers, and gets the lines' starts in their stead.
 void place_lines(std::uint32_t* count, Index lines, StripList& list) {
-  std::array<std::uint32_t, kStrip + 2> before{};
-  for (Index line = 0; line < lines; ++line) before[count[line] + 1] += count[line] > 0 ? 1 : 0;
-  std::partial_sum(before.begin(), before.end(), before.begin());
-  list.line.resize(before.back());
-  for (int line = 0; line < lines; ++line) {
-    if (count[line] > 0) list.line[before[count[line]]++] = line;
+  list.line.resize(lines - std::count(count, count + lines, 0U));
+  for (Index first = 0; first < lines; first += kBand) {
+    const Index end = std::min(lines, first + kBand);
+    std::array<std::uint32_t, kStrip + 2> before{list.band.back()};
+    for (Index line = first; line < end; ++line) before[count[line] + 1] += count[line] > 0 ? 1 : 0;
+    std::partial_sum(before.begin(), before.end(), before.begin());
+    list.band.push_back(before.back());
+    for (Index line = first; line < end; ++line) {
+      if (count[line] > 0) list.line[before[count[line]]++] = static_cast<int>(line);
+    }
   }
   list.start.resize(list.line.size() + 1);
   for (std::size_t l = 0; l < list.line.size(); ++l) {
@@ -126,8 +134,15 @@ double Listing::count() const {
 
 void Listing::add(Side side, Range lines, Range across, const Records& table,
                   const Records& sums) const {
-  const Index s = (side == longer_ ? lines : across).first / kStrip;
-  add_listed((*strips_)[s], (*values_)[s].data(), side == longer_, table, sums);
+  const bool for_strip = side == longer_;
+  const Range longer = for_strip ? lines : across;
+  for (Index band = 0; band < divide_up((for_strip ? across : lines).count, kBand); ++band) {
+    for (Index at = 0; at < longer.count; at += kStrip) {
+      const Index s = (longer.first + at) / kStrip;
+      add_listed((*strips_)[s], {band, 1}, (*values_)[s].data(), for_strip,
+                 for_strip ? table : table.from(at), for_strip ? sums.from(at) : sums);
+    }
+  }
 }
 
 Range Listing::places(Range rows, Range columns) const {
@@ -137,9 +152,9 @@ Range Listing::places(Range rows, Range columns) const {
 
 void Listing::add_numbers(const double* numbers, Power power, Side side, Range lines, Range across,
                           const Records& table, const Records& sums) const {
-  const Index s = (side == longer_ ? lines : across).first / kStrip;
-  add_listed((*strips_)[s], numbers, side == longer_, table.as_values(power),
-             sums.as_values(power));
+  const StripList& list = (*strips_)[(side == longer_ ? lines : across).first / kStrip];
+  add_listed(list, {0, static_cast<Index>(list.band.size()) - 1}, numbers, side == longer_,
+             table.as_values(power), sums.as_values(power));
 }
 
 void Listing::visit_strip(Index strip, const VisitRun& visit, double* changed) const {

@@ -15,6 +15,8 @@ struct StripList {
   /// The lines that have a cell, and where the cells of each start.
   std::vector<int> line;
   std::vector<std::uint32_t> start{0};
+  /// Where each band of the shorter side starts among those lines.
+  std::vector<std::uint32_t> band{0};
   /// Each cell's line within the strip.
   std::vector<std::uint8_t> place;
   /// The cells in the strips before.
@@ -31,7 +33,7 @@ class Listing {
   Listing(const std::array<Index, 2>& size, const ListColumn& list, Team& team);
 
   double count() const;
-  /// As Layout::add().
+  /// As Layout::add(), for any number of strips.
   void add(Side side, Range lines, Range across, const Records& table, const Records& sums) const;
   /// The places of a strip's cells: that of the longer side among these `rows` and `columns`.
   Range places(Range rows, Range columns) const;
