@@ -13,6 +13,7 @@ timed <- function(call, x) {
 narrowed <- function(x) x[, seq_len(sized(ncol(x)))]
 part("defaults", 1, list(
   timed("bfi", psych::bfi[seq_len(sized(2800)), 1:25]),
+  timed("msq", scale(psychTools::msq[seq_len(sized(3896)), 1:72])),
   timed("bladderbatch", narrowed(bladder_expression())),
   timed("ALL", narrowed(leukaemia_expression()))
 ))

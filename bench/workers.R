@@ -59,28 +59,30 @@ on_table <- function(kind, n, d, workers) {
   do.call(rbind, lapply(workers, traffic, kind = kind, path = path))
 }
 
-# A wide table shows the costs by column and by cell, and a tall one those by row. The main process
-# sends and receives one share at a time, at `bytes_a_second`.
-projection <- function(wide, tall, rows = 1e6, bytes_a_second = 1e9 / 8) {
-  by_row <- rows / tall$rows * wide$passes / tall$passes
+# A `broad` table shows the costs by column and by cell, and a `narrow` one those by row. Both are
+# tall, as the projected one is. The main process sends and receives at `bytes_a_second` in all.
+projection <- function(broad, narrow, shape = c(1e6, 3e4), bytes_a_second = 1e9 / 8) {
+  by_row <- shape[1] / narrow$rows * broad$passes / narrow$passes
+  by_column <- shape[2] / broad$columns
+  scaled <- function(cost) by_column * broad[[cost]] + by_row * narrow[[cost]]
+  work <- broad$worker_seconds * by_column * shape[1] / broad$rows
   parts <- c(
-    workers = wide$worker_seconds * rows / wide$rows / wide$workers,
-    main = wide$main_seconds + by_row * tall$main_seconds,
-    network = (wide$all_mb + by_row * tall$all_mb) * 2^20 / bytes_a_second
+    workers = work / broad$workers, main = scaled("main_seconds"),
+    network = scaled("all_mb") * 2^20 / bytes_a_second
   )
   data.frame(
-    kind = wide$kind, passes = wide$passes, t(parts) / 60, projected_minutes = sum(parts) / 60,
-    on_one_core = (parts[["workers"]] * wide$workers + parts[["main"]]) / 60
+    kind = broad$kind, passes = broad$passes, t(parts) / 60, projected = sum(parts) / 60,
+    on_one_core = work / 60
   )
 }
 
 measured <- function(kind) {
-  list(
-    wide = on_table(kind, 4500, 3e4, c(2, 32)), short = on_table(kind, 1e5, 200, 2),
-    tall = on_table(kind, 4e5, 200, 2)
+  rbind(
+    on_table(kind, 45000, 3000, c(2, 32)), on_table(kind, 1.5e5, 200, 2),
+    on_table(kind, 3e5, 200, 2)
   )
 }
 found <- NULL
-part("traffic", 1, unlist(found <- lapply(names(tables), measured), recursive = FALSE))
+part("traffic", 1, found <- lapply(names(tables), measured))
 cat("\nMinutes for 1,000,000 x 30,000 on 32 workers, at 1 Gbit/s. This is a projection.\n")
-report(lapply(found, function(own) projection(own$wide[2, ], own$tall)))
+report(lapply(found, function(own) projection(own[2, ], own[4, ])))

@@ -19,8 +19,9 @@ Each column of a table has a \code{family}, which \code{\link[=hetpca]{hetpca()}
 Ordinal columns give nearly the PCA of their polychoric correlations, and only the order of
 their levels counts. Scores are conditional means of the normal values, so they vary less than
 \code{sdev} says. A nominal level, named as in \code{species=Gentoo}, is scaled as in multiple
-correspondence analysis. Beside any of these, numbers are scaled unless \code{scale. = FALSE}. Complete
-factors then give MCA, and factors with numbers give factor analysis of mixed data (FAMD).
+correspondence analysis. Beside other families, numbers are scaled unless \code{scale. = FALSE}.
+Complete factors then give MCA, and factors with numbers give factor analysis of mixed data
+(FAMD).
 \itemize{
 \item Text is never a category by accident: it needs \code{family}. So does a factor that looks like
 misread numbers, or that has a level for over half of the rows.

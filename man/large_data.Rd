@@ -31,14 +31,28 @@ The assay may itself be sparse or in a file. \code{groups}, \code{covariates}, \
 name an assay.
 }
 
+\section{Kinds of cell}{
+
+\code{robust}, \code{se}, \code{limit}, low gaps, categories and \code{weights} all work on these tables, in memory
+that grows with the stored cells or with a block. \code{se} and \code{limit} may be one value for each
+column, a matrix, or a table of the same kind as \code{x}.
+
+All but \code{weights} take time for every cell of a sparse matrix, stored or not. In a long table
+only \code{limit}, low gaps, factors and counts do, since only they learn from the gaps.
+}
+
 \section{Files}{
 
-A fit takes about 25 passes over the file, and more if it converges slowly. The rank test and
-the reliability take hundreds, though refits share theirs, so give \code{rank.} and few \code{replicates}
-for a large file. Under a \code{\link[future:plan]{future::plan()}} each worker reads its own blocks and returns their
-sums, with the identical result. The file must be at the same path for all of them. The rank
-test's copies are read by the main process, unless they are of counts. A fit of counts takes
-about 25 passes more than it has iterations, and reads whole rows, so chunks should not be tall.
+A plain fit takes one pass for each iteration and about a dozen more. It takes two for each if
+the rows' noise varies, or if the chunks are too tall to be read by rows. Other kinds of cell
+take three, and \code{robust} two more for every 3e7 cells. The rank test and the reliability take
+hundreds, though refits share theirs, so give \code{rank.} and few \code{replicates} for a large file.
+Counts are always read by rows, so their chunks should not be tall.
+
+Under a \code{\link[future:plan]{future::plan()}} each worker reads its own blocks and returns their sums, with the
+identical result. The file must be at the same path for all of them. That holds for plain cells,
+factors, \code{weights} and tables of counts. The main process reads for the other kinds of cell, and
+for the rank test's copies unless they are of counts.
 
 The fit holds the handle and a checksum, not the data. Functions that read the data again give
 an error if the file has moved or changed.
@@ -47,14 +61,12 @@ an error if the file has moved or changed.
 \section{Limits}{
 
 \itemize{
-\item \code{robust}, \code{se}, \code{limit} and \code{gaps = "low"} weigh every cell, stored or not. The table is then
-held as a matrix, up to \code{hetpca.max_cells}. Only a sparse matrix under \code{robust} or low gaps
-stays as it is.
-\item So is any table with categories or \code{weights}, and any for \code{\link[=hetpca_impute]{hetpca_impute()}},
-\code{\link[=hetpca_outliers]{hetpca_outliers()}} and \code{residuals()}. Beyond the limit, pass some rows at a time as \code{newdata}.
-A file is filled into a matrix, and never written to.
-\item With gaps, each row and column has a covariance matrix, so memory grows with their number times
-the square of the rank.
+\item \code{\link[=hetpca_impute]{hetpca_impute()}}, \code{\link[=hetpca_denoise]{hetpca_denoise()}}, \code{\link[=hetpca_outliers]{hetpca_outliers()}} and \code{residuals()} hold the table as
+a matrix, up to \code{hetpca.max_cells}. Beyond that, pass some rows at a time as \code{newdata}. A file
+is filled into a matrix, and never written to.
+\item With gaps, each column has a covariance matrix, so memory grows with their number times the
+square of the rank. So has each row, in the rank test and unless the rows' noise is equal and
+the cells are plain.
 \item The rank test of a sparse matrix flips only the stored cells, scaled up to stand for the zeros
 too. For sparse matrices and files, \code{major} comes from flipped signs instead of shuffles. So a
 component near either threshold may be judged differently than in the dense matrix.
