@@ -104,7 +104,8 @@ style_scales <- function(styles, filled) {
     if (is.factor(values$colour)) {
       colour_scale(values$colour, styles$titles$colour, c("colour", if (filled) "fill"))
     } else if (is.numeric(values$colour)) {
-      ggplot2::scale_colour_viridis_c(end = 0.9, guide = ggplot2::guide_colourbar(barwidth = 12))
+      bar <- ggplot2::guide_colourbar(barwidth = 16)
+      ggplot2::scale_colour_viridis_c(end = 0.9, n.breaks = 4, guide = bar)
     },
     if (!is.null(values$shape)) {
       ggplot2::scale_shape_manual(values = rep_len(point_shapes, nlevels(values$shape)))
