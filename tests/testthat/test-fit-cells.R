@@ -21,6 +21,15 @@ test_that("low gaps cost nothing when the gaps are random", {
   expect_output(print(fit), "no more often")
 })
 
+test_that("low gaps reach their fixed point when the columns share one mean", {
+  set.seed(1)
+  x <- scale(hetpca_data(30, 600, c(14, 10))$x)
+  x[x + rnorm(length(x), sd = 0.3) < -0.7] <- NA
+  fit <- hetpca(x, 2, gaps = "low", max_iter = 60)
+  expect_true(fit$converged)
+  expect_near(mean(fit$center - hetpca(x, 2, gaps = "low", converge_tol = 1e-6)$center), 0, 0.002)
+})
+
 test_that("a limit gives the censored normal's estimates, and fills below it", {
   set.seed(3)
   drawn <- planted(2000, 20, 6)

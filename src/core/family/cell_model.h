@@ -82,7 +82,7 @@ class CellModel {
   virtual void set_signal(const Array& /*variance*/) {}
   /// Improves its parameters, or only those of the rows, from those sums.
   virtual void learn(const Array* /*sums*/, bool /*rows_only*/) {}
-  /// From the posterior of the columns' means.
+  /// Improves the prior, from the posterior that it gave the columns' means.
   virtual void set_mean_prior(const Array& /*mean*/, const Array& /*variance*/,
                               MeanPrior& /*prior*/) const {}
 

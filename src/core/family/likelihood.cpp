@@ -148,10 +148,9 @@ void Likelihood::learn(const Tally& tally, bool rows_only) {
   if (pace < 1) move_towards(before + pace * (packed() - before));
 }
 
-MeanPrior Likelihood::mean_prior(const Array& mean, const Array& variance) const {
-  MeanPrior out{Array::Zero(mean.size()), Array::Zero(mean.size())};
-  for (const Part& part : parts_) part.model->set_mean_prior(mean, variance, out);
-  return out;
+MeanPrior Likelihood::mean_prior(const Array& mean, const Array& variance, MeanPrior prior) const {
+  for (const Part& part : parts_) part.model->set_mean_prior(mean, variance, prior);
+  return prior;
 }
 
 Array Likelihood::latent_noise() const {

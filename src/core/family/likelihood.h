@@ -42,7 +42,7 @@ class Likelihood {
   void prepare_start(const Run& run) const;
   void set_signal(const Array& variance);
   void learn(const Tally& tally, bool rows_only);
-  MeanPrior mean_prior(const Array& mean, const Array& variance) const;
+  MeanPrior mean_prior(const Array& mean, const Array& variance, MeanPrior prior) const;
   /// NaN for the columns that have no latent values.
   Array latent_noise() const;
   Array packed() const;

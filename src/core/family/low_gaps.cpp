@@ -1,5 +1,6 @@
 #include "core/family/gaussian.h"
 #include "core/family/tails.h"
+#include "core/numeric/roots.h"
 
 // A value x is seen with chance Phi(level + slope (x - centre) / width), in the data's units. Each
 // row has a level of its own, under a normal prior.
@@ -20,6 +21,9 @@ constexpr double kLongestLevelStep = 1;
 constexpr double kLeastLevelVariance = 1e-3;
 /// An extrapolation changes the slope and the mean level by at most this.
 constexpr double kLongestCurveMove = 2;
+/// The variance of the columns' means is sought in this range. That of all the values is about 1.
+constexpr double kLeastMeanSpread = 1e-12;
+constexpr double kMostMeanSpread = 100;
 
 /// The gradient and the information of a row's level (a) and of the slope (b).
 enum CurveSum { kA, kAA, kAB, kB, kBB };
@@ -31,7 +35,7 @@ struct Curve {
 };
 
 /// A value has t = a + b x. A gap has t = -(a + b m) / s, with s^2 = 1 + b^2 Var(x). `along` gets
-/// the derivatives of t in a and in b. `counted` is 1 to count the prediction's variance, or 0.
+/// t's first and second derivatives. `counted` is 1 to count the prediction's variance, or 0.
 HETPCA_INLINE void curve_tails(const WorkingRun& cells, const Curve& curve, double counted,
                                Tails& out, Terms along) {
   const double steep = curve.slope * curve.stretch;
@@ -50,7 +54,13 @@ HETPCA_INLINE void curve_tails(const WorkingRun& cells, const Curve& curve, doub
     *lanes(out.t + i) = t;
     *lanes(out.steepness + i) = steep * shrink;
     *lanes(along[kA] + i) = along_a;
-    *lanes(along[kB] + i) = along_a * x - t * steep * curve.stretch * variance * shrink * shrink;
+    // Var(x) / s^2, and the derivative of log s in b.
+    const Double4 share = square(curve.stretch) * variance * shrink * shrink;
+    const Double4 widening = curve.slope * share;
+    const Double4 along_b = along_a * x - t * widening;
+    *lanes(along[kB] + i) = along_b;
+    *lanes(along[kAB] + i) = -along_a * widening;
+    *lanes(along[kBB] + i) = t * (widening * widening - share) - 2 * widening * along_b;
   }
 }
 
@@ -68,10 +78,28 @@ HETPCA_INLINE void read_curve(WorkingRun& cells, const NormalTail& normal, const
     const Double4 bend = lambda * (lambda + *lanes(tails.t + i));
     *lanes(terms[kA] + i) = lambda * along_a;
     *lanes(terms[kAA] + i) = bend * along_a * along_a;
-    *lanes(terms[kAB] + i) = bend * along_a * along_b;
+    *lanes(terms[kAB] + i) = bend * along_a * along_b - lambda * *lanes(terms[kAB] + i);
     *lanes(terms[kB] + i) = lambda * along_b;
-    *lanes(terms[kBB] + i) = bend * along_b * along_b;
+    *lanes(terms[kBB] + i) = bend * along_b * along_b - lambda * *lanes(terms[kBB] + i);
   }
+}
+
+/// The centre and variance of the normal population behind noisy `means`, by likelihood times the
+/// standard deviation, which keeps it off 0 (Chung and others, 2013). EM would creep towards them
+/// where the means are nearly equal.
+std::pair<double, double> shared_prior(const MeanPrior& means) {
+  double centre = 0;
+  const auto excess = [&](double log_spread) {
+    const double spread = std::exp(log_spread);
+    const Array kept = (1 + spread * means.precision).inverse();
+    const double weight = (kept * means.precision).sum();
+    centre = (kept * means.shift).sum() / weight;
+    return spread * (weight - (kept * (means.shift - centre * means.precision)).square().sum()) - 1;
+  };
+  const double log_spread =
+      increasing_root(excess, std::log(kLeastMeanSpread), std::log(kMostMeanSpread));
+  excess(log_spread);
+  return {centre, std::exp(log_spread)};
 }
 
 class LowGaps : public CellModel {
@@ -121,7 +149,9 @@ class LowGaps : public CellModel {
       const double b = (sums[kB] - sums[kAB] * gradient * spread).sum() - kSlopePrecision * slope_;
       slope_ = std::clamp(slope_, kLeastSlope, kMostSlope);
       const double longest = kLongestSlopeStep * std::max(slope_, 1.0);
-      slope_step = std::clamp((b - mb * m / mm) / (bb - mb * mb / mm), -longest, longest);
+      // Far from the top, the likelihood need not be concave in the slope.
+      const double information = std::max(bb - mb * mb / mm, kSlopePrecision);
+      slope_step = std::clamp((b - mb * m / mm) / information, -longest, longest);
       slope_step = std::clamp(slope_ + slope_step, kLeastSlope, kMostSlope) - slope_;
       mean_step = std::clamp(m / mm, -kLongestLevelStep, kLongestLevelStep) - mb * slope_step / mm;
     }
@@ -134,13 +164,14 @@ class LowGaps : public CellModel {
   }
 
   // The means share a normal prior on the curve's scale. A column that is mostly gaps would
-  // otherwise sink without bound.
+  // otherwise sink without bound. The posterior less the last prior is what the cells say.
   void set_mean_prior(const Array& mean, const Array& variance, MeanPrior& prior) const override {
     const Array offset = (zero_ - centre_) / width_;
     const Array stretch = unit_ / width_;
-    const Array shared = offset + stretch * mean;
-    const double spread = ((shared - shared.mean()).square() + stretch.square() * variance).mean();
-    prior = {stretch.square() / spread, (shared.mean() - offset) * stretch / spread};
+    const Array precision = (1 / variance - prior.precision).max(0) / stretch.square();
+    const auto [centre, spread] =
+        shared_prior({precision, (mean / variance - prior.shift) / stretch + precision * offset});
+    prior = {stretch.square() / spread, (centre - offset) * stretch / spread};
   }
 
   Array packed() const override { return with_curve(level_, slope_, mean_level_); }

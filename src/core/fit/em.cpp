@@ -281,13 +281,24 @@ bool Em::means_share_a_prior() const {
   return problem_->fit_mean && problem_->likelihood && problem_->traits.mean_prior;
 }
 
+// The columns' posterior means move to where the new prior puts them, by a rank-one update.
 void Em::estimate_mean_prior() {
   const Index d = size(kColumns);
   const Index k = state_.rank();
-  const Posterior& columns = state_.posterior[kColumns];
-  const MeanPrior found = problem_->likelihood->mean_prior(
-      columns.mean.col(k).head(d), columns.covariance.entries.col(triangle(k, k)).head(d));
+  Posterior& columns = state_.posterior[kColumns];
+  const auto covariance_with_mean = [&](Index c) -> Array {
+    return columns.covariance.entries.col(triangle(std::max(c, k), std::min(c, k))).head(d);
+  };
   VectorPrior& prior = state_.factors.side[kColumns];
+  const MeanPrior last{prior.ridge.col(0).head(d), prior.shift.col(0).head(d)};
+  const Array mean = columns.mean.col(k).head(d);
+  const Array variance = covariance_with_mean(k);
+  const MeanPrior found = problem_->likelihood->mean_prior(mean, variance, last);
+  const Array added = found.precision - last.precision;
+  const Array pull = (found.shift - last.shift - added * mean) / (1 + added * variance);
+  for (Index c = 0; c < columns.mean.cols(); ++c)
+    columns.mean.col(c).head(d).array() += pull * covariance_with_mean(c);
+  update_moment(kColumns);
   prior.ridge.col(0) = pad(found.precision, 1);
   prior.shift.col(0) = pad(found.shift, 0);
 }
