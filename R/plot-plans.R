@@ -11,7 +11,7 @@
 #' @inheritParams plot_sweeps
 #' @return A ggplot.
 #' @examples
-#' autoplot(hetpca_plan(d = 200, theta = 2, missing = 0.3, recovery = 0.8))
+#' autoplot(hetpca_plan(d = 200, theta = 2, recovery = 0.8))
 #' autoplot(hetpca_compare(n = 1000, d = 100, theta = 1, sigma = c(0.7, 2), prop = c(0.4, 0.6)))
 #' @name plot_plans
 #' @export

@@ -38,6 +38,6 @@ are drawn as bars, and a forecast as each component's recovery along the number 
 its 90\% band. \code{plot()} draws the same plot.
 }
 \examples{
-autoplot(hetpca_plan(d = 200, theta = 2, missing = 0.3, recovery = 0.8))
+autoplot(hetpca_plan(d = 200, theta = 2, recovery = 0.8))
 autoplot(hetpca_compare(n = 1000, d = 100, theta = 1, sigma = c(0.7, 2), prop = c(0.4, 0.6)))
 }

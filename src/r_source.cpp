@@ -165,7 +165,7 @@ Table to_table(SEXP from, std::vector<std::shared_ptr<BlockBeside>>& beside) {
 CellSources hetpca::to_sources(const Rcpp::List& data, Team& team) {
   std::vector<std::shared_ptr<BlockBeside>> beside;
   CellSources out{nullptr, to_table(data["se"], beside), to_table(data["limit"], beside)};
-  const SEXP x = data["x"];
+  SEXP x = data["x"];
   out.cells = is_file(x) ? file_source(to_scanner(x, team, std::move(beside)),
                                        to_pair(Rcpp::List(x)["survey"]))
                          : in_memory(x);
