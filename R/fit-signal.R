@@ -63,7 +63,8 @@ with_absorbed_noise <- function(fit, scenario, ratio) {
     scenario$sigma[] <- unit * sqrt(noise)
     scenario$theta[] <- unit * sqrt(pmax(eigenvalue - noise, 0))
     scenario$theta[] <- cpp_deflate(scenario, ratio)
-    noise <- left + sum(eigenvalue - (scenario$theta / unit)^2 - left) / scenario$d
+    # Only rounding makes a term negative, where there is next to no noise.
+    noise <- left + sum(pmax(eigenvalue - (scenario$theta / unit)^2 - left, 0)) / scenario$d
   }
   scenario
 }

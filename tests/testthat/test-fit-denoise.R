@@ -82,8 +82,10 @@ test_that("means and covariates' effects are kept whole, and data without noise 
   expect_equal(hetpca_denoise(fit), fitted(lm(x ~ dose)), ignore_attr = TRUE)
   moved <- hetpca_denoise(fit, x[1:2, ], covariates = dose[3:4])
   expect_equal(moved, hetpca_denoise(fit)[3:4, ])
-  exact <- planted(30, 8, c(3, 2))$signal + 4
-  expect_equal(hetpca_denoise(hetpca(exact, 2)), exact)
+  for (n in 30:49) {
+    exact <- planted(n, 8, c(3, 2))$signal + 4
+    expect_equal(expect_no_warning(hetpca_denoise(hetpca(exact, 2))), exact)
+  }
 })
 
 test_that("wild cells, known errors and limits are heeded", {
