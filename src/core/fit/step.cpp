@@ -180,7 +180,7 @@ Array solve_complete(Cells& cells, const Regression& regression, const Matrix& g
                        &out.residual[first], &out.absorbed[first], &penalty[first]};
       vectorised([&] {
         change_basis(basis.vectors, in[0].right, right.packs());
-        solve_with_variances(own, first, &variance[first], to, [&] {
+        solve_with_variances(own, first, &variance[first], to, [&]() HETPCA_INLINE_LAMBDA {
           solve_shared(right.packs(), in[0].squares[0], basis, load(&prior.weight[first]),
                        load(&variance[first]), solution.packs(), to);
         });
@@ -204,7 +204,7 @@ LineSolver::LineSolver(Index size, const VectorPrior& prior, const OwnVariances&
 void LineSolver::solve(const Systems& systems, Index first, double* variance) {
   const Outputs to{mean(), covariance(), residual.data(), absorbed.data(), penalty.data()};
   vectorised_widely([&](auto wide) {
-    solve_with_variances(own_, first, variance, to, [&] {
+    solve_with_variances(own_, first, variance, to, [&]() HETPCA_INLINE_LAMBDA {
       solve_apart<decltype(wide)>(systems, size_, prior_, first, variance, factored_.packs(), to);
     });
   });

@@ -7,6 +7,8 @@
 #include <type_traits>
 
 #define HETPCA_INLINE inline __attribute__((always_inline))
+// For a lambda that a kernel calls. One that stayed out of line would be compiled without AVX2.
+#define HETPCA_INLINE_LAMBDA __attribute__((always_inline))
 #define HETPCA_UNROLL _Pragma("GCC unroll 16")
 
 // MinGW misaligns AVX spills, so Windows takes the plain path.
