@@ -84,8 +84,8 @@ HETPCA_INLINE void read_curve(WorkingRun& cells, const NormalTail& normal, const
   }
 }
 
-/// The centre and variance of the normal population behind noisy `means`, by likelihood times the
-/// standard deviation, which keeps it off 0 (Chung and others, 2013). EM would creep towards them
+/// The centre and variance of the normal population behind noisy `means`. They maximise the
+/// likelihood times the standard deviation, which keeps that off 0. EM would creep towards them
 /// where the means are nearly equal.
 std::pair<double, double> shared_prior(const MeanPrior& means) {
   double centre = 0;
