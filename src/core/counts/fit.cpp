@@ -132,30 +132,31 @@ Solution solve_counts(const CountTable& table, Index rank, const Stopping& stopp
   const Eigenpairs axes = count_axes(table, state);
   const Matrix turn = cross_product(state.loadings(), axes.vectors);
   const auto [log_depth, lift] = matched_margins(table, state);
-  out.fit.model = {{state.columns, state.covariance},
-                   Matrix::Identity(k, k),
-                   column_noise,
-                   {noise},
-                   axes.vectors,
-                   turn.colwise().norm(),
-                   {{"dispersion", state.dispersion},
-                    {"column_weight", state.total[kColumns] / n},
-                    {"column_level", state.columns.col(k)},
-                    {"column_lift", lift},
-                    {"log_depth", log_depth}}};
-  out.fit.model.columns.mean.col(k).setZero();
+  Model& model = out.fit.model;
+  model.columns = {state.columns, state.covariance};
+  model.columns.mean.col(k).setZero();
+  model.score_precision.setIdentity(k, k);
+  model.column_variance = column_noise;
+  model.row_prior.centre = noise;
+  model.rotation = axes.vectors;
+  model.theta = turn.colwise().norm();
+  model.cells["dispersion"] = state.dispersion;
+  model.cells["column_weight"] = state.total[kColumns] / n;
+  model.cells["column_level"] = state.columns.col(k);
+  model.cells["column_lift"] = lift;
+  model.cells["log_depth"] = log_depth;
   out.fit.amplitude = Vector::Zero(k);
   for (Index c = 0; c < live; ++c) {
     const Vector along = turn.col(c).normalized();
     const Matrix spread = state.covariance.matrix_of(state.covariance.entries.colwise().sum());
     out.fit.amplitude[c] =
-        std::sqrt(square(out.fit.model.theta[c]) + along.dot(product(spread, along).col(0)));
+        std::sqrt(square(model.theta[c]) + along.dot(product(spread, along).col(0)));
   }
   out.fit.noise = noise;
   out.scores = product(state.scores, turn);
   out.row_variance = row_noise;
   out.row_weight = table.data.source->pattern(table.columns, *table.team)->counts(kRows);
-  out.shrinkage = axes.values.array() / out.fit.model.theta.array().square().max(1e-300);
+  out.shrinkage = axes.values.array() / model.theta.array().square().max(1e-300);
   out.log_likelihood = density.sum();
   out.fit.trace = std::move(trace);
   out.fit.trace.objective = {out.log_likelihood};

@@ -126,9 +126,15 @@ double tied_above(double floor, const DataView& x) {
   Array least = Array::Constant(x.rows(), kInfinity);
   Array ties = Array::Zero(x.rows());
   for (Index j = 0; j < x.cols(); ++j) {
-    const auto cells = x.col(j).array();
-    ties = (cells == least).select(ties + 1, (cells > floor && cells < least).select(0, ties));
-    least = (cells > floor && cells < least).select(cells, least);
+    for (Index i = 0; i < x.rows(); ++i) {
+      const double cell = x(i, j);
+      if (cell == least[i]) {
+        ++ties[i];
+      } else if (cell > floor && cell < least[i]) {
+        least[i] = cell;
+        ties[i] = 0;
+      }
+    }
   }
   return static_cast<double>((ties > 0).count()) / static_cast<double>(x.rows());
 }
