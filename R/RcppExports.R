@@ -153,6 +153,10 @@ cpp_survey_file <- function(job, run) {
     .Call(`_hetpca_cpp_survey_file`, job, run)
 }
 
+cpp_kept_blocks <- function() {
+    .Call(`_hetpca_cpp_kept_blocks`)
+}
+
 cpp_scan <- function(job, run) {
     .Call(`_hetpca_cpp_scan`, job, run)
 }

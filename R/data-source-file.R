@@ -12,7 +12,7 @@ file_source <- function(handle, arg, threads, columns = NULL) {
       method = Find(
         is.function, lapply(class(handle), utils::getS3method, f = "[", optional = TRUE)
       ),
-      read = read_block, workers = count_workers, send = send_shares
+      read = read_block, link = link_workers, send = send_shares
     ),
     class = c("hetpca_file", "hetpca_source")
   )
@@ -108,17 +108,6 @@ read_whole <- function(source) {
     out[lines[[1]], lines[[2]]] <- read_block(source, block)
   }
   out
-}
-
-send_shares <- function(source, shares) {
-  source[c("survey", "dimnames")] <- NULL
-  on_workers(scan_share, share = shares, fixed = list(file = source), threads = source$threads)
-}
-
-# Runs on a worker.
-scan_share <- function(share, file, threads) {
-  if (isS4(file$handle)) requireNamespace(attr(class(file$handle), "package"), quietly = TRUE)
-  run_core(cpp_scan, list(file = file, share = share), threads, "Reading")
 }
 
 # The survey's last row is a checksum of each column.

@@ -1,5 +1,6 @@
 #include "core/counts/fit.h"
 #include "core/family/spreads.h"
+#include "core/fit/start.h"
 #include "core/inspect/residuals.h"
 #include "core/judge/placing.h"
 #include "r_job.h"
@@ -9,9 +10,9 @@ using Rcpp::Named;
 
 namespace {
 
-Solution solve_cells(Problem& problem, const Spec& spec) {
-  Solution out;
-  const Fit& fit = out.fit = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
+/// Fills in all but the fit itself.
+void measure_rows(Problem& problem, Index next_count, Solution& out) {
+  const Fit& fit = out.fit;
   Scores rows = score_training_rows(problem, fit);
   const auto measure_likelihood = [&] {
     out.log_likelihood =
@@ -20,12 +21,38 @@ Solution solve_cells(Problem& problem, const Spec& spec) {
   const auto measure_gaps = [&] {
     if (!problem.seen.complete()) out.gap_heights = gap_heights(problem, fit.model, rows);
   };
-  problem.cells.share_passes(
-      {[&] { out.scree = measure_scree(problem, fit, rows); }, measure_likelihood, measure_gaps});
+  problem.cells.share_passes({[&] { out.scree = measure_scree(problem, fit, rows, next_count); },
+                              measure_likelihood, measure_gaps});
   out.shrinkage = score_shrinkage(problem, fit.model, rows);
   out.row_variance = rows.row_variance.head(problem.size(kRows));
   out.row_weight = problem.counts(kRows);
   out.scores = std::move(rows.projected);
+}
+
+Solution solve_with_early_scree(Problem& problem, const Spec& spec) {
+  Solution out;
+  Matrix scores;
+  Em em = start_em(problem, spec.rank, spec.stopping.iterations, &scores);
+  EarlyScree early(problem, std::exchange(scores, {}), em.estimate().posterior[kColumns].mean);
+  Vector next;
+  const auto finish = [&] {
+    out.fit = finish_fit(std::move(em), spec.stopping);
+    if (early.holds_for(out.fit)) measure_rows(problem, 0, out);
+  };
+  problem.cells.share_passes({finish, [&] { next = early.next(); }});
+  if (early.holds_for(out.fit)) {
+    out.scree.next = out.scree.scale * next;
+  } else {
+    measure_rows(problem, kNextValues, out);
+  }
+  return out;
+}
+
+Solution solve_cells(Problem& problem, const Spec& spec) {
+  if (EarlyScree::pays(problem, spec.rank)) return solve_with_early_scree(problem, spec);
+  Solution out;
+  out.fit = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
+  measure_rows(problem, kNextValues, out);
   return out;
 }
 

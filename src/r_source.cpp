@@ -1,6 +1,7 @@
 #include "r_source.h"
 
 #include "core/file/file_source.h"
+#include "core/fit/completion.h"
 #include "core/fit/passing_rows.h"
 
 using namespace hetpca;
@@ -32,14 +33,30 @@ Rows lines_in(const std::vector<int>& ends) {
   return lines;
 }
 
+/// A work travels as its place here.
+constexpr std::array kRowWorks{decltype(RowWork::run){}, step_passing_rows, complete_block};
+
 Rcpp::List to_r(const RowWork& work) {
+  const auto place = std::find(kRowWorks.begin(), kRowWorks.end(), work.run) - kRowWorks.begin();
   return Rcpp::List::create(to_r_vector(work.settings), to_r_matrix(work.by_column),
-                            to_r_matrix(work.by_row), static_cast<int>(work.origin));
+                            to_r_matrix(work.by_row), static_cast<int>(work.origin),
+                            static_cast<int>(place));
 }
 
 RowWork to_row_work(const Rcpp::List& from) {
-  return {step_passing_rows, to_array(from[0]), view(from[1]), view(from[2]),
+  return {kRowWorks.at(Rcpp::as<int>(from[4])), to_array(from[0]), view(from[1]), view(from[2]),
           Rcpp::as<int>(from[3])};
+}
+
+Rcpp::List to_r(const RowStep& step) {
+  return Rcpp::List::create(static_cast<int>(step.task), to_r_matrix(step.shared),
+                            to_r_matrix(step.by_row), to_r_vector(step.scales),
+                            to_r_vector(step.blend));
+}
+
+RowStep to_row_step(const Rcpp::List& from) {
+  return {static_cast<RowStep::Task>(Rcpp::as<int>(from[0])), view(from[1]), view(from[2]),
+          to_array(from[3]), to_array(from[4])};
 }
 
 Rcpp::List to_r(const Share& share) {
@@ -54,7 +71,8 @@ Rcpp::List to_r(const Share& share) {
         Named("side") = static_cast<int>(query.side),
         Named("widths") = std::vector<int>(query.widths.begin(), query.widths.end()),
         Named("table") = to_r_matrix(query.table), Named("weight") = to_r_vector(query.weight),
-        Named("settings") = to_r_vector(query.settings), Named("work") = to_r(query.work)));
+        Named("settings") = to_r_vector(query.settings), Named("work") = to_r(query.work),
+        Named("keeper") = static_cast<int>(query.keeper), Named("step") = to_r(query.step)));
   }
   return Rcpp::List::create(Named("first") = static_cast<int>(share.blocks.first),
                             Named("count") = static_cast<int>(share.blocks.count),
@@ -76,7 +94,9 @@ Share to_share(const Rcpp::List& from) {
                            view(query["table"]),
                            to_array(query["weight"]),
                            to_array(query["settings"]),
-                           to_row_work(query["work"])});
+                           to_row_work(query["work"]),
+                           Rcpp::as<int>(query["keeper"]),
+                           to_row_step(query["step"])});
   }
   return out;
 }
@@ -95,6 +115,7 @@ class RFile : public File {
   RFile(const Rcpp::List& from, std::vector<std::shared_ptr<BlockBeside>> beside)
       : File(static_cast<Side>(Rcpp::as<int>(from["cut"]) - 1), from["edges"]),
         from_(from),
+        link_(function("link")(from)),
         beside_(std::move(beside)) {}
 
   void read(Index block, const std::function<void(const DataView&)>& use) override {
@@ -109,13 +130,14 @@ class RFile : public File {
     use(view_in_place(cells));
   }
 
-  Index workers() override { return Rcpp::as<int>(function("workers")()); }
+  Index workers() override { return Rcpp::as<int>(link_["workers"]); }
+  bool workers_keep() override { return Rcpp::as<bool>(link_["keeps"]); }
 
   std::vector<Answers> send(const std::vector<Share>& shares) override {
     Rcpp::List sent;
     for (const Share& share : shares) sent.push_back(to_r(share));
     std::vector<Answers> out;
-    for (const Rcpp::List answers : Rcpp::List(function("send")(from_, sent))) {
+    for (const Rcpp::List answers : Rcpp::List(function("send")(link_, sent))) {
       out.emplace_back();
       for (const Rcpp::List answer : answers) out.back().push_back(to_pair(answer));
     }
@@ -126,6 +148,7 @@ class RFile : public File {
   Rcpp::Function function(const char* name) const { return from_[name]; }
 
   Rcpp::List from_;
+  Rcpp::Environment link_;
   std::vector<std::shared_ptr<BlockBeside>> beside_;
 };
 
@@ -137,8 +160,7 @@ std::array<Index, 2> to_shape(const Rcpp::List& from) {
 std::shared_ptr<Scanner> to_scanner(const Rcpp::List& from, Team& team,
                                     std::vector<std::shared_ptr<BlockBeside>> beside = {}) {
   const auto [n, d] = to_shape(from);
-  return std::make_shared<Scanner>(std::make_unique<RFile>(from, std::move(beside)), n + d,
-                                   Rcpp::as<int>(from["threads"]) > 1, team);
+  return std::make_shared<Scanner>(std::make_unique<RFile>(from, std::move(beside)), n + d, team);
 }
 
 bool is_file(SEXP from) { return Rf_inherits(from, "hetpca_file"); }
@@ -178,11 +200,16 @@ Rcpp::List cpp_survey_file(const Rcpp::List& job, const Rcpp::List& run) {
       run, [&](Team& team) { return survey_file(*to_scanner(job, team), to_shape(job)); }));
 }
 
+// Room for the rows that a worker keeps.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_kept_blocks() { return Rcpp::XPtr<KeptBlocks>(new KeptBlocks()); }
+
 // A worker's share of a pass.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_scan(const Rcpp::List& job, const Rcpp::List& run) {
+  const Rcpp::XPtr<KeptBlocks> kept(Rcpp::as<SEXP>(job["kept"]));
   const Answers found = with_team(run, [&](Team& team) {
-    return to_scanner(job["file"], team)->answer(to_share(job["share"]));
+    return to_scanner(job["file"], team)->answer(to_share(job["share"]), *kept);
   });
   Rcpp::List out;
   for (const Answer& answer : found) out.push_back(to_r(answer));

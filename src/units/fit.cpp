@@ -3,6 +3,7 @@
 #include "core/fit/axes.cpp"
 #include "core/fit/climb.cpp"
 #include "core/fit/complete.cpp"
+#include "core/fit/completion.cpp"
 #include "core/fit/em.cpp"
 #include "core/fit/extrapolation.cpp"
 #include "core/fit/factor_priors.cpp"

@@ -8,13 +8,32 @@ test_that("a file is read in blocks, a few times over, and the fit holds only it
   expect_identical(fit$data, file)
 })
 
-test_that("a file too large for one Gram matrix takes at most 20 passes too", {
+test_that("a file too large for one Gram matrix finds its scree while it is fitted", {
   set.seed(1)
   x <- hide(planted(1200, 520, c(20, 12))$x, 0.1)
   file <- as_file(x)
-  fit <- unheld(hetpca(file, 2))
-  expect_lte(file$read / length(x), 20)
+  fit <- unheld(hetpca(file, 2, threads = 1))
+  expect_lte(file$read / length(x), 13)
   expect_same_fit(fit, hetpca(x, 2))
+  expect_identical(unheld(hetpca(file, 2, threads = 2))$sdev, fit$sdev)
+})
+
+test_that("a file's scree is that of the final fit, even if that is far from the first", {
+  set.seed(9)
+  made <- planted(1200, 520, c(20, 12, 11.5, 5))
+  for (x in list(hide(made$x, 0.05), hide(made$x, 0.8))) {
+    fit <- unheld(hetpca(as_file(x), 2))
+    expect_equal(fit$sdev[3:5] / hetpca(x, 2)$sdev[3:5], rep(1, 3), tolerance = 0.01)
+  }
+})
+
+test_that("a file's rows are scored where they are read, with any noise", {
+  set.seed(10)
+  x <- hide(planted(700, 30, c(9, 7))$x * rexp(700), 0.2)
+  for (noise in list("row", "column", c("row", "column"))) {
+    fit <- function(x) quietly(hetpca(x, 2, noise = noise, weights = rep(1:2, 350)))
+    expect_same_fit(unheld(fit(as_file(x))), fit(x))
+  }
 })
 
 test_that("refits share their passes", {

@@ -25,11 +25,12 @@ class MatrixFile : public File {
   }
 
   Index workers() override { return workers_; }
+  bool workers_keep() override { return x_.rows() % 2 == 0; }
 
   std::vector<Answers> send(const std::vector<Share>& shares) override {
-    Scanner worker(std::make_unique<MatrixFile>(x_, cut, lines_, 0, team_), 1, false, team_);
+    Scanner worker(std::make_unique<MatrixFile>(x_, cut, lines_, 0, team_), 1, team_);
     std::vector<Answers> out(shares.size());
-    for (std::size_t s = 0; s < shares.size(); ++s) out[s] = worker.answer(shares[s]);
+    for (std::size_t s = 0; s < shares.size(); ++s) out[s] = worker.answer(shares[s], kept_);
     return out;
   }
 
@@ -37,6 +38,7 @@ class MatrixFile : public File {
   const Matrix& x_;
   Index lines_, workers_;
   Team& team_;
+  KeptBlocks kept_;
 };
 
 enum class Holding { dense, zeros, gaps, file };
@@ -68,8 +70,7 @@ class Holder {
     const auto cut = by_rows ? kRows : static_cast<Side>(x_.size() % 2);
     const Index workers = team.size() > 1 ? team.size() : 0;
     const auto scanner = std::make_shared<Scanner>(
-        std::make_unique<MatrixFile>(x_, cut, size[cut] / 3 + 1, workers, team), 1, team.size() > 1,
-        team);
+        std::make_unique<MatrixFile>(x_, cut, size[cut] / 3 + 1, workers, team), 1, team);
     return file_source(scanner, survey_file(*scanner, size));
   }
 

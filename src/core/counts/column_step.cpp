@@ -14,23 +14,6 @@ constexpr double kStaleDistance = 0.1;
 /// No step moves a prediction of one of the farthest rows by more than this.
 constexpr double kLongestMove = 3;
 
-/// The rows' vectors that are greatest or least in some entry, as columns.
-Matrix farthest_rows(const Matrix& scores, const Matrix& design) {
-  const Index size = scores.cols() + design.cols();
-  Matrix out(size, 2 * size);
-  for (Index c = 0; c < size; ++c) {
-    const auto entries = c < scores.cols() ? scores.col(c) : design.col(c - scores.cols());
-    std::array<Index, 2> ends{};
-    entries.minCoeff(&ends[0]);
-    entries.maxCoeff(&ends[1]);
-    for (const Index end : {0, 1}) {
-      out.col(2 * c + end).head(scores.cols()) = scores.row(ends[end]);
-      out.col(2 * c + end).tail(design.cols()) = design.row(ends[end]);
-    }
-  }
-  return out;
-}
-
 }  // namespace
 
 bool ColumnStep::is_stale(const CountState& state) const {
@@ -79,7 +62,7 @@ Matrix ColumnStep::solved(const Matrix& gradient) const {
 }
 
 void ColumnStep::take(const Matrix& sums, const RowCurvature& rows, const Matrix& prior,
-                      CountState& state) {
+                      const MatrixRef& farthest_rows, CountState& state) {
   const Index k = state.rank();
   const Index size = state.columns.cols();
   const Matrix own = sums.topRows(size + k + 4).transpose();
@@ -103,8 +86,7 @@ void ColumnStep::take(const Matrix& sums, const RowCurvature& rows, const Matrix
   Matrix move = solved(gradient);
   move.array().colwise() *= (total_then_ / total).min(1.0);
   const Array weighted = move.cwiseProduct(gradient).rowwise().sum().array() / (total + 1);
-  const Array farthest =
-      product(move, farthest_rows(state.scores, table_.design)).cwiseAbs().rowwise().maxCoeff();
+  const Array farthest = product(move, farthest_rows).cwiseAbs().rowwise().maxCoeff();
   const Array length = move.rowwise().squaredNorm().array().max(weighted).sqrt();
   move.array().colwise() /= length.max(farthest / kLongestMove).max(1.0);
   state.columns += move;

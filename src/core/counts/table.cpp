@@ -3,6 +3,24 @@
 #include "core/family/negative_binomial.h"
 
 namespace hetpca {
+namespace {
+
+class RowsInMemory : public RowKeeper {
+ public:
+  explicit RowsInMemory(const CountTable& table) : table_(table) {}
+
+  Matrix step(RowStep step) override { return rows_.step(step); }
+  SweepSums sweep(RowStep step, Sweep sweep) override {
+    return rows_.sweep(step, std::move(sweep),
+                       [&](const Sweep& whole) { return table_.sweeper(whole, *table_.team); });
+  }
+
+ private:
+  const CountTable& table_;
+  KeptRows rows_;
+};
+
+}  // namespace
 
 CountTable::CountTable(const Dataset& dataset, const std::vector<Index>& fitted, Team& threads)
     : data(dataset),
@@ -15,6 +33,11 @@ CountTable::CountTable(const Dataset& dataset, const std::vector<Index>& fitted,
   if (sweeper) return;
   sweeper = [strips = std::make_shared<const CountStrips>(data.source->table(), fitted, threads)](
                 const Sweep& sweep, Team& on) { return run_sweep(sweep, *strips, on); };
+}
+
+std::unique_ptr<RowKeeper> CountTable::row_keeper() const {
+  std::unique_ptr<RowKeeper> own = data.source->row_keeper(columns);
+  return own ? std::move(own) : std::make_unique<RowsInMemory>(*this);
 }
 
 RowCurvature::RowCurvature(const CountState& state, const Array& column_weight, bool fits_depth)
@@ -39,14 +62,35 @@ Matrix RowCurvature::variances(const CountState& state) const {
       .inverse();
 }
 
-Sweep make_sweep(const CountTable& table, const CountState& state, const RowCurvature& rows,
-                 Sweep::Task task) {
+Matrix RowCurvature::shared() const {
+  Matrix out(centre.size(), centre.size() + 2);
+  if (centre.size() > 0) out << basis, centre, curvature.matrix();
+  return out;
+}
+
+Matrix row_records(const CountTable& table, const CountState& state) {
+  const SweepFields at{state.rank(), table.design.cols()};
+  Matrix out(table.size(kRows), at.row_extra());
+  out.col(0) = state.log_depth;
+  out.middleCols(1, at.rank) = state.scores;
+  out.middleCols(1 + at.rank, at.design) = table.design;
+  out.col(at.information()) = state.information[kRows];
+  out.col(at.total()) = state.total[kRows];
+  out.col(at.weight()) = table.weight;
+  const std::vector<int>& subject = table.data.subject;
+  for (Index i = 0; i < out.rows(); ++i)
+    out(i, at.unit()) = static_cast<double>(subject.empty() ? i : subject[i]);
+  return out;
+}
+
+Sweep sweep_of_columns(const CountTable& table, const CountState& state, const RowCurvature& rows,
+                       Sweep::Task task) {
   const Index n = table.size(kRows);
   const Index k = state.rank();
   const Index p = table.design.cols();
   const SweepFields at{k, p};
   Sweep out{Array::Zero(Sweep::kSettings),
-            {Matrix(n, at.row_extra()), Matrix::Ones(table.size(kColumns), at.column_extra())},
+            {Matrix(), Matrix::Ones(table.size(kColumns), at.column_extra())},
             Matrix(k, k + 2)};
   out.settings[Sweep::kTask] = static_cast<int>(task);
   out.settings[Sweep::kRank] = static_cast<double>(k);
@@ -54,17 +98,6 @@ Sweep make_sweep(const CountTable& table, const CountState& state, const RowCurv
   out.settings[Sweep::kFitsDepth] = table.fits_depth() ? 1 : 0;
   out.settings[Sweep::kSteps] = 1;
   out.settings[Sweep::kMostSquare] = most_dispersion_square(static_cast<double>(n));
-
-  Matrix& by_row = out.records[kRows];
-  by_row.col(0) = state.log_depth.matrix() + product(state.scores, rows.centre);
-  by_row.middleCols(1, k) = product(state.scores, rows.basis);
-  by_row.middleCols(1 + k, p) = table.design;
-  by_row.col(at.information()) = state.information[kRows];
-  by_row.col(at.total()) = state.total[kRows];
-  by_row.col(at.weight()) = table.weight;
-  const std::vector<int>& subject = table.data.subject;
-  for (Index i = 0; i < n; ++i)
-    by_row(i, at.unit()) = static_cast<double>(subject.empty() ? i : subject[i]);
 
   Matrix& by_column = out.records[kColumns];
   by_column.middleCols(1 + k, p) = state.columns.rightCols(p);
@@ -81,12 +114,21 @@ Sweep make_sweep(const CountTable& table, const CountState& state, const RowCurv
   return out;
 }
 
+Sweep make_sweep(const CountTable& table, const CountState& state, const RowCurvature& rows,
+                 Sweep::Task task) {
+  Sweep out = sweep_of_columns(table, state, rows, task);
+  out.records[kRows] = row_records(table, state);
+  change_row_basis(rows.shared(), false, out.records[kRows]);
+  return out;
+}
+
 void read_rows(const Matrix& results, const RowCurvature& rows, CountState& state) {
   const Index k = state.rank();
   state.scores = cross_product(results.middleRows(1, k), rows.basis.transpose());
   state.log_depth = results.row(0).transpose() - product(state.scores, rows.centre);
   state.information[kRows] = results.row(k + 1);
   state.total[kRows] = results.row(k + 2);
+  state.total_norm = results.row(k + 2).norm();
 }
 
 void set_extra(Sweep& sweep, Side side, const MatrixRef& vectors) {

@@ -1,7 +1,7 @@
 #ifndef HETPCA_CORE_COUNTS_TABLE_H
 #define HETPCA_CORE_COUNTS_TABLE_H
 
-#include "core/counts/sweep.h"
+#include "core/counts/kept_rows.h"
 #include "core/data/dataset.h"
 #include "core/fit/posterior.h"
 
@@ -17,6 +17,8 @@ struct CountTable {
   bool fits_depth() const { return data.offset.empty(); }
   /// The rows over their effective number (Kish).
   double design_effect() const { return weight.square().mean(); }
+  /// For one fit's iteration.
+  std::unique_ptr<RowKeeper> row_keeper() const;
 
   Dataset data;
   std::vector<Index> columns;
@@ -40,6 +42,8 @@ struct CountState {
   std::array<Array, 2> total;
   /// Of the loadings.
   Covariances covariance = {};
+  /// The root of the sum of the rows' squared totals.
+  double total_norm = 0;
 
   Index rank() const { return scores.cols(); }
   auto loadings() const { return columns.leftCols(rank()); }
@@ -54,6 +58,8 @@ struct RowCurvature {
 
   /// n x k, in the basis.
   Matrix variances(const CountState& state) const;
+  /// As a RowStep has it.
+  Matrix shared() const;
 
   /// The loadings' weighted mean, which a fitted depth takes up. Otherwise 0.
   Vector centre;
@@ -63,6 +69,12 @@ struct RowCurvature {
   Matrix loadings, second;
 };
 
+/// A sweep's records of the rows, but with the scores in their own basis.
+Matrix row_records(const CountTable& table, const CountState& state);
+
+/// A sweep that still lacks the rows' records, and one that has them.
+Sweep sweep_of_columns(const CountTable& table, const CountState& state, const RowCurvature& rows,
+                       Sweep::Task task);
 Sweep make_sweep(const CountTable& table, const CountState& state, const RowCurvature& rows,
                  Sweep::Task task);
 

@@ -1,7 +1,7 @@
 #ifndef HETPCA_CORE_DATA_SOURCE_H
 #define HETPCA_CORE_DATA_SOURCE_H
 
-#include "core/counts/sweep.h"
+#include "core/counts/kept_rows.h"
 #include "core/data/columns.h"
 #include "core/data/compressed.h"
 #include "core/data/layout.h"
@@ -67,6 +67,10 @@ class Source {
   virtual Runner* runner() const { return nullptr; }
   /// For a file of counts, whose blocks must cut its rows: what sweeps each as it is read.
   virtual Sweeper sweeper(const std::vector<Index>& /*columns*/) const { return nullptr; }
+  /// And what keeps each block's rows where it is swept.
+  virtual std::unique_ptr<RowKeeper> row_keeper(const std::vector<Index>& /*columns*/) const {
+    return nullptr;
+  }
 };
 
 /// The one rule for storage. Below this share of the cells, a list of them is faster than a matrix,

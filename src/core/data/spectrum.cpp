@@ -12,9 +12,6 @@ constexpr Index kMostDirect = 64;
 /// Reading a cell into a tile takes as long as this many multiplications.
 constexpr double kCostOfReading = 8;
 
-/// Reading a cell from a file takes as long as its part in a Gram matrix of this size.
-constexpr double kMostStreamedGram = 500;
-
 /// Whether forming the Gram matrix takes less time than Lanczos would on the cells.
 bool gram_pays(const Cells& cells, const SpectrumRequest& request) {
   const auto side = static_cast<double>(cells.size(cells.shorter()));

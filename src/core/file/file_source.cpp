@@ -74,6 +74,45 @@ class FilePattern : public Pattern {
   Query view_;
 };
 
+Query sweep_query(const std::array<Rows, 2>& lines, Sweep sweep) {
+  Query query{Query::Kind::sweep, lines};
+  query.term = std::move(sweep.records);
+  query.side = kColumns;
+  query.table = std::move(sweep.shared);
+  query.settings = std::move(sweep.settings);
+  return query;
+}
+
+class RowsInBlocks : public RowKeeper {
+ public:
+  RowsInBlocks(std::shared_ptr<Scanner> scanner, std::array<Rows, 2> lines)
+      : scanner_(std::move(scanner)), lines_(std::move(lines)), keeper_(scanner_->new_keeper()) {}
+
+  Matrix step(RowStep step) override {
+    return std::move(ask({Query::Kind::kept, lines_}, std::move(step))[kRows]);
+  }
+
+  SweepSums sweep(RowStep orders, Sweep sweep) override {
+    if (!scanner_->rows_must_travel())
+      return ask(sweep_query(lines_, std::move(sweep)), std::move(orders));
+    sweep.records[kRows] = step(orders).transpose();
+    SweepSums sums = scanner_->ask(sweep_query(lines_, std::move(sweep)));
+    sums[kRows] = step({RowStep::Task::take, orders.shared, sums[kRows].transpose()});
+    return sums;
+  }
+
+ private:
+  Answer ask(Query query, RowStep step) {
+    query.keeper = keeper_;
+    query.step = std::move(step);
+    return scanner_->ask(std::move(query));
+  }
+
+  std::shared_ptr<Scanner> scanner_;
+  std::array<Rows, 2> lines_;
+  Index keeper_;
+};
+
 class FileSource : public Source {
  public:
   FileSource(std::shared_ptr<Scanner> scanner, std::array<Rows, 2> lines, Answer survey)
@@ -155,13 +194,12 @@ class FileSource : public Source {
   Sweeper sweeper(const std::vector<Index>& columns) const override {
     if (scanner_->cut() != kRows) throw std::logic_error("counts are read by whole rows");
     return [scanner = scanner_, lines = within(columns)](const Sweep& sweep, Team& /*team*/) {
-      Query query{Query::Kind::sweep, lines};
-      query.term = sweep.records;
-      query.side = kColumns;
-      query.table = sweep.shared;
-      query.settings = sweep.settings;
-      return scanner->ask(std::move(query));
+      return scanner->ask(sweep_query(lines, sweep));
     };
+  }
+
+  std::unique_ptr<RowKeeper> row_keeper(const std::vector<Index>& columns) const override {
+    return std::make_unique<RowsInBlocks>(scanner_, within(columns));
   }
 
   std::shared_ptr<const Source> subset(const Rows& rows) const override {

@@ -140,10 +140,14 @@ Query part_of(const Query& query, Side cut, Range lines) {
             entries(query.weight, crossing),
             query.settings,
             query.work,
+            query.keeper,
+            {query.step.task, query.step.shared, {}, query.step.scales, query.step.blend},
             query.origin + kept.first,
             query.all_rows};
   if (query.work.by_row.rows() > 1)
     out.work.by_row = query.work.by_row.middleRows(kept.first, kept.count);
+  if (query.step.by_row.size() > 0)
+    out.step.by_row = query.step.by_row.middleRows(kept.first, kept.count);
   out.work.origin += kept.first;
   out.lines[cut].assign(begin, end);
   out.lines[other(cut)] = query.lines[other(cut)];
@@ -153,9 +157,11 @@ Query part_of(const Query& query, Side cut, Range lines) {
   return out;
 }
 
-Answer answer_block(const Query& part, const DataView& block, Side cut, Index first, Team& team) {
+Answer answer_block(const Query& part, const DataView& block, Side cut, Index first, KeptRows* kept,
+                    Team& team) {
   Answer out;
   if (part.lines[cut].empty()) return out;
+  if (part.kind == Query::Kind::kept) return {kept->step(part.step), Matrix()};
   std::array<Rows, 2> lines = part.lines;
   for (int& line : lines[cut]) line -= static_cast<int>(first);
   const bool is_whole = static_cast<Index>(lines[kRows].size()) == block.rows();
@@ -163,7 +169,11 @@ Answer answer_block(const Query& part, const DataView& block, Side cut, Index fi
   const std::vector<Index> columns(lines[kColumns].begin(), lines[kColumns].end());
   if (part.kind == Query::Kind::survey) return survey_block(part, table, columns, team);
   if (part.kind == Query::Kind::sweep) {
-    return run_sweep({part.settings, part.term, part.table}, {table, columns, team}, team);
+    const auto run = [&](const Sweep& sweep) {
+      return run_sweep(sweep, {table, columns, team}, team);
+    };
+    Sweep sweep{part.settings, part.term, part.table};
+    return kept == nullptr ? run(sweep) : kept->sweep(part.step, std::move(sweep), run);
   }
   Cells cells = block_cells(part, table, columns, cut, team);
   if (part.kind == Query::Kind::rows) return cells.run(part.work);
@@ -179,17 +189,21 @@ Answer answer_block(const Query& part, const DataView& block, Side cut, Index fi
   return out;
 }
 
-Answer joined(Query::Kind kind, Side cut, Answer before, const Answer& after) {
+Answer joined(const Query& query, Side cut, Answer before, const Answer& after) {
+  const bool has_moments =
+      query.kind == Query::Kind::kept ? !query.step.gives_rows() : query.keeper > 0;
   for (const Side side : kSides) {
     Matrix& into = before[side];
     const Matrix& more = after[side];
     if (more.cols() == 0) continue;
     if (into.cols() == 0) {
       into = more;
+    } else if (side == kRows && has_moments) {
+      join_answers(query.step.task, into, more);
     } else if (side == cut) {
       into.conservativeResize(Eigen::NoChange, into.cols() + more.cols());
       into.rightCols(more.cols()) = more;
-    } else if (kind == Query::Kind::survey) {
+    } else if (query.kind == Query::Kind::survey) {
       merge_surveys(side, into, more);
     } else {
       into += more;

@@ -1,6 +1,9 @@
 #ifndef HETPCA_CORE_FILE_QUERY_H
 #define HETPCA_CORE_FILE_QUERY_H
 
+#include <map>
+
+#include "core/counts/kept_rows.h"
 #include "core/data/cells.h"
 #include "core/data/columns.h"
 #include "core/parallel/team.h"
@@ -22,7 +25,7 @@ using BlockChange = std::function<Cells(const Cells& block, const BlockPlace& pl
 /// What a pass is to find out about some rows and columns of a file. It is plain data, but for
 /// `changes`, so it can be sent to another machine.
 struct Query {
-  enum class Kind { survey, sum, gram_times, walk, sweep, rows };
+  enum class Kind { survey, sum, gram_times, walk, sweep, rows, kept };
 
   Kind kind;
   /// The file's rows and columns that are in view, in increasing order.
@@ -40,6 +43,10 @@ struct Query {
   /// A Sweep's. Its records are in `term`, and its shared matrix in `table`.
   Array settings = {};
   RowWork work = {};
+  /// From 1: the keeper whose rows take this step, which is all that `kept` asks. A sweep that has
+  /// one gets its rows' records from them.
+  Index keeper = 0;
+  RowStep step = {};
   /// For a part: where its lines start among those of the whole query, on the side that is cut.
   Index origin = 0;
   /// And the whole query's rows, if it has `changes`.
@@ -49,6 +56,9 @@ struct Query {
 /// By side, one column per line in view, or empty.
 using Answer = std::array<Matrix, 2>;
 
+/// By keeper and block.
+using KeptBlocks = std::map<std::array<Index, 2>, KeptRows>;
+
 /// A survey gives the table of RowRanges for the rows. For each column it gives a Description, and
 /// then a checksum that does not depend on the blocks.
 constexpr Index kChecksum = 7;
@@ -57,9 +67,11 @@ Description description_in(const Matrix& survey, Index j);
 /// The part that lies in these of the file's lines, on the side that is `cut`.
 Query part_of(const Query& query, Side cut, Range lines);
 /// `block` holds the file's lines from `first` on, of that side.
-Answer answer_block(const Query& part, const DataView& block, Side cut, Index first, Team& team);
+/// `kept` has its rows, if the query has a keeper.
+Answer answer_block(const Query& part, const DataView& block, Side cut, Index first, KeptRows* kept,
+                    Team& team);
 /// The answer for two neighbouring parts.
-Answer joined(Query::Kind kind, Side cut, Answer before, const Answer& after);
+Answer joined(const Query& query, Side cut, Answer before, const Answer& after);
 
 }  // namespace hetpca
 

@@ -16,7 +16,7 @@ std::array<Range, 2> branches(Range blocks) {
 
 Answers join_all(const Queries& queries, Side cut, Answers before, const Answers& after) {
   for (std::size_t q = 0; q < queries.size(); ++q) {
-    before[q] = joined(queries[q].kind, cut, std::move(before[q]), after[q]);
+    before[q] = joined(queries[q], cut, std::move(before[q]), after[q]);
   }
   return before;
 }
@@ -32,6 +32,8 @@ Answers join_branches(const Queries& queries, Side cut, Range blocks, Index part
                   join_branches(queries, cut, right, parts / 2, leaf));
 }
 
+bool reads_cells(const Query& query) { return query.kind != Query::Kind::kept; }
+
 /// Branches that divide evenly among the workers, or nearly so.
 Index parts_for(Index workers) {
   Index parts = 1;
@@ -41,9 +43,11 @@ Index parts_for(Index workers) {
 
 }  // namespace
 
-Scanner::Scanner(std::unique_ptr<File> file, Index lines, bool shares_passes, Team& team)
+Scanner::Scanner(std::unique_ptr<File> file, Index lines, Team& team)
     : file_(std::move(file)),
-      most_tasks_(shares_passes ? std::clamp<Index>(kLinesShared / lines, 2, kMostTasks) : 1),
+      has_workers_(file_->workers() > 0),
+      workers_keep_(has_workers_ && file_->workers_keep()),
+      most_tasks_(std::clamp<Index>(kLinesShared / lines, 2, kMostTasks)),
       team_(team) {}
 
 Range Scanner::lines_of(Range blocks) const {
@@ -56,28 +60,34 @@ Share Scanner::share_of(const Queries& queries, Range blocks) const {
   return out;
 }
 
-Answers Scanner::answer(const Share& share) {
+Answers Scanner::answer(const Share& share, KeptBlocks& kept) {
   return join_branches(
       share.queries, cut(), share.blocks, 2 * share.blocks.count, [&](Range block) {
         team_.monitor().check();
         const Range lines = lines_of(block);
         Answers found;
-        file_->read(block.first, [&](const DataView& cells) {
+        const auto use = [&](const DataView& cells) {
           for (const Query& query : share.queries) {
+            KeptRows* rows = query.keeper > 0 ? &kept[{query.keeper, block.first}] : nullptr;
             found.push_back(
-                answer_block(part_of(query, cut(), lines), cells, cut(), lines.first, team_));
+                answer_block(part_of(query, cut(), lines), cells, cut(), lines.first, rows, team_));
           }
-        });
+        };
+        reads_cells(share.queries[0]) ? file_->read(block.first, use) : use({nullptr, 0, 0});
         return found;
       });
 }
 
+bool Scanner::can_travel(const Query& query) const {
+  return has_workers_ && query.changes.empty() && (query.keeper == 0 || workers_keep_);
+}
+
 Answers Scanner::pass(Queries queries) {
   const Range all{0, static_cast<Index>(file_->edges.size()) - 1};
-  const bool can_travel = std::all_of(queries.begin(), queries.end(),
-                                      [](const Query& query) { return query.changes.empty(); });
-  const Index workers = can_travel ? std::min(file_->workers(), all.count) : 0;
-  if (workers == 0) return answer({all, std::move(queries)});
+  const auto travels = [&](const Query& query) { return can_travel(query); };
+  if (!std::all_of(queries.begin(), queries.end(), travels))
+    return answer({all, std::move(queries)}, kept_);
+  const Index workers = std::min(file_->workers(), all.count);
   std::vector<Share> shares;
   join_branches({}, cut(), all, parts_for(workers), [&](Range blocks) {
     shares.push_back(share_of(queries, blocks));
@@ -89,15 +99,34 @@ Answers Scanner::pass(Queries queries) {
       [next = found.begin()](Range /*blocks*/) mutable { return std::move(*next++); });
 }
 
+// Those that read no cells go first, so that their tasks catch up with the next pass.
+void Scanner::answer_waiting() {
+  const auto priority = [&](const Request* own) {
+    return !reads_cells(own->query) ? 0 : needs_workers(own->query) ? 1 : 2;
+  };
+  int first = 2;
+  for (const Request* own : waiting_) first = std::min(first, priority(own));
+  std::vector<Request*> served, left;
+  Queries queries;
+  for (Request* own : waiting_) {
+    const bool joins =
+        priority(own) == first || (first == 1 && priority(own) == 2 && can_travel(own->query));
+    (joins ? served : left).push_back(own);
+    if (joins) queries.push_back(std::move(own->query));
+  }
+  waiting_ = std::move(left);
+  Answers answers = pass(std::move(queries));
+  for (std::size_t q = 0; q < served.size(); ++q) served[q]->answer = std::move(answers[q]);
+}
+
 Answer Scanner::ask(Query query) {
-  const std::size_t ticket = waiting_.size();
-  waiting_.push_back(std::move(query));
-  if (running_ == 0) return std::move(pass(std::exchange(waiting_, {}))[ticket]);
-  const std::size_t before = passes_;
+  Request request{std::move(query), {}};
+  waiting_.push_back(&request);
+  if (running_ == 0) answer_waiting();
   turn_.notify_all();
-  turn_.wait(baton_, [&] { return passes_ != before || failure_; });
-  if (failure_) throw Stopped();
-  return std::move(answers_[ticket]);
+  if (running_ > 0) turn_.wait(baton_, [&] { return request.answer || failure_; });
+  if (failure_ || !request.answer) throw Stopped();
+  return std::move(*request.answer);
 }
 
 void Scanner::guard(const std::function<void()>& work) {
@@ -122,15 +151,14 @@ void Scanner::serve(std::unique_lock<std::mutex>& lock) {
   for (;;) {
     turn_.wait(lock, [&] { return waiting_.size() == running_ || failure_; });
     if (running_ == 0 || failure_) return;
-    answers_ = pass(std::exchange(waiting_, {}));
-    ++passes_;
+    answer_waiting();
     turn_.notify_all();
   }
 }
 
 void Scanner::run(Index count, const Task& task) {
   // A task's own tasks keep to its turn.
-  if (most_tasks_ == 1 || running_ > 0) {
+  if (running_ > 0) {
     for (Index item = 0; item < count; ++item) task(item, team_);
     return;
   }
@@ -145,6 +173,7 @@ void Scanner::run(Index count, const Task& task) {
   });
   lock.unlock();
   for (std::thread& thread : threads) thread.join();
+  waiting_.clear();
   if (failure_) std::rethrow_exception(failure_);
 }
 

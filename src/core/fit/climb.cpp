@@ -26,7 +26,7 @@ constexpr double kLeastHeadway = 0.3;
 class Swings {
  public:
   /// Takes each cycle's starting point and squared step.
-  bool after(const Matrix& point, double step) {
+  bool after(const Vector& point, double step) {
     const bool has_stalled =
         !(step < shortest_) && first_.size() > 0 && ++cycles_ == kStalledCycles;
     if (cycles_ > 0 && last_.size() > 0) path_ += (point - last_).norm();
@@ -42,7 +42,7 @@ class Swings {
   }
 
  private:
-  Matrix first_, last_;
+  Vector first_, last_;
   double shortest_ = kInfinity, path_ = 0;
   int cycles_ = 0;
 };

@@ -61,7 +61,7 @@ Em::Em(Problem& problem, const Start& start) : Em(problem, Estimate{}) {
   update_moment(kColumns);
   set_floor(false);
   if (!holds_rows()) {
-    solve_in_one_pass();
+    solve_in_one_pass(start.first_scores);
     return;
   }
   solve(kRows);
@@ -222,12 +222,14 @@ void Em::solve(Side side, Matrix* sums) {
   update_moment(side);
 }
 
-void Em::solve_in_one_pass() {
-  PassedRows rows = pass_rows(*problem_, state_.posterior[kColumns], state_.variance[kColumns],
-                              state_.variance[kRows][0], state_.factors.side[kRows].precision);
+void Em::solve_in_one_pass(Matrix* scores) {
+  PassedRows rows =
+      pass_rows(*problem_, state_.posterior[kColumns], state_.variance[kColumns],
+                state_.variance[kRows][0], state_.factors.side[kRows].precision, scores != nullptr);
   state_.moment[kRows] = std::move(rows.moment);
   state_.posterior[kRows].penalty = rows.penalty;
-  watched_ = std::move(rows.watched);
+  watched_ = watched_rows(rows.watched);
+  if (scores != nullptr) *scores = std::move(rows.watched);
   state_.factors.update(state_.moment, problem_->cells.pattern());
   solve(kColumns, &rows.sums);
 }

@@ -13,6 +13,8 @@ struct Start {
   /// d x (k + p): the loadings, for scores of unit variance, and then the coefficients.
   Matrix columns;
   std::array<Array, 2> variance;
+  /// If rows can pass, this gets the scores that the first step of the columns rests on.
+  Matrix* first_scores = nullptr;
 };
 
 /// All that the iteration holds, by side. For the rows' posterior, see Em::holds_rows().
@@ -87,7 +89,7 @@ class Em {
   bool rough_steps_pay() const;
   void approach_roughly();
   void solve(Side side, Matrix* sums = nullptr);
-  void solve_in_one_pass();
+  void solve_in_one_pass(Matrix* scores = nullptr);
   void estimate_prior_of(Side side, const Array& squares, const Array& dof);
   void update_variance(Side side, Array squares, Array count, bool settling);
   void update_noise(Side side, bool settling);

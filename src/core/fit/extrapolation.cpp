@@ -28,8 +28,8 @@ Extrapolation::Extrapolation(Em& em)
       side_(em.problem().cells.shorter()),
       turn_(Matrix::Identity(em.estimate().rank(), em.estimate().rank())),
       scale_(scale()),
-      point_(pack()),
-      accelerator_(scale_.size(), em.is_weighing() ? kSteadyCosine : -1) {}
+      history_(pack()),
+      rule_(em.is_weighing() ? kSteadyCosine : -1) {}
 
 // Scores and loadings are taken with the scores at unit variance, since their own scale is free.
 std::vector<Array> Extrapolation::parts() const {
@@ -68,7 +68,7 @@ Array Extrapolation::scale() const {
   return joined(out);
 }
 
-Matrix Extrapolation::pack() const { return joined(parts()) * scale_; }
+Array Extrapolation::pack() const { return joined(parts()) * scale_; }
 
 void Extrapolation::unpack() {
   const Problem& problem = em_.problem();
@@ -77,8 +77,7 @@ void Extrapolation::unpack() {
   std::vector<Array> to;
   Index at = 0;
   for (const Array& part : from) {
-    to.emplace_back(point_.col(0).segment(at, part.size()).array() /
-                    scale_.segment(at, part.size()));
+    to.emplace_back(point().segment(at, part.size()) / scale_.segment(at, part.size()));
     at += part.size();
   }
   const Index lines = problem.size(side_);
@@ -103,13 +102,14 @@ void Extrapolation::unpack() {
 void Extrapolation::follow_turn() {
   const Index lines = em_.problem().size(side_);
   const Index k = turn_.cols();
-  const Matrix now = pack();
+  const Array now = pack();
   turn_ = product(turn_,
-                  turn_towards(DataView(now.data(), lines, k), DataView(point_.data(), lines, k)));
+                  turn_towards(DataView(now.data(), lines, k), DataView(point().data(), lines, k)));
 }
 
 bool Extrapolation::advance() {
-  if (!accelerator_.advance(point_, pack())) return false;
+  history_.blend(rule_.weigh(history_.record(pack())));
+  if (!rule_.has_leapt()) return false;
   const Estimate& state = em_.estimate();
   kept_ = state.posterior[side_];
   kept_variance_ = state.variance;
@@ -124,7 +124,7 @@ void Extrapolation::undo() {
   state.variance = kept_variance_;
   state.moment = kept_moment_;
   forget();
-  point_ = pack();
+  history_.move_to(pack());
 }
 
 }  // namespace hetpca

@@ -20,22 +20,22 @@ class Extrapolation {
   /// Takes the last move back, and forgets the cycles before it.
   void undo();
   /// After a cycle: its squared change of the state.
-  double step_length() const { return (pack() - point_).squaredNorm(); }
-  const Matrix& point() const { return point_; }
-  void forget() { accelerator_.forget(); }
+  double step_length() const { return (pack() - point()).square().sum(); }
+  const Array& point() const { return history_.point(); }
+  void forget() { rule_.forget(); }
 
  private:
   std::vector<Array> parts() const;
   Array scale() const;
-  Matrix pack() const;
+  Array pack() const;
   void unpack();
 
   Em& em_;
   Side side_;
   Matrix turn_;
   Array scale_;
-  Matrix point_;
-  Anderson accelerator_;
+  AndersonHistory history_;
+  AndersonRule rule_;
   Posterior kept_;
   std::array<Array, 2> kept_variance_;
   std::array<Moments, 2> kept_moment_;

@@ -96,11 +96,15 @@ std::pair<Trace, Axes> climb_to_axes(Problem& problem, Em& em, const Stopping& s
 }
 
 Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index extra) {
-  rank = std::min({rank, problem.size(kRows) - 1, problem.size(kColumns)});
+  rank = std::min(rank, problem.largest_rank());
   if (problem.cells.complete() && problem.has_equal_noise()) {
     return fit_complete(problem, rank, stopping.tolerance, extra);
   }
-  Em em = start_em(problem, rank, stopping.iterations);
+  return finish_fit(start_em(problem, rank, stopping.iterations), stopping, extra);
+}
+
+Fit finish_fit(Em em, const Stopping& stopping, Index extra) {
+  Problem& problem = em.problem();
   auto [trace, axes] = climb_to_axes(problem, em, stopping);
   const double noise = em.noise();
   Estimate& found = em.estimate();

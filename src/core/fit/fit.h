@@ -32,6 +32,9 @@ struct Fit {
 /// form also finds `extra` more values.
 Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index extra = 0);
 
+/// The same, from an iteration that has been started.
+Fit finish_fit(Em em, const Stopping& stopping, Index extra = 0);
+
 /// Climbs, and climbs again if components were switched off while the noise was still too high.
 std::pair<Trace, Axes> climb_to_axes(Problem& problem, Em& em, const Stopping& stopping);
 

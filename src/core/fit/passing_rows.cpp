@@ -141,7 +141,7 @@ RowWork::Sums step_passing_rows(const RowWork& work, Cells& rows) {
 }
 
 PassedRows pass_rows(Problem& problem, const Posterior& columns, const Array& column_variance,
-                     double variance, const Matrix& precision) {
+                     double variance, const Matrix& precision, bool watches_all) {
   const Index n = problem.size(kRows);
   const Index d = problem.size(kColumns);
   const Index k = precision.rows();
@@ -151,7 +151,7 @@ PassedRows pass_rows(Problem& problem, const Posterior& columns, const Array& co
   const Index distinct = problem.has_covariates() || problem.is_weighted ? n : 1;
   RowWork work{step_passing_rows, Array(kFirstPrecision + k * k),
                Matrix(padded(d), k + p + spread.cols() + 1), Matrix(distinct, p + 1)};
-  work.settings << variance, static_cast<double>(divide_up(n, kMostWatched)),
+  work.settings << variance, static_cast<double>(watches_all ? 1 : divide_up(n, kMostWatched)),
       Eigen::Map<const Array>(precision.data(), k * k);
   work.by_column.leftCols(k + p) = columns.mean;
   if (spread.cols() > 0) work.by_column.middleCols(k + p, spread.cols()) = spread;

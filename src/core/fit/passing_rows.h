@@ -14,7 +14,7 @@ struct PassedRows {
   Moments moment;
   /// As in Posterior.
   double penalty;
-  /// The scores of evenly spaced rows.
+  /// The scores of evenly spaced rows, or of all.
   Matrix watched;
   /// For the columns' Regression.
   Matrix sums;
@@ -22,7 +22,7 @@ struct PassedRows {
 
 /// `variance` is the rows', and `precision` that of the scores' prior.
 PassedRows pass_rows(Problem& problem, const Posterior& columns, const Array& column_variance,
-                     double variance, const Matrix& precision);
+                     double variance, const Matrix& precision, bool watches_all);
 
 /// Those of all the rows' scores that pass_rows() would give.
 Matrix watched_rows(const MatrixRef& scores);

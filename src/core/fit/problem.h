@@ -34,6 +34,7 @@ struct Problem {
   Problem(const Dataset& data, const Standardised& columns, const Spec& spec, Team& team);
 
   Index size(Side side) const { return cells.size(side); }
+  Index largest_rank() const { return std::min(size(kRows) - 1, size(kColumns)); }
   const Array& counts(Side side) const { return cells.pattern().counts(side); }
   /// Each line's cells, under the survey weights.
   Array weighted_counts(Side side);

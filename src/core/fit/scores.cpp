@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "core/fit/completion.h"
 #include "core/fit/predictor.h"
 #include "core/numeric/elementary.h"
-#include "core/numeric/packed_solve.h"
 
 namespace hetpca {
 namespace {
@@ -14,12 +14,6 @@ constexpr int kVarianceSteps = 25;
 /// Rows are weighed and solved in turn, until no score moves by more than this.
 constexpr double kWeighingTolerance = 1e-5;
 constexpr int kMostWeighings = 100;
-
-Regression row_regression(const Model& model, const Posterior& columns, const Scores& scores) {
-  static const Array kSummedToo;
-  return {kRows,        columns,   pad(model.column_variance.inverse(), 1), scores.rows.mean,
-          model.rank(), kSummedToo};
-}
 
 void solve_rows(Problem& problem, const Model& model, const Posterior& columns,
                 const Matrix& precision, Scores& scores, const OwnVariances& own = {},
@@ -83,74 +77,9 @@ OwnVariances infer_variances(Problem& problem, const Model& model, const Array& 
   return {};
 }
 
-// With B = U'U over a row's observed columns and F = U T, the gaps add E z to its score, for
-// E = (I - B) T. `unseen` gets the diagonal of E Cov(z) E'. `scratch` has 2 k packs.
-template <class P>
-HETPCA_INLINE void complete_scores(const Systems& in, const Matrix& turn, LineSolver& solver,
-                                   PacksOf<P> scratch, PacksOf<P> projected, PacksOf<P> unseen) {
-  const Index k = turn.rows();
-  const PacksOf<P> gram = in.gram;
-  const PacksOf<P> mean = solver.mean();
-  const PacksOf<P> covariance = solver.covariance();
-  const PacksOf<P> gaps(scratch.data(k));
-  for (Index c = 0; c < k; ++c) {
-    for (Index l = 0; l < k; ++l)
-      scratch.set(l, pack_of<P>(l == c ? 1 : 0) - gram[l < c ? triangle(c, l) : triangle(l, c)]);
-    change_basis(turn, scratch, gaps);
-    P score = load<P>(in.right.data(c));
-    P variance = pack_of<P>(0);
-    for (Index a = 0; a < k; ++a) {
-      score = score + gaps[a] * mean[a];
-      P along = 0.5 * gaps[a] * covariance[triangle(a, a)];
-      for (Index b = 0; b < a; ++b) along = along + gaps[b] * covariance[triangle(a, b)];
-      variance = variance + gaps[a] * along;
-    }
-    projected.set(c, score);
-    unseen.set(c, 2 * variance);
-  }
-}
-
 Matrix project_complete(Problem& problem, const Model& model) {
   return problem.cells.times(kRows, model.rotation) -
          product(problem.design, cross_product(model.coefficients(), model.rotation));
-}
-
-/// One pass finds each row's posterior, and with it the score of the completed row.
-void solve_and_complete(Problem& problem, const Model& model, const OwnVariances& own, Keep keep,
-                        Scores& scores) {
-  const Index n = problem.size(kRows);
-  const Index k = model.rank();
-  Posterior& rows = scores.rows;
-  const Matrix turn = cross_product(model.rotation, model.loadings());
-  const VectorPrior prior{model.score_precision, Array::Ones(padded(n))};
-  const Regression on_loadings = row_regression(model, model.columns, scores);
-  const AxisRegression on_axes(model, scores, Array::Ones(problem.size(kColumns)));
-  rows.covariance = {Matrix(padded(n), keep == Keep::covariances ? triangle(k) : 0), {}};
-  rows.residual = rows.absorbed = Array::Zero(padded(n));
-  scores.projected.resize(n, k);
-  Matrix totals = Matrix::Zero(k + triangle(k), divide_up(n, kStrip));
-  for_systems(problem.cells, {&on_loadings, on_axes.get()}, nullptr, [&] {
-    return [&, solver = LineSolver(k, prior, own), scratch = PackStore(2 * k),
-            projected = Matrix(kPackSize, k), unseen = Matrix(kPackSize, k)](
-               Index first, const std::vector<Systems>& systems) mutable {
-      solver.solve(systems[0], first, &scores.row_variance[first]);
-      solver.copy_to(first, rows);
-      vectorised_widely([&](auto wide) {
-        complete_scores<PackOf<decltype(wide)>>(systems[1], turn, solver, scratch.packs(),
-                                                eight_rows(projected, 0), eight_rows(unseen, 0));
-      });
-      const Index count = std::min(kPackSize, n - first);
-      scores.projected.middleRows(first, count) = projected.topRows(count);
-      auto sums = totals.col(first / kStrip);
-      for (Index r = 0; r < count; ++r) {
-        sums.head(k) += problem.row_weight[first + r] * unseen.row(r);
-        sums.tail(triangle(k)) +=
-            DataView(solver.covariance().data(0), kPackSize, triangle(k)).row(r);
-      }
-    };
-  });
-  scores.unseen = totals.topRows(k).rowwise().sum();
-  scores.spread = totals.bottomRows(triangle(k)).rowwise().sum();
 }
 
 // A latent value's conditional mean is its prediction plus w r.
@@ -161,6 +90,12 @@ Matrix project_latent(Problem& problem, const Model& model, const Posterior& row
 }
 
 }  // namespace
+
+Regression row_regression(const Model& model, const Posterior& columns, const Scores& scores) {
+  static const Array kSummedToo;
+  return {kRows,        columns,   pad(model.column_variance.inverse(), 1), scores.rows.mean,
+          model.rank(), kSummedToo};
+}
 
 AxisRegression::AxisRegression(const Model& model, const Scores& scores, const Array& weight)
     : axes_(model.with_loadings(model.rotation)),
@@ -183,7 +118,7 @@ Scores score_rows(Problem& problem, const Model& model, const Array& row_varianc
   } else if (problem.traits.latent_values) {
     scores.projected = project_latent(problem, model, scores.rows);
   } else {
-    solve_and_complete(problem, model, own, keep, scores);
+    complete_rows(problem.cells, model, {problem.row_weight, own, keep}, scores);
   }
   return scores;
 }
@@ -200,6 +135,12 @@ Scores score_training_rows(Problem& problem, const Fit& fit) {
 double log_likelihood(Problem& problem, const Model& model, const Scores& scores) {
   const Index n = problem.size(kRows);
   const Index k = model.rank();
+  const auto of_plain_cells = [&](double deviance) {
+    return -0.5 * (deviance + problem.cells.pattern().observed() * kLogTwoPi +
+                   (problem.counts(kRows) * logs(scores.row_variance.head(n))).sum() +
+                   (problem.counts(kColumns) * logs(model.column_variance)).sum());
+  };
+  if (scores.deviance) return of_plain_cells(*scores.deviance);
   Scores exact{{scores.rows.mean, {}}, scores.row_variance};
   const Posterior columns = model.with_loadings(
       problem.traits.latent_values ? model.signal_loadings()
@@ -207,13 +148,8 @@ double log_likelihood(Problem& problem, const Model& model, const Scores& scores
   solve_rows(problem, model, columns, Matrix::Identity(k, k), exact, {},
              problem.likelihood ? Keep::covariances : Keep::means);
   const double deviance = exact.rows.penalty + exact.rows.mean.topLeftCorner(n, k).squaredNorm();
-  if (!problem.likelihood) {
-    const Array variance = scores.row_variance.head(n);
-    return -0.5 * (deviance + problem.cells.pattern().observed() * kLogTwoPi +
-                   (exact.rows.residual.head(n) / variance).sum() +
-                   (problem.counts(kRows) * logs(variance)).sum() +
-                   (problem.counts(kColumns) * logs(model.column_variance)).sum());
-  }
+  if (!problem.likelihood)
+    return of_plain_cells(deviance + (exact.rows.residual / scores.row_variance).head(n).sum());
   // The cells' expected log densities, less the scores' divergence from their prior.
   const std::array<Array, 2> variance = noise_factors(model, scores);
   Array sums = Array::Zero(problem.seen.pieces(1));

@@ -16,6 +16,9 @@ struct Scores {
   Vector unseen = {};
   /// With gaps, the triangle of the rows' summed covariances.
   Vector spread = {};
+  /// For plain cells with gaps, if no covariances are kept: the part of -2 log_likelihood() that
+  /// takes a pass.
+  std::optional<double> deviance = {};
 };
 
 /// The rows' and the columns' factors of the noise.
@@ -32,6 +35,9 @@ Scores score_training_rows(Problem& problem, const Fit& fit);
 /// Of the observed cells, with the loadings taken as the model's rotation times its theta. For
 /// wild cells and low gaps it is a lower bound.
 double log_likelihood(Problem& problem, const Model& model, const Scores& scores);
+
+/// The rows' regression on these vectors of the columns, weighted by their noise.
+Regression row_regression(const Model& model, const Posterior& columns, const Scores& scores);
 
 /// The rows' regression on the axes, with one weight per column. It lacks the squares.
 class AxisRegression {

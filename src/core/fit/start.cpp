@@ -130,15 +130,18 @@ Em settled_em(Problem& problem, const Start& start, int iterations) {
 
 // When blocks of columns are seldom seen together, the SVD joins them with the wrong signs, and no
 // small step undoes that. Spare components give one block room to turn round.
-Em start_em(Problem& problem, Index rank, int iterations) {
-  const Index roomy =
-      std::min({rank + kSpareComponents, problem.size(kRows) - 1, problem.size(kColumns)});
+Em start_em(Problem& problem, Index rank, int iterations, Matrix* first_scores) {
+  const auto from = [&](Start start) {
+    start.first_scores = first_scores;
+    return settled_em(problem, start, iterations);
+  };
+  const Index roomy = std::min(rank + kSpareComponents, problem.largest_rank());
   if (rank == 0 || roomy <= rank || !problem.seen.pattern().has_planned_gaps()) {
-    return settled_em(problem, plain_start(problem, rank, iterations), iterations);
+    return from(plain_start(problem, rank, iterations));
   }
   Em spare = settled_em(problem, plain_start(problem, roomy, iterations), iterations);
   climb(spare, kSpareStopping);
-  return settled_em(problem, leading_part(problem, spare.estimate(), rank), iterations);
+  return from(leading_part(problem, spare.estimate(), rank));
 }
 
 Estimate fit_design(Problem& problem, int iterations) {

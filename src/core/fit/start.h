@@ -17,8 +17,8 @@ struct Sketch {
 
 Sketch sketch_components(Cells& cells, const Problem& problem, Index rank);
 
-/// The iteration at its starting point, with the priors settled.
-Em start_em(Problem& problem, Index rank, int iterations);
+/// The iteration at its starting point, with the priors settled. See Start for `first_scores`.
+Em start_em(Problem& problem, Index rank, int iterations, Matrix* first_scores = nullptr);
 
 /// The iteration at `start`, with the priors settled.
 Em settled_em(Problem& problem, const Start& start, int iterations);

@@ -32,9 +32,9 @@ HETPCA_INLINE void take_out_known(ConstPacks own, Index size, Index unknowns, co
 }
 
 /// The part of the records that is the regression's in this place, of `count`.
-Records part_for(Index place, Index count, Records records) {
+Records part_for(Index place, Index count, bool has_squares, Records records) {
   for (const Power p : {kMarks, kValues}) records.part[p] += records.width[p] / count * place;
-  if (place > 0) records.width[kSquares] = 0;
+  if (!has_squares) records.width[kSquares] = 0;
   return records;
 }
 
@@ -93,7 +93,8 @@ void for_systems(Cells& cells, const std::vector<const Regression*>& regressions
       const Index uncertain = across.covariance.size();
       for (Index i = 0; i < lines.count; i += kPackSize) {
         packer.write(eight_rows(across.mean, lines.first + i), eight_rows(spread, i), uncertain,
-                     &regressions[r]->weight[lines.first + i], part_for(r, count, table.from(i)));
+                     &regressions[r]->weight[lines.first + i],
+                     part_for(r, count, r == 0, table.from(i)));
       }
     }
   };
@@ -108,7 +109,8 @@ void for_systems(Cells& cells, const std::vector<const Regression*>& regressions
       for (Index r = 0; r < count; ++r) {
         const Regression& own = *regressions[r];
         systems.push_back(packers[r].read(
-            part_for(r, count, sums.from(i - lines.first)), eight_rows(own.own, i), own.unknowns,
+            part_for(r, count, own.known_squares.size() == 0, sums.from(i - lines.first)),
+            eight_rows(own.own, i), own.unknowns,
             own.known_squares.size() > 0 ? &own.known_squares[i] : nullptr));
       }
       use(i, systems);

@@ -59,8 +59,9 @@ struct Regression {
 /// Gets the systems of lines `first` to `first + 7`, for each of the regressions.
 using UseSystems = std::function<void(Index first, const std::vector<Systems>& systems)>;
 
-/// One pass for regressions of one side and size, of which only the first may lack its squares.
-/// `make_use` gives a function for each strip, so that it can own scratch space.
+/// One pass for regressions of one side and size. Those that lack their squares must have the
+/// weights of the first, which then lacks them too. `make_use` gives a function for each strip, so
+/// that it can own scratch space.
 void for_systems(Cells& cells, const std::vector<const Regression*>& regressions,
                  const Matrix* shared_gram, const std::function<UseSystems()>& make_use);
 

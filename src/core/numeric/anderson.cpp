@@ -2,46 +2,60 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/numeric/dense.h"
 
 namespace hetpca {
 
-Anderson::Anderson(Index size, double least_cosine)
-    : images_(size, kDepth), residuals_(size, kDepth), least_cosine_(least_cosine) {}
+AndersonHistory::AndersonHistory(Array start)
+    : point_(std::move(start)),
+      images_(point_.size(), kAndersonDepth),
+      residuals_(point_.size(), kAndersonDepth) {}
 
-bool Anderson::advance(Matrix& point, const Matrix& image) {
-  const Index slot = steps_++ % kDepth;
-  const Index held = std::min(steps_, kDepth);
-  Eigen::Map<Vector> flat(point.data(), point.size());
-  images_.col(slot) = Eigen::Map<const Vector>(image.data(), image.size());
-  residuals_.col(slot) = images_.col(slot) - flat;
-  const Vector overlaps = cross_product(residuals_.leftCols(held), residuals_.col(slot));
-  gram_.col(slot).head(held) = overlaps;
-  gram_.row(slot).head(held) = overlaps.transpose();
+Matrix AndersonHistory::record(const Array& image) {
+  const Index before = std::max<Index>(steps_ - 1, 0) % kAndersonDepth;
+  const Index slot = steps_++ % kAndersonDepth;
+  const Index held = std::min(steps_, kAndersonDepth);
+  images_.col(slot) = image;
+  residuals_.col(slot) = image - point_;
+  const Vector stride = images_.col(slot) - images_.col(before);
+  Matrix out = Matrix::Zero(kAndersonDepth, 2);
+  out.col(0).head(held) = cross_product(residuals_.leftCols(held), residuals_.col(slot));
+  const Vector along = cross_product(images_.leftCols(held), stride);
+  out.col(1).head(held) = along.array() - along[slot] + residuals_.col(slot).dot(stride);
+  return out;
+}
+
+void AndersonHistory::blend(const Vector& weights) {
+  const Index held = std::min(steps_, kAndersonDepth);
+  point_ = product(images_.leftCols(held), weights.head(held));
+}
+
+Vector AndersonRule::weigh(const Matrix& overlaps) {
+  const Index newest = steps_++;
+  const auto slot = [&](Index age) { return (newest - age) % kAndersonDepth; };
+  held_ = std::min(held_ + 1, kAndersonDepth);
+  gram_.col(slot(0)) = overlaps.col(0);
+  gram_.row(slot(0)) = overlaps.col(0).transpose();
 
   // Minimise |R a| subject to sum a = 1: a is proportional to (R'R)^-1 1.
-  Matrix system = gram_.topLeftCorner(held, held);
+  Matrix system =
+      Matrix::NullaryExpr(held_, held_, [&](Index a, Index b) { return gram_(slot(a), slot(b)); });
   system.diagonal() *= 1 + 1e-10;
-  Vector blend = solve_positive(system, Vector::Ones(held));
-  blend /= blend.sum();
-  if (held == 1 || !blend.allFinite()) {
-    point = image;
-    return false;
-  }
+  Vector by_age = solve_positive(system, Vector::Ones(held_));
+  by_age /= by_age.sum();
+  Vector weights = Vector::Unit(kAndersonDepth, slot(0));
+  has_leapt_ = held_ > 1 && by_age.allFinite();
+  if (!has_leapt_) return weights;
+  Vector blend = Vector::Zero(kAndersonDepth);
+  for (Index age = 0; age < held_; ++age) blend[slot(age)] = by_age[age];
+  if (blend.dot(overlaps.col(1)) >= 0) return blend;
   // A saddle is a fixed point too, and the blend heads back to one that the iteration is leaving.
   // Then momentum gets away faster, and unsteady steps are left as they are.
-  const Vector blended = product(images_.leftCols(held), blend);
-  const auto stride = images_.col(slot) - images_.col((steps_ - 2) % kDepth);
-  const Index before = (steps_ - 2) % kDepth;
-  const bool is_steady =
-      gram_(slot, before) >= least_cosine_ * std::sqrt(gram_(slot, slot) * gram_(before, before));
-  if ((blended - flat).dot(stride) >= 0) {
-    flat = blended;
-  } else {
-    flat = images_.col(slot) + (is_steady ? 1 : 0) * stride;
-  }
-  return true;
+  if (system(0, 1) >= least_cosine_ * std::sqrt(system(0, 0) * system(1, 1)))
+    weights += weights - Vector::Unit(kAndersonDepth, slot(1));
+  return weights;
 }
 
 }  // namespace hetpca
