@@ -3,6 +3,7 @@
 #include "core/data/columns.cpp"
 #include "core/data/compressed_pattern.cpp"
 #include "core/data/compressed_source.cpp"
+#include "core/data/condensed.cpp"
 #include "core/data/dense_layout.cpp"
 #include "core/data/dense_source.cpp"
 #include "core/data/listed_layout.cpp"

@@ -1,9 +1,11 @@
 #include "core/data/dense_layout.h"
 
+#include <optional>
 #include <utility>
 
 #include "core/data/marks.h"
 #include "core/data/tiles.h"
+#include "core/numeric/products.h"
 #include "core/numeric/vectors.h"
 
 namespace hetpca {
@@ -75,12 +77,14 @@ class DenseLayout : public Layout {
   std::shared_ptr<const Layout> mapped(const VisitRun& change, Team& /*team*/) const override {
     auto view = std::make_shared<DenseLayout>(*this);
     view->changes_.push_back(change);
+    view->only_term_.reset();
     return view;
   }
 
   std::shared_ptr<const Layout> less(const LowRank& term, Team& /*team*/) const override {
     auto view = std::make_shared<DenseLayout>(*this);
     view->changes_.push_back(term.subtraction());
+    view->only_term_ = changes_.empty() ? std::optional(term) : std::nullopt;
     view->cost_ += static_cast<double>(term.vectors(kRows).cols()) / kRankPerPass;
     return view;
   }
@@ -119,7 +123,18 @@ class DenseLayout : public Layout {
       });
       return;
     }
-    for (Index j = 0; j < tile.columns.count; ++j) read(first_column + j, rows, tile.column(j));
+    if (only_term_) {
+      vectorised([&] {
+        for (Index j = 0; j < tile.columns.count; ++j)
+          pack(first_column + j, rows, kNaN, tile.column(j));
+      });
+      const Matrix columns =
+          -only_term_->vectors(kColumns).middleRows(first_column, tile.columns.count);
+      add_outer_product(only_term_->vectors(kRows).middleRows(rows.first, tile.stride), columns,
+                        tile.cells);
+    } else {
+      for (Index j = 0; j < tile.columns.count; ++j) read(first_column + j, rows, tile.column(j));
+    }
     vectorised([&] { zero_gaps(tile.cells, tile.stride * tile.columns.count); });
   }
 
@@ -161,6 +176,8 @@ class DenseLayout : public Layout {
   std::vector<double> centre_, multiplier_;
   std::vector<const double*> in_place_;
   std::vector<VisitRun> changes_;
+  /// If the one change takes off a term, a whole tile's is one product.
+  std::optional<LowRank> only_term_;
   double cost_ = 1;
 };
 

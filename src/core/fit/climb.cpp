@@ -55,6 +55,7 @@ bool cycle_settles(Em& em, double tolerance) {
   const double noise = em.noise();
   em.cycle(false);
   const Matrix now = em.watched_scores();
+  if (moved.rows() != now.rows()) return false;
   // With no one objective, the components may go on turning among themselves in a settled fit.
   moved -= em.is_weighing() ? product(now, turn_towards(now, moved)) : now;
   return moved.squaredNorm() <= square(tolerance) * static_cast<double>(moved.size()) &&

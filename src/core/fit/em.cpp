@@ -53,7 +53,7 @@ Em::Em(Problem& problem, const Start& start) : Em(problem, Estimate{}) {
       problem.levels, {}, 0, problem.traits.latent_values ? kLeastBesideLatent : kLeastVariance);
   if (problem.likelihood) weighed_ = state_.variance;
   is_rough_ = rough_steps_pay();
-  if (k == 0 || is_rough_ || !rows_can_pass())
+  if (k == 0 || is_rough_ || !rows_can_pass(*problem_))
     state_.posterior[kRows].mean = problem.with_design(Matrix::Zero(size(kRows), k));
   // With no component yet, the columns' means are all that there is to predict by.
   if (k == 0 && is_weighing()) weigh();
@@ -83,7 +83,8 @@ bool Em::rough_steps_pay() const {
   };
   return k >= kRoughRank && problem_->has_equal_noise() && !problem_->likelihood &&
          !cells.complete() && !cells.is_implicit() && is_full(kRows) && is_full(kColumns) &&
-         !cells.pattern().has_planned_gaps();
+         !cells.pattern().has_planned_gaps() &&
+         !(rows_can_pass(*problem_) && problem_->condensed() != nullptr);
 }
 
 void Em::approach_roughly() {
@@ -98,16 +99,9 @@ void Em::approach_roughly() {
     last = moved;
   }
   is_rough_ = false;
-  if (!rows_can_pass()) return;
+  if (!rows_can_pass(*problem_)) return;
   watched_ = watched_rows(state_.posterior[kRows].mean.topLeftCorner(size(kRows), state_.rank()));
   state_.posterior[kRows] = {};
-}
-
-// Complete data have small covariances, and those of a wide table's columns are part of the model.
-bool Em::rows_can_pass() const {
-  const Cells& cells = problem_->cells;
-  return is_level(kRows) && !problem_->likelihood && !cells.complete() && cells.longer() == kRows &&
-         cells.holds_whole_rows();
 }
 
 void Em::hold_rows() {
@@ -118,6 +112,7 @@ void Em::hold_rows() {
 
 Matrix Em::watched_scores() const {
   const Matrix& held = state_.posterior[kRows].mean;
+  if (!holds_rows() && watched_.rows() == 0) return {};
   return product(holds_rows() ? MatrixRef(held.topLeftCorner(size(kRows), state_.rank()))
                               : MatrixRef(watched_),
                  to_unit_scores(kRows));

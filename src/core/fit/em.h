@@ -35,7 +35,8 @@ struct Estimate {
 class Em {
  public:
   Em(Problem& problem, const Start& start);
-  /// Goes on from an estimate for cells of the same pattern, with its priors.
+  /// Goes on from an estimate for cells of the same pattern, with its priors. It need not hold
+  /// rows that can pass.
   Em(Problem& problem, Estimate estimate);
 
   /// Both steps. With `settling`, the priors on the variances are estimated too.
@@ -85,7 +86,6 @@ class Em {
   void set_column_priors();
   void estimate_mean_prior();
   void centre_scores();
-  bool rows_can_pass() const;
   bool rough_steps_pay() const;
   void approach_roughly();
   void solve(Side side, Matrix* sums = nullptr);

@@ -98,6 +98,31 @@ void centre_sums(const Matrix& slope, double* gram, double* right) {
 
 }  // namespace
 
+// Complete data have small covariances, and those of a wide table's columns are part of the model.
+bool rows_can_pass(const Problem& problem) {
+  const Cells& cells = problem.cells;
+  return problem.levels.kind() == RowNoise::equal && !problem.likelihood && !cells.complete() &&
+         cells.longer() == kRows && cells.holds_whole_rows();
+}
+
+WeightedRows passed_residual(Problem& problem, const Posterior& columns,
+                             const Array& column_variance, double variance,
+                             const Matrix& precision) {
+  WeightedRows rows = problem.condensed() != nullptr ? *problem.condensed()
+                                                     : WeightedRows{problem.cells, problem.design,
+                                                                    problem.line_weights()[kRows]};
+  const Index n = rows.cells.size(kRows);
+  const Index k = precision.rows();
+  Posterior own{Matrix::Zero(padded(n), columns.mean.cols()), {}};
+  own.mean.topRightCorner(n, rows.design.cols()) = rows.design;
+  const Array no_squares = Array::Zero(padded(n));
+  Array variances = Array::Constant(padded(n), variance);
+  solve_lines(rows.cells, {kRows, columns, column_variance.inverse(), own.mean, k, no_squares},
+              {precision, Array::Ones(padded(n))}, variances, own, {}, Keep::means);
+  rows.cells = rows.cells.less({std::move(own.mean), columns.mean});
+  return rows;
+}
+
 Matrix slope_on_design(Matrix gram, const Matrix& overlap) {
   gram.diagonal().array() += 1e-12 * gram.trace();
   return solve_positive(gram, overlap);
@@ -142,13 +167,16 @@ RowWork::Sums step_passing_rows(const RowWork& work, Cells& rows) {
 
 PassedRows pass_rows(Problem& problem, const Posterior& columns, const Array& column_variance,
                      double variance, const Matrix& precision, bool watches_all) {
-  const Index n = problem.size(kRows);
+  WeightedRows* condensed = problem.condensed();
+  Cells& cells = condensed != nullptr ? condensed->cells : problem.cells;
+  const Index n = cells.size(kRows);
   const Index d = problem.size(kColumns);
   const Index k = precision.rows();
   const Index p = problem.design.cols();
   Matrix scratch;
   const MatrixRef spread = columns.covariance.triangles({0, d}, scratch);
-  const Index distinct = problem.has_covariates() || problem.is_weighted ? n : 1;
+  const Index distinct =
+      condensed != nullptr || problem.has_covariates() || problem.is_weighted ? n : 1;
   RowWork work{step_passing_rows, Array(kFirstPrecision + k * k),
                Matrix(padded(d), k + p + spread.cols() + 1), Matrix(distinct, p + 1)};
   work.settings << variance, static_cast<double>(watches_all ? 1 : divide_up(n, kMostWatched)),
@@ -156,10 +184,12 @@ PassedRows pass_rows(Problem& problem, const Posterior& columns, const Array& co
   work.by_column.leftCols(k + p) = columns.mean;
   if (spread.cols() > 0) work.by_column.middleCols(k + p, spread.cols()) = spread;
   work.by_column.rightCols(1) = column_variance.inverse();
-  work.by_row.leftCols(p) = problem.design.topRows(distinct);
-  work.by_row.col(p) = problem.row_weight.head(distinct);
+  work.by_row.leftCols(p) =
+      (condensed != nullptr ? condensed->design : problem.design).topRows(distinct);
+  work.by_row.col(p) =
+      (condensed != nullptr ? condensed->weight : problem.row_weight).head(distinct);
   const PassingFields at(work);
-  RowWork::Sums found = problem.cells.run(std::move(work));
+  RowWork::Sums found = cells.run(std::move(work));
 
   Matrix& sums = found[kColumns];
   const Vector totals = Eigen::Map<Vector>(&sums(0, padded(d)), at.totals());
@@ -170,10 +200,16 @@ PassedRows pass_rows(Problem& problem, const Posterior& columns, const Array& co
     for (Index j = s * kStrip; j < strip_of(d, s).end(); ++j)
       centre_sums(slope, &sums(0, j), &sums(at.marks(), j));
   });
+  Matrix watched =
+      found[kRows].topRows(k).transpose() - cross_product(found[kRows].bottomRows(p), slope);
+  if (condensed != nullptr) {
+    const Array weight = watched_rows(condensed->weight.matrix());
+    watched.array().colwise() *= (weight / weight.mean()).sqrt();
+  }
   return {{moment.topLeftCorner(k, k) - cross_product(overlap, slope),
            unpack_triangle(totals.segment(triangle(at.size), triangle(k)), k)},
           totals[at.totals() - 1],
-          found[kRows].topRows(k).transpose() - cross_product(found[kRows].bottomRows(p), slope),
+          std::move(watched),
           std::move(sums)};
 }
 

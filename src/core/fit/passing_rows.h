@@ -9,6 +9,8 @@
 // sends to a worker does not grow with the rows.
 namespace hetpca {
 
+bool rows_can_pass(const Problem& problem);
+
 struct PassedRows {
   /// Of the scores, which are centred.
   Moments moment;
@@ -23,6 +25,11 @@ struct PassedRows {
 /// `variance` is the rows', and `precision` that of the scores' prior.
 PassedRows pass_rows(Problem& problem, const Posterior& columns, const Array& column_variance,
                      double variance, const Matrix& precision, bool watches_all);
+
+/// The rows, or those that stand in for them, less their predictions. The arguments are as above.
+WeightedRows passed_residual(Problem& problem, const Posterior& columns,
+                             const Array& column_variance, double variance,
+                             const Matrix& precision);
 
 /// Those of all the rows' scores that pass_rows() would give.
 Matrix watched_rows(const MatrixRef& scores);

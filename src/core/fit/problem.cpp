@@ -27,7 +27,13 @@ Problem Problem::with_cells(Cells others) const {
   Problem out = *this;
   out.cells = std::move(others);
   out.likelihood = nullptr;
+  out.condensed_.reset();
   return out;
+}
+
+WeightedRows* Problem::condensed() {
+  if (!condensed_) condensed_ = condensed_rows(cells, design, row_weight);
+  return condensed_->get();
 }
 
 Array Problem::weighted_counts(Side side) {

@@ -1,6 +1,7 @@
 #ifndef HETPCA_CORE_FIT_PROBLEM_H
 #define HETPCA_CORE_FIT_PROBLEM_H
 
+#include "core/data/condensed.h"
 #include "core/data/spectrum.h"
 #include "core/family/gaussian.h"
 #include "core/family/likelihood.h"
@@ -53,6 +54,9 @@ struct Problem {
   /// Rows' vectors with these scores, which may have no column.
   Matrix with_design(const MatrixRef& scores) const;
 
+  /// What can stand in for rows that share one level of noise, or null. It is made once.
+  WeightedRows* condensed();
+
   Standardised standardised;
   /// The data, and what turns them into the working cells; null if they are plain.
   Cells seen;
@@ -73,6 +77,9 @@ struct Problem {
   double dimension;
   /// The prior on rows' variances counts for at least this many cells.
   double least_row_strength = 0;
+
+ private:
+  std::optional<std::shared_ptr<WeightedRows>> condensed_;
 };
 
 }  // namespace hetpca

@@ -4,6 +4,7 @@
 
 #include "core/data/spectrum.h"
 #include "core/fit/climb.h"
+#include "core/fit/passing_rows.h"
 #include "core/fit/predictor.h"
 #include "core/fit/start.h"
 #include "core/judge/flipping.h"
@@ -78,6 +79,16 @@ Matrix at_full_strength(const Estimate& estimate, Side side) {
   return mean;
 }
 
+/// The leading value of residual_spectrum(), for an estimate that does not hold its rows.
+double passed_statistic(Problem& problem, const Estimate& estimate) {
+  const Array& variance = estimate.variance[kColumns];
+  WeightedRows residual =
+      passed_residual(problem, estimate.posterior[kColumns], variance, estimate.variance[kRows][0],
+                      estimate.factors.side[kRows].precision);
+  return relative_spectrum(
+      residual.cells, {residual.weight, variance.head(problem.size(kColumns)).inverse()}, 1)[0];
+}
+
 }  // namespace
 
 Vector residual_spectrum(const Problem& problem, const Estimate& estimate, Index count) {
@@ -103,11 +114,21 @@ Array NullCopies::for_keys(const std::vector<std::uint64_t>& keys,
 Array NullCopies::refitted(const std::vector<std::uint64_t>& keys) {
   if (!restored_) restored_ = restored(residual_, estimate_, problem_);
   const LowRank signal(at_full_strength(estimate_, kRows), at_full_strength(estimate_, kColumns));
+  std::optional<Estimate> passing;
+  if (rows_can_pass(problem_) && estimate_.rank() > 0) {
+    passing = {{Posterior(), estimate_.posterior[kColumns]},
+               estimate_.variance,
+               estimate_.moment,
+               estimate_.factors,
+               estimate_.noise,
+               estimate_.row_prior};
+  }
   return for_keys(keys, [&](const VisitRun& flip, Team& alone) {
     Problem copy = problem_.with_cells(rebuilt(restored_->on(alone), flip, signal));
-    Em em(copy, estimate_);
+    Em em(copy, passing ? *passing : estimate_);
     climb(em, kCopyStopping);
-    return residual_spectrum(copy, em.estimate(), 1)[0];
+    return passing ? passed_statistic(copy, em.estimate())
+                   : residual_spectrum(copy, em.estimate(), 1)[0];
   });
 }
 

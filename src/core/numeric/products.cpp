@@ -51,7 +51,7 @@ HETPCA_INLINE void add_outer_block(Operand a, Operand b, Index depth, double* ou
 /// Takes as many whole blocks of rows as there are from row i on, and gives the next row.
 template <class Wide, int Vectors>
 HETPCA_INLINE Index add_outer_rows(Operand a, Operand b, Index depth, bool lower, Index i,
-                                   Matrix& out) {
+                                   Eigen::Map<Matrix>& out) {
   for (constexpr Index kBlock = Vectors * Wide::kCount; i + kBlock <= out.rows(); i += kBlock) {
     const Index columns = lower ? i + kBlock : out.cols();
     Index j = 0;
@@ -64,7 +64,8 @@ HETPCA_INLINE Index add_outer_rows(Operand a, Operand b, Index depth, bool lower
 }
 
 template <class Wide>
-HETPCA_INLINE void add_outer(Operand a, Operand b, Index depth, bool lower, Matrix& out) {
+HETPCA_INLINE void add_outer(Operand a, Operand b, Index depth, bool lower,
+                             Eigen::Map<Matrix>& out) {
   const Index rows = out.rows();
   Index i = add_outer_rows<Wide, 3>(a, b, depth, lower, 0, out);
   i = add_outer_rows<Wide, 1>(a, b, depth, lower, i, out);
@@ -121,7 +122,9 @@ HETPCA_INLINE void add_inner(Operand a, Operand b, Index depth, bool lower, Matr
   for (; j < out.cols(); ++j) add_inner_columns<Wide, 1>(a, b, depth, lower ? j : 0, j, out);
 }
 
-void add_outer_product(Operand a, Operand b, Index depth, bool lower, Matrix& out) {
+Eigen::Map<Matrix> in_place(Matrix& x) { return {x.data(), x.rows(), x.cols()}; }
+
+void add_outer_product(Operand a, Operand b, Index depth, bool lower, Eigen::Map<Matrix> out) {
   for (Index l = 0; l < depth && out.size() > 0; l += kOuterDepth) {
     const Index count = std::min(kOuterDepth, depth - l);
     vectorised_widely(
@@ -166,7 +169,7 @@ HETPCA_INLINE void add_packed_square(Operand a, Index depth, double* panels, Mat
 
 Matrix product(const MatrixRef& a, const MatrixRef& b) {
   Matrix out = Matrix::Zero(a.rows(), b.cols());
-  add_outer_product(operand(a), operand(b), a.cols(), false, out);
+  add_outer_product(operand(a), operand(b), a.cols(), false, in_place(out));
   return out;
 }
 
@@ -177,7 +180,12 @@ Matrix cross_product(const MatrixRef& a, const MatrixRef& b) {
 }
 
 void add_outer_square(const MatrixRef& a, Matrix& sum) {
-  add_outer_product(operand(a), {a.data(), a.outerStride(), 1}, a.cols(), true, sum);
+  add_outer_product(operand(a), {a.data(), a.outerStride(), 1}, a.cols(), true, in_place(sum));
+}
+
+void add_outer_product(const MatrixRef& a, const MatrixRef& b, double* sum) {
+  add_outer_product(operand(a), {b.data(), b.outerStride(), 1}, a.cols(), false,
+                    {sum, a.rows(), b.rows()});
 }
 
 void add_inner_square(const MatrixRef& a, Matrix& sum) {
