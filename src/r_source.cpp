@@ -2,7 +2,7 @@
 
 #include "core/file/file_source.h"
 #include "core/fit/completion.h"
-#include "core/fit/passing_rows.h"
+#include "core/fit/passing_work.h"
 
 using namespace hetpca;
 using Rcpp::Named;

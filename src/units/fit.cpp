@@ -9,6 +9,7 @@
 #include "core/fit/factor_priors.cpp"
 #include "core/fit/latent_axes.cpp"
 #include "core/fit/passing_rows.cpp"
+#include "core/fit/passing_work.cpp"
 #include "core/fit/posterior.cpp"
 #include "core/fit/predictor.cpp"
 #include "core/fit/problem.cpp"

@@ -1,9 +1,11 @@
 #ifndef HETPCA_CORE_DATA_COMPRESSED_H
 #define HETPCA_CORE_DATA_COMPRESSED_H
 
+#include <cmath>
 #include <memory>
 
 #include "core/data/lines.h"
+#include "core/numeric/vectors.h"
 
 namespace hetpca {
 
@@ -24,6 +26,19 @@ class Compressed {
     for (int i = 0; i < out.size_[kRows]; ++i) place[(*out.picked_)[i]] = i;
     out.place_ = std::make_shared<const Rows>(std::move(place));
     return out;
+  }
+
+  /// How many of column j's cells are listed.
+  Index listed(Index j) const {
+    Index count = picked_ ? 0 : start_[j + 1] - start_[j];
+    if (picked_) for_each(j, [&](Index /*i*/, double /*value*/) { ++count; });
+    return count;
+  }
+
+  /// False if column j surely lists no gap. A sum is far faster than a test of each value.
+  bool may_list_gaps(Index j) const {
+    const double* values = value_ + start_[j];
+    return std::isnan(dot(values, values, start_[j + 1] - start_[j]));
   }
 
   /// Calls visit(row, value) for column j's listed cells within `rows`.

@@ -50,6 +50,7 @@ class CompressedPattern : public Pattern {
   template <class Visit>
   void for_each_marked(const Visit& visit) const {
     for (std::size_t j = 0; j < columns_.size(); ++j) {
+      if (marks_gaps_ && !x_.may_list_gaps(columns_[j])) continue;
       x_.for_each(columns_[j], [&](Index i, double value) {
         if (std::isnan(value) == marks_gaps_) visit(i, static_cast<Index>(j));
       });

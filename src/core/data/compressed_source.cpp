@@ -133,9 +133,7 @@ class CompressedSource : public Source {
     std::vector<bool> is_full(d);
     Vector centre(d);
     for (Index j = 0; j < d; ++j) {
-      Index listed = 0;
-      x_.for_each(standardised.columns[j], [&](Index /*i*/, double /*value*/) { ++listed; });
-      is_full[j] = 2 * listed > size(kRows);
+      is_full[j] = 2 * x_.listed(standardised.columns[j]) > size(kRows);
       centre[j] = standardised.centre[standardised.columns[j]] * standardised.multiplier(j);
       if (is_full[j]) centre[j] = 0;
     }

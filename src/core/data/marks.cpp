@@ -12,6 +12,11 @@ constexpr Index kNarrow = 48;
 /// Table rows that are tabulated at a time. For four vectors of each, they fit the nearest cache.
 constexpr Index kTabulated = 32;
 
+/// Below this share of gaps it is faster to take them off the sum of all. That would cancel the
+/// digits of a line that has less than the second share of its cells.
+constexpr double kFewGaps = 0.08;
+constexpr double kLeastSeen = 0.05;
+
 /// Some of the numbers of each record.
 struct MarkPanel {
   const double* table;
@@ -109,10 +114,58 @@ HETPCA_INLINE void add_mark_panels(const Mask& mask, Side side, Range lines, Ran
   add(Lanes<4>(), std::integral_constant<int, 1>());
 }
 
+/// Each line gets the sum of the whole table, less the rows of its gaps.
+template <class Wide>
+HETPCA_INLINE void add_all_but_gaps(const Mask& mask, Side side, Range lines, Range across,
+                                    const Records& table, const Records& sums) {
+  const Index width = table.width[kMarks];
+  Vector whole = Vector::Zero(width);
+  for (Index c = 0; c < across.count; ++c) add_scaled(1, table.at(kMarks, c), whole.data(), width);
+  std::vector<const double*> gaps(across.count);
+  for (Index line = 0; line < lines.count; ++line) {
+    Index count = 0;
+    for (Index c = 0; c < across.count; c += 64) {
+      std::uint64_t word = ~mask.words(side, (across.first + c) / 64)[lines.first + line];
+      if (across.count - c < 64) word &= (std::uint64_t{1} << (across.count - c)) - 1;
+      for (; word != 0; word &= word - 1)
+        gaps[count++] = table.at(kMarks, c + __builtin_ctzll(word));
+    }
+    double* out = sums.at(kMarks, line);
+    Index at = 0;
+    const auto add = [&](auto wide, auto vectors) HETPCA_INLINE_LAMBDA {
+      using Some = decltype(wide);
+      constexpr int kVectors = decltype(vectors)::value;
+      for (constexpr Index kStep = kVectors * Some::kCount; at + kStep <= width; at += kStep) {
+        typename Some::Value sum[kVectors];
+        HETPCA_UNROLL
+        for (int v = 0; v < kVectors; ++v) sum[v] = *Some::at(&whole[at + v * Some::kCount]);
+        for (Index g = 0; g < count; ++g) {
+          HETPCA_UNROLL
+          for (int v = 0; v < kVectors; ++v) sum[v] -= *Some::at(gaps[g] + at + v * Some::kCount);
+        }
+        HETPCA_UNROLL
+        for (int v = 0; v < kVectors; ++v) *Some::at(out + at + v * Some::kCount) += sum[v];
+      }
+    };
+    add(Wide(), std::integral_constant<int, 8>());
+    add(Wide(), std::integral_constant<int, 2>());
+    add(Lanes<4>(), std::integral_constant<int, 1>());
+  }
+}
+
 }  // namespace
 
 void add_marks(const Mask& mask, Side side, Range lines, Range across, const Records& table,
                const Records& sums) {
+  const auto width = static_cast<double>(table.width[kMarks]);
+  const double fewest = mask.counts(side).segment(lines.first, lines.count).minCoeff();
+  if (width > kNarrow && mask.density() > 1 - kFewGaps &&
+      fewest > kLeastSeen * static_cast<double>(mask.size(other(side)))) {
+    vectorised_widely([&](auto wide) {
+      add_all_but_gaps<decltype(wide)>(mask, side, lines, across, table, sums);
+    });
+    return;
+  }
   vectorised_widely(
       [&](auto wide) { add_mark_panels<decltype(wide)>(mask, side, lines, across, table, sums); });
 }

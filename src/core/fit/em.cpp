@@ -61,7 +61,8 @@ Em::Em(Problem& problem, const Start& start) : Em(problem, Estimate{}) {
   update_moment(kColumns);
   set_floor(false);
   if (!holds_rows()) {
-    solve_in_one_pass(start.first_scores);
+    Matrix scores = solve_in_one_pass({{}, false, start.first_scores != nullptr});
+    if (start.first_scores != nullptr) *start.first_scores = std::move(scores);
     return;
   }
   solve(kRows);
@@ -186,7 +187,8 @@ void Em::centre_scores() {
   state_.moment[kRows].means -= cross_product(overlap, slope);
 }
 
-void Em::solve(Side side, Matrix* sums) {
+void Em::solve(Side side, PassedRows* passed) {
+  Matrix* sums = passed != nullptr ? &passed->sums : nullptr;
   Cells& cells = problem_->cells;
   Posterior& own = state_.posterior[side];
   std::array<Array, 2>& variance = is_weighing() ? weighed_ : state_.variance;
@@ -203,6 +205,8 @@ void Em::solve(Side side, Matrix* sums) {
           pad(cells.times(side, problem_->line_weights()[other(side)].matrix(), kSquares), 0);
     }
     known_squares = squares_[side] / variance[other(side)][0];
+  } else if (passed != nullptr) {
+    known_squares = passed->squares;
   }
   const Index unknowns = own.mean.cols() - (side == kRows ? problem_->design.cols() : 0);
   const Regression regression{
@@ -217,23 +221,39 @@ void Em::solve(Side side, Matrix* sums) {
   update_moment(side);
 }
 
-void Em::solve_in_one_pass(Matrix* scores) {
-  PassedRows rows =
-      pass_rows(*problem_, state_.posterior[kColumns], state_.variance[kColumns],
-                state_.variance[kRows][0], state_.factors.side[kRows].precision, scores != nullptr);
+Matrix Em::solve_in_one_pass(const RowPass& request) {
+  PassedRows rows = pass_rows(*problem_, state_, request);
+  if (request.next_variance.size() > 0) state_.variance[kRows] = request.next_variance;
+  state_.variance[kRows].head(rows.variance.size()) = rows.variance;
   state_.moment[kRows] = std::move(rows.moment);
   state_.posterior[kRows].penalty = rows.penalty;
   watched_ = watched_rows(rows.watched);
-  if (scores != nullptr) *scores = std::move(rows.watched);
   state_.factors.update(state_.moment, problem_->cells.pattern());
-  solve(kColumns, &rows.sums);
+  solve(kColumns, &rows);
+  return std::move(rows.watched);
+}
+
+// A variance that rests on other rows too must be found in a pass of its own.
+void Em::cycle_with_passing_rows(bool settling) {
+  state_.factors.update(state_.moment, problem_->cells.pattern());
+  RowPass request;
+  if (problem_->levels.kind() == RowNoise::row && !settling) {
+    request.updates_variance = true;
+  } else if (!is_level(kRows)) {
+    const Posterior& own = state_.posterior[kRows] = row_residuals(*problem_, state_);
+    request.next_variance = state_.variance[kRows];
+    expected_ = weighted(kRows, own.residual + state_.variance[kRows] * own.absorbed);
+    update_noise(kRows, settling);
+    request.next_variance.swap(state_.variance[kRows]);
+  }
+  solve_in_one_pass(request);
+  problem_->has_equal_noise() ? update_shared_noise() : update_noise(kColumns, settling);
 }
 
 void Em::estimate_prior_of(Side side, const Array& squares, const Array& dof) {
-  const Posterior& own = state_.posterior[side];
   if (side == kColumns) {
     FactorPriors& factors = state_.factors;
-    factors.update_exponent(own, log_variance_);
+    factors.update_exponent(state_.posterior[side], log_variance_);
     update_moment(kColumns);
     const double weight = state_.variance[kRows].head(size(kRows)).inverse().mean();
     state_.noise[side] =
@@ -242,13 +262,14 @@ void Em::estimate_prior_of(Side side, const Array& squares, const Array& dof) {
     return;
   }
   const RowLevels& levels = problem_->levels;
+  const Index unknowns = state_.posterior[kColumns].mean.cols();
   const VariancePrior found =
       estimate_prior(levels.pool(squares), levels.pool(dof) * (1 - levels.flat()));
   state_.row_prior = {found.centre, std::max(found.strength, problem_->least_row_strength),
-                      least_row_share(size(kRows), own.mean.cols()) * problem_->design_effect()};
+                      least_row_share(size(kRows), unknowns) * problem_->design_effect()};
   // With noise by column too, each side may go half of the way down to the least variance.
   const double least = problem_->column_noise ? std::sqrt(kLeastVariance) : kLeastVariance;
-  state_.noise[side] = level_prior(levels, state_.row_prior, own.mean.cols(), least);
+  state_.noise[side] = level_prior(levels, state_.row_prior, unknowns, least);
   state_.row_prior.strength = state_.noise[side].strength;
 }
 
@@ -363,9 +384,7 @@ void Em::update_shared_noise() {
 // The longer side goes first, so that the shorter one's vectors hold the whole state.
 void Em::cycle(bool settling) {
   if (!holds_rows()) {
-    state_.factors.update(state_.moment, problem_->cells.pattern());
-    solve_in_one_pass();
-    is_level(kColumns) ? update_shared_noise() : update_noise(kColumns, settling);
+    cycle_with_passing_rows(settling);
     return;
   }
   for (const Side side : {problem_->cells.longer(), problem_->cells.shorter()}) {

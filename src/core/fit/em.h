@@ -31,6 +31,9 @@ struct Estimate {
   Index rank() const { return moment[kRows].means.rows(); }
 };
 
+struct PassedRows;
+struct RowPass;
+
 /// Coordinate ascent on one problem. climb.h drives it.
 class Em {
  public:
@@ -88,8 +91,10 @@ class Em {
   void centre_scores();
   bool rough_steps_pay() const;
   void approach_roughly();
-  void solve(Side side, Matrix* sums = nullptr);
-  void solve_in_one_pass(Matrix* scores = nullptr);
+  void solve(Side side, PassedRows* passed = nullptr);
+  /// Gives the scores of the rows that were watched.
+  Matrix solve_in_one_pass(const RowPass& request);
+  void cycle_with_passing_rows(bool settling);
   void estimate_prior_of(Side side, const Array& squares, const Array& dof);
   void update_variance(Side side, Array squares, Array count, bool settling);
   void update_noise(Side side, bool settling);

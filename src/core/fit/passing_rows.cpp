@@ -2,82 +2,13 @@
 
 #include <utility>
 
+#include "core/fit/passing_work.h"
+
 namespace hetpca {
 namespace {
 
 /// So many rows show the root-mean-square change in all the scores to about 1%.
 constexpr Index kMostWatched = 4096;
-
-enum PassingSetting { kRowVariance, kWatchEvery, kFirstPrecision };
-
-/// Where the parts of the work lie. A column has its mean, its covariance and its weight, and a row
-/// its design and its weight.
-struct PassingFields {
-  explicit PassingFields(const RowWork& work)
-      : rank(std::lround(std::sqrt(work.settings.size() - kFirstPrecision))),
-        size(rank + work.by_row.cols() - 1) {}
-
-  Index marks() const { return round_up(triangle(size), 4); }
-  Index height() const { return marks() + round_up(size, 4); }
-  /// The rows' weighted sums of g g', of their covariances and of their penalties. They travel as
-  /// further columns of the columns' sums.
-  Index totals() const { return triangle(size) + triangle(rank) + 1; }
-
-  Index rank, size;
-};
-
-template <class P>
-HETPCA_INLINE void add_totals(const PassingFields& at, ConstPacksOf<P> vector, LineSolver& solver,
-                              const double* weights, PacksOf<P> totals) {
-  const P weight = load<P>(weights);
-  const PacksOf<P> covariance = solver.covariance();
-  Index t = 0;
-  for (Index i = 0; i < at.size; ++i) {
-    const P weighted = weight * vector[i];
-    for (Index j = 0; j <= i; ++j, ++t) totals.set(t, totals[t] + weighted * vector[j]);
-  }
-  for (Index c = 0; c < triangle(at.rank); ++c, ++t)
-    totals.set(t, totals[t] + weight * covariance[c]);
-  totals.set(t, totals[t] + weight * load<P>(solver.penalty.data()));
-}
-
-/// Turns a strip's sums into its records. Gives its totals, and writes its watched rows.
-Vector step_strip(const RowWork& work, Range lines, const Records& records, Matrix& watched,
-                  Monitor& monitor) {
-  const PassingFields at(work);
-  const auto every = static_cast<Index>(work.settings[kWatchEvery]);
-  const VectorPrior prior{DataView(&work.settings[kFirstPrecision], at.rank, at.rank),
-                          Array::Ones(kPackSize)};
-  const OwnVariances fixed;
-  LineSolver solver(at.rank, prior, fixed);
-  RecordPacker packer(at.size);
-  PackStore totals(at.totals());
-  // The eight rows' vectors, and then their weights.
-  Matrix rows = Matrix::Zero(kPackSize, at.size + 1);
-  Array variance = Array::Constant(kPackSize, work.settings[kRowVariance]);
-  Array precision(kPackSize);
-  const Array no_squares = Array::Zero(kPackSize);
-  for (Index i = lines.first; i < lines.end(); i += kPackSize) {
-    if (at.size > kSlowRank) monitor.check();
-    const Index count = std::min(kPackSize, lines.end() - i);
-    auto known = rows.rightCols(work.by_row.cols());
-    for (Index r = 0; r < count; ++r) known.row(r) = work.by_row.row((i + r) % work.by_row.rows());
-    known.bottomRows(kPackSize - count).setZero();
-    const Records own = records.from(i - lines.first);
-    const Packs vector = eight_rows(rows, 0);
-    solver.solve(packer.read(own, vector, at.rank, no_squares.data()), 0, variance.data());
-    std::copy_n(solver.mean().data(0), kPackSize * at.rank, rows.data());
-    precision = rows.col(at.size).array() / variance;
-    packer.write(vector, solver.covariance(), at.rank, precision.data(), own);
-    vectorised_widely([&](auto wide) {
-      add_totals<PackOf<decltype(wide)>>(at, vector, solver, &rows(0, at.size), totals.packs());
-    });
-    const Index first = work.origin + i;
-    for (Index w = divide_up(first, every); w * every < first + count; ++w)
-      watched.col(w - divide_up(work.origin, every)) = rows.row(w * every - first).head(at.size);
-  }
-  return DataView(totals.packs().data(0), kPackSize, at.totals()).colwise().sum();
-}
 
 /// A column's sums, as if `slope` times the design had been taken off the scores.
 void centre_sums(const Matrix& slope, double* gram, double* right) {
@@ -96,31 +27,72 @@ void centre_sums(const Matrix& slope, double* gram, double* right) {
   }
 }
 
+Cells& passing_cells(Problem& problem) {
+  return problem.condensed() != nullptr ? problem.condensed()->cells : problem.cells;
+}
+
+/// `noise` has what the rule needs of each row beside its variance.
+RowWork passing_work(Problem& problem, const Estimate& estimate, PassingRule rule, Index every,
+                     const std::vector<Array>& noise = {}) {
+  const WeightedRows* condensed = problem.condensed();
+  const Posterior& columns = estimate.posterior[kColumns];
+  const Matrix& precision = estimate.factors.side[kRows].precision;
+  const Index d = problem.size(kColumns);
+  const Index k = precision.rows();
+  const Index p = problem.design.cols();
+  const bool is_shared = rule == PassingRule::shared;
+  const bool are_alike =
+      is_shared && condensed == nullptr && !problem.has_covariates() && !problem.is_weighted;
+  const Index distinct = are_alike ? 1 : passing_cells(problem).size(kRows);
+  Matrix scratch;
+  const MatrixRef spread = columns.covariance.triangles({0, d}, scratch);
+  RowWork work{step_passing_rows, Array(kFirstPrecision + k * k),
+               Matrix(padded(d), k + p + spread.cols() + 1),
+               Matrix(distinct, p + (is_shared ? 1 : 2) + static_cast<Index>(noise.size()))};
+  work.settings << static_cast<double>(rule), static_cast<double>(p), estimate.variance[kRows][0],
+      estimate.noise[kRows].squares[0], static_cast<double>(every),
+      Eigen::Map<const Array>(precision.data(), k * k);
+  work.by_column.leftCols(k + p) = columns.mean;
+  if (spread.cols() > 0) work.by_column.middleCols(k + p, spread.cols()) = spread;
+  work.by_column.rightCols(1) = estimate.variance[kColumns].inverse();
+  work.by_row.leftCols(p) =
+      (condensed != nullptr ? condensed->design : problem.design).topRows(distinct);
+  work.by_row.col(p) =
+      (condensed != nullptr ? condensed->weight : problem.row_weight).head(distinct);
+  if (!is_shared) work.by_row.col(p + 1) = estimate.variance[kRows].head(distinct);
+  Index next = p + 2;
+  for (const Array& values : noise) work.by_row.col(next++) = values.head(distinct);
+  return work;
+}
+
+RowWork requested_work(Problem& problem, const Estimate& estimate, const RowPass& request) {
+  const Index every =
+      request.watches_all ? 1 : divide_up(passing_cells(problem).size(kRows), kMostWatched);
+  if (problem.levels.kind() == RowNoise::equal)
+    return passing_work(problem, estimate, PassingRule::shared, every);
+  if (!request.updates_variance) {
+    const Array& next = request.next_variance;
+    return passing_work(problem, estimate, PassingRule::given, every,
+                        {next.size() > 0 ? next : estimate.variance[kRows]});
+  }
+  const VariancePrior& prior = estimate.noise[kRows];
+  return passing_work(problem, estimate, PassingRule::own, every,
+                      {problem.dimension * problem.counts(kRows) + prior.strength, prior.floor});
+}
+
+/// This one of each row's results.
+Array row_results(const PassingFields& at, const Matrix& results, Index n, Index which) {
+  return Array::NullaryExpr(n, [&](Index i) { return results(0, at.results_before(i) + which); });
+}
+
 }  // namespace
 
 // Complete data have small covariances, and those of a wide table's columns are part of the model.
+// Groups take two passes, so they pass only where their rows would otherwise leave a file.
 bool rows_can_pass(const Problem& problem) {
   const Cells& cells = problem.cells;
-  return problem.levels.kind() == RowNoise::equal && !problem.likelihood && !cells.complete() &&
-         cells.longer() == kRows && cells.holds_whole_rows();
-}
-
-WeightedRows passed_residual(Problem& problem, const Posterior& columns,
-                             const Array& column_variance, double variance,
-                             const Matrix& precision) {
-  WeightedRows rows = problem.condensed() != nullptr ? *problem.condensed()
-                                                     : WeightedRows{problem.cells, problem.design,
-                                                                    problem.line_weights()[kRows]};
-  const Index n = rows.cells.size(kRows);
-  const Index k = precision.rows();
-  Posterior own{Matrix::Zero(padded(n), columns.mean.cols()), {}};
-  own.mean.topRightCorner(n, rows.design.cols()) = rows.design;
-  const Array no_squares = Array::Zero(padded(n));
-  Array variances = Array::Constant(padded(n), variance);
-  solve_lines(rows.cells, {kRows, columns, column_variance.inverse(), own.mean, k, no_squares},
-              {precision, Array::Ones(padded(n))}, variances, own, {}, Keep::means);
-  rows.cells = rows.cells.less({std::move(own.mean), columns.mean});
-  return rows;
+  return (problem.levels.kind() != RowNoise::group || cells.is_streamed()) && !problem.likelihood &&
+         !cells.complete() && cells.longer() == kRows && cells.holds_whole_rows();
 }
 
 Matrix slope_on_design(Matrix gram, const Matrix& overlap) {
@@ -134,61 +106,14 @@ Matrix watched_rows(const MatrixRef& scores) {
                              [&](Index w, Index c) { return scores(w * every, c); });
 }
 
-RowWork::Sums step_passing_rows(const RowWork& work, Cells& rows) {
-  const PassingFields at(work);
-  const Index n = rows.size(kRows);
-  const Index d = padded(rows.size(kColumns));
-  const auto every = static_cast<Index>(work.settings[kWatchEvery]);
-  RowWork::Sums out{
-      Matrix(at.size, divide_up(work.origin + n, every) - divide_up(work.origin, every)),
-      Matrix::Zero(at.height(), d + divide_up(at.totals(), at.height()))};
-  Matrix totals(at.totals(), divide_up(n, kStrip));
-  const auto spread = work.by_column.middleCols(at.size, work.by_column.cols() - at.size - 1);
-  rows.relay(
-      kRows, {at.marks(), at.size, 0},
-      [&](Range lines, const Records& table) {
-        RecordPacker packer(at.size);
-        for (Index j = lines.first; j < lines.end(); j += kPackSize) {
-          packer.write(eight_rows(work.by_column, j), eight_rows(spread, j),
-                       spread.cols() > 0 ? at.size : 0, &work.by_column(j, at.size + spread.cols()),
-                       table.from(j - lines.first));
-        }
-      },
-      [&](Range lines, const Records& sums) {
-        totals.col(lines.first / kStrip) =
-            step_strip(work, lines, sums, out[kRows], rows.team().monitor());
-      },
-      [&](Range lines, const Records& sums) {
-        sums.copy_to(out[kColumns].middleCols(lines.first, lines.count));
-      });
-  Eigen::Map<Vector>(&out[kColumns](0, d), at.totals()) = totals.rowwise().sum();
-  return out;
-}
-
-PassedRows pass_rows(Problem& problem, const Posterior& columns, const Array& column_variance,
-                     double variance, const Matrix& precision, bool watches_all) {
-  WeightedRows* condensed = problem.condensed();
-  Cells& cells = condensed != nullptr ? condensed->cells : problem.cells;
+PassedRows pass_rows(Problem& problem, const Estimate& estimate, const RowPass& request) {
+  Cells& cells = passing_cells(problem);
   const Index n = cells.size(kRows);
   const Index d = problem.size(kColumns);
-  const Index k = precision.rows();
   const Index p = problem.design.cols();
-  Matrix scratch;
-  const MatrixRef spread = columns.covariance.triangles({0, d}, scratch);
-  const Index distinct =
-      condensed != nullptr || problem.has_covariates() || problem.is_weighted ? n : 1;
-  RowWork work{step_passing_rows, Array(kFirstPrecision + k * k),
-               Matrix(padded(d), k + p + spread.cols() + 1), Matrix(distinct, p + 1)};
-  work.settings << variance, static_cast<double>(watches_all ? 1 : divide_up(n, kMostWatched)),
-      Eigen::Map<const Array>(precision.data(), k * k);
-  work.by_column.leftCols(k + p) = columns.mean;
-  if (spread.cols() > 0) work.by_column.middleCols(k + p, spread.cols()) = spread;
-  work.by_column.rightCols(1) = column_variance.inverse();
-  work.by_row.leftCols(p) =
-      (condensed != nullptr ? condensed->design : problem.design).topRows(distinct);
-  work.by_row.col(p) =
-      (condensed != nullptr ? condensed->weight : problem.row_weight).head(distinct);
+  RowWork work = requested_work(problem, estimate, request);
   const PassingFields at(work);
+  const Index k = at.rank;
   RowWork::Sums found = cells.run(std::move(work));
 
   Matrix& sums = found[kColumns];
@@ -196,21 +121,56 @@ PassedRows pass_rows(Problem& problem, const Posterior& columns, const Array& co
   const Matrix moment = unpack_triangle(totals.head(triangle(at.size)), at.size);
   const Matrix overlap = moment.bottomLeftCorner(p, k);
   const Matrix slope = slope_on_design(moment.bottomRightCorner(p, p), overlap);
-  problem.cells.team().for_each(divide_up(d, kStrip), [&](Index s, int /*worker*/) {
+  cells.team().for_each(divide_up(d, kStrip), [&](Index s, int /*worker*/) {
     for (Index j = s * kStrip; j < strip_of(d, s).end(); ++j)
       centre_sums(slope, &sums(0, j), &sums(at.marks(), j));
   });
-  Matrix watched =
-      found[kRows].topRows(k).transpose() - cross_product(found[kRows].bottomRows(p), slope);
-  if (condensed != nullptr) {
-    const Array weight = watched_rows(condensed->weight.matrix());
+  Matrix vectors(divide_up(n, at.every), at.size);
+  for (Index w = 0; w < vectors.rows(); ++w)
+    vectors.row(w) =
+        found[kRows].middleCols(at.results_before(w * at.every) + at.results(), at.size);
+  Matrix watched = vectors.leftCols(k) - product(vectors.rightCols(p), slope);
+  if (problem.condensed() != nullptr) {
+    const Array weight = watched_rows(problem.condensed()->weight.matrix());
     watched.array().colwise() *= (weight / weight.mean()).sqrt();
   }
+  Array squares;
+  if (at.squares() > 0) squares = sums.row(at.height() - at.squares()).head(padded(d));
   return {{moment.topLeftCorner(k, k) - cross_product(overlap, slope),
            unpack_triangle(totals.segment(triangle(at.size), triangle(k)), k)},
           totals[at.totals() - 1],
           std::move(watched),
-          std::move(sums)};
+          std::move(sums),
+          std::move(squares),
+          at.rule == PassingRule::own ? row_results(at, found[kRows], n, 0) : Array()};
+}
+
+Posterior row_residuals(Problem& problem, const Estimate& estimate) {
+  const Index n = problem.size(kRows);
+  RowWork work = passing_work(problem, estimate, PassingRule::residuals, n);
+  const PassingFields at(work);
+  const Matrix results = problem.cells.run(std::move(work))[kRows];
+  return {{}, {}, pad(row_results(at, results, n, 0), 0), pad(row_results(at, results, n, 1), 0)};
+}
+
+WeightedRows passed_residual(Problem& problem, const Estimate& estimate) {
+  WeightedRows rows = problem.condensed() != nullptr ? *problem.condensed()
+                                                     : WeightedRows{problem.cells, problem.design,
+                                                                    problem.line_weights()[kRows]};
+  const Index n = rows.cells.size(kRows);
+  const Posterior& columns = estimate.posterior[kColumns];
+  Posterior own{Matrix::Zero(padded(n), columns.mean.cols()), {}};
+  own.mean.topRightCorner(n, rows.design.cols()) = rows.design;
+  const Array no_squares = Array::Zero(padded(n));
+  Array variance = pad(estimate.variance[kRows].head(n), 1);
+  solve_lines(rows.cells,
+              {kRows, columns, estimate.variance[kColumns].inverse(), own.mean, estimate.rank(),
+               no_squares},
+              {estimate.factors.side[kRows].precision, Array::Ones(padded(n))}, variance, own, {},
+              Keep::means);
+  rows.cells = rows.cells.less({std::move(own.mean), columns.mean});
+  rows.weight /= variance.head(n);
+  return rows;
 }
 
 }  // namespace hetpca

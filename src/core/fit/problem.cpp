@@ -32,6 +32,7 @@ Problem Problem::with_cells(Cells others) const {
 }
 
 WeightedRows* Problem::condensed() {
+  if (levels.kind() != RowNoise::equal) return nullptr;
   if (!condensed_) condensed_ = condensed_rows(cells, design, row_weight);
   return condensed_->get();
 }

@@ -54,7 +54,7 @@ struct Problem {
   /// Rows' vectors with these scores, which may have no column.
   Matrix with_design(const MatrixRef& scores) const;
 
-  /// What can stand in for rows that share one level of noise, or null. It is made once.
+  /// What can stand in for the rows if they share one level of noise, or null. It is made once.
   WeightedRows* condensed();
 
   Standardised standardised;

@@ -81,12 +81,9 @@ Matrix at_full_strength(const Estimate& estimate, Side side) {
 
 /// The leading value of residual_spectrum(), for an estimate that does not hold its rows.
 double passed_statistic(Problem& problem, const Estimate& estimate) {
-  const Array& variance = estimate.variance[kColumns];
-  WeightedRows residual =
-      passed_residual(problem, estimate.posterior[kColumns], variance, estimate.variance[kRows][0],
-                      estimate.factors.side[kRows].precision);
-  return relative_spectrum(
-      residual.cells, {residual.weight, variance.head(problem.size(kColumns)).inverse()}, 1)[0];
+  WeightedRows residual = passed_residual(problem, estimate);
+  const LineWeights weight{residual.weight, noise_weights(problem, estimate)[kColumns]};
+  return relative_spectrum(residual.cells, weight, 1)[0];
 }
 
 }  // namespace

@@ -173,6 +173,7 @@ RankCandidate fit_candidate(Problem& problem, Index rank, const Together& togeth
   Em em = start_em(problem, rank, kRankStopping.iterations);
   Axes axes = climb_to_axes(problem, em, kRankStopping).second;
   if (problem.levels.kind() == RowNoise::row && em.noise() >= kNoiseless) {
+    em.hold_rows();
     // A heavy row whose variance comes out low by chance would pull the fit to itself.
     const double against_weights = kStrengthPerUnevenness * problem.counts(kRows).mean() *
                                    std::sqrt(std::max(problem.design_effect() - 1, 0.0));
