@@ -139,7 +139,7 @@ with_blank_rows <- function(x, rows) {
 
 blank_rows <- function(x) if (!is.matrix(x)) x[["blank"]]
 
-is_shown <- function(x) !seq_len(nrow(x)) %in% blank_rows(x)
+is_shown <- function(x) replace(rep(TRUE, nrow(x)), blank_rows(x), FALSE)
 
 # Up to these sizes a matrix takes little memory, and allows every check.
 most_held_cells <- c(listed = 1e6, file = 2e7)

@@ -43,7 +43,9 @@ check_weights_spread <- function(weights, names) {
   }
 }
 
-weightless_rows <- function(data) (data[["weights"]] %||% rep(1, nrow(data$x))) == 0
+weightless_rows <- function(data) {
+  if (is.null(data[["weights"]])) logical(nrow(data$x)) else data[["weights"]] == 0
+}
 
 # To the fit and to every check, a row of weight 0 is an empty one.
 without_weightless <- function(data) {

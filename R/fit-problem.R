@@ -81,7 +81,7 @@ survey_data <- function(data, spec, threads) {
   read$used <- is_shown(x) & !weightless_rows(data)
   job <- list(data = core_data(read), spec = core_spec(spec, ncol(x)), rank = 0)
   columns <- run_core(cpp_survey, job, threads, "Reading")
-  columns$row_count <- replace(numeric(nrow(x)), read$used, columns$row_count)
+  if (!all(read$used)) columns$row_count <- replace(numeric(nrow(x)), read$used, columns$row_count)
   if (any(columns$low == -Inf | columns$high == Inf)) check_finite(x)
   check_counts_hold(columns, spec, x, "x")
   check_variation(columns, spec, colnames(x))

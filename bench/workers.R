@@ -1,47 +1,60 @@
 # What decides whether many machines help a file's fit: the bytes that go to and from a worker in a
 # pass, and the time for which the main process works alone. The shares are run here in turn, so
-# that any number of workers can be measured on one machine.
+# that any number of workers can be measured on one machine. They keep their rows, as a cluster's do.
 
 source("bench/shared/common.R")
 source("bench/shared/files.R")
 
-# Stands in for a plan's workers. `ledger$passes` gets a line for each pass.
+bytes_read <- function() as.double(gsub("\\D", "", readLines("/proc/self/io", 1)))
+
+# Stands in for a plan's workers. `ledger$trips` gets a line for each time they are called.
 workers_in_turn <- function(ledger) {
-  function(work, share, fixed, threads) {
-    one <- function(own) {
-      sent <- serialize(c(list(own), fixed, threads = 1L), NULL, xdr = FALSE)
+  function(work, ..., fixed, threads) {
+    one <- function(...) {
+      sent <- serialize(c(list(...), fixed, threads = 1L), NULL, xdr = FALSE)
       start <- Sys.time()
       back <- serialize(do.call(work, unserialize(sent)), NULL, xdr = FALSE)
       busy <- as.double(Sys.time() - start, units = "secs")
       cost <- c(sent = length(sent), back = length(back), busy = busy)
       list(answer = unserialize(back), cost = cost)
     }
-    done <- lapply(share, one)
-    ledger$passes <- rbind(ledger$passes, rowSums(vapply(done, `[[`, numeric(3), "cost")))
+    before <- bytes_read()
+    done <- Map(one, ...)
+    cost <- rowSums(vapply(done, `[[`, numeric(3), "cost"))
+    ledger$trips <- rbind(ledger$trips, c(cost, reads = bytes_read() > before + 2^20))
     lapply(done, `[[`, "answer")
   }
 }
 
 traffic <- function(kind, path, workers) {
   ledger <- new.env()
-  utils::assignInNamespace("on_workers", workers_in_turn(ledger), "hetpca")
-  utils::assignInNamespace("count_workers", function() workers, "hetpca")
+  replace <- function(name, value) utils::assignInNamespace(name, value, "hetpca")
+  replace("on_workers", workers_in_turn(ledger))
+  replace("count_workers", function() workers)
+  replace("workers_keep", function() TRUE)
   x <- HDF5Array::HDF5Array(path, "x")
-  family <- if (kind == "counts") "count" else "gaussian"
-  time <- system.time(hetpca(x, 10, family = family, threads = 1))[["elapsed"]]
-  passes <- as.data.frame(ledger$passes)
+  settings <- list(
+    gaps = list(), noisy_rows = list(noise = "row"), counts = list(family = "count")
+  )
+  time <- system.time(do.call(hetpca, c(list(x, 10, threads = 1), settings[[kind]])))[["elapsed"]]
+  trips <- as.data.frame(ledger$trips)
+  passes <- trips[trips$reads == 1, ]
   data.frame(
-    kind, rows = nrow(x), columns = ncol(x), workers, passes = nrow(passes),
+    kind, rows = nrow(x), columns = ncol(x), workers, passes = nrow(passes), trips = nrow(trips),
     usual_mb_to_worker = stats::median(passes$sent) / workers / 2^20,
     usual_mb_from_worker = stats::median(passes$back) / workers / 2^20,
-    all_mb = sum(passes$sent, passes$back) / 2^20, worker_seconds = sum(passes$busy),
-    main_seconds = time - sum(passes$busy), serial_share = 1 - sum(passes$busy) / time
+    all_mb = sum(trips$sent, trips$back) / 2^20, worker_seconds = sum(trips$busy),
+    main_seconds = time - sum(trips$busy), serial_share = 1 - sum(trips$busy) / time
   )
 }
 
 # Each gives a function that draws some rows, with ten components.
 tables <- list(
   gaps = function(d) planted_rows(planted_axes(d)),
+  noisy_rows = function(d) {
+    draw <- planted_rows(planted_axes(d))
+    function(n) draw(n) + stats::rnorm(n * d, sd = stats::rexp(n))
+  },
   counts = function(d) {
     loadings <- matrix(stats::rnorm(10 * d, sd = 0.2), 10)
     level <- stats::rnorm(d, -2, 1)
@@ -78,11 +91,13 @@ projection <- function(broad, narrow, shape = c(1e6, 3e4), bytes_a_second = 1e9 
 
 measured <- function(kind) {
   rbind(
-    on_table(kind, 45000, 3000, c(2, 32)), on_table(kind, 1.5e5, 200, 2),
-    on_table(kind, 3e5, 200, 2)
+    if (kind != "noisy_rows") on_table(kind, 45000, 3000, c(2, 32)),
+    on_table(kind, 1.5e5, 200, 2), on_table(kind, 3e5, 200, 2)
   )
 }
 found <- NULL
-part("traffic", 1, found <- lapply(names(tables), measured))
+part("traffic", 1, found <- sapply(names(tables), measured, simplify = FALSE))
 cat("\nMinutes for 1,000,000 x 30,000 on 32 workers, at 1 Gbit/s. This is a projection.\n")
-report(lapply(found, function(own) projection(own[2, ], own[4, ])))
+report(lapply(found[c("gaps", "counts")], function(own) {
+  projection(own[which.max(own$workers), ], own[which.max(own$rows), ])
+}))

@@ -38,6 +38,8 @@ class Cells {
 
   /// The same cells, on other threads.
   Cells on(Team& team) const { return {layout_, team}; }
+  /// Gives back the memory that is kept from pass to pass.
+  void drop_buffers() { *this = on(team()); }
   /// These cells after `change`, as a view where that saves memory.
   Cells mapped(const VisitRun& change) const { return {layout_->mapped(change, team()), team()}; }
   /// The same as a copy where there is room, for cells that are read many times.

@@ -98,6 +98,7 @@ void complete_here(Cells& cells, const Model& model, const Completion& request, 
       }
     };
   });
+  cells.drop_buffers();
   scores.unseen = totals.topRows(k).rowwise().sum();
   scores.spread = totals.middleRows(k, triangle(k)).rowwise().sum();
   if (wants_deviance) scores.deviance = totals.bottomRows(1).sum();

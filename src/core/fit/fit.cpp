@@ -106,6 +106,7 @@ Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index ex
 Fit finish_fit(Em em, const Stopping& stopping, Index extra) {
   Problem& problem = em.problem();
   auto [trace, axes] = climb_to_axes(problem, em, stopping);
+  problem.cells.drop_buffers();
   const double noise = em.noise();
   Estimate& found = em.estimate();
   std::optional<LatentScree> latent;

@@ -108,7 +108,8 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores, Inde
   const Index n = problem.size(kRows);
   Array lost;
   Cells cells = sound_cells(problem, model, scores, lost);
-  Matrix projected = scores.projected;
+  Matrix rows = problem.with_design(scores.projected);
+  auto projected = rows.topLeftCorner(n, k);
   Matrix axes = model.with_loadings(model.rotation).mean;
   const Vector weight = problem.line_weights()[kRows];
   const Array seen = problem.is_weighted ? Array(cells.times(kColumns, weight, kMarks))
@@ -116,15 +117,17 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores, Inde
   if (problem.fit_mean && problem.levels.kind() != RowNoise::equal) {
     // The fitted centre gives noisy rows less weight, and a variance does not.
     projected.rowwise() -= (cross_product(weight, projected) / static_cast<double>(n)).row(0);
-    Cells shifted = cells.less({problem.with_design(projected), axes});
+    Cells shifted = cells.less({rows, axes});
     axes.col(k).head(problem.size(kColumns)).array() +=
         shifted.times(kColumns, weight).array() / seen;
   }
-  Cells residual = cells.less({problem.with_design(projected), axes});
+  const Vector along =
+      Vector::NullaryExpr(k, [&](Index c) { return projected.col(c).cwiseAbs2().dot(weight); });
+  Cells residual = cells.less({std::move(rows), axes});
   const Side side = cells.shorter();
   const Array left = weighted_squares(residual, problem.line_weights(), side);
   const Index count = std::min(next_count, cells.size(side) - k);
-  Scree out{cross_product(projected.cwiseAbs2(), weight), left.sum(),
+  Scree out{along, left.sum(),
             count > 0 ? next_values(residual, problem.line_weights(), left, count) : Vector()};
   if (problem.cells.complete()) return out;
 
