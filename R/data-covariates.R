@@ -37,7 +37,8 @@ covariate_values <- function(values, groups, used) {
     fail("Each column of `covariates` must be one vector of numbers or labels.")
   }
   is_number <- is.numeric(values) || inherits(values, c("Date", "POSIXct", "difftime"))
-  if (is_number && !identical(as.character(values[used]), as.character(groups))) {
+  are_groups <- length(groups) > 0 && identical(as.character(values[used]), as.character(groups))
+  if (is_number && !are_groups) {
     return(structure(as.double(values), seconds = seconds_per_unit(values)))
   }
   factor(unname(values), exclude = c(NA, ""), ordered = FALSE)

@@ -66,3 +66,10 @@ test_that("covariates' faults are named", {
   expect_refused(predict(fit, x[1:2, ]), "need `covariates`.*`age`")
   expect_refused(predict(fit, x[1, ], covariates = data.frame(age = 1, site = "z")), "\"z\"")
 })
+
+test_that("a numeric covariate stays one where no new row has a value", {
+  fit <- hetpca(iris[1:3], 1, covariates = iris[[4]])
+  expect_identical(dim(predict(fit, iris[0, 1:3], covariates = numeric())), c(0L, 1L))
+  blank <- iris[1:2, 1:3] * NA
+  expect_true(all(is.na(quietly(predict(fit, blank, covariates = 1:2)))))
+})
