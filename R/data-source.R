@@ -31,8 +31,8 @@
 #' only `limit`, low gaps, factors and counts do, since only they learn from the gaps.
 #'
 #' @section Files:
-#' A plain fit takes one pass for each iteration and about a dozen more. It takes two for each if
-#' the rows' noise varies, or if the chunks are too tall to be read by rows. Other kinds of cell
+#' A plain fit takes one pass for each iteration and about ten more. It takes two for each with
+#' `groups`, or if the table is wide or its chunks too tall to be read by rows. Other kinds of cell
 #' take three, and `robust` two more for every 3e7 cells. The rank test and the reliability take
 #' hundreds, though refits share theirs, so give `rank.` and few `replicates` for a large file.
 #' Counts are always read by rows, so their chunks should not be tall.
@@ -42,6 +42,12 @@
 #' factors, `weights` and tables of counts. The main process reads for the other kinds of cell, and
 #' for the rank test's copies unless they are of counts.
 #'
+#' The workers of a `"cluster"` or `"multisession"` plan keep their rows between passes, so what
+#' travels in an iteration does not grow with the rows, but for each one's variance if that is free.
+#' Other plans send the rows of counts in every pass, and any plan those of measurements in a wide
+#' table or in tall chunks. If your own futures take a worker's turn, the fit starts again with
+#' nothing kept.
+#'
 #' The fit holds the handle and a checksum, not the data. Functions that read the data again give
 #' an error if the file has moved or changed.
 #'
@@ -50,8 +56,8 @@
 #'   a matrix, up to `hetpca.max_cells`. Beyond that, pass some rows at a time as `newdata`. A file
 #'   is filled into a matrix, and never written to.
 #' * With gaps, each column has a covariance matrix, so memory grows with their number times the
-#'   square of the rank. So has each row, in the rank test and unless the rows' noise is equal and
-#'   the cells are plain.
+#'   square of the rank. So has each row in the rank test, in a wide table, with `groups`, and if
+#'   the cells are not plain.
 #' * The rank test of a sparse matrix flips only the stored cells, scaled up to stand for the zeros
 #'   too. For sparse matrices and files, `major` comes from flipped signs instead of shuffles. So a
 #'   component near either threshold may be judged differently than in the dense matrix.
