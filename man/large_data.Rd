@@ -43,8 +43,8 @@ only \code{limit}, low gaps, factors and counts do, since only they learn from t
 
 \section{Files}{
 
-A plain fit takes one pass for each iteration and about a dozen more. It takes two for each if
-the rows' noise varies, or if the chunks are too tall to be read by rows. Other kinds of cell
+A plain fit takes one pass for each iteration and about ten more. It takes two for each with
+\code{groups}, or if the table is wide or its chunks too tall to be read by rows. Other kinds of cell
 take three, and \code{robust} two more for every 3e7 cells. The rank test and the reliability take
 hundreds, though refits share theirs, so give \code{rank.} and few \code{replicates} for a large file.
 Counts are always read by rows, so their chunks should not be tall.
@@ -53,6 +53,12 @@ Under a \code{\link[future:plan]{future::plan()}} each worker reads its own bloc
 identical result. The file must be at the same path for all of them. That holds for plain cells,
 factors, \code{weights} and tables of counts. The main process reads for the other kinds of cell, and
 for the rank test's copies unless they are of counts.
+
+The workers of a \code{"cluster"} or \code{"multisession"} plan keep their rows between passes, so what
+travels in an iteration does not grow with the rows, but for each one's variance if that is free.
+Other plans send the rows of counts in every pass, and any plan those of measurements in a wide
+table or in tall chunks. If your own futures take a worker's turn, the fit starts again with
+nothing kept.
 
 The fit holds the handle and a checksum, not the data. Functions that read the data again give
 an error if the file has moved or changed.
@@ -65,8 +71,8 @@ an error if the file has moved or changed.
 a matrix, up to \code{hetpca.max_cells}. Beyond that, pass some rows at a time as \code{newdata}. A file
 is filled into a matrix, and never written to.
 \item With gaps, each column has a covariance matrix, so memory grows with their number times the
-square of the rank. So has each row, in the rank test and unless the rows' noise is equal and
-the cells are plain.
+square of the rank. So has each row in the rank test, in a wide table, with \code{groups}, and if
+the cells are not plain.
 \item The rank test of a sparse matrix flips only the stored cells, scaled up to stand for the zeros
 too. For sparse matrices and files, \code{major} comes from flipped signs instead of shuffles. So a
 component near either threshold may be judged differently than in the dense matrix.
