@@ -1,6 +1,6 @@
 # What decides whether many machines help a file's fit: the bytes that go to and from a worker in a
 # pass, and the time for which the main process works alone. The shares are run here in turn, so
-# that any number of workers can be measured on one machine. They keep their rows, as a cluster's do.
+# that any number of workers can be measured on one machine. They keep rows, as a cluster's do.
 
 source("bench/shared/common.R")
 source("bench/shared/files.R")

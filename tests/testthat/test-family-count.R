@@ -92,7 +92,7 @@ test_that("workers sweep their own blocks of a file, with the identical result",
   expect_lt(file$read - read, 2 * 200 * 30)
 })
 
-test_that("a cluster's workers keep their rows, so an iteration's traffic does not grow with them", {
+test_that("a cluster's workers keep their rows, so a step's traffic does not grow with them", {
   set.seed(6)
   x <- sequenced(1600, 30)$x
   usual_bytes <- function(rows) {
