@@ -49,6 +49,10 @@ cpp_dummy_sets <- function(job) {
     .Call(`_hetpca_cpp_dummy_sets`, job)
 }
 
+cpp_contrasts <- function(x, sets, weight) {
+    .Call(`_hetpca_cpp_contrasts`, x, sets, weight)
+}
+
 cpp_exact_sums <- function(job) {
     .Call(`_hetpca_cpp_exact_sums`, job)
 }

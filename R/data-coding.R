@@ -11,7 +11,7 @@ new_coding <- function(x, family, count = TRUE) {
   if (is_bioconductor_frame(x)) x <- from_bioconductor_frame(x)
   names <- variable_names(x)
   asked <- asked_families(family, names, sum(column_widths(x)))
-  has_factors <- is.data.frame(x) && any(vapply(x, is.factor, NA))
+  has_factors <- if (is.data.frame(x)) any(vapply(x, is_text, NA)) else is.character(x)
   if (!has_factors && !any(is_category(asked))) {
     return(if ("count" %in% asked) as_coding(names, replace(asked, is.na(asked), "gaussian")))
   }
@@ -26,6 +26,9 @@ new_coding <- function(x, family, count = TRUE) {
     },
     variables, family, seq_along(family)
   )
+  guessed <- which(is.na(asked) & family == "nominal")
+  for (j in guessed) refuse_mixed_case(levels[[j]], j, names)
+  warn_sorted_by_spelling(Filter(function(j) is.ordered(variables[[j]]), guessed), names)
   family[is_category(family) & lengths(levels) == 0] <- "gaussian"
   if (any(family != "gaussian")) as_coding(names, family, levels)
 }
@@ -41,7 +44,7 @@ as_coding <- function(names, family, levels = vector("list", length(family))) {
   )
 }
 
-# One per variable, or NA for its default.
+# One per variable, or NA for its default. Among named ones, one without a name is for the rest.
 asked_families <- function(family, names, count) {
   if (is.null(family)) {
     return(rep(NA_character_, count))
@@ -57,11 +60,11 @@ asked_families <- function(family, names, count) {
     }
     return(rep_len(unname(family), count))
   }
-  unknown <- setdiff(names(family), names)
+  unknown <- setdiff(names(family), c(names, if (sum(names(family) == "") == 1) ""))
   if (length(unknown) > 0) {
     fail(sprintf("`family` names %s, which `x` lacks.", enumerate(backticked(unknown))))
   }
-  unname(family[match(names, names(family))])
+  unname(family[match(names, names(family), match("", names(family)))])
 }
 
 # Any table in memory as a list of plain vectors.
@@ -73,79 +76,6 @@ variables_of <- function(x, arg = "x") {
   }
   parts <- if (is.data.frame(x)) lapply(unclass(x), apart) else list(apart(unclass(x)))
   rlang::set_names(unlist(parts, FALSE, FALSE), variable_names(x))
-}
-
-# A factor that is no category stays "gaussian", and so is refused with the cause.
-default_family <- function(values) {
-  if (is.ordered(values)) {
-    "ordinal"
-  } else if (is.factor(values) && !is_misread(values) && !is_identifier(values)) {
-    "nominal"
-  } else {
-    "gaussian"
-  }
-}
-
-# Codes such as 4, 6 and 8 may be a category. More whole numbers than this are measurements.
-most_numbered_levels <- 12
-
-used_levels <- function(values) levels(values)[tabulate(values, nlevels(values)) > 0]
-
-is_misread <- function(values) {
-  text <- as_text(used_levels(values))
-  if (!any(grepl("[0-9]", text, perl = TRUE))) {
-    return(FALSE)
-  }
-  text <- trimws(text)
-  text <- text[!is_blank(text)]
-  signs <- "[-+\u2212<>$\u20ac\u00a3 ]*"
-  is_number <- grepl(paste0("^", signs, "[0-9.,][0-9.,' ]*([eE][-+]?[0-9]+)?[ %\u20ac]*$"), text)
-  is_odd <- is_number & !grepl("^-?[0-9]+$", text) | is_marker(text) | is_prose(text)
-  sum(is_number) > length(text) / 2 && (any(is_odd) || length(text) > most_numbered_levels)
-}
-
-is_identifier <- function(values) length(used_levels(values)) > max(sum(!is.na(values)) / 2, 3)
-
-# Such an order is what factor() gives text, and says nothing. Of two levels, either may be first.
-is_alphabetical <- function(values) {
-  levels <- levels(values)
-  is_rising <- all(reads_as_number(levels)) && !is.unsorted(as.double(levels))
-  !is.ordered(values) && length(levels) > 2 && !is.unsorted(levels) && !is_rising
-}
-
-levels_of <- function(values, family, j, names) {
-  is_text <- is.character(values)
-  is_unordered <- family == "ordinal" && (is_text || is_alphabetical(values))
-  is_usable <- any(is_text, is.factor(values), is.numeric(values), is.logical(values))
-  if (!is_usable || is_unordered) {
-    fail(
-      sprintf(
-        "%s of `x` is %s, and cannot be %s.", name_lines("Column", j, names), describe(values),
-        family
-      ),
-      if (is_unordered) "Give its levels an order, with `factor(levels = , ordered = TRUE)`."
-    )
-  }
-  found <- if (is.factor(values)) used_levels(values) else sort(unique(values), method = "radix")
-  if (is.character(found)) {
-    return(found[has_text(found)])
-  }
-  if (family == "ordinal") warn_coded_level(found, name_lines("column", j, names))
-  found
-}
-
-has_text <- function(text) grepl("[^ \t]", text, useBytes = TRUE)
-
-warn_coded_level <- function(levels, column) {
-  steps <- diff(levels)
-  is_far <- steps[c(1, length(steps))] >= 2 * stats::median(steps)
-  code <- intersect(range(levels)[is_far %in% TRUE], setdiff(usual_codes, 0))
-  if (length(code) > 0 && length(levels) > 3) {
-    caution(
-      sprintf("The value %s in %s looks like a code for \"missing\".", format(code[1]), column),
-      "It was fitted as a level. If it is a code, make it `NA`."
-    )
-  }
 }
 
 column_families <- function(coding) coding$family[coding$owner]
@@ -173,18 +103,27 @@ encode <- function(x, coding, arg = "x", source = seq_along(coding$family)) {
   variables <- variables_of(x, arg)[source]
   variables[is.na(source)] <- list(rep(NA, nrow(x)))
   row_names <- if (!is.data.frame(x) || .row_names_info(x) > 0) rownames(x)
+  is_number <- !is_category(coding$family)
+  # A misread file shows in the whole table.
+  unusable <- which(is_number & !vapply(variables, is_measured, NA))
+  if (length(unusable) > 0) refuse_columns(new_frame(variables, nrow(x), row_names), unusable, arg)
+  numbers <- as_data_matrix(new_frame(variables[is_number], nrow(x)), arg)
   check_cells(nrow(x), length(coding$owner), "A column for each level")
   out <- matrix(NA_real_, nrow(x), length(coding$owner))
   dimnames(out) <- list(row_names, coded_names(coding))
-  is_number <- !is_category(coding$family)
-  out[, is_number[coding$owner]] <- as_data_matrix(new_frame(variables[is_number], nrow(x)), arg)
+  out[, is_number[coding$owner]] <- numbers
   places <- split(seq_along(coding$owner), coding$owner)
   unseen <- cells <- NULL
   for (j in which(!is_number)) {
     levels <- coding$levels[[j]]
-    level <- match(variables[[j]], levels)
-    is_nominal <- coding$family[j] == "nominal"
-    out[, places[[j]]] <- if (is_nominal) outer(level, seq_along(levels), "==") else level
+    level <- match_levels(variables[[j]], levels)
+    known <- which(!is.na(level))
+    if (coding$family[j] == "nominal") {
+      out[known, places[[j]]] <- 0
+      out[cbind(known, places[[j]][level[known]])] <- 1
+    } else {
+      out[, places[[j]]] <- level
+    }
     rows <- which(is.na(level) & !is.na(variables[[j]]))
     if (length(rows) == 0) next
     rows <- rows[has_text(variables[[j]][rows])]

@@ -33,8 +33,8 @@ refuse_matrix <- function(x, arg) {
 }
 
 leave_out_hint <- paste(
-  "Leave out columns that are not measurements, or name a batch column in `groups`.",
-  "To fit a category, make it a factor, or give it in `family`."
+  "Name columns that are not measurements in `supplementary`, or a batch in `groups`.",
+  "To fit one as a category, give it in `family`."
 )
 
 with_example <- function(value, advice) {
@@ -75,6 +75,9 @@ column_hint <- function(text, table) {
   if (!any(is_word(text))) {
     return(conversion_hint(text))
   }
+  if (reads_as_dates(text)) {
+    return(leave_out_hint)
+  }
   text <- text[!is_blank(text)]
   words <- trimws(text[is_word(text) & !is_marker(text)])
   if (length(words) == 0) {
@@ -90,7 +93,7 @@ column_hint <- function(text, table) {
     "Correct it, or list it in `na.strings` if it means \"missing\"." =
       if (length(words) < sum(reads_as_number(text))) words,
     "The file was read as one column, so check `sep` and `skip`." = if (ncol(table) == 1) words,
-    "If it names the samples, read the file with `row.names`, or leave the column out." =
+    "If it names the samples, give it in `supplementary`, or read the file with `row.names`." =
       if (!anyDuplicated(text) && length(text) == nrow(table)) words
   ))
   found <- which(lengths(clues) > 0)[1]
@@ -104,7 +107,10 @@ conversion_hint <- function(text) {
   if (any(grepl("^ +NA *$|^NA +$", text))) {
     return("Spaces hide the gaps' \"NA\". Read the file with `strip.white = TRUE`.")
   }
-  "The values read as numbers. If they are, convert with `as.numeric(as.character(x))`."
+  paste(
+    "The values read as numbers. If they are measurements, use `as.numeric(as.character(x))`.",
+    "If they are labels, give the column in `supplementary` or `subjects`."
+  )
 }
 
 # `dec = ","` would spoil every number in the table that has a point.

@@ -97,10 +97,14 @@ new_frame <- function(columns, rows, row_names = NULL) {
   structure(columns, names = rlang::names2(columns), row.names = row_names, class = "data.frame")
 }
 
+is_measured <- function(v) {
+  is.numeric(v) || is.logical(v) ||
+    is.atomic(v) && all(if (is.character(v)) !has_text(v) else is.na(v))
+}
+
 frame_to_matrix <- function(x, arg) {
   columns <- unclass(x)
-  usable <- vapply(columns, function(v) is.numeric(v) || (is.atomic(v) && all(is.na(v))), NA) |
-    vapply(columns, is.logical, NA)
+  usable <- vapply(columns, is_measured, NA)
   if (!all(usable)) refuse_columns(x, which(!usable), arg)
   special <- vapply(columns, is.object, NA) | vapply(columns, is.character, NA)
   columns[special] <- lapply(columns[special], as_doubles)

@@ -16,15 +16,13 @@ rows_for <- function(fit, newdata, given, threads, whole = NULL) {
 training_rows <- function(fit, given = list(), threads = default_threads(), whole = NULL) {
   data <- training_data(fit)
   x <- training_source(fit, whole, threads)
-  offered <- variable_names(data)
   variables <- fit_variables(fit)
   source <- if (is_container(data)) {
     seq_len(variables$count)
   } else if (is.null(fit$terms)) {
-    named <- match(unlist(fit$details$annotation_columns), offered)
-    setdiff(seq_len(sum(column_widths(data))), named)
+    unnamed_variables(data, fit$details$annotation_columns)
   } else {
-    match(variables$names, offered)
+    match(variables$names, variable_names(data))
   }
   source <- source[variables$owner]
   own <- given_annotations(fit)[setdiff(annotations, names(given))]
@@ -118,8 +116,9 @@ match_columns <- function(fit, newdata, threads) {
     source <- match(wanted, offered)
     report_absent(wanted, is.na(source), is.na(fit$column_sigma)[!duplicated(variables$owner)])
   } else {
-    named <- match(unlist(fit$details$annotation_columns), offered)
-    source <- setdiff(seq_len(sum(column_widths(newdata))), named)
+    named <- fit$details$annotation_columns
+    if (sum(column_widths(newdata)) == variables$count) named <- Filter(is.character, named)
+    source <- unnamed_variables(newdata, named)
     if (length(source) != variables$count) {
       fail(
         sprintf(

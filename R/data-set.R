@@ -32,7 +32,7 @@ names_columns <- function(value, x, arg) {
 
 # The annotations, with those that name columns replaced by the columns.
 read_annotations <- function(given, named, x) {
-  for (arg in names(named)) {
+  for (arg in intersect(names(named), row_annotations)) {
     table <- if (storage_of(x) == "memory") as_base_table(x, "x") else x
     columns <- as_frame(select_columns(table, named[[arg]]))
     given[[arg]] <- if (arg == "covariates") columns else columns[[1]]
@@ -40,9 +40,43 @@ read_annotations <- function(given, named, x) {
   given
 }
 
+# The columns of `x` that the call names, by argument. Supplementary ones may be given by position.
+named_columns_of <- function(x, given, supplementary) {
+  named <- annotation_columns(given, x)
+  if (length(supplementary) == 0) {
+    return(named)
+  }
+  supplementary <- plain_values(supplementary)
+  if (!is.character(supplementary) && !is.numeric(supplementary)) {
+    fail(sprintf("`supplementary` must be names of columns, not %s.", describe(supplementary)))
+  }
+  absent <- setdiff(supplementary, if (is.numeric(supplementary)) seq_len(ncol(x)) else colnames(x))
+  if (length(absent) > 0) {
+    fail(sprintf("`supplementary` names a column %s, but the data have none.", backticked(absent[1])))
+  }
+  positions <- named_positions(list(supplementary), x)
+  c(named, list(supplementary = names_or_positions(positions, colnames(x))))
+}
+
+named_positions <- function(named, x) {
+  positions <- lapply(named, function(own) if (is.numeric(own)) own else match(own, colnames(x)))
+  setdiff(as.integer(unlist(positions)), NA)
+}
+
+names_or_positions <- function(positions, names) {
+  own <- names[positions]
+  is_clear <- are_names(own) && !any(own %in% names[duplicated(names)]) && all(as_text(own) == own)
+  if (is_clear) own else as.double(positions)
+}
+
 without_columns <- function(x, named) {
-  names <- unique(unlist(named))
-  if (length(names) == 0) x else select_columns(x, -match(names, colnames(x)))
+  positions <- named_positions(named, x)
+  if (length(positions) == 0) x else select_columns(x, setdiff(seq_len(ncol(x)), positions))
+}
+
+# The places of the other columns among a table's variables, of which a matrix column has several.
+unnamed_variables <- function(x, named) {
+  which(!rep(seq_len(ncol(x)), column_widths(x)) %in% named_positions(named, x))
 }
 
 # Checks the annotations about whole rows, once it is known which rows are used.

@@ -82,7 +82,7 @@ as_source <- function(x, arg, threads, columns = NULL) {
     memory = dense_source(x, arg, columns),
     sparse = with_columns(from_sparse(x), columns),
     compressed = with_columns(x, columns),
-    file = file_source(x, arg, threads, columns)
+    file = if (is_file(x) && is.null(columns)) x else file_source(x, arg, threads, columns)
   )
 }
 
@@ -178,6 +178,24 @@ source_columns <- function(source, picked) {
   } else {
     with_blank_rows(as.matrix(with_columns(source, picked)), blank_rows(source))
   }
+}
+
+# Some rows, in their order, as a matrix.
+source_rows <- function(source, rows) {
+  if (is.matrix(source)) {
+    return(if (length(rows) == nrow(source)) source else source[rows, , drop = FALSE])
+  }
+  if (is_file(source)) {
+    return(read_cells(source, rows, seq_len(ncol(source))))
+  }
+  place <- replace(integer(nrow(source)), rows, seq_along(rows))
+  kept <- which(place[source$row + 1L] > 0)
+  source$start <- findInterval(source$start, kept)
+  source$row <- place[source$row[kept] + 1L] - 1L
+  source$value <- source$value[kept]
+  source$dim[1] <- length(rows)
+  source["dimnames"] <- list(NULL)
+  as.matrix(source)
 }
 
 #' @export

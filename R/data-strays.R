@@ -22,33 +22,18 @@ ends_in_totals <- function(x) identical(totals_row(x), nrow(x))
 # A spreadsheet adds up the values before it rounds them for saving.
 totals_tolerance <- 1e-3
 
-# write.csv() saves row numbers in a column with no name, and they would dominate the fit.
-check_row_numbers <- function(x) {
-  if (is_bioconductor_frame(x)) x <- from_bioconductor_frame(x)
-  if (!any(is.data.frame(x), is.matrix(x), inherits(x, "Matrix"))) {
-    return(invisible())
-  }
+# write.csv() saves row numbers in a column with no name. fread() calls that column V1, and a table
+# that was sorted or filtered has its row numbers out of order or with holes.
+starts_with_row_numbers <- function(x) {
   names <- colnames(x)
-  numbers <- function(j) {
-    values <- column_of(x, j)
-    if (is.numeric(values)) stats::na.omit(as_doubles(values))
-  }
-  # fread() calls that column V1, and a table that was sorted has its row numbers out of order.
   blanks <- c("X", "...1", "Unnamed..0", if (!"" %in% names[-1]) "", if (!"V2" %in% names) "V1")
-  if (isTRUE(names[1] %in% blanks) && numbers_rows(numbers(1))) {
-    fail(
-      sprintf("%s of `x` looks like row numbers.", name_lines("Column", 1, names)),
-      "Read the file with `row.names = 1`. If it is a measurement, give it another name."
-    )
-  }
-  labels <- grep("(^|[._ ])(id|index)$", names, ignore.case = TRUE, perl = TRUE, useBytes = TRUE)
-  labels <- Filter(function(j) numbers_rows(numbers(j)), labels)
-  if (length(labels) > 0) {
-    caution(
-      sprintf("%s of `x` may only number the samples.", name_lines("Column", labels, names)),
-      "It was fitted as a measurement. If it is not one, leave it out."
-    )
-  }
+  isTRUE(names[1] %in% c(blanks, "index", "Index")) && numbers_rows(one_column(x, 1))
+}
+
+numbers_rows <- function(values) {
+  values <- if (is.numeric(values)) stats::na.omit(as_doubles(values))
+  length(values) > 4 && all(values == round(values)) &&
+    (all(diff(values) > 0) || all(sort(values) == seq_along(values)))
 }
 
 describe_totals <- function(problem) {
@@ -79,9 +64,4 @@ describe_square <- function(x) {
     sprintf("`x` looks like a %s matrix.", kind),
     "Fit the data behind it, with samples in rows. Without them, use `eigen(x)`."
   )
-}
-
-numbers_rows <- function(values) {
-  length(values) > 4 && all(values == round(values)) &&
-    (all(diff(values) > 0) || all(sort(values) == seq_along(values)))
 }

@@ -13,13 +13,13 @@ find_units <- function(fit, problem) {
 uneven_units <- function(fit, problem) {
   owners <- if (isFALSE(problem$spec$scale)) owning_columns(fit, problem)
   if (length(owners) > 0) {
-    c(describe_owners(owners, problem), "If the units differ, use `scale. = TRUE`.")
+    c(paste0(describe_owners(owners, problem), "."), "If the units differ, use `scale. = TRUE`.")
   }
 }
 
 describe_owners <- function(owners, problem) {
   sprintf(
-    "%s %s so much more than the others as to own a component.",
+    "%s %s so much more than the others as to own a component",
     name_lines("Column", owners, colnames(problem$data$x)), by_count(owners, "varies", "vary")
   )
 }

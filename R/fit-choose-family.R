@@ -13,7 +13,7 @@ choose_counts <- function(state, open) {
   state$problem <- with_settings(problem, coded_spec(spec, coding, list(), open))
   ends <- format_number(round(range(totals[totals > 0])))
   state$choices$family <- new_choice("count", sprintf(
-    "The values look like counts of uneven depth: the rows add up to between %s and %s.",
+    "The values are taken as counts of uneven depth: the rows add up to between %s and %s.",
     ends[1], ends[2]
   ))
   state
@@ -45,28 +45,53 @@ choose_ordinal <- function(state, test, open) {
     return(state)
   }
   ordinal <- with_rank(ordinal, test, open)
-  family <- rlang::set_names(ordinal$problem$coding$family, ordinal$problem$coding$names)
+  coding <- ordinal$problem$coding
+  changed <- coding$owner[columns]
   ordinal$choices$family <- new_choice(
-    if (is_constant(family)) "ordinal" else family,
+    if (is_constant(coding$family)) "ordinal" else rlang::set_names(coding$family, coding$names),
     sprintf(
-      "%s %s a few steps, which as numbers give %d components.",
-      name_lines("Column", columns, colnames(state$problem$data$x)),
-      by_count(columns, "holds", "hold"), state$rank
-    )
+      "%s, since as numbers %s would give %d components.", describe_ratings(coding, changed),
+      by_count(changed, "it", "they"), state$rank
+    ),
+    typed_families(coding, changed)
   )
   ordinal
 }
 
+describe_ratings <- function(coding, variables) {
+  are_binary <- all(lengths(coding$levels[variables]) == 2)
+  paste(
+    name_columns(variables, coding$names), by_count(variables, "is", "are"), "taken as",
+    if (are_binary) "yes or no" else by_count(variables, "a rating", "ratings")
+  )
+}
+
+# The shortest way to ask for the coding's families, of which the `changed` are not the default.
+typed_families <- function(coding, changed) {
+  family <- rlang::set_names(coding$family, coding$names)
+  runs <- rle(coding$family)
+  ways <- list(call("rep", runs$values, as.double(runs$lengths)))
+  if (identical(coding$names, make.names(coding$names, unique = TRUE))) {
+    ways <- c(ways, list(family[changed], c("ordinal", family[family != "ordinal"])))
+  }
+  ways <- vapply(c(ways, "ordinal"[is_constant(coding$family)]), deparse1, "")
+  str2lang(ways[which.min(nchar(ways))])
+}
+
 rating_columns <- function(problem, open) {
-  is_large_matrix <- is.matrix(problem$data$x) && sum(problem$data$used) >= fewest_rating_rows
-  if (!is_large_matrix || !allows_latent(problem, open) || is_all_counts(problem$spec)) {
+  has_rows <- sum(problem$data$used) >= fewest_rating_rows
+  if (!has_rows || !allows_latent(problem, open) || is_all_counts(problem$spec)) {
     return(NULL)
   }
   low <- problem$columns$low
   high <- problem$columns$high
   measured <- measured_columns(problem)
   whole <- measured[(low == round(low) & high == round(high))[measured]]
-  steps <- cpp_whole_levels(list(x = problem$data$x, picked = whole), most_rating_levels + 1)
+  if (length(whole) == 0 || !can_untie(problem)) {
+    return(NULL)
+  }
+  some <- source_rows(problem$data$x, rows_to_hold(problem))
+  steps <- cpp_whole_levels(list(x = some, picked = whole), most_rating_levels + 1)
   ratings <- whole[steps > 0 & steps <= most_rating_levels & dummy_sets(problem)[whole] == 0]
   counts <- sum(steps > most_rating_levels & low[whole] == 0)
   are_genotypes <- length(ratings) >= fewest_genotype_columns &&
@@ -85,16 +110,12 @@ allows_latent <- function(problem, open) {
 
 as_ordinal <- function(problem, columns, open) {
   x <- problem$data$x
+  family <- replace(rep("gaussian", ncol(x)), columns, "ordinal")
+  ratings <- new_coding(x, family, problem$data$used)
   coding <- problem_coding(problem)
-  # As numbers, constant columns could not be scaled.
-  columns <- c(columns, constant_columns(problem$columns))
-  for (j in columns) {
-    levels <- sort(unique(x[, j]))
-    x[, j] <- match(x[, j], levels)
-    coding$levels[[coding$owner[j]]] <- levels
-  }
   coding$family[coding$owner[columns]] <- "ordinal"
-  problem$data$x <- x
+  coding$levels[coding$owner[columns]] <- ratings$levels[columns]
+  problem$data$x <- as_source(encode(x, ratings), "x", problem$threads)
   problem$coding <- coding
   with_settings(problem, coded_spec(problem$spec, coding, list(), open))
 }

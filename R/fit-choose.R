@@ -1,7 +1,10 @@
 # The call without a rank: every setting that it leaves out is chosen here, each by one rule. A rule
 # reads the problem and a fit under the settings so far. It gives a choice, or NULL to stay plain.
 
-new_choice <- function(value, reason) list(value = value, reason = reason)
+# `typed` is an expression for a value that is too long to show as it is.
+new_choice <- function(value, reason, typed = NULL) {
+  list(value = value, reason = reason, typed = typed)
+}
 
 # By argument, in the order that they are tried. Wild cells would mislead the other rules.
 early_rules <- function() list(robust = choose_robust, scale. = choose_scale, gaps = choose_gaps)
@@ -10,7 +13,7 @@ early_rules <- function() list(robust = choose_robust, scale. = choose_scale, ga
 # Gives the `problem` under the `choices`, the test's result as `found`, the `rank` and its `fit`.
 choose_settings <- function(problem, open, test) {
   if ("robust" %in% open || problem$spec$robust) refuse_unknown_meaning(problem)
-  state <- list(problem = problem, choices = list())
+  state <- list(problem = problem, choices = as.list(problem$choices))
   if ("family" %in% open) state <- choose_counts(state, open)
   # No other setting has a meaning for counts.
   if (!is_all_counts(state$problem$spec)) state <- with_early_choices(state, open)
@@ -19,7 +22,7 @@ choose_settings <- function(problem, open, test) {
   # A few wild cells matter only if they decide a leading component of the fit itself.
   wild <- if ("robust" %in% open) find_wild_cells(state$fit$fit, state$problem, "wild_share")
   if (any(wild$components <= leading_components)) {
-    state <- with_rank(with_choice(state, "robust", new_choice(TRUE, wild$detail)), test, open)
+    state <- with_rank(with_choice(state, "robust", new_choice(TRUE, paste(wild$detail, "Such cells get less weight."))), test, open)
   }
   # Noisy rows can hide noisy columns, and the other way round.
   while ("noise" %in% open && !is.null(choice <- choose_noise(state))) {
@@ -99,18 +102,17 @@ choose_robust <- function(problem, pilot) {
   burden <- if (is.null(problem$data[["se"]])) wild_burden(problem) else 0
   if (burden > heavy_wild_burden) {
     new_choice(TRUE, sprintf(
-      "Wild cells hold %s of the variance.", format_percent(round(burden, 2))
+      "Wild cells hold %s of the variance, so they get less weight.",
+      format_percent(round(burden, 2))
     ))
   }
 }
 
 choose_scale <- function(problem, pilot) {
   owners <- if (has_only_numbers(problem$spec)) owners_by_units(problem, pilot$fit)
-  # Constant columns cannot be scaled, and keep their zero loadings.
-  scale <- if (length(constant_columns(problem$columns)) > 0) {
-    replace(problem$columns$spread, -problem$columns$active, 1)
+  if (length(owners) > 0) {
+    new_choice(TRUE, paste0(describe_owners(owners, problem), ", so all columns are scaled."))
   }
-  if (length(owners) > 0) new_choice(scale %||% TRUE, describe_owners(owners, problem))
 }
 
 # Units stretch a column's signal with its noise. A column that is merely noisy has a signal of the
@@ -146,7 +148,7 @@ choose_gaps <- function(problem, pilot) {
   has_units <- !isFALSE(problem$spec$scale) && max(spread) > most_noise_ratio * min(spread) &&
     stats::cor(rank(abs(level)), rank(spread)) > 0.5
   if (!has_units) {
-    return(new_choice("low", low$detail))
+    return(new_choice("low", paste(low$detail, "They are taken as values too low to be seen.")))
   }
   low <- find_low_gaps(problem, pilot$solution$gap_heights, share_a_scale = FALSE)
   if (low$found) {
@@ -171,59 +173,8 @@ choose_noise <- function(state) {
   if (!identical(freer, noise) && is_identified(state$problem, freer, state$rank)) {
     setting <- noise_names(freer)
     lines <- paste0(intersect(setting, c("row", "column")), "s")
-    new_choice(setting, sprintf("Noisy %s would take over a component.", enumerate(lines)))
+    new_choice(setting, sprintf(
+      "Noisy %s would take over a component, so they get less weight.", enumerate(lines)
+    ))
   }
-}
-
-# What a fit or a rank keeps of its choosing.
-record_choices <- function(state, seed = 1) {
-  list(
-    settings = lapply(state$choices, `[[`, "value"),
-    reasons = vapply(state$choices, `[[`, "", "reason"),
-    major = count_major(state$problem, state$rank, seed), capped = state$found$capped,
-    exhausted = state$found$exhausted
-  )
-}
-
-# A value for each column is too long to read.
-shown_settings <- function(chosen) {
-  long <- names(which(lengths(chosen$settings) > 2))
-  replace(chosen$settings, long, list(family = quote(fit$family), scale. = quote(fit$scale))[long])
-}
-
-describe_choices <- function(chosen) {
-  values <- vapply(shown_settings(chosen), deparse1, "")
-  sprintf("%s So `%s = %s`.", chosen$reasons, names(values), values)
-}
-
-tell_choices <- function(fit) {
-  chosen <- fit$details[["chosen"]]
-  if (is.null(chosen)) {
-    return()
-  }
-  rank <- fit$rank
-  headline <- if (rank == 0) {
-    "No component stands above the noise, so the rank is 0. Set `rank.` to fit some anyway."
-  } else {
-    sprintf("Chose rank %d: the components that stand above the noise.", rank)
-  }
-  major <- if (rank > 0) {
-    paste0(
-      describe_major(chosen$major, rank),
-      if (chosen$major > 0 && chosen$major < rank) " Most users should interpret only those."
-    )
-  }
-  settings <- c(if (rank > 0) list(rank. = as.double(rank)), shown_settings(chosen))
-  call <- with_arguments(fit$call, settings)
-  tell(
-    headline, major, if (chosen$capped) capped_search(rank, "Set `rank.` yourself."),
-    if (chosen$exhausted) exhausted_search(rank), describe_choices(chosen),
-    paste("This fit is", backticked(format_call(call))),
-    class = "hetpca_choices"
-  )
-}
-
-# For a method that tells the choices itself, with the call that the user made.
-without_telling <- function(code) {
-  withCallingHandlers(code, hetpca_choices = function(message) invokeRestart("muffleMessage"))
 }

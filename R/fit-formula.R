@@ -8,7 +8,7 @@
 #' @export
 hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NULL, # nolint
                            se = NULL, limit = NULL, covariates = NULL, subjects = NULL,
-                           weights = NULL, strata = NULL, depth = NULL) {
+                           weights = NULL, strata = NULL, depth = NULL, supplementary = NULL) {
   design <- if (is_survey_design(data)) data
   if (!is.null(design)) data <- design$variables
   scope <- formula_scope(formula, data)
@@ -18,9 +18,14 @@ hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NU
     weights = weights, strata = strata, depth = depth
   ), annotation_in_data, data)
   if (!is.null(design)) given <- design_annotations(design, given)
-  named <- annotation_columns(given, data)
+  named <- named_columns_of(data, given, supplementary)
+  drawn_by <- list(if (!is.null(design)) design_columns(design))
+  choices <- if ("." %in% all.vars(scope$formula)) {
+    choose_dot_columns(data, c(named, drawn_by), given, scope$formula, ...)
+  }
+  named <- with_chosen_columns(named, choices)
   given <- read_annotations(given, named, data)
-  terms <- main_terms(scope$formula, without_columns(data, named))
+  terms <- main_terms(scope$formula, without_columns(data, c(named, drawn_by)))
   frame <- formula_columns(terms, data)
   terms <- attr(frame, "terms")
   for (arg in c("se", "limit")) refuse_untransformed(given[[arg]], arg, frame, terms)
@@ -32,15 +37,25 @@ hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NU
   }
   parts <- list(
     terms = terms, data = snapshot(data), annotation_columns = named, lifted = scope$lifted,
+    choices = choices,
     # A term such as `x - mean(x)` cannot be computed again from the chosen rows alone.
     frame = if (!is.null(rows)) frame
   )
   fit_frame(frame, parts, c(list(...), given), match.call())
 }
 
+# Of the columns that the dot stands for. Those that the formula names are fitted as told.
+choose_dot_columns <- function(data, named, given, formula, rank. = NULL, ..., family = NULL) { # nolint
+  if (is.null(rank.)) {
+    choose_columns(data, named, !is.null(given$subjects), c(all.vars(formula), names(family)))
+  }
+}
+
 # Fits a formula's columns with the `arguments` of the default method, and adds its other `parts`.
 fit_frame <- function(frame, parts, arguments, call) {
+  class(frame) <- c("hetpca_terms", class(frame))
   fit <- without_telling(rlang::inject(hetpca.default(frame, !!!arguments)))
+  fit$details$chosen <- with_earlier_choices(fit$details[["chosen"]], parts[["choices"]])
   keep_data <- !is.null(fit[["data"]])
   fit$call <- recorded_call(call, keep_data)
   fit$terms <- parts$terms

@@ -152,6 +152,9 @@ fit_center <- function(fit) if (isFALSE(fit$center)) numeric(nrow(fit$rotation))
 
 fit_scale <- function(fit) if (isFALSE(fit$scale)) rep(1, nrow(fit$rotation)) else fit$scale
 
+# By name, or by position where names do not tell.
+supplementary_columns <- function(fit) fit$details$annotation_columns[["supplementary"]]
+
 active_columns <- function(fit) unname(which(fit$column_sigma > 0))
 
 # Root mean square, without squaring the units.
@@ -176,10 +179,10 @@ training_source <- function(fit, whole = NULL, threads = default_threads()) {
   data <- training_data(fit)
   x <- reading(data, "x", cell_table(data, fit$details[["assay"]], fit$details$annotation_columns))
   check_whole(x, whole)
+  if (storage_of(x) == "file") x <- as_source(x, "x", threads)
+  check_unchanged(x, fit$details[["fingerprint"]])
   coded <- encode(x, fit$model[["coding"]])
-  source <- as_source(coded, "x", threads)
-  check_unchanged(source, fit$details[["fingerprint"]])
-  source <- working_form(source, whole, is_all_counts(fit$spec))
+  source <- working_form(as_source(coded, "x", threads), whole, is_all_counts(fit$spec))
   # Setting an attribute would copy a matrix.
   if (!is.matrix(coded)) attr(source, "unseen") <- attr(coded, "unseen")
   source

@@ -2,7 +2,7 @@
 # survey of its `columns`.
 
 # `given` holds the annotations, as the user gave them, and `open` names the settings left out.
-as_problem <- function(x, given, spec, threads, assay, open) {
+as_problem <- function(x, given, supplementary, spec, threads, assay, open) {
   if (is_survey_design(x)) {
     fail("`x` is a survey design.", "Name its variables, as in `hetpca(~ a + b + c, design)`.")
   }
@@ -15,11 +15,18 @@ as_problem <- function(x, given, spec, threads, assay, open) {
   }
   if (!is.null(given[["depth"]]) && is.null(spec[["family"]])) spec$family <- "count"
   assay <- choose_assay(x, assay, "x", "count" %in% spec[["family"]])
-  named <- annotation_columns(given, annotation_source(x))
-  given <- transposed_annotations(read_annotations(given, named, annotation_source(x)), x, "x")
-  x <- cell_table(x, assay, named)
   check_whole(x, if (storage_of(x) == "memory") whole_request("`x`", large_advice))
-  check_row_numbers(x)
+  named <- named_columns_of(annotation_source(x), given, supplementary)
+  choices <- if ("columns" %in% open && !is_container(x)) {
+    choose_columns(x, named, !is.null(given$subjects), names(spec$family))
+  }
+  named <- with_chosen_columns(named, choices)
+  given <- transposed_annotations(read_annotations(given, named, annotation_source(x)), x, "x")
+  has_features <- is_container(x)
+  x <- cell_table(x, assay, named)
+  if (has_features) check_whole(x, if (is.matrix(x)) whole_request("`x`", large_advice))
+  if (!has_features && length(choices) == 0) check_fitted_labels(x, names(spec$family))
+  if (storage_of(x) == "file") x <- as_source(x, "x", threads)
   given["weights"] <- list(as_weights(given$weights, x))
   coding <- new_coding(x, spec$family, if (is.null(given$weights)) TRUE else given$weights > 0)
   spec <- coded_spec(spec, coding, given, open)
@@ -36,7 +43,9 @@ as_problem <- function(x, given, spec, threads, assay, open) {
   warn_left_out(problem)
   if (has_family(spec, "nominal")) warn_single_rows(problem)
   warn_unseen_levels(problem)
-  c(problem, list(annotation_columns = named, assay = assay, fingerprint = fingerprint(source)))
+  c(problem, list(
+    annotation_columns = named, choices = choices, assay = assay, fingerprint = fingerprint(x)
+  ))
 }
 
 with_design <- function(problem) {
@@ -84,7 +93,7 @@ survey_data <- function(data, spec, threads) {
   if (!all(read$used)) columns$row_count <- replace(numeric(nrow(x)), read$used, columns$row_count)
   if (any(columns$low == -Inf | columns$high == Inf)) check_finite(x)
   check_counts_hold(columns, spec, x, "x")
-  check_variation(columns, spec, colnames(x))
+  check_variation(columns)
   if (spec$robust) check_reach(columns, colnames(x))
   data$used <- has_evidence(columns$row_count, data, columns, threads) & read$used
   data$used <- rows_with_depth(data, data$used, spec, columns$active, threads)
@@ -113,17 +122,20 @@ check_reach <- function(columns, names) {
 
 constant_columns <- function(columns) which(replace(columns$count >= 2, columns$active, FALSE))
 
-check_variation <- function(columns, spec, names) {
-  constant <- setdiff(constant_columns(columns), latent_columns(spec))
-  if (isTRUE(spec$scale) && length(constant) > 0) {
-    fail(
-      sprintf(
-        "%s of `x` %s constant, and cannot be scaled to unit variance.",
-        name_lines("Column", constant, names), by_count(constant, "is", "are")
-      ),
-      "Leave out constant columns."
+# Unscaled, a constant column has its loading of 0 like any other.
+describe_constant <- function(problem) {
+  constant <- constant_columns(problem$columns)
+  coding <- problem_coding(problem)
+  constant <- unique(coding$owner[constant])
+  if (isTRUE(problem$spec$scale) && length(constant) > 0) {
+    sprintf(
+      "%s %s constant, and left out.", name_columns(constant, coding$names),
+      by_count(constant, "is", "are")
     )
   }
+}
+
+check_variation <- function(columns) {
   if (length(columns$active) == 0) {
     fail("No column of `x` has two different values, so there is nothing to fit.")
   }

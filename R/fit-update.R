@@ -65,7 +65,8 @@ held_settings <- function(fit) {
   c(
     list(rank. = fit$rank, noise = fit$noise, scale. = fit$spec$scale),
     fit$spec[c("center", "gaps", "robust", "converge_tol", "max_iter")],
-    list(assay = fit$details[["assay"]], keep_data = !is.null(fit[["data"]]))
+    list(assay = fit$details[["assay"]], keep_data = !is.null(fit[["data"]])),
+    list(supplementary = supplementary_columns(fit))
   )
 }
 
@@ -84,13 +85,15 @@ refit <- function(fit, call, changes, formula, env) {
   # The package need not be attached.
   call[[1]] <- quote(hetpca::hetpca)
   is_subset <- !is.null(fit$details[["frame"]])
-  others <- c("x", "data", "subset", if (is_subset) c("formula", annotations))
+  others <- c("x", "data", "subset", if (is_subset) c("formula", "supplementary", annotations))
   if (is.null(fit[["data"]]) || any(others %in% names(changes))) {
     return(eval(call, env))
   }
-  held <- held_annotations(fit)[setdiff(annotations, names(changes))]
+  # What was chosen is chosen anew, unless the call now holds it.
+  anew <- if (!is_subset) setdiff(names(fit$details[["chosen"]]$settings), names(call))
+  held <- held_annotations(fit)[setdiff(annotations, c(names(changes), anew))]
   if (is_subset) {
-    others <- c("", "formula", "data", "subset", annotations)
+    others <- c("", "formula", "data", "subset", "supplementary", annotations)
     settings <- as.list(call)[!rlang::names2(call) %in% others]
     parts <- c(unclass(fit)[c("terms", "data")], fit$details)
     return(fit_frame(fit$details$frame, parts, c(lapply(settings, eval, env), held), call))

@@ -68,8 +68,8 @@ hetpca <- function(x, ...) UseMethod("hetpca")
 hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center = TRUE, # nolint
                            scale. = NULL, ..., se = NULL, gaps = NULL, limit = NULL, # nolint
                            robust = NULL, covariates = NULL, subjects = NULL, family = NULL,
-                           weights = NULL, strata = NULL, depth = NULL, assay = NULL,
-                           keep_data = TRUE, converge_tol = 1e-5, max_iter = 1000,
+                           weights = NULL, strata = NULL, depth = NULL, supplementary = NULL,
+                           assay = NULL, keep_data = TRUE, converge_tol = 1e-5, max_iter = 1000,
                            threads = getOption("hetpca.threads", 2)) {
   check_dots(...)
   check_flag(keep_data, "keep_data")
@@ -77,8 +77,10 @@ hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center 
     as_noise(noise, !is.null(groups)), center, scale., gaps, robust, converge_tol, max_iter,
     family
   )
-  open <- left_out(environment())
-  problem <- as_problem(x, mget(annotations), spec, check_threads(threads), assay, open)
+  # A formula has said which columns to fit.
+  open <- c(left_out(environment()), "columns"[is.null(rank.) && !inherits(x, "hetpca_terms")])
+  threads <- check_threads(threads)
+  problem <- as_problem(x, mget(annotations), supplementary, spec, threads, assay, open)
   if (is.null(rank.)) {
     state <- choose_settings(problem, open, test_rank)
     problem <- state$problem
@@ -86,6 +88,7 @@ hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center 
     solved$fit$details$chosen <- record_choices(state)
   } else {
     solved <- solve_problem(problem, check_count(rank., "rank.", upper = largest_rank(problem)))
+    for (constant in describe_constant(problem)) tell(constant)
     totals <- if (is.matrix(problem$data$x)) describe_totals(problem)
     if (!is.null(totals)) caution(totals[1], paste("It was fitted as a sample.", totals[2]))
   }

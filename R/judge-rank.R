@@ -40,20 +40,21 @@ hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = 
                         level = 0.05, seed = 1, threads = getOption("hetpca.threads", 2),
                         max_rank = 20, se = NULL, gaps = NULL, limit = NULL, robust = NULL,
                         covariates = NULL, subjects = NULL, assay = NULL, family = NULL,
-                        weights = NULL, strata = NULL, depth = NULL) {
+                        weights = NULL, strata = NULL, depth = NULL, supplementary = NULL) {
   spec <- new_spec(as_noise(noise, !is.null(groups)), center, scale., gaps, robust, family = family)
-  open <- left_out(environment())
+  open <- c(left_out(environment()), "columns")
   level <- check_number(level, "level", 0.001, 0.5)
   seed <- check_seed(seed)
   max_rank <- check_count(max_rank, "max_rank")
-  problem <- as_problem(x, mget(annotations), spec, check_threads(threads), assay, open)
+  threads <- check_threads(threads)
+  problem <- as_problem(x, mget(annotations), supplementary, spec, threads, assay, open)
   test <- function(problem, noise, most = max_rank) test_rank(problem, noise, most, level, seed)
   state <- choose_settings(problem, open, test)
   chosen <- record_choices(state, seed)
   news <- c(
     if (chosen$capped) capped_search(state$rank, "Raise `max_rank` to go on."),
     if (chosen$exhausted) exhausted_search(state$rank),
-    describe_choices(chosen)[names(chosen$settings) != "noise"]
+    chosen$reasons[names(chosen$reasons) != "noise"]
   )
   if (length(news) > 0) tell(news[1], news[-1])
   structure(
@@ -76,13 +77,13 @@ fullest_noise <- function(problem) {
 test_rank <- function(problem, noise = NULL, max_rank = 20, level = 0.05, seed = 1) {
   untied <- untied_problem(problem, noise %||% fullest_noise(problem), seed)
   noise <- untied$noise
-  possible <- testable_rank(problem, noise) - untied$added
+  possible <- min(testable_rank(untied$problem, noise), testable_rank(problem, new_noise())) - untied$added
   job <- problem_job(
     untied$problem, min(max_rank, possible) + untied$added, noise,
     level = level, key = seed, column_set = untied$column_set
   )
   found <- run_core(cpp_choose_rank, job, problem$threads, "Testing components")
-  found <- in_own_units(found, untied$problem, problem)
+  found <- in_own_columns(found, untied, problem)
   found$steps <- found$steps[seq_along(found$steps) > untied$added]
   from_steps <- function(value, type) vapply(found$steps, value, type)
   evidence <- data.frame(

@@ -55,6 +55,12 @@ name_lines <- function(noun, positions, names = NULL) {
   paste(by_count(positions, noun, paste0(noun, "s")), enumerate(shown))
 }
 
+# "`a` and `b`", or "Columns 1 and 2".
+name_columns <- function(positions, names) {
+  has_names <- are_names(names[positions])
+  if (has_names) enumerate(backticked(names[positions])) else name_lines("Column", positions, names)
+}
+
 by_count <- function(items, one, many) if (length(items) == 1) one else many
 
 counted <- function(count, noun) {

@@ -138,6 +138,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_contrasts
+Rcpp::List cpp_contrasts(SEXP x, const Rcpp::List& sets, SEXP weight);
+RcppExport SEXP _hetpca_cpp_contrasts(SEXP xSEXP, SEXP setsSEXP, SEXP weightSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sets(setsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weight(weightSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_contrasts(x, sets, weight));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_exact_sums
 Rcpp::NumericMatrix cpp_exact_sums(const Rcpp::List& job);
 RcppExport SEXP _hetpca_cpp_exact_sums(SEXP jobSEXP) {
@@ -530,6 +542,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_wild_burden", (DL_FUNC) &_hetpca_cpp_wild_burden, 1},
     {"_hetpca_cpp_tied_above", (DL_FUNC) &_hetpca_cpp_tied_above, 2},
     {"_hetpca_cpp_dummy_sets", (DL_FUNC) &_hetpca_cpp_dummy_sets, 1},
+    {"_hetpca_cpp_contrasts", (DL_FUNC) &_hetpca_cpp_contrasts, 3},
     {"_hetpca_cpp_exact_sums", (DL_FUNC) &_hetpca_cpp_exact_sums, 1},
     {"_hetpca_cpp_release_sums", (DL_FUNC) &_hetpca_cpp_release_sums, 3},
     {"_hetpca_cpp_outliers", (DL_FUNC) &_hetpca_cpp_outliers, 2},

@@ -1,4 +1,5 @@
 #include "core/inspect/constraints.h"
+#include "core/inspect/contrasts.h"
 #include "core/inspect/depth.h"
 #include "core/inspect/extremes.h"
 #include "core/inspect/residuals.h"
@@ -9,11 +10,13 @@ using Rcpp::Named;
 
 namespace {
 
-std::vector<Index> to_picked(const Rcpp::List& job) {
+std::vector<Index> to_columns(const Rcpp::IntegerVector& positions) {
   std::vector<Index> columns;
-  for (const int j : Rcpp::IntegerVector(job["picked"])) columns.push_back(j - 1);
+  for (const int j : positions) columns.push_back(j - 1);
   return columns;
 }
+
+std::vector<Index> to_picked(const Rcpp::List& job) { return to_columns(job["picked"]); }
 
 }  // namespace
 
@@ -62,6 +65,16 @@ Rcpp::NumericVector cpp_dummy_sets(const Rcpp::List& job) {
     for (const Index j : set) label[j] = count;
   }
   return to_r_vector(label);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_contrasts(SEXP x, const Rcpp::List& sets, SEXP weight) {
+  std::vector<std::vector<Index>> columns;
+  for (SEXP set : sets) columns.push_back(to_columns(set));
+  const Contrasts found = to_contrasts(view_in_place(x), columns, to_array(weight));
+  Rcpp::List covariances(sets.size());
+  for (int s = 0; s < sets.size(); ++s) covariances[s] = to_r_matrix(found.covariances[s]);
+  return Rcpp::List::create(Named("x") = to_r_matrix(found.x), Named("covariances") = covariances);
 }
 
 // [[Rcpp::export(rng = false)]]

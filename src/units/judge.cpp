@@ -1,4 +1,5 @@
 #include "core/inspect/constraints.cpp"
+#include "core/inspect/contrasts.cpp"
 #include "core/inspect/depth.cpp"
 #include "core/inspect/extremes.cpp"
 #include "core/inspect/residuals.cpp"

@@ -120,6 +120,8 @@ Standardised standardise(const ColumnSummary& summary, const Scaling& scaling,
     size[j] = spread / out.scale[j];
     out.columns.push_back(j);
   }
+  // A constant column has nothing to be scaled by.
+  out.scale = (out.scale.isNaN() && summary.count >= 2).select(1, out.scale);
   if (out.columns.empty()) return out;
   const double largest = size.maxCoeff();
   out.unit = largest *

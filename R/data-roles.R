@@ -1,0 +1,112 @@
+# Finds the columns that go with the rows and measure nothing: labels, subjects and dates.
+
+# Each column's role: "label", "subject", "date", "other", or "" for one to fit. The columns at
+# `spoken_for` have been given a meaning by the call.
+column_roles <- function(x, spoken_for = integer()) {
+  if (is_bioconductor_frame(x)) x <- from_bioconductor_frame(x)
+  names <- colnames(x) %||% character(ncol(x))
+  is_named <- names_an_identifier(names)
+  is_number <- if (is.data.frame(x)) vapply(x, holds_numbers, NA) else !is.character(x)
+  is_number <- rep_len(is_number, ncol(x))
+  roles <- character(ncol(x))
+  for (j in setdiff(which(is_named | !is_number), spoken_for)) {
+    roles[j] <- role_of(plain_values(one_column(x, j)), is_named[j])
+  }
+  if (!1 %in% spoken_for && starts_with_row_numbers(x)) roles[1] <- "label"
+  is_open <- is_number & roles == "" & column_widths(x) == 1
+  replace(roles, running_numbers(x, setdiff(which(is_open), spoken_for)), "label")
+}
+
+holds_numbers <- function(values) is.numeric(values) || is.logical(values)
+
+one_column <- function(x, j) {
+  if (is.data.frame(x) || is_bioconductor_frame(x)) x[[j]] else c(read_table(x, seq_len(nrow(x)), j))
+}
+
+read_table <- function(x, rows, columns) {
+  reading(x, "x", as.matrix(x[rows, columns, drop = FALSE]))
+}
+
+# Fewer cannot be split into the quarters that the reliability compares.
+fewest_subjects <- 4
+
+role_of <- function(values, is_named) {
+  if (inherits(values, c("Date", "POSIXt")) || is_text(values) && reads_as_dates(values)) {
+    "date"
+  } else if (!is.atomic(values) || is.complex(values) || is.raw(values)) {
+    "other"
+  } else if (!is.null(dim(values))) {
+    ""
+  } else if (is_named && can_identify(values)) {
+    labels <- values[!is.na(values)]
+    if (anyDuplicated(labels) && length(unique(labels)) >= fewest_subjects) "subject" else "label"
+  } else if (is_text(values) && labels_rows(values)) {
+    "label"
+  } else {
+    ""
+  }
+}
+
+# With two values, a column such as `patient` says who is one.
+can_identify <- function(values) {
+  labels <- unique(values[!is.na(values)])
+  length(labels) > 2 && (!is.numeric(labels) || all(labels == round(labels)))
+}
+
+labels_rows <- function(values) {
+  !is.ordered(values) && is_identifier(values) && !is_misread(values)
+}
+
+reads_as_dates <- function(values) {
+  day <- "(\\d{4}([-/.])\\d\\d?\\2\\d\\d?|\\d\\d?([-/.])\\d\\d?\\3(\\d\\d)?\\d\\d)"
+  text <- distinct_text(values)
+  length(text) > 0 && all(grepl(paste0("^", day, "([ T]\\d\\d?:.*)?$"), text, perl = TRUE))
+}
+
+# Those who are measured, perhaps more than once.
+subject_words <- "subject|subj|patient|participant|person|respondent|individual|animal|donor"
+
+# "SubjectID" and "subject.id" both become "subject id".
+as_words <- function(names) {
+  trimws(tolower(gsub("(?<=[a-z])(?=[A-Z])|[^A-Za-z0-9]+", " ", as_text(names), perl = TRUE)))
+}
+
+# Such as `id`, `PatientID`, `id_no`, `subject` or `sample_number`, but not `lipid` or `patient_age`.
+names_an_identifier <- function(names) {
+  pattern <- sprintf(
+    "(^| )(id|identifier)$|^id |^(%1$s)$|^(%1$s|sample|case|record|row|obs|user|pat|pt|id) ?%2$s$",
+    subject_words, "(id|no|nr|num|number|code)"
+  )
+  is_named <- grepl(paste0("id|n[oru]|code|", subject_words), names, TRUE, TRUE, useBytes = TRUE)
+  replace(is_named, is_named, grepl(pattern, as_words(names[is_named]), perl = TRUE))
+}
+
+# The first rows rule out nearly every column.
+first_rows_read <- 30
+# Among small counts, a column may run through all the numbers of a range by chance.
+most_running_chance <- 1e-3
+# More such columns than this are rankings.
+most_running_columns <- 2
+
+# Which of the `columns` number the rows: each whole number of a range, once and in any order.
+running_numbers <- function(x, columns) {
+  n <- nrow(x)
+  chance <- exp(c(sorted = 0, shuffled = lfactorial(n)) - n * log(n)) * length(columns)
+  if (length(columns) == 0 || !isTRUE(chance[["sorted"]] < most_running_chance)) {
+    return(integer())
+  }
+  rows <- seq_len(min(n, first_rows_read))
+  first <- if (is.data.frame(x)) {
+    vapply(unclass(x)[columns], function(values) as_doubles(values[rows]), rows + 0)
+  } else {
+    as_data_matrix(read_table(x, rows, columns), limited = FALSE)
+  }
+  distinct <- cpp_whole_levels(list(x = first, picked = seq_along(columns)), length(rows))
+  is_near <- colSums(abs(first - rep(first[1, ], each = length(rows))) < n) == length(rows)
+  found <- Filter(function(j) {
+    values <- as_doubles(one_column(x, j))
+    if (chance[["shuffled"]] < most_running_chance) values <- sort(values, na.last = TRUE)
+    isTRUE(all(diff(values) == 1))
+  }, columns[which(distinct == length(rows) & is_near)])
+  if (length(found) <= most_running_columns) found else integer()
+}
