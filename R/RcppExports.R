@@ -33,6 +33,10 @@ cpp_isolation <- function(job, run) {
     .Call(`_hetpca_cpp_isolation`, job, run)
 }
 
+cpp_placed_at_end <- function(job) {
+    .Call(`_hetpca_cpp_placed_at_end`, job)
+}
+
 cpp_level_counts <- function(job, run) {
     .Call(`_hetpca_cpp_level_counts`, job, run)
 }

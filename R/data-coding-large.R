@@ -9,6 +9,9 @@ table_to_code <- function(x, arg) {
 column_values <- function(x, wanted, count = TRUE) {
   count <- rep_len(count, nrow(x))
   found <- rep(list(numeric()), ncol(x))
+  if (is.matrix(x)) {
+    return(replace(found, wanted, lapply(which(wanted), function(j) unique(x[count, j]))))
+  }
   if (is_file(x)) {
     for (block in seq_along(x$edges[-1])) {
       lines <- block_lines(x, block)

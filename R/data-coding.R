@@ -72,7 +72,7 @@ variables_of <- function(x, arg = "x") {
   x <- as_base_table(x, arg)
   apart <- function(part) {
     part <- plain_values(part)
-    if (is.null(dim(part))) list(part) else lapply(seq_len(ncol(part)), function(j) part[, j])
+    if (length(dim(part)) < 2) list(`dim<-`(part, NULL)) else lapply(seq_len(ncol(part)), function(j) part[, j])
   }
   parts <- if (is.data.frame(x)) lapply(unclass(x), apart) else list(apart(unclass(x)))
   rlang::set_names(unlist(parts, FALSE, FALSE), variable_names(x))

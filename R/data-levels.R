@@ -34,15 +34,13 @@ is_identifier <- function(values) {
   length(distinct_text(values)) > max(sum(has_text(values)) / 2, 3)
 }
 
-# A factor of doses may be a category. More levels than this are measurements, unless they are whole.
+# Doses or classes of size may be a category. More levels than this are measurements or codes.
 most_numbered_levels <- 12
-# Words in more of the cells than this are a level, such as "3 or more", and no typo or header.
-most_stray_share <- 0.05
 
 # Whether the text stands for numbers that a file's reader could not read.
 is_misread <- function(values) {
   text <- distinct_text(values)
-  if (!any(grepl("[0-9]", text, perl = TRUE))) {
+  if (length(text) < 2 || !any(grepl("[0-9]", text, perl = TRUE)) || are_codes(text, values)) {
     return(FALSE)
   }
   signs <- "[-+\u2212<>$\u20ac\u00a3 ]*"
@@ -50,14 +48,16 @@ is_misread <- function(values) {
   is_number <- grepl(paste0(number, "$"), text)
   is_many <- length(text) > most_numbered_levels || is_identifier(values)
   if (sum(is_number) <= length(text) / 2) {
+    # Numbers that all have one unit.
     return(is_many && is_constant(sub(number, "", text)) && !reads_as_dates(values))
   }
-  is_word <- trimmed(values) %in% text[is_prose(text)]
-  any(
-    is_number & !reads_as_number(text), is_marker(text), is.character(values) && all(is_number),
-    any(is_word) && (is_many || sum(is_word) <= max(1, most_stray_share * length(values))),
-    is_many && !all(grepl("^-?[0-9]+$", text))
-  )
+  # Whoever made a factor of a few levels meant them, unless they show a reader's failure.
+  is_many || is.character(values) || any(is_marker(text), grepl("[0-9],[0-9]", text))
+}
+
+# Whole numbers that were made a factor, or kept as text for their leading zeros.
+are_codes <- function(text, values) {
+  all(grepl("^-?[0-9]+$", text)) && (is.factor(values) || any(grepl("^0[0-9]", text)))
 }
 
 # Such an order is what factor() gives text, and says nothing. Of two levels, either may be first.

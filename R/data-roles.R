@@ -35,7 +35,7 @@ role_of <- function(values, is_named) {
     "date"
   } else if (!is.atomic(values) || is.complex(values) || is.raw(values)) {
     "other"
-  } else if (!is.null(dim(values))) {
+  } else if (length(dim(values)) > 1) {
     ""
   } else if (is_named && can_identify(values)) {
     labels <- values[!is.na(values)]

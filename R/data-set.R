@@ -104,7 +104,14 @@ as_labels <- function(labels, used, row_names, arg) {
   }
   labels <- factor(unname(labels), exclude = c(NA, NaN, ""))
   unlabelled <- which(is.na(labels) & used)
-  if (length(unlabelled) > 0) {
+  if (length(unlabelled) > 0 && arg == "subjects") {
+    caution(sprintf(
+      "`subjects` has no label for %s, so each counts as a subject of its own.",
+      name_lines("row", unlabelled)
+    ))
+    levels(labels) <- make.unique(c(levels(labels), paste("row", unlabelled)))
+    labels[unlabelled] <- utils::tail(levels(labels), length(unlabelled))
+  } else if (length(unlabelled) > 0) {
     fail(
       sprintf("`%s` has no label for %s.", arg, name_lines("row", unlabelled)),
       "Give such rows a label of their own, such as \"unknown\"."

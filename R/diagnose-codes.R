@@ -22,11 +22,38 @@ find_code <- function(problem) {
     holding <- active[columns$low[active] == value | columns$high[active] == value]
     coded <- coded_columns(value, holding, problem)
     ordinary <- sum(columns$low[active] < value & value < columns$high[active])
-    if (length(coded) > 0 && (value <= 0 || ordinary < most_ordinary_ratio * length(coded))) {
+    is_rare <- length(coded) > 0 && (value <= 0 || ordinary < most_ordinary_ratio * length(coded))
+    if (is_rare && !is_end_of_scale(value, coded, problem)) {
       return(code_finding(value, coded, problem))
     }
   }
   finding("missing_code")
+}
+
+# The other columns place the rows at a scale's end at least this many standard deviations out, and
+# this many standard errors.
+least_placed <- c(size = 0.5, evidence = 3)
+
+# A scale may have uneven steps, as cover classes and cylinders do. Its end is then a step that other
+# columns pass on their way, or it goes with the rest of its rows, which a code does not.
+is_end_of_scale <- function(value, coded, problem) {
+  columns <- problem$columns
+  coded <- readable(coded, problem, most_code_columns)
+  own <- inspect_columns(cpp_isolation, problem, coded, value = value)
+  passing <- which(columns$low < value & value < columns$high & !columns$high %in% usual_codes)
+  passing <- readable(intersect(passing, measured_columns(problem)), problem)
+  others <- inspect_columns(cpp_isolation, problem, passing, value = value)
+  if (value > 0 && sum(others$count > 0 & others$nearest >= min(own$nearest)) >= fewest_skipping_columns) {
+    return(TRUE)
+  }
+  is_near <- stats::median(own$nearest / own$farthest) <= 1 / 2
+  if (!is_near || value == 0 && !is.null(raw_intensities(problem))) {
+    return(FALSE)
+  }
+  read <- readable(union(coded, sampled_columns(problem)), problem)
+  job <- list(x = source_columns(problem$data$x, read), picked = seq_along(coded), value = value)
+  placed <- stats::weighted.mean(cpp_placed_at_end(job), own$count)
+  isTRUE(placed > max(least_placed / c(1, sqrt(sum(own$count)))))
 }
 
 # A value that stands in fewer cells than this may be a typo, and is not called a code.

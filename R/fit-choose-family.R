@@ -28,6 +28,8 @@ most_rating_levels <- 7
 fewest_rating_rows <- 100
 # The answer changes if the rank falls to this share of what it was.
 changed_rank_share <- 0.75
+# It takes this many ratings to make each component that is to go.
+ratings_per_component <- 2
 # Columns of 0, 1 and 2 are genotypes if there are this many, and are meant to be added up.
 fewest_genotype_columns <- 100
 # If this share of the columns are larger whole numbers from 0, the small ones are counts too.
@@ -35,12 +37,12 @@ least_count_share <- 0.25
 
 choose_ordinal <- function(state, test, open) {
   columns <- if (state$rank > 1) rating_columns(state$problem, open)
-  if (length(columns) == 0) {
+  most <- floor(changed_rank_share * state$rank)
+  if (state$rank <= 1 || length(columns) < ratings_per_component * (state$rank - most)) {
     return(state)
   }
   ordinal <- replace(state, "problem", list(as_ordinal(state$problem, columns, open)))
   # The test need only go far enough to show that the rank does not fall.
-  most <- floor(changed_rank_share * state$rank)
   if (!with_test(ordinal, test, open, most + 1)$found$rank %in% seq_len(most)) {
     return(state)
   }
@@ -111,10 +113,11 @@ allows_latent <- function(problem, open) {
 as_ordinal <- function(problem, columns, open) {
   x <- problem$data$x
   family <- replace(rep("gaussian", ncol(x)), columns, "ordinal")
-  ratings <- new_coding(x, family, problem$data$used)
+  levels <- lapply(column_values(x, family == "ordinal", problem$data$used), sort)
+  ratings <- as_coding(colnames(x), family, levels)
   coding <- problem_coding(problem)
   coding$family[coding$owner[columns]] <- "ordinal"
-  coding$levels[coding$owner[columns]] <- ratings$levels[columns]
+  coding$levels[coding$owner[columns]] <- levels[columns]
   problem$data$x <- as_source(encode(x, ratings), "x", problem$threads)
   problem$coding <- coding
   with_settings(problem, coded_spec(problem$spec, coding, list(), open))

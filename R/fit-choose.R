@@ -25,7 +25,7 @@ choose_settings <- function(problem, open, test) {
     state <- with_rank(with_choice(state, "robust", new_choice(TRUE, paste(wild$detail, "Such cells get less weight."))), test, open)
   }
   # Noisy rows can hide noisy columns, and the other way round.
-  while ("noise" %in% open && !is.null(choice <- choose_noise(state))) {
+  while ("noise" %in% open && !is.null(choice <- choose_noise(state) %||% choose_noise_for_gaps(state))) {
     state <- with_choice(state, "noise", choice)
     state$fit <- solve_problem(state$problem, state$rank)
   }
@@ -67,6 +67,11 @@ with_rank <- function(state, test, open) {
   state$rank <- state$found$rank
   while (!is_identified(problem, problem$spec$noise, state$rank)) state$rank <- state$rank - 1L
   state$fit <- solve_problem(problem, state$rank)
+  # Where columns are sums of others, the test can pass a component that has no variance left.
+  if (state$fit$solution$empty_components > 0) {
+    state$rank <- state$rank - as.integer(state$fit$solution$empty_components)
+    state$fit <- solve_problem(problem, state$rank)
+  }
   state
 }
 
@@ -109,32 +114,10 @@ choose_robust <- function(problem, pilot) {
 }
 
 choose_scale <- function(problem, pilot) {
-  owners <- if (has_only_numbers(problem$spec)) owners_by_units(problem, pilot$fit)
+  owners <- if (has_only_numbers(problem$spec)) owning_columns(pilot$fit, problem)
   if (length(owners) > 0) {
     new_choice(TRUE, paste0(describe_owners(owners, problem), ", so all columns are scaled."))
   }
-}
-
-# Units stretch a column's signal with its noise. A column that is merely noisy has a signal of the
-# usual size, and is left to the rule for noise.
-owners_by_units <- function(problem, fit) {
-  owners <- owning_columns(fit, problem)
-  noise <- new_noise(problem$spec$noise$rows, columns = TRUE)
-  if (length(owners) == 0) {
-    return(NULL)
-  }
-  if (length(problem$columns$active) <= few_columns) {
-    return(owners)
-  }
-  model <- rough_model(problem, min(2, fit$rank), noise)
-  signal <- drop(model$axes^2 %*% model$theta^2)
-  at <- match(owners, problem$columns$active)
-  usual <- mean(signal[-at], trim = 0.1)
-  # A loading's own error has the noise's variance over the number of values.
-  by_chance <- 10 * model$column_variance[at] / problem$columns$count[owners]
-  is_noisy <- signal[at] < owner_ratio^2 * usual + by_chance &
-    problem$columns$spread[owners] < most_noise_ratio * stats::median(problem$columns$spread)
-  owners[!is_noisy]
 }
 
 # One detection curve needs one scale.
@@ -175,6 +158,35 @@ choose_noise <- function(state) {
     lines <- paste0(intersect(setting, c("row", "column")), "s")
     new_choice(setting, sprintf(
       "Noisy %s would take over a component, so they get less weight.", enumerate(lines)
+    ))
+  }
+}
+
+# A column's fitted mean is far from that of its values beyond this many standard deviations.
+far_mean <- 0.5
+
+# With equal noise, a component can gain by taking up all that is a column's own. Where that column's
+# gaps are a whole group of rows, nothing holds the component to the column's values there.
+choose_noise_for_gaps <- function(state) {
+  problem <- state$problem
+  freer <- new_noise(problem$spec$noise$rows, columns = TRUE)
+  are_random <- problem$spec$gaps == "random" && is.null(problem$data$limit)
+  measured <- measured_columns(problem)
+  shift <- function(fit) ((fit$center - problem$columns$mean) / problem$columns$spread)[measured]
+  if (identical(freer, problem$spec$noise) || !are_random || !isTRUE(problem$spec$center)) {
+    return(NULL)
+  }
+  before <- shift(state$fit$fit)
+  if (!any(abs(before) > far_mean) || !is_identified(problem, freer, state$rank)) {
+    return(NULL)
+  }
+  problem$spec$noise <- freer
+  after <- shift(solve_problem(problem, state$rank)$fit)
+  strayed <- measured[abs(before) - abs(after) > far_mean / 2]
+  if (length(strayed) > 0) {
+    new_choice(noise_names(freer), sprintf(
+      "The gaps in %s would be filled far from the values, so each column has its own noise level.",
+      name_lines("column", strayed, colnames(problem$data$x))
     ))
   }
 }

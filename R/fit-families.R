@@ -14,7 +14,7 @@ coded_spec <- function(spec, coding, given, open) {
     "`se`"[!is.null(given[["se"]])], "`limit`"[!is.null(given$limit)],
     "`gaps = \"low\"`"[spec$gaps == "low"], "A `center` other than TRUE"[!isTRUE(spec$center)],
     "A `scale.` of numbers"[is.numeric(spec$scale)],
-    "Noise by column"[spec$noise$columns && (has_family(spec, "nominal") || only_counts)],
+    "Noise by column"[spec$noise$columns && only_counts],
     "Noise by row or group"[spec$noise$rows != "equal" && is_latent],
     "`scale. = TRUE`"[only_counts && isTRUE(spec$scale)], "`robust`"[only_counts && spec$robust]
   )

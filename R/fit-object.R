@@ -105,7 +105,11 @@ new_fit <- function(solution, problem) {
     class = c("hetpca", "prcomp")
   )
   fit <- with_counts(fit, problem)
-  fit$theta <- if (solution$closed_form) true_amplitudes(fit) else unit * solution$amplitude[order]
+  fit$theta <- if (solution$closed_form) {
+    true_amplitudes(fit)
+  } else {
+    detectable_amplitudes(replace(fit, "theta", list(unit * solution$amplitude[order])))
+  }
   fit$model$score_bias <- score_bias(fit, solution$shrinkage[order], solution$closed_form)
   fit
 }

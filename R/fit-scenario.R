@@ -45,3 +45,9 @@ true_amplitudes <- function(fit) {
   scenario$theta <- scenario$theta * sqrt(scenario$n / free)
   cpp_deflate(scenario, free / scenario$d) / evened_lengths(fit)
 }
+
+# The iteration's prior holds every amplitude near the threshold or above. One that the theory could
+# not tell from noise is 0, as it is in the closed form.
+detectable_amplitudes <- function(fit) {
+  if (has_latent_columns(fit$spec)) fit$theta else fit$theta * (best_cases(fit) > 0)
+}

@@ -1,8 +1,6 @@
 # The sums of squares behind `sdev`: those `along` the axes, the data's own next ones, and an even
-# share of what is left for the other places. They add up to the whole, and never rise.
-
-# Noise that outweighs the last component may take up to this many times the data's own places.
-most_extra_places <- 100
+# share of what is left for the other places. They add up to the whole, and rise only if the noise
+# outweighs the last component.
 
 whole_scree <- function(along, beyond, remainder, places) {
   others <- places - length(along)
@@ -11,7 +9,6 @@ whole_scree <- function(along, beyond, remainder, places) {
   }
   last <- min(along, Inf)
   if (remainder > others * last * (1 + 1e-9)) {
-    others <- min(ceiling(remainder / last), most_extra_places * places)
     return(c(along, rep(remainder / others, others)))
   }
   tail <- c(pmin(beyond, last), numeric(others))[seq_len(others)]

@@ -96,6 +96,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_placed_at_end
+Rcpp::NumericVector cpp_placed_at_end(const Rcpp::List& job);
+RcppExport SEXP _hetpca_cpp_placed_at_end(SEXP jobSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_placed_at_end(job));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_level_counts
 Rcpp::NumericMatrix cpp_level_counts(const Rcpp::List& job, const Rcpp::List& run);
 RcppExport SEXP _hetpca_cpp_level_counts(SEXP jobSEXP, SEXP runSEXP) {
@@ -538,6 +548,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_mostly_below", (DL_FUNC) &_hetpca_cpp_mostly_below, 1},
     {"_hetpca_cpp_far_cells", (DL_FUNC) &_hetpca_cpp_far_cells, 2},
     {"_hetpca_cpp_isolation", (DL_FUNC) &_hetpca_cpp_isolation, 2},
+    {"_hetpca_cpp_placed_at_end", (DL_FUNC) &_hetpca_cpp_placed_at_end, 1},
     {"_hetpca_cpp_level_counts", (DL_FUNC) &_hetpca_cpp_level_counts, 2},
     {"_hetpca_cpp_wild_burden", (DL_FUNC) &_hetpca_cpp_wild_burden, 1},
     {"_hetpca_cpp_tied_above", (DL_FUNC) &_hetpca_cpp_tied_above, 2},

@@ -42,6 +42,11 @@ Rcpp::List cpp_isolation(const Rcpp::List& job, const Rcpp::List& run) {
 }
 
 // [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_placed_at_end(const Rcpp::List& job) {
+  return to_r_vector(placed_at_end(job["value"], view_in_place(job["x"]), to_picked(job)));
+}
+
+// [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_level_counts(const Rcpp::List& job, const Rcpp::List& run) {
   return to_r_matrix(with_team(run, [&](Team& team) {
     return level_counts(*to_dataset(job, team).source, to_picked(job), job["level"], team);

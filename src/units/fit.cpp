@@ -2,6 +2,7 @@
 
 #include "core/fit/axes.cpp"
 #include "core/fit/climb.cpp"
+#include "core/fit/column_pools.cpp"
 #include "core/fit/complete.cpp"
 #include "core/fit/completion.cpp"
 #include "core/fit/em.cpp"

@@ -6,6 +6,9 @@
 namespace hetpca {
 namespace {
 
+/// No column is taken to have lost more to the fit than all but this share of its variance.
+constexpr double kLeastKeptShare = 0.05;
+
 Matrix orthonormal_basis(Matrix vectors, const Array& weight) {
   vectors.array().colwise() *= weight.sqrt();
   vectors.conservativeResize(Eigen::NoChange, std::min(vectors.cols(), vectors.rows() - 1));
@@ -35,21 +38,27 @@ CountResiduals::Spectrum CountResiduals::spectrum(Index count, const LanczosLimi
   Sweep sweep = sweep_;
   // A double holds these bits exactly.
   if (key) sweep.settings[Sweep::kFlipKey] = static_cast<double>((*key >> 12U) + 1);
-  const auto run = [&] { return table_.sweeper(sweep, team)[kColumns]; };
+  const Matrix& span = fitted_[kColumns];
+  // A copy is to lose the fit's dimensions once, so its columns first get back what they lost.
+  const Array kept = (1 - span.rowwise().squaredNorm().array()).max(kLeastKeptShare);
+  const Vector stretch = key ? Array(kept.rsqrt()) : Array::Ones(d);
+  const auto run = [&] {
+    return Matrix(table_.sweeper(sweep, team)[kColumns] * stretch.asDiagonal());
+  };
   set_extra(sweep, kRows, fitted_[kRows]);
   const Matrix sums = run();
   const Matrix along = sums.topRows(fitted_[kRows].cols());
   set_extra(sweep, kRows, Matrix(table_.size(kRows), 0));
   const auto gram_times = [&](const MatrixRef& vectors) -> Matrix {
-    set_extra(sweep, kColumns, vectors);
+    set_extra(sweep, kColumns, stretch.asDiagonal() * vectors);
     return run().topRows(vectors.cols()).transpose() -
            cross_product(along, product(along, vectors));
   };
-  const Matrix& span = fitted_[kColumns];
   const auto outside = [&](const MatrixRef& vectors) -> Matrix {
     return vectors - product(span, cross_product(span, vectors));
   };
-  Spectrum out{{Vector(0), Matrix(d, 0)}, sums.bottomRows(1).sum() - along.squaredNorm()};
+  Spectrum out{{Vector(0), Matrix(d, 0)},
+               sums.row(sums.rows() - 1).dot(stretch) - along.squaredNorm()};
   if (span.cols() > 0) out.energy -= span.cwiseProduct(gram_times(span)).sum();
   out.energy = std::max(out.energy, 1e-100);
   if (count == 0) return out;

@@ -76,15 +76,6 @@ Walk walk_needed(const Dataset& data, const CellSetting& setting) {
   return needed;
 }
 
-double dimension_share(const Standardised& standardised, const CellSetting& setting) {
-  double sum = 0;
-  for (const Index j : standardised.columns) {
-    const auto dimension = setting.family_of(j).rescaled.dimension;
-    sum += dimension == nullptr ? 1 : dimension(standardised.centre[j]);
-  }
-  return sum / static_cast<double>(standardised.columns.size());
-}
-
 ColumnSummary summarise(const Dataset& data, const CellSetting& setting, Team& team) {
   ColumnSummary summary = data.source->summarise(team);
   Array reach = Array::Constant(summary.count.size(), kInfinity);

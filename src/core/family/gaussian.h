@@ -31,8 +31,6 @@ struct Scaling {
 Standardised standardise(const ColumnSummary& summary, const Scaling& scaling,
                          const CellSetting& setting);
 
-/// The dimensions that the noise fills, over the columns.
-double dimension_share(const Standardised& standardised, const CellSetting& setting);
 
 std::unique_ptr<CellModel> known_errors(const FamilyInput& input);
 std::unique_ptr<CellModel> wild_cells(const FamilyInput& input);

@@ -34,6 +34,8 @@ Em::Em(Problem& problem, Estimate estimate) : problem_(&problem), state_(std::mo
 void Em::count_cells() {
   for (const Side side : kSides)
     counts_[side] = problem_->dimension * problem_->weighted_counts(side);
+  if (problem_->column_noise)
+    counts_[kColumns] *= problem_->pools.dimensions() / problem_->dimension;
   level_counts_ = problem_->levels.pool(counts_[kRows]);
 }
 
@@ -151,7 +153,8 @@ void Em::set_column_priors() {
   const Array rare = rarity(problem.seen.pattern(), state_.posterior[kColumns].mean.cols());
   VectorPrior& prior = state_.factors.side[kColumns];
   if (problem.column_noise) {
-    log_variance_ = steady_logs(variance, count);
+    const ColumnPools& pools = problem.pools;
+    log_variance_ = steady_logs(pools.pooled(variance) / pools.pooled(pools.dimensions()), count);
     state_.factors.set_exponent(1, log_variance_);
   } else {
     prior.weight = shared_noise_weight(variance, rare);
@@ -282,8 +285,8 @@ void Em::update_variance(Side side, Array squares, Array count, bool settling) {
   }
   // Uneven weights leave a column's noise less sure than its number of rows would.
   if (side == kColumns) {
-    squares /= problem_->design_effect();
-    count /= problem_->design_effect();
+    squares = problem_->pools.pooled(squares) / problem_->design_effect();
+    count = problem_->pools.pooled(count) / problem_->design_effect();
   }
   if (settling && !is_level(side)) estimate_prior_of(side, squares, count);
   if (side == kColumns) {
@@ -348,7 +351,7 @@ void Em::observe(bool settling) {
     update_variance(side, (weighted(side, tally.squares[side]) / taken).max(least), dof, settling);
     // A variance answers to residuals that are a cycle old, and a whole step would overshoot.
     auto variance = state_.variance[side].head(size(side));
-    const double step = is_level(side) ? level_step : 0.5;
+    const double step = problem_->likelihood->pace * (is_level(side) ? level_step : 0.5);
     variance = before * exps(step * logs((variance / before).min(kMostGrowth)));
     // The columns must not answer again to what the rows just did.
     taken = std::exp(logs(variance / before).mean());

@@ -19,7 +19,8 @@ Problem::Problem(const Dataset& data, const Standardised& columns, const Spec& s
       design(Matrix::Ones(size(kRows), (fit_mean ? 1 : 0) + data.covariates.cols())),
       row_weight(data.relative_weights()),
       is_weighted(!data.weight.empty()),
-      dimension(dimension_share(columns, spec.cells)) {
+      pools(columns, spec.cells),
+      dimension(pools.dimensions().mean()) {
   if (has_covariates()) design.rightCols(data.covariates.cols()) = data.covariates;
 }
 

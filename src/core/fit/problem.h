@@ -5,6 +5,7 @@
 #include "core/data/spectrum.h"
 #include "core/family/gaussian.h"
 #include "core/family/likelihood.h"
+#include "core/fit/column_pools.h"
 #include "core/fit/variances.h"
 
 namespace hetpca {
@@ -73,6 +74,7 @@ struct Problem {
   /// The survey weights, with mean 1 and padded.
   Array row_weight;
   bool is_weighted;
+  ColumnPools pools;
   /// What a plain cell counts for in the noise. Less than 1 with factors.
   double dimension;
   /// The prior on rows' variances counts for at least this many cells.

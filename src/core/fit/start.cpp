@@ -129,16 +129,17 @@ Em settled_em(Problem& problem, const Start& start, int iterations) {
 }
 
 // When blocks of columns are seldom seen together, the SVD joins them with the wrong signs, and no
-// small step undoes that. Spare components give one block room to turn round.
+// small step undoes that. Spare components give one block room to turn round. Few rows' latent
+// values follow whichever of two close components the fit starts on, so both must be there.
 Em start_em(Problem& problem, Index rank, int iterations, Matrix* first_scores) {
   const auto from = [&](Start start) {
     start.first_scores = first_scores;
     return settled_em(problem, start, iterations);
   };
   const Index roomy = std::min(rank + kSpareComponents, problem.largest_rank());
-  if (rank == 0 || roomy <= rank || !problem.seen.pattern().has_planned_gaps()) {
-    return from(plain_start(problem, rank, iterations));
-  }
+  const bool needs_room = problem.seen.pattern().has_planned_gaps() ||
+                          (problem.traits.latent_values && problem.cells.shorter() == kRows);
+  if (rank == 0 || roomy <= rank || !needs_room) return from(plain_start(problem, rank, iterations));
   Em spare = settled_em(problem, plain_start(problem, roomy, iterations), iterations);
   climb(spare, kSpareStopping);
   return from(leading_part(problem, spare.estimate(), rank));

@@ -147,6 +147,9 @@ Matrix exact_sums(const DataView& x, const std::vector<Index>& columns) {
 Matrix release_sums(const DataView& x, const Matrix& sums, std::uint64_t key) {
   Matrix out = x;
   Stream stream(key);
+  // A row's part in the component must not depend on where the row stands.
+  const std::vector<Index> place =
+      sorted_places(x.array().isNaN().select(0, x.array().square()).rowwise().sum());
   for (Index s = 0; s < sums.cols(); ++s) {
     Array mean = Array::Zero(x.cols());
     Array even = mean;
@@ -164,7 +167,9 @@ Matrix release_sums(const DataView& x, const Matrix& sums, std::uint64_t key) {
         (is_positive ? mean : even).matrix().normalized() * 2 * std::sqrt(variance);
     Vector scores(x.rows());
     for (Index i = 0; i < x.rows(); ++i) scores[i] = stream.normal();
-    for (Index j = 0; j < x.cols(); ++j) out.col(j) += along[j] * scores;
+    for (Index j = 0; j < x.cols(); ++j) {
+      for (Index i = 0; i < x.rows(); ++i) out(i, j) += along[j] * scores[place[i]];
+    }
   }
   return out;
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/data/cells.h"
+#include "core/numeric/products.h"
 
 namespace hetpca {
 namespace {
@@ -109,6 +110,31 @@ Isolation isolation_of(double value, const Source& source, const std::vector<Ind
     out.farthest[c] = farthest;
   });
   return out;
+}
+
+// The prediction is the sum of the other columns, each times its correlation with this one. Cells
+// that hold the value count as gaps throughout, since codes often share their rows.
+Array placed_at_end(double value, const DataView& x, const std::vector<Index>& columns) {
+  Matrix z = (x.array() == value).select(kNaN, x);
+  Array side(x.cols());
+  for (Index j = 0; j < x.cols(); ++j) {
+    const Description rest = describe(z.col(j).data(), x.rows());
+    const Array scaled = (z.col(j).array() - rest.mean) / rest.spread;
+    z.col(j) = scaled.isFinite().select(scaled, 0);
+    side[j] = value > rest.mean ? 1 : -1;
+  }
+  return Array::NullaryExpr(static_cast<Index>(columns.size()), [&](Index c) {
+    const Index j = columns[c];
+    Matrix correlation = cross_product(z, z.col(j));
+    correlation(j, 0) = 0;
+    const Array predicted = product(z, correlation);
+    const auto holds = x.col(j).array() == value;
+    const auto count = static_cast<double>(holds.count());
+    const Array rest = holds.select(kNaN, predicted);
+    const Description others = describe(rest.data(), x.rows());
+    const double shift = holds.select(predicted, 0).sum() / count - others.mean;
+    return others.spread > 0 ? side[j] * shift / others.spread : 0.0;
+  });
 }
 
 Matrix level_counts(const Source& source, const std::vector<Index>& columns,

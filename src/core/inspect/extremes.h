@@ -27,6 +27,10 @@ struct Isolation {
 Isolation isolation_of(double value, const Source& source, const std::vector<Index>& columns,
                        Team& team);
 
+/// For each of `columns` that ends in `value`: how far towards that end the other columns place the
+/// rows that hold it, in standard deviations of their prediction. A code leaves its rows at 0.
+Array placed_at_end(double value, const DataView& x, const std::vector<Index>& columns);
+
 /// For each of `columns`, its values at each level. `level` has each row's, from 0.
 Matrix level_counts(const Source& source, const std::vector<Index>& columns,
                     const std::vector<int>& level, Team& team);

@@ -1,8 +1,11 @@
 #include "core/judge/flipping.h"
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "core/fit/posterior.h"
+#include "core/numeric/dense.h"
 #include "core/random/stream.h"
 
 namespace hetpca {
@@ -15,16 +18,31 @@ constexpr double kMostStretch = 100;
 
 }  // namespace
 
-VisitRun flipping(std::uint64_t key, const Together& together) {
-  return [&subject = together[kRows], &set = together[kColumns], key](const Run& run) {
-    const Index column = set.empty() ? run.column : set[run.column];
-    std::uint64_t signs = 0;
-    for (Index t = 0, word = -1; t < run.count; ++t) {
-      const Index unit = subject.empty() ? run.row(t) : subject[run.row(t)];
-      if (unit / 64 != word) signs = hashed_bits(key, column, word = unit / 64);
+// Rows are put in the order of a weighted sum of their squares, which tells different rows apart.
+Signs::Signs(Cells cells, const Together& together) : set_(together[kColumns]) {
+  const Vector weight = Vector::NullaryExpr(cells.size(kColumns), [&](Index j) {
+    return 1 + std::ldexp(static_cast<double>(hashed_bits(0, set_of(j), 0)), -64);
+  });
+  const Array by_row = cells.times(kRows, weight, kSquares);
+  const std::vector<int>& subject = together[kRows];
+  const auto unit_of = [&](Index i) { return subject.empty() ? i : subject[i]; };
+  Array by_unit = Array::Zero(
+      subject.empty() ? by_row.size() : *std::max_element(subject.begin(), subject.end()) + 1);
+  for (Index i = 0; i < cells.size(kRows); ++i) by_unit[unit_of(i)] += by_row[i];
+  const std::vector<Index> place = sorted_places(by_unit);
+  for (Index i = 0; i < cells.size(kRows); ++i)
+    row_bits_.push_back(hashed_bits(0, place[unit_of(i)], 1));
+}
+
+// The top bit of a product with a random odd number (Dietzfelbinger and others, 1997).
+VisitRun Signs::flipping(std::uint64_t key) const {
+  return [this, key](const Run& run) {
+    constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63U;
+    const std::uint64_t factor = hashed_bits(key, set_of(run.column), 0) | 1U;
+    for (Index t = 0; t < run.count; ++t) {
       std::uint64_t bits = 0;
       std::memcpy(&bits, &run.values[t], sizeof bits);
-      bits ^= (signs >> (unit % 64)) << 63U;
+      bits ^= row_bits_[run.row(t)] * factor & kSignBit;
       std::memcpy(&run.values[t], &bits, sizeof bits);
     }
   };

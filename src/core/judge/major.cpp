@@ -83,8 +83,8 @@ Index count_major(Problem& problem, Index rank, std::uint64_t key) {
     });
   };
   if (cells.is_implicit()) {
-    measure([&, even = evened_rows(cells), none = Together()](Index copy, Team& alone) {
-      return even.on(alone).mapped(flipping(hashed_bits(key, copy, 2), none));
+    measure([&, even = evened_rows(cells), signs = Signs(cells, {})](Index copy, Team& alone) {
+      return even.on(alone).mapped(signs.flipping(hashed_bits(key, copy, 2)));
     });
   } else {
     measure([&, pool = Pool(cells)](Index copy, Team& alone) {

@@ -93,17 +93,17 @@ Vector residual_spectrum(const Problem& problem, const Estimate& estimate, Index
   return relative_spectrum(residual, noise_weights(problem, estimate), count);
 }
 
-NullCopies::NullCopies(const Problem& problem, const Estimate& estimate, const Together& together)
+NullCopies::NullCopies(const Problem& problem, const Estimate& estimate, const Signs& signs)
     : problem_(problem),
       estimate_(estimate),
-      together_(together),
+      signs_(signs),
       residual_(flippable(residual_of(problem.cells, estimate))) {}
 
 Array NullCopies::for_keys(const std::vector<std::uint64_t>& keys,
                            const std::function<double(const VisitRun&, Team&)>& statistic) const {
   Array out(keys.size());
   problem_.cells.run_tasks(out.size(), [&](Index item, Team& alone) {
-    out[item] = statistic(flipping(keys[item], together_), alone);
+    out[item] = statistic(signs_.flipping(keys[item]), alone);
   });
   return out;
 }

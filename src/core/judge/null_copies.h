@@ -18,7 +18,7 @@ Vector residual_spectrum(const Problem& problem, const Estimate& estimate, Index
 class NullCopies {
  public:
   /// All arguments must outlive this.
-  NullCopies(const Problem& problem, const Estimate& estimate, const Together& together);
+  NullCopies(const Problem& problem, const Estimate& estimate, const Signs& signs);
 
   /// Each key's copy's top residual eigenvalue after a refit, so that it loses what the data lost.
   Array refitted(const std::vector<std::uint64_t>& keys);
@@ -33,7 +33,7 @@ class NullCopies {
 
   const Problem& problem_;
   const Estimate& estimate_;
-  const Together& together_;
+  const Signs& signs_;
   Cells residual_;
   std::optional<Cells> restored_;
 };

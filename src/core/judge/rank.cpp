@@ -149,12 +149,12 @@ class RankSearch {
 
 class CellEvidence : public RankEvidence {
  public:
-  CellEvidence(Em em, const Together& together) : em_(std::move(em)), together_(together) {}
+  CellEvidence(Em em, const Signs& signs) : em_(std::move(em)), signs_(signs) {}
 
   Vector spectrum(Index count) override {
     em_.hold_rows();
     Vector values = residual_spectrum(em_.problem(), em_.estimate(), count);
-    copies_.emplace(em_.problem(), em_.estimate(), together_);
+    copies_.emplace(em_.problem(), em_.estimate(), signs_);
     return values;
   }
   Array quick(const std::vector<std::uint64_t>& keys) override { return copies_->quick(keys); }
@@ -165,11 +165,11 @@ class CellEvidence : public RankEvidence {
 
  private:
   Em em_;
-  const Together& together_;
+  const Signs& signs_;
   std::optional<NullCopies> copies_;
 };
 
-RankCandidate fit_candidate(Problem& problem, Index rank, const Together& together) {
+RankCandidate fit_candidate(Problem& problem, Index rank, const Signs& signs) {
   Em em = start_em(problem, rank, kRankStopping.iterations);
   Axes axes = climb_to_axes(problem, em, kRankStopping).second;
   if (problem.levels.kind() == RowNoise::row && em.noise() >= kNoiseless) {
@@ -187,7 +187,7 @@ RankCandidate fit_candidate(Problem& problem, Index rank, const Together& togeth
   problem.cells.team().monitor().advance();
   RankCandidate out{std::move(axes.rotation), em.estimate().variance, axes.live,
                     em.noise() < kNoiseless, nullptr};
-  out.evidence = std::make_unique<CellEvidence>(std::move(em), together);
+  out.evidence = std::make_unique<CellEvidence>(std::move(em), signs);
   return out;
 }
 
@@ -199,7 +199,8 @@ RankResult search_rank(const std::function<RankCandidate(Index)>& fit, Index siz
 }
 
 RankResult choose_rank(Problem& problem, const RankRequest& request) {
-  return search_rank([&](Index rank) { return fit_candidate(problem, rank, request.together); },
+  const Signs signs(problem.seen, request.together);
+  return search_rank([&](Index rank) { return fit_candidate(problem, rank, signs); },
                      problem.size(problem.cells.shorter()), request);
 }
 

@@ -86,6 +86,15 @@ void orthonormalise(Matrix& basis, Index first, Index last) {
   }
 }
 
+std::vector<Index> sorted_places(const Array& values) {
+  std::vector<std::pair<double, Index>> sorted(values.size());
+  for (Index i = 0; i < values.size(); ++i) sorted[i] = {values[i], i};
+  std::sort(sorted.begin(), sorted.end());
+  std::vector<Index> place(values.size());
+  for (Index p = 0; p < values.size(); ++p) place[sorted[p].second] = p;
+  return place;
+}
+
 Array joined(const std::vector<Array>& parts) {
   Index size = 0;
   for (const Array& part : parts) size += part.size();

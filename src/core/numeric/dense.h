@@ -31,6 +31,9 @@ double orthogonalise(Matrix& basis, Index column);
 /// with no direction of its own is replaced by a fixed pseudo-random one.
 void orthonormalise(Matrix& basis, Index first, Index last);
 
+/// Each value's place in increasing order, from 0. Equal ones keep their own order.
+std::vector<Index> sorted_places(const Array& values);
+
 /// One after the other.
 Array joined(const std::vector<Array>& parts);
 
