@@ -69,6 +69,10 @@ as_base_table <- function(x, arg) {
       "Take out its values as a matrix or a data frame, with samples in rows."
     )
   }
+  # Such as phyloseq's sample_data, whose as.matrix() would turn numbers into text.
+  if (isS4(x) && is.data.frame(x)) {
+    return(new_frame(rlang::set_names(x@.Data, names(x)), nrow(x), row.names(x)))
+  }
   switch(storage_of(x),
     file = read_whole(file_source(x, arg, 1L)),
     if (isS4(x) || inherits(x, "hetpca_cells")) as.matrix(x) else x

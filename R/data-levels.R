@@ -103,7 +103,7 @@ levels_of <- function(values, family, j, names) {
   if (is.character(found)) {
     return(without_padded_copies(found[has_text(found)]))
   }
-  if (family == "ordinal") warn_coded_level(found, name_lines("column", j, names))
+  if (family == "ordinal" && length(found) > 3) warn_coded_level(found, name_lines("column", j, names))
   found
 }
 
@@ -140,7 +140,7 @@ warn_coded_level <- function(levels, column) {
   steps <- diff(levels)
   is_far <- steps[c(1, length(steps))] >= 2 * stats::median(steps)
   code <- intersect(range(levels)[is_far %in% TRUE], setdiff(usual_codes, 0))
-  if (length(code) > 0 && length(levels) > 3) {
+  if (length(code) > 0) {
     caution(
       sprintf("The value %s in %s looks like a code for \"missing\".", format(code[1]), column),
       "It was fitted as a level. If it is a code, make it `NA`."

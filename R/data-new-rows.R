@@ -27,7 +27,9 @@ training_rows <- function(fit, given = list(), threads = default_threads(), whol
   source <- source[variables$owner]
   own <- given_annotations(fit)[setdiff(annotations, names(given))]
   rows <- list(x = x, source = source, unseen = attr(x, "unseen")$cells)
-  finish_rows(c(rows, new_annotations(given, data), own), fit, threads)
+  rows <- finish_rows(c(rows, new_annotations(given, data), own), fit, threads)
+  check_unchanged(rows[intersect(c("se", "limit"), names(own))], fit)
+  rows
 }
 
 # The training rows that had a say in the fit.

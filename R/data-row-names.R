@@ -113,7 +113,40 @@ sample_sheet <- function(fit, data) {
   }
   if (is_survey_design(data)) data <- data$variables
   check_table(data, "data")
-  match_rows(as_base_table(row_table(data), "data"), rownames(fit$x), "data")
+  sheet <- as_base_table(row_table(data), "data")
+  if (has_unknown_order(sheet, rownames(fit$x)) && !repeats_fitted_data(sheet, fit)) {
+    fail("The fit's rows were reordered, and `data` has no row names to follow them by.", reordering)
+  }
+  match_rows(sheet, rownames(fit$x), "data")
+}
+
+# Sorting a data frame leaves its old positions as row names. A table without names may then be in
+# either order.
+has_unknown_order <- function(table, row_names) {
+  is.data.frame(table) && .row_names_info(table) < 0 && nrow(table) == length(row_names) &&
+    !count_up(row_names) && setequal(row_names, seq_along(row_names)) &&
+    is.null(suppressMessages(id_column_positions(table, row_names, "")))
+}
+
+reordering <- c(
+  "If it is in the first order, sort it alike: `data[rownames(fit$x), , drop = FALSE]`.",
+  "If it is in the fit's order, say so: `rownames(data) <- rownames(fit$x)`."
+)
+
+# A column that both have shows that they are in one order.
+repeats_fitted_data <- function(sheet, fit) {
+  own <- fit[["data"]]
+  is_same <- function(name) {
+    !is_constant(sheet[[name]]) &&
+      isTRUE(all.equal(sheet[[name]], column_of(own, name), check.attributes = FALSE))
+  }
+  !is.null(own) && storage_of(own) == "memory" &&
+    !is.null(Find(is_same, intersect(names(sheet), colnames(own))))
+}
+
+supplementary_table <- function(fit) {
+  table <- annotation_source(training_data(fit))
+  as_frame(select_columns(table, named_positions(list(supplementary_columns(fit)), table)))
 }
 
 # A table's own description of its rows. Cells that were never in a matrix are left out of it.

@@ -84,10 +84,20 @@ with_row_annotations <- function(data) {
   for (arg in c("groups", "subjects", "strata")) {
     data[arg] <- list(as_labels(data[[arg]], data$used, rownames(data$x), arg))
   }
+  data["subjects"] <- list(nested_in(data$subjects, data$strata))
   data["covariates"] <- list(
     as_covariates(data$covariates, data$used, rownames(data$x), data$groups)
   )
   data
+}
+
+# A cluster is drawn within one stratum, and surveys often number them anew in each.
+nested_in <- function(subjects, strata) {
+  if (is.null(subjects) || is.null(strata)) {
+    return(subjects)
+  }
+  both <- factor(replace(paste(strata, subjects, sep = ":"), is.na(subjects) | is.na(strata), NA))
+  if (nlevels(both) > nlevels(subjects)) both else subjects
 }
 
 # A factor with one label per row. Only rows that are not `used` may lack one.

@@ -115,17 +115,26 @@ fingerprint <- function(source) {
   if (is_file(source)) source$survey[[2]][nrow(source$survey[[2]]), ]
 }
 
-check_unchanged <- function(source, recorded) {
-  found <- fingerprint(source)
-  changed <- if (length(found) == length(recorded)) which(found != recorded) else seq_along(found)
-  if (!is.null(recorded) && length(changed) > 0) {
-    fail(
-      sprintf(
-        "The fit's file has changed since the fit, in %s.",
-        name_lines("column", changed, colnames(source))
-      ),
-      "A fit holds the handle, not the data. Restore the file, or fit again."
-    )
+# Of the files that a fit holds handles on.
+fingerprints <- function(x, data) lapply(c(list(x = x), data[c("se", "limit")]), fingerprint)
+
+# `sources` are named by argument.
+check_unchanged <- function(sources, fit) {
+  recorded <- Filter(length, fit$details$fingerprints)
+  for (arg in intersect(names(recorded), names(sources))) {
+    found <- fingerprint(sources[[arg]])
+    is_same <- length(found) == length(recorded[[arg]])
+    changed <- if (is_same) which(found != recorded[[arg]]) else seq_along(found)
+    if (length(changed) > 0) {
+      fail(
+        sprintf(
+          "The fit's file%s has changed since the fit, in %s.",
+          if (arg == "x") "" else sprintf(" of `%s`", arg),
+          name_lines("column", changed, colnames(sources[[arg]]))
+        ),
+        "A fit holds the handle, not the data. Restore the file, or fit again."
+      )
+    }
   }
 }
 

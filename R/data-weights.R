@@ -115,7 +115,8 @@ design_annotations <- function(design, given) {
 
 # The names of the variables that say how the sample was drawn.
 design_columns <- function(design) {
-  parts <- list(design$cluster, design$allprob, design$fpc$popsize, if (design$has.strata) design$strata)
+  parts <- list(design$cluster, design$allprob, if (isTRUE(design$has.strata)) design$strata)
   formulas <- Filter(function(part) rlang::is_call(part, "~"), as.list(design$call))
-  intersect(c(unlist(lapply(parts, colnames)), unlist(lapply(formulas, all.vars))), names(design$variables))
+  names <- c(lapply(c(parts, list(design$fpc$popsize)), colnames), lapply(formulas, all.vars))
+  intersect(unlist(names), names(design$variables))
 }

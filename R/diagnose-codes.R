@@ -7,8 +7,9 @@ shared_extreme <- 0.2
 # Each column that is read holds the value, so a few settle whether it is a code.
 most_code_columns <- 50
 most_codes_tried <- 6
-# A positive value is no code if it lies inside this many times as many columns as it ends.
-most_ordinary_ratio <- 20
+# A positive value is no code if it lies inside this many times as many columns as it ends. One that
+# is not usual as a code has only its place at the end to speak for it.
+most_ordinary_ratio <- c(usual = 20, other = 0.1)
 
 find_code <- function(problem) {
   columns <- problem$columns
@@ -19,10 +20,12 @@ find_code <- function(problem) {
   values <- unique(c(sampled[which(is_shared)], usual_codes))
   times <- tabulate(match(c(columns$low[active], columns$high[active]), values), length(values))
   for (value in utils::head(values[order(-times)], min(most_codes_tried, sum(times > 0)))) {
-    holding <- active[columns$low[active] == value | columns$high[active] == value]
-    coded <- coded_columns(value, holding, problem)
+    # A code of one digit follows the answers.
+    holding <- active[columns$low[active] == value & !value %in% 7:9 | columns$high[active] == value]
+    coded <- if (length(holding) > 0) coded_columns(value, holding, problem)
     ordinary <- sum(columns$low[active] < value & value < columns$high[active])
-    is_rare <- length(coded) > 0 && (value <= 0 || ordinary < most_ordinary_ratio * length(coded))
+    ratio <- most_ordinary_ratio[[if (value %in% usual_codes) "usual" else "other"]]
+    is_rare <- length(coded) > 0 && (value <= 0 || ordinary < ratio * length(coded))
     if (is_rare && !is_end_of_scale(value, coded, problem)) {
       return(code_finding(value, coded, problem))
     }

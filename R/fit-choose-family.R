@@ -42,11 +42,14 @@ choose_ordinal <- function(state, test, open) {
     return(state)
   }
   ordinal <- replace(state, "problem", list(as_ordinal(state$problem, columns, open)))
-  # The test need only go far enough to show that the rank does not fall.
-  if (!with_test(ordinal, test, open, most + 1)$found$rank %in% seq_len(most)) {
+  # One more component shows that the rank does not fall.
+  if (with_test(ordinal, test, open, most + 1, least = most)$found$rank > 0) {
     return(state)
   }
   ordinal <- with_rank(ordinal, test, open)
+  if (!ordinal$rank %in% seq_len(most)) {
+    return(state)
+  }
   coding <- ordinal$problem$coding
   changed <- coding$owner[columns]
   ordinal$choices$family <- new_choice(
@@ -82,7 +85,8 @@ typed_families <- function(coding, changed) {
 
 rating_columns <- function(problem, open) {
   has_rows <- sum(problem$data$used) >= fewest_rating_rows
-  if (!has_rows || !allows_latent(problem, open) || is_all_counts(problem$spec)) {
+  # Whoever made some columns ordinal has left the others as numbers.
+  if (!has_rows || !allows_latent(problem, open) || has_latent_columns(problem$spec)) {
     return(NULL)
   }
   low <- problem$columns$low

@@ -68,22 +68,6 @@ core_factors <- function(fit) {
   as.integer(factor_labels(fit$model[["coding"]], nrow(fit$rotation))[fit$model$columns$active] - 1)
 }
 
-warn_single_rows <- function(problem) {
-  x <- problem$data$x
-  levels <- which(factor_labels(problem$coding, ncol(x)) > 0)
-  seen_once <- function(slab) slab$columns[colSums(slab$values, na.rm = TRUE) == 1]
-  single <- by_slabs(x, t(numeric(ncol(x))), seen_once, levels)
-  if (length(single) > 0) {
-    caution(
-      sprintf(
-        "%s %s seen only once, and such a row can shape a component by itself.",
-        name_lines("Level", single, colnames(x)), by_count(single, "is", "are")
-      ),
-      "Merge rare levels, or make them `NA`."
-    )
-  }
-}
-
 # The user's own variables: their names, and for each of the fit's columns the one that it came
 # from.
 fit_variables <- function(fit) {

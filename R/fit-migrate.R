@@ -1,9 +1,18 @@
 # Fits saved in earlier formats. A migration keeps every field that users read, and adds the rest.
 
 migrate <- function(fit) {
-  is_first <- fit$format_version == 1
-  fit <- from_format_2(if (is_first) from_format_1(fit) else fit)
-  if (is_first) with_later_details(fit) else fit
+  saved <- fit$format_version
+  for (step in list(from_format_1, from_format_2, from_format_3)[saved:3]) fit <- step(fit)
+  fit$format_version <- fit_format
+  if (saved == 1) with_later_details(fit) else fit
+}
+
+# Format 3 had one fingerprint, which for a file of categories was that of their codes.
+from_format_3 <- function(fit) {
+  own <- if (is.null(fit$model[["coding"]])) fit$details[["fingerprint"]]
+  fit$details[c("fingerprint", "fingerprints")] <- NULL
+  fit$details$fingerprints <- list(x = own)
+  fit
 }
 
 # Format 2 had the sample's amplitudes in `theta`, and counted every value at its full weight.

@@ -1,7 +1,7 @@
 # The saved form of a fit: the fields that users read, beside the core's model as it is. The core
 # works on the columns that vary, divided by `unit` so that their average variance is 1.
 
-fit_format <- 3L
+fit_format <- 4L
 
 new_fit <- function(solution, problem) {
   columns <- problem$columns
@@ -89,7 +89,7 @@ new_fit <- function(solution, problem) {
       details = list(
         annotation_columns = problem$annotation_columns,
         assay = problem$assay,
-        fingerprint = problem$fingerprint,
+        fingerprints = problem$fingerprints,
         iterations = solution$iterations,
         noiseless = solution$noiseless,
         effective_rows = effective,
@@ -184,7 +184,7 @@ training_source <- function(fit, whole = NULL, threads = default_threads()) {
   x <- reading(data, "x", cell_table(data, fit$details[["assay"]], fit$details$annotation_columns))
   check_whole(x, whole)
   if (storage_of(x) == "file") x <- as_source(x, "x", threads)
-  check_unchanged(x, fit$details[["fingerprint"]])
+  check_unchanged(list(x = x), fit)
   coded <- encode(x, fit$model[["coding"]])
   source <- working_form(as_source(coded, "x", threads), whole, is_all_counts(fit$spec))
   # Setting an attribute would copy a matrix.
@@ -202,7 +202,9 @@ given_annotations <- function(fit) {
 # The problem that the fit solved, to be solved again.
 training_problem <- function(fit, threads) {
   data <- c(list(x = training_source(fit, threads = threads)), given_annotations(fit))
-  problem <- survey_data(with_cell_annotations(data), fit$spec, threads)
+  data <- with_cell_annotations(data)
+  check_unchanged(data[c("se", "limit")], fit)
+  problem <- survey_data(data, fit$spec, threads)
   c(problem, list(design = fit$model$design, coding = fit$model[["coding"]]))
 }
 

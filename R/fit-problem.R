@@ -41,10 +41,10 @@ as_problem <- function(x, given, supplementary, spec, threads, assay, open) {
   if (!is.null(given$weights)) check_weights_spread(given$weights * problem$data$used, rownames(x))
   problem <- with_design(problem)
   warn_left_out(problem)
-  if (has_family(spec, "nominal")) warn_single_rows(problem)
   warn_unseen_levels(problem)
   c(problem, list(
-    annotation_columns = named, choices = choices, assay = assay, fingerprint = fingerprint(x)
+    annotation_columns = named, choices = choices, assay = assay,
+    fingerprints = fingerprints(x, problem$data)
   ))
 }
 
@@ -93,7 +93,7 @@ survey_data <- function(data, spec, threads) {
   if (!all(read$used)) columns$row_count <- replace(numeric(nrow(x)), read$used, columns$row_count)
   if (any(columns$low == -Inf | columns$high == Inf)) check_finite(x)
   check_counts_hold(columns, spec, x, "x")
-  check_variation(columns)
+  check_variation(columns, spec, colnames(x))
   if (spec$robust) check_reach(columns, colnames(x))
   data$used <- has_evidence(columns$row_count, data, columns, threads) & read$used
   data$used <- rows_with_depth(data, data$used, spec, columns$active, threads)
@@ -135,9 +135,16 @@ describe_constant <- function(problem) {
   }
 }
 
-check_variation <- function(columns) {
+check_variation <- function(columns, spec, names) {
   if (length(columns$active) == 0) {
     fail("No column of `x` has two different values, so there is nothing to fit.")
+  }
+  counts <- which(spec[["family"]] == "count")
+  if (length(counts) > 0 && !any(counts %in% columns$active)) {
+    fail(
+      sprintf("The counts in %s do not vary.", name_lines("column", counts, names)),
+      "Leave them out."
+    )
   }
   if (!is.finite(columns$unit) || !is.finite(1 / columns$unit)) {
     fail("The values of `x` are too large or too small to add up.", "Change their units.")

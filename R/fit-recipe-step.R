@@ -80,16 +80,18 @@ prep.step_hetpca <- function(x, training, info = NULL, ...) { # nolint: object_n
   keep <- check_flag(x$options[["keep_data"]] %||% FALSE, "keep_data")
   x$res <- if (keep) fit else without_rows(fit)
   x$num_comp <- fit$rank
+  x$case_weights <- if (!is.null(fit$weights)) TRUE
   x
 }
 
 # Constant columns and empty rows, which a resample can have by chance, hold no component.
 most_components <- function(data, family) {
-  coding <- if_categories(new_coding(data, family))
+  # The fit gives the same warnings.
+  coding <- if_categories(suppressWarnings(new_coding(data, family)))
   x <- as_data_matrix(encode(data, coding))
   varies <- apply(x, 2, function(values) length(unique(values[!is.na(values)])) > 1)
   rows <- sum(rowSums(!is.na(x[, varies, drop = FALSE])) > 0)
-  tied <- sum(coding$family == "nominal") + ("count" %in% family)
+  tied <- sum(coding$family[unique(coding$owner[varies])] == "nominal") + ("count" %in% family)
   max(1, min(rows - 1, ncol(x) - 1, sum(varies) - tied))
 }
 
@@ -142,7 +144,9 @@ bake.step_hetpca <- function(object, new_data, ...) { # nolint: object_name_lint
 
 #' @export
 print.step_hetpca <- function(x, width = max(20, getOption("width") - 29), ...) {
-  recipes::print_step(x$columns, x$terms, x$trained, "PCA that allows gaps, with ", width)
+  recipes::print_step(
+    x$columns, x$terms, x$trained, "PCA that allows gaps, with ", width, x[["case_weights"]]
+  )
   invisible(x)
 }
 

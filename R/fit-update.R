@@ -28,7 +28,7 @@ update.hetpca <- function(object, formula. = NULL, ..., evaluate = TRUE) { # nol
   }
   changes <- named_changes(match.call(expand.dots = FALSE)$...)
   if (!is.null(formula.)) changes$formula <- updated_formula(fit, formula., fit$details[["lifted"]])
-  call <- with_arguments(fit$call, changes)
+  call <- with_arguments(with_design_spelt_out(fit, changes), changes)
   if (!is.null(call[["rank."]])) {
     call <- with_arguments(with_arguments(call, fit$details[["chosen"]]$settings), changes)
   }
@@ -44,6 +44,21 @@ update.hetpca <- function(object, formula. = NULL, ..., evaluate = TRUE) { # nol
   new$call <- recorded_call(call, !is.null(new[["data"]]))
   tell_choices(new)
   if (is.null(fit[["rotated"]]) || new$rank == 0) new else hetpca_rotate(new, fit$rotated$method)
+}
+
+# The fit's call. If the changes concern what its design gave, it names the design's parts instead.
+with_design_spelt_out <- function(fit, changes) {
+  design <- fit$call[["data"]]
+  parts <- rlang::exprs(
+    weights = 1 / (!!design)$prob, strata = (!!design)$strata[[1]], subjects = (!!design)$cluster[[1]]
+  )
+  told <- c(names(fit$call), names(fit$details[["chosen"]]$settings))
+  parts <- parts[lengths(fit[names(parts)]) > 0 & !names(parts) %in% told]
+  if (!any(names(parts) %in% names(changes)) || "data" %in% names(changes)) {
+    return(fit$call)
+  }
+  formula <- updated_formula(fit, ~., fit$details[["lifted"]])
+  with_arguments(fit$call, c(list(formula = formula, data = call("$", design, quote(variables))), parts))
 }
 
 named_changes <- function(changes) {

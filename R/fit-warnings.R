@@ -3,6 +3,7 @@
 warn_about_solution <- function(solution, problem) {
   rank <- length(solution$along)
   warn_unidentified(problem, rank)
+  warn_single_rows(solution$model$rotation, problem)
   swamping <- swamping_columns(solution, problem)
   if (length(swamping) > 0) {
     caution(
@@ -46,11 +47,11 @@ swamping_columns <- function(solution, problem) {
 
 warn_unidentified <- function(problem, k) {
   columns <- problem$columns
-  if (columns$blocks > 1) {
+  if (length(columns$blocks) > 1) {
     caution(
       sprintf(
         "The fit is not identified: `x` falls into %d blocks of rows that share no column.",
-        columns$blocks
+        length(columns$blocks)
       ),
       "Fit each block on its own, or add rows that overlap them."
     )
@@ -62,6 +63,23 @@ warn_unidentified <- function(problem, k) {
         format_number(sum(columns$row_count)), k, format_number(values_needed(problem, k))
       ),
       "Use a lower `rank.`, or leave out the emptiest rows and columns."
+    )
+  }
+}
+
+# A level has as much say as a whole column, however few its rows.
+warn_single_rows <- function(axes, problem) {
+  x <- problem$data$x
+  owners <- problem$columns$active[rowSums(axes^2 > owned_share) > 0]
+  levels <- owners[factor_labels(problem$coding, ncol(x))[owners] > 0]
+  single <- Filter(function(j) sum(source_columns(x, j), na.rm = TRUE) == 1, levels)
+  if (length(single) > 0) {
+    caution(
+      sprintf(
+        "%s %s seen only once, and that row shapes a component by itself.",
+        name_lines("Level", single, colnames(x)), by_count(single, "is", "are")
+      ),
+      "Merge rare levels, or make them `NA`."
     )
   }
 }

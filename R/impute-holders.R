@@ -23,7 +23,7 @@ fill_variables <- function(data, at, values, source, coding, assay) {
 
 fill_cells <- function(data, row, variable, value, assay = NULL) {
   if (length(value) == 0) {
-    return(data)
+    return(snapshot(data))
   }
   if (is_container(data)) {
     with_assay(data, assay, fill_cells(assay_of(data, assay), variable, row, value))
@@ -77,8 +77,9 @@ fill_frame <- function(data, row, variable, value) {
 
 # Levels keep their type.
 fill_column <- function(column, cell, value) {
-  # An empty factor can stand for a column of numbers.
-  if (is.factor(column) && !(is.double(value) && all(is.na(column)))) {
+  # An empty factor, or empty text, can stand for a column of numbers.
+  if (is_text(column) && is.numeric(value) && all(is.na(column))) column <- rep(NA, length(column))
+  if (is.factor(column)) {
     levels(column) <- union(levels(column), as.character(value))
     return(replace(column, cell, as.character(value)))
   }

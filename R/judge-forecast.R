@@ -63,7 +63,7 @@ hetpca_forecast <- function(fit, n = NULL, recovery = NULL, ..., depth = NULL) {
   }
   ends <- lapply(table[c("pilot_lower", "pilot_upper")], at_pilot)
   table[c("lower", "upper")] <- if (unknown == "n") rev(ends) else ends
-  table[is.na(table$n), c("lower", "upper")] <- NA
+  table[is.na(table$n) | is.na(table$pilot_lower), c("lower", "upper")] <- NA
   tell_no_forecast(pilot, fit$spec$noise)
   columns <- union(c("component", "n", "depth"[!is.null(depth)], "recovery"), names(table))
   new_result(as.list(table[columns]), "hetpca_forecast")
@@ -77,6 +77,7 @@ tell_no_forecast <- function(pilot, setting) {
     subject <- name_components(pilot$component[rows])
     tell(paste(subject, cause, "in the pilot, so there is nothing to extend."), advice)
   }
+  for (line in describe_lost_tail(pilot$component[is.na(pilot$pilot_lower)])) tell(line)
   noise <- pilot$verdict == "noise"
   tell_about(
     noise, "cannot be told from noise",
@@ -137,7 +138,8 @@ describe_interval <- function(x) {
   } else {
     lapply(x[c("lower", "upper")], format_recovery)
   }
-  sprintf(" (90%%: %s %s)", ends$lower, ifelse(x$upper == Inf, "or more", paste("to", ends$upper)))
+  upper <- ifelse(x$upper == Inf, "or more", paste("to", ends$upper))
+  ifelse(is.na(x$lower), "", sprintf(" (90%%: %s %s)", ends$lower, upper))
 }
 
 describe_depth <- function(depth) {

@@ -46,7 +46,9 @@ hetpca_loadings <- function(fit, level = 0.9, replicates = 100, seed = 1,
   se <- sqrt(pmax(halves$second / shrunk^2 - 2 * axes * halves$first / shrunk + axes^2, 0))
   dof <- 1 / (1 / replicates + 1 / max(independent_units(fit) - 1, 1))
   reach <- stats::qt((1 + level) / 2, dof) * se
-  note <- component_notes(fit, replicates, seed, problem$threads)
+  judged <- hetpca_reliability(fit, if (replicates < usual_replicates) replicates, seed, threads)
+  note <- component_notes(fit, judged)
+  reach[, is.na(judged$lower)] <- NA
   chance <- ifelse(axes == 0, 1, 2 * stats::pt(-abs(axes) / se, dof))
   chance[, note == "noise"] <- 1 + 0 * axes[, note == "noise"]
   notes <- rep(note, each = nrow(axes))
@@ -77,9 +79,8 @@ refit_loadings <- function(fit, problem, replicates, seed) {
 }
 
 # The notes are the reliability's verdicts, so the two cannot disagree.
-component_notes <- function(fit, replicates, seed, threads) {
-  few <- if (replicates < usual_replicates) replicates
-  verdict <- hetpca_reliability(fit, few, seed, threads)$verdict
+component_notes <- function(fit, judged) {
+  verdict <- replace(judged$verdict, is.na(judged$lower), "lost tail")
   verdict[setdiff(wild_components(fit), which(verdict == "noise"))] <- "wild"
   replace(verdict, verdict == "reliable", "")
 }
@@ -120,6 +121,7 @@ print_loadings <- function(x) {
 loading_warnings <- c(
   mixed = "It mixes with a neighbour, so its intervals cannot be trusted. Try hetpca_rotate().",
   weak = "It is poorly recovered, so its intervals are rough.",
+  "lost tail" = "It has no intervals: they would depend on how low the lost values are.",
   noise = "It cannot be told from noise, so its intervals mean nothing.",
   wild = "A few wild cells decide it, so its intervals cannot be trusted. See hetpca_check()."
 )

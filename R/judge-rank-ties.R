@@ -90,7 +90,7 @@ with_contrasts <- function(untied, sets) {
   settings <- list(family = family, center = TRUE, scale = TRUE)
   problem$columns <- survey_data(problem$data, replace(problem$spec, names(settings), settings), problem$threads)$columns
   problem$spec[names(settings)] <- settings
-  noise <- new_noise(if (getOption("rows", FALSE)) untied$noise$rows else "equal", TRUE)
+  noise <- new_noise(columns = TRUE)
   list(problem = problem, noise = noise, added = untied$added, sets = sets, covariances = found$covariances)
 }
 

@@ -48,7 +48,9 @@ hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = 
   max_rank <- check_count(max_rank, "max_rank")
   threads <- check_threads(threads)
   problem <- as_problem(x, mget(annotations), supplementary, spec, threads, assay, open)
-  test <- function(problem, noise, most = max_rank) test_rank(problem, noise, most, level, seed)
+  test <- function(problem, noise, most = max_rank, ...) {
+    test_rank(problem, noise, most, level, seed, ...)
+  }
   state <- choose_settings(problem, open, test)
   chosen <- record_choices(state, seed)
   news <- c(
@@ -74,17 +76,20 @@ fullest_noise <- function(problem) {
   }
 }
 
-test_rank <- function(problem, noise = NULL, max_rank = 20, level = 0.05, seed = 1) {
+# The first `least` components are taken for granted, and left out of the rank and the evidence.
+test_rank <- function(problem, noise = NULL, max_rank = 20, level = 0.05, seed = 1, least = 0) {
   untied <- untied_problem(problem, noise %||% fullest_noise(problem), seed)
   noise <- untied$noise
-  possible <- min(testable_rank(untied$problem, noise), testable_rank(problem, new_noise())) - untied$added
+  possible <- testable_rank(untied$problem, noise) - untied$added
+  most <- min(max_rank, possible) + untied$added
+  least <- min(least + if (least > 0) untied$added else 0, most)
   job <- problem_job(
-    untied$problem, min(max_rank, possible) + untied$added, noise,
-    level = level, key = seed, column_set = untied$column_set
+    untied$problem, most, noise,
+    least = least, level = level, key = seed, column_set = untied$column_set
   )
   found <- run_core(cpp_choose_rank, job, problem$threads, "Testing components")
   found <- in_own_columns(found, untied, problem)
-  found$steps <- found$steps[seq_along(found$steps) > untied$added]
+  found$steps <- found$steps[seq_along(found$steps) > max(least, untied$added)]
   from_steps <- function(value, type) vapply(found$steps, value, type)
   evidence <- data.frame(
     component = seq_along(found$steps),

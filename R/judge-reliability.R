@@ -83,13 +83,17 @@ hetpca_reliability <- function(fit, replicates = NULL, seed = 1,
   check_result_size(as.double(replicates) * fit$rank^2, 1, "`replicates` at this rank")
   seed <- check_seed(seed)
   problem <- training_problem(fit, check_threads(threads))
+  check_connected(problem$columns$blocks)
   refits <- refit_agreements(fit, problem, replicates, seed)
-  noise <- stands_above_noise(fit, problem, estimate_recovery(refits)$lower >= good_recovery, seed)
-  judged <- judge_components(fit, refits, noise$real)
+  first <- estimate_recovery(refits)
+  noise <- stands_above_noise(fit, problem, first$lower >= good_recovery, seed)
+  tail <- tail_verdicts(fit, problem, first$recovery)
+  judged <- judge_components(fit, refits, noise$real, tail$holds)
   if (any(judged$borderline) && most > replicates) {
     refits <- refit_agreements(fit, problem, most, seed)
-    judged <- judge_components(fit, refits, noise$real)
+    judged <- judge_components(fit, refits, noise$real, tail$holds)
   }
+  judged[!tail$firm & judged$verdict != "noise", c("lower", "upper")] <- NA
   judged$borderline <- judged$borderline | noise$close
   formula <- best_cases(fit)
   judged <- append(as.list(judged), list(model_recovery = pmax(formula, judged$recovery)), 5)
@@ -99,9 +103,25 @@ hetpca_reliability <- function(fit, replicates = NULL, seed = 1,
   findings <- findings[findings$found & findings$check != "units", ]
   context <- list(
     noise = fit$spec$noise, wild = wild_components(fit), findings = findings,
-    low = !is.null(fit$limit) || identical(fit$spec$gaps, "low")
+    low = has_lost_tail(fit), turned = which(!tail$holds)
   )
   new_result(judged, "hetpca_reliability", context)
+}
+
+# Blocks with fewer of the columns than this, taken together, barely touch an axis.
+least_apart_share <- 0.05
+
+# Every refit would join the blocks in the same arbitrary way, and so agree with the fit.
+check_connected <- function(blocks) {
+  if (1 - max(blocks) / sum(blocks) >= least_apart_share) {
+    fail(
+      sprintf(
+        "The data fall into %d blocks of rows that share no column, so nothing shows how right %s.",
+        length(blocks), "the components are across them"
+      ),
+      "Fit each block on its own, or add rows that overlap them."
+    )
+  }
 }
 
 usual_replicates <- 50

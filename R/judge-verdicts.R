@@ -11,7 +11,8 @@ repeating_recovery <- 0.5
 # A verdict is borderline within this many standard errors of the resampling.
 borderline_errors <- 1.645
 
-judge_components <- function(fit, refits, real) {
+# `holds` says which components keep their direction whatever the lost values were.
+judge_components <- function(fit, refits, real, holds) {
   table <- estimate_recovery(refits)
   has_order <- rotation_method(fit) == "none"
   # Later components move up when such noise is gone.
@@ -19,7 +20,7 @@ judge_components <- function(fit, refits, real) {
   table[!in_place, c("recovery", "lower")] <- 0
   up_to <- function(j) sum(real[1:j]) / j * leading_recovery(refits, which(real[1:j]))
   table$subspace <- vapply(table$component, up_to, 1)
-  sound <- in_place & !table$component %in% wild_components(fit)
+  sound <- in_place & holds & !table$component %in% wild_components(fit)
   grade <- function(slack) give_verdicts(refits, real, sound, has_order, slack)
   found <- grade(0)
   others <- lapply(c(-1, 1) * borderline_errors, function(slack) grade(slack)$verdict)
@@ -93,6 +94,7 @@ print_reliability <- function(x) {
   context <- result_context(x)
   if (nrow(x) > 0 && isTRUE(context$low)) {
     say("Low gaps are taken to be a normal tail. If they are not, the recovery is too high.")
+    for (line in describe_lost_tail(x$component[is.na(x$lower)])) say(line)
   }
   print_findings(context$findings)
 }
@@ -112,7 +114,7 @@ print_all_reliable <- function(x) {
 
 has_good_scores <- function(x) {
   x$score_recovery >= good_recovery & x$verdict != "mixed" &
-    !x$component %in% result_context(x)$wild
+    !x$component %in% unlist(result_context(x)[c("wild", "turned")])
 }
 
 name_components <- function(components) name_lines("Component", components)
@@ -152,13 +154,15 @@ verdict_advice <- function(x) {
   })
   context <- result_context(x)
   wild <- x$component %in% context$wild
-  weak <- x$verdict == "weak" & !wild
+  turned <- x$verdict == "weak" & x$component %in% context$turned
+  weak <- x$verdict == "weak" & !wild & !turned
   unsure <- x$recovery >= good_recovery
   by_row <- identical(context$noise$rows, "row")
   can_free <- !by_row || !context$noise$columns
   c(
     unlist(spans),
     about(wild, "decided by a few wild cells."),
+    about(turned & !wild, "weak: the axis turns if the lost values lie just below the others."),
     about(weak & unsure, "weak: the interval reaches below 0.6, so the axis may be well off."),
     about(
       weak & !unsure & x$recovery > 0, "weak: hetpca_forecast() says how many samples would do."

@@ -29,19 +29,31 @@ level_scores <- function(fit) {
 
 level_points <- function(fit, view, style) {
   scores <- level_scores(fit)
-  if (nrow(scores) == 0) {
-    return(NULL)
-  }
   loadings <- fit$rotation[rownames(scores), view$axes, drop = FALSE]
   scores <- scores[leading_on_each_axis(loadings, most_level_points), , drop = FALSE]
-  points <- data.frame(view$place(scores), start = 0, name = line_names(scores))
-  if (fit$rank == 1) points$start <- points$x <- nrow(fit$x) * points$x / (nrow(points) + 1)
-  list(
-    ggplot2::geom_point(
-      aes(.data$x, .data$y), points,
-      inherit.aes = FALSE, shape = 17, size = 2.8, colour = safe_colours[["red"]]
-    ),
-    if (!is.null(style$names)) arrow_names(points, replace(style$names, "colour", "#9E3D00"))
+  others <- style$supplementary$levels
+  points <- data.frame(view$place(rbind(scores, others)), name = c(rownames(scores), rownames(others)))
+  if (nrow(points) == 0) {
+    return(NULL)
+  }
+  if (fit$rank == 1) points$x <- nrow(fit$x) * points$x / (nrow(points) + 1)
+  points$start <- if (fit$rank == 1) points$x else 0
+  points$name <- as_text(points$name)
+  triangles <- function(points, shape, colour, name_colour) {
+    if (nrow(points) > 0) {
+      list(
+        ggplot2::geom_point(
+          aes(.data$x, .data$y), points,
+          inherit.aes = FALSE, shape = shape, size = 2.8, stroke = 1, colour = colour
+        ),
+        if (!is.null(style$names)) arrow_names(points, replace(style$names, "colour", name_colour))
+      )
+    }
+  }
+  is_fitted <- seq_len(nrow(points)) <= nrow(scores)
+  c(
+    triangles(points[is_fitted, ], 17, safe_colours[["red"]], "#9E3D00"),
+    triangles(points[!is_fitted, ], 2, supplementary_colour, supplementary_colour)
   )
 }
 
@@ -49,7 +61,10 @@ arrow_style <- function(fit, top, colour, names) {
   columns <- length(arrow_columns(fit))
   top <- top %||% if (columns > most_bars) most_bunched_arrows else most_arrows
   if (!is_fixed_style(colour, "colour")) fail("`loadings.colour` must be one colour.")
-  list(count = min(check_count(top, "top"), columns), colour = colour, names = names)
+  list(
+    count = min(check_count(top, "top"), columns), colour = colour, names = names,
+    supplementary = supplementary_marks(fit)
+  )
 }
 
 arrow_name_style <- function(named, size, colour, repel) {
@@ -65,21 +80,31 @@ arrow_name_style <- function(named, size, colour, repel) {
 
 loading_arrows <- function(fit, axes, scores, style) {
   active <- arrow_columns(fit)
-  if (length(active) == 0) {
+  loadings <- `rownames<-`(fit$rotation, line_names(fit$rotation))[active, axes, drop = FALSE]
+  others <- style$supplementary$loadings[, axes, drop = FALSE]
+  loadings <- loadings[leading_on_each_axis(loadings, style$count), , drop = FALSE]
+  all <- rbind(loadings, others[leading_on_each_axis(others, most_bunched_arrows), , drop = FALSE])
+  if (nrow(all) == 0) {
     return(NULL)
   }
-  loadings <- unname(fit$rotation[, axes, drop = FALSE])
-  leading <- active[leading_on_each_axis(loadings[active, , drop = FALSE], style$count)]
-  loadings <- loadings[leading, , drop = FALSE]
-  tips <- if (length(axes) == 1) upright_tips(loadings, scores) else radial_tips(loadings, scores)
-  tips$name <- line_names(fit$rotation)[leading]
-  list(
-    ggplot2::geom_segment(
-      aes(.data$start, 0, xend = .data$x, yend = .data$y), tips,
-      inherit.aes = FALSE, colour = style$colour, linewidth = 0.4,
-      arrow = ggplot2::arrow(length = ggplot2::unit(2, "mm"))
-    ),
-    if (!is.null(style$names)) arrow_names(tips, style$names)
+  tips <- (if (length(axes) == 1) upright_tips else radial_tips)(unname(all), scores)
+  tips$name <- as_text(rownames(all))
+  arrows <- function(tips, linetype, colour, names) {
+    if (nrow(tips) > 0) {
+      list(
+        ggplot2::geom_segment(
+          aes(.data$start, 0, xend = .data$x, yend = .data$y), tips,
+          inherit.aes = FALSE, colour = colour, linewidth = 0.4, linetype = linetype,
+          arrow = ggplot2::arrow(length = ggplot2::unit(2, "mm"))
+        ),
+        if (!is.null(style$names)) arrow_names(tips, replace(style$names, "colour", names))
+      )
+    }
+  }
+  is_fitted <- seq_len(nrow(tips)) <= nrow(loadings)
+  c(
+    arrows(tips[is_fitted, ], "solid", style$colour, style$names$colour),
+    arrows(tips[!is_fitted, ], "22", supplementary_colour, supplementary_colour)
   )
 }
 
@@ -114,6 +139,7 @@ arrow_caption <- function(fit, style) {
     if (length(level_columns(fit)) > most_level_points) {
       sprintf("The leading %d levels are shown.", most_level_points)
     },
+    supplementary_caption(style$supplementary),
     if (fit$rank == 1 && columns > 0) {
       "An arrow's height shows its loading. Its place along x means nothing."
     }

@@ -46,7 +46,7 @@ autoplot.hetpca_reliability <- function(object, ...) {
     ggplot2::geom_hline(yintercept = good_recovery, linetype = "dotted") +
     ggplot2::geom_linerange(
       aes(ymin = .data$lower, ymax = .data$upper, colour = .data$verdict),
-      linewidth = 0.8, show.legend = FALSE
+      linewidth = 0.8, show.legend = FALSE, na.rm = TRUE
     ) +
     ggplot2::geom_segment(
       aes(.data$component - 0.2, .data$model_recovery,

@@ -215,8 +215,8 @@ panel_per_series <- function() {
 
 # The curves through the ends of the pilot's interval. Noise has no forecast, and so no band.
 forecast_band <- function(curves) {
-  curves <- curves[curves$pilot_recovery > 0, ]
-  if (is.null(curves[["pilot_lower"]]) || nrow(curves) == 0) {
+  curves <- curves[curves$pilot_recovery > 0 & !is.na(curves[["pilot_lower"]] %||% NA), ]
+  if (nrow(curves) == 0) {
     return(NULL)
   }
   through <- function(end) recovery_at(replace(curves, "pilot_recovery", curves[end]), curves$n)

@@ -26,7 +26,8 @@ Refitting to_refitting(const Rcpp::List& job, Team& team) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run) {
   const RankResult result = with_team(run, [&](Team& team) {
-    const RankRequest request{to_spec(job).rank,
+    const RankRequest request{Rcpp::as<int>(job["least"]),
+                              to_spec(job).rank,
                               job["level"],
                               to_key(job["key"]),
                               {to_dataset(job, team).subject, job["column_set"]}};

@@ -119,7 +119,7 @@ void judge_case(const Dataset& data, const Spec& spec, Problem& problem, const M
   const Agreements refits = collect_agreements(job, {0, 2}, team);
   out.add(refits.whole + refits.halves + refits.quarters);
   out.add(collect_loadings(job, 3, 2, {0, 2}, team).second);
-  out.add(choose_rank(problem, {std::min<Index>(k, 2), 0.5, 1, {data.subject, {}}}).rotation);
+  out.add(choose_rank(problem, {0, std::min<Index>(k, 2), 0.5, 1, {data.subject, {}}}).rotation);
   out.add(static_cast<double>(count_major(problem, 1, 1)));
 }
 
@@ -162,7 +162,7 @@ Results fit_case(Stream stream, Team& team) {
   out.add(summarise_residuals(problem, model, scores, data.group).twins);
   if (holding != Holding::file) out.add(far_cells(*data.source, columns.columns, team).share);
   if (spec.cells.robust) out.add(find_outliers(problem, model, scores).cells);
-  out.add(static_cast<double>(problem.seen.pattern().blocks()));
+  out.add(static_cast<double>(problem.seen.pattern().blocks().size()));
   if (problem.size(kRows) * problem.size(kColumns) > 3000) return out;
   if (holding == Holding::dense) {
     const Imputer imputer(*data.source, data.subject, problem, model, scores,
@@ -243,7 +243,7 @@ Results count_case(Stream stream, Team& team) {
   if (spec.rank > 0)
     out.add(
         place_counts(table, model, {Matrix::Identity(spec.rank, spec.rank), true}, true).errors);
-  out.add(choose_rank(table, {1, 0.5, 1, {}}).rotation);
+  out.add(choose_rank(table, {0, 1, 0.5, 1, {}}).rotation);
   out.add(static_cast<double>(count_major(table, 1, 1)));
   out.add(data.source->row_totals(columns.columns));
   if (holding != Holding::dense) return out;

@@ -25,8 +25,8 @@ class CompressedPattern : public Pattern {
   }
 
   // Union-find. A table whose zeros are observed is taken to be in one piece.
-  Index blocks() const override {
-    if (marks_gaps_) return 1;
+  std::vector<Index> blocks() const override {
+    if (marks_gaps_) return {size(kColumns)};
     std::vector<Index> parent(size(kColumns));
     std::iota(parent.begin(), parent.end(), 0);
     const auto root = [&](Index j) {
@@ -34,14 +34,14 @@ class CompressedPattern : public Pattern {
       return j;
     };
     std::vector<Index> first(size(kRows), -1);
-    Index found = size(kColumns);
     for_each_marked([&](Index i, Index j) {
       if (first[i] < 0) first[i] = j;
       const Index earlier = root(first[i]);
-      const Index own = root(j);
-      parent[own] = earlier;
-      found -= own == earlier ? 0 : 1;
+      parent[root(j)] = earlier;
     });
+    std::vector<Index> found(size(kColumns));
+    for (Index j = 0; j < size(kColumns); ++j) ++found[root(j)];
+    found.erase(std::remove(found.begin(), found.end(), 0), found.end());
     return found;
   }
 

@@ -95,18 +95,20 @@ Matrix Mask::overlaps(const std::vector<Index>& lines) const {
   return shared;
 }
 
-Index Mask::blocks() const {
+std::vector<Index> Mask::blocks() const {
   std::array<std::vector<std::uint64_t>, 2> reached;
   for (const Side side : kSides) reached[side].resize(divide_up(size(side), 64));
   std::vector<std::pair<Side, Index>> waiting;
-  Index found = 0;
+  std::vector<Index> found;
   for (Index j = 0; j < size(kColumns); ++j) {
     if (((reached[kColumns][j / 64] >> (j % 64)) & 1U) != 0) continue;
-    ++found;
+    found.push_back(0);
+    reached[kColumns][j / 64] |= std::uint64_t{1} << (j % 64);
     waiting.emplace_back(kColumns, j);
     while (!waiting.empty()) {
       const auto [side, line] = waiting.back();
       waiting.pop_back();
+      found.back() += side == kColumns ? 1 : 0;
       for (Index w = 0; w * 64 < size(other(side)); ++w) {
         std::uint64_t fresh = words(side, w)[line] & ~reached[other(side)][w];
         reached[other(side)][w] |= fresh;

@@ -28,7 +28,7 @@ class Mask : public Pattern {
     }
   }
 
-  Index blocks() const override;
+  std::vector<Index> blocks() const override;
 
  private:
   Matrix overlaps(const std::vector<Index>& lines) const override;

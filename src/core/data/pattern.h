@@ -19,8 +19,8 @@ class Pattern {
   double density() const { return observed_ / static_cast<double>(size(kRows) * size(kColumns)); }
   bool complete() const { return density() == 1; }
 
-  /// The number of blocks of rows that share no column with each other.
-  virtual Index blocks() const = 0;
+  /// The number of columns in each of the blocks of rows that share no column with each other.
+  virtual std::vector<Index> blocks() const = 0;
   /// Whether some lines are seen together far less often than gaps at random would have it, as
   /// with several forms of a survey.
   bool has_planned_gaps() const;
@@ -41,7 +41,7 @@ class FullPattern : public Pattern {
   explicit FullPattern(const std::array<Index, 2>& shape);
 
   using Pattern::set_counts;
-  Index blocks() const override { return 1; }
+  std::vector<Index> blocks() const override { return {size(kColumns)}; }
 
  private:
   Matrix overlaps(const std::vector<Index>& lines) const override;

@@ -10,7 +10,7 @@ namespace hetpca {
 namespace {
 
 /// Each block of rows takes passes to find, and any more than one draws the same warning.
-constexpr Index kMostBlocksSought = 10;
+constexpr std::size_t kMostBlocksSought = 10;
 /// Two lines with this share of their cells have at least half the overlap that chance would give.
 constexpr double kWellFilled = 0.59;
 /// Whole columns are gathered until they have this many cells, as the largest block does.
@@ -33,16 +33,19 @@ class FilePattern : public Pattern {
     view_.multiplier = Array::Ones(size(kColumns));
   }
 
-  Index blocks() const override {
-    if (size(kColumns) == 0 || all_filled(kRows, 0.5) || all_filled(kColumns, 0.5)) return 1;
-    Matrix reached = Matrix::Zero(4, size(kColumns));
-    Index found = 0;
-    for (Index j = 0; found < kMostBlocksSought && reached.row(0).minCoeff(&j) == 0; ++found) {
+  std::vector<Index> blocks() const override {
+    const Index d = size(kColumns);
+    if (d == 0 || all_filled(kRows, 0.5) || all_filled(kColumns, 0.5)) return {d};
+    Matrix reached = Matrix::Zero(4, d);
+    std::vector<Index> found;
+    for (Index j = 0; found.size() < kMostBlocksSought && reached.row(0).minCoeff(&j) == 0;) {
+      const double earlier = reached.sum();
       reached(0, j) = 1;
       for (double before = 0; reached.sum() > before && reached.row(0).minCoeff() == 0;) {
         before = reached.sum();
         reached = marks(kColumns, marks(kRows, reached)).cwiseMin(1.0);
       }
+      found.push_back(static_cast<Index>(reached.sum() - earlier));
     }
     return found;
   }

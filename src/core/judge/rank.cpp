@@ -37,7 +37,7 @@ double above(const Array& copies, double deviations) {
 class RankSearch {
  public:
   RankSearch(const std::function<RankCandidate(Index)>& fit, Index size, const RankRequest& request)
-      : fit_(fit), size_(size), request_(request) {}
+      : fit_(fit), size_(size), request_(request), sure_(request.least) {}
 
   RankResult run() {
     Index failed = request_.most + 1;
@@ -142,7 +142,7 @@ class RankSearch {
   Index size_;
   const RankRequest& request_;
   /// The rank is at least the first, and the spectrum promises the second.
-  Index sure_ = 0, promised_ = 0;
+  Index sure_, promised_ = 0;
   std::map<Index, RankStep> steps_;
   std::map<Index, RankCandidate> fits_;
 };

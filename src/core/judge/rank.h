@@ -32,7 +32,8 @@ struct RankResult {
 };
 
 struct RankRequest {
-  Index most;
+  /// The first `least` components are taken for granted, and their steps are empty.
+  Index least, most;
   double level;
   std::uint64_t key;
   Together together;
