@@ -20,6 +20,11 @@ new_coding <- function(x, family, count = TRUE) {
   variables <- if (is_large) column_values(x, is_category(asked), count) else variables_of(x)
   if (is_large) count <- TRUE
   family <- ifelse(is.na(asked), vapply(variables, default_family, ""), asked)
+  # Lines that were never split into fields repeat by chance, and are no category.
+  texts <- lapply(Filter(is.character, variables[is.na(asked)]), as_text)
+  if (!is_large && !is.null(separator_hint(texts, new_frame(variables, nrow(x))))) {
+    family[is.na(asked)] <- "gaussian"
+  }
   levels <- Map(
     function(values, family, j) {
       if (is_category(family)) levels_of(values[count], family, j, names)

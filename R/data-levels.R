@@ -31,7 +31,9 @@ default_family <- function(values) {
 }
 
 is_identifier <- function(values) {
-  length(distinct_text(values)) > max(sum(has_text(values)) / 2, 3)
+  labels <- length(distinct_text(values))
+  filled <- sum(has_text(values))
+  labels > max(filled / 2, 3) || is.character(values) && labels == filled && labels > 1
 }
 
 # Doses or classes of size may be a category. More levels than this are measurements or codes.

@@ -95,7 +95,7 @@ running_numbers <- function(x, columns) {
   if (length(columns) == 0 || !isTRUE(chance[["sorted"]] < most_running_chance)) {
     return(integer())
   }
-  rows <- seq_len(min(n, first_rows_read))
+  rows <- seq_len(min(n, first_rows_read, max(min(usual_block_cells, cell_limit()) %/% ncol(x), 2)))
   first <- if (is.data.frame(x)) {
     vapply(unclass(x)[columns], function(values) as_doubles(values[rows]), rows + 0)
   } else {

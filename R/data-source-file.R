@@ -101,11 +101,15 @@ reading <- function(handle, arg, code) {
   })
 }
 
-read_whole <- function(source) {
-  out <- matrix(NA_real_, nrow(source), ncol(source), dimnames = dimnames(source))
+# All columns of these `rows`, in one pass.
+read_whole <- function(source, rows = seq_len(nrow(source))) {
+  names <- if (!is.null(dimnames(source))) list(rownames(source)[rows], colnames(source))
+  out <- matrix(NA_real_, length(rows), ncol(source), dimnames = names)
+  place <- replace(integer(nrow(source)), rows, seq_along(rows))
   for (block in seq_along(source$edges[-1])) {
     lines <- block_lines(source, block)
-    out[lines[[1]], lines[[2]]] <- read_block(source, block)
+    at <- place[lines[[1]]]
+    out[at, lines[[2]]] <- read_block(source, block)[at > 0, , drop = FALSE]
   }
   out
 }

@@ -186,7 +186,7 @@ source_rows <- function(source, rows) {
     return(if (length(rows) == nrow(source)) source else source[rows, , drop = FALSE])
   }
   if (is_file(source)) {
-    return(read_cells(source, rows, seq_len(ncol(source))))
+    return(read_whole(source, rows))
   }
   place <- replace(integer(nrow(source)), rows, seq_along(rows))
   kept <- which(place[source$row + 1L] > 0)

@@ -15,11 +15,13 @@ notice <- function(fit, problem, gap_heights) {
   )
 }
 
-# A code's cells are wild too, and are spoken of once. Units are the user's choice.
+# A code's cells are wild too, and are spoken of once. Units are the user's choice, and a late
+# component can wait for hetpca_check().
 speak_up <- function(findings) {
   found <- Filter(function(finding) finding$found, findings)
   checks <- vapply(found, `[[`, "", "check")
-  quiet <- c("units", if ("missing_code" %in% checks) "wild_cells")
+  wild <- unlist(lapply(found, `[[`, "components"))
+  quiet <- c("units", if ("missing_code" %in% checks || all(wild > leading_components)) "wild_cells")
   for (finding in found[!checks %in% quiet]) {
     tell(finding$detail, finding$advice, "`hetpca_check()` lists all that looks wrong.")
   }

@@ -133,7 +133,7 @@ fit_findings <- function(fit) fit$details$findings
 
 # A summary makes no pass over a file, which may be large or have moved.
 summary_findings <- function(fit) {
-  has_more <- !is.null(fit[["data"]]) && is.null(fit$details[["fingerprint"]]) &&
+  has_more <- !is.null(fit[["data"]]) && is.null(fit$details$fingerprints$x) &&
     !(is_all_counts(fit$spec) && is.null(fit$groups))
   problem <- if (has_more) training_problem(fit, default_threads())
   if (!has_more || !can_weigh_residuals(problem)) {

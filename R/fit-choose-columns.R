@@ -57,9 +57,9 @@ with_chosen_columns <- function(named, choices) {
   replace(named, names(choices), lapply(choices, `[[`, "value"))
 }
 
-# With a rank, numbers that only label the rows are fitted as told. A file is not read for them.
+# With a rank, numbers that only label the rows are fitted as told. A large table is not read for them.
 check_fitted_labels <- function(x, fitted) {
-  is_read <- storage_of(x) != "file"
+  is_read <- storage_of(x) == "memory"
   roles <- if (is_read) column_roles(x, which(colnames(x) %in% fitted))
   labels <- Filter(function(j) is.numeric(decoded(one_column(x, j))), which(roles != ""))
   if (1 %in% labels && starts_with_row_numbers(x) && tolower(colnames(x)[1]) != "index") {

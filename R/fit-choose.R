@@ -19,6 +19,7 @@ choose_settings <- function(problem, open, test) {
   if (!is_all_counts(state$problem$spec)) state <- with_early_choices(state, open)
   state <- with_rank(state, test, open)
   if ("family" %in% open) state <- choose_ordinal(state, test, open)
+  if ("noise" %in% open) state <- weigh_instead_of_scaling(state)
   # A few wild cells matter only if they decide a leading component of the fit itself.
   wild <- if ("robust" %in% open) find_wild_cells(state$fit$fit, state$problem, "wild_share")
   if (any(wild$components <= leading_components)) {
@@ -75,9 +76,9 @@ with_rank <- function(state, test, open) {
   state
 }
 
-pilot_fit <- function(problem) {
+pilot_fit <- function(problem, rank = min(leading_components, countable_rank(problem))) {
   problem$spec[names(rough_stopping)] <- rough_stopping
-  solve_problem(problem, min(leading_components, countable_rank(problem)))
+  solve_problem(problem, rank)
 }
 
 as_they_are <- "If the values are right as they are, say `robust = FALSE`, or give `rank.`."
@@ -120,6 +121,27 @@ choose_scale <- function(problem, pilot) {
   }
 }
 
+# Units stretch a column's signal with its noise. Among many columns, one that is merely noisy owns
+# nothing once it has its own noise level, and then the others can keep their common unit.
+weigh_instead_of_scaling <- function(state) {
+  problem <- state$problem
+  spread <- problem$columns$spread[problem$columns$active]
+  noise <- new_noise(problem$spec$noise$rows, columns = TRUE)
+  may_be_noise <- !is.null(state$choices$scale.) && has_only_numbers(problem$spec) &&
+    length(spread) > few_columns && max(spread) < most_noise_ratio * stats::median(spread)
+  if (!may_be_noise || state$rank == 0 || !is_identified(problem, noise, state$rank)) {
+    return(state)
+  }
+  weighed <- with_settings(problem, list(scale = FALSE, noise = noise))
+  if (length(owning_columns(pilot_fit(weighed, state$rank)$fit, weighed)) > 0) {
+    return(state)
+  }
+  state$choices$scale. <- NULL
+  state$choices$noise <- noise_choice(noise)
+  state$found <- in_own_columns(state$found, list(problem = problem), weighed)
+  replace(state, c("problem", "fit"), list(weighed, solve_problem(weighed, state$rank)))
+}
+
 # One detection curve needs one scale.
 choose_gaps <- function(problem, pilot) {
   low <- find_low_gaps(problem, pilot$solution$gap_heights)
@@ -154,12 +176,15 @@ choose_noise <- function(state) {
   sides <- noisy_sides(state$fit$fit, state$problem, state$found, same_span)
   freer <- with_noisy_sides(noise, sides)
   if (!identical(freer, noise) && is_identified(state$problem, freer, state$rank)) {
-    setting <- noise_names(freer)
-    lines <- paste0(intersect(setting, c("row", "column")), "s")
-    new_choice(setting, sprintf(
-      "Noisy %s would take over a component, so they get less weight.", enumerate(lines)
-    ))
+    noise_choice(freer)
   }
+}
+
+noise_choice <- function(noise) {
+  lines <- paste0(intersect(noise_names(noise), c("row", "column")), "s")
+  new_choice(noise_names(noise), sprintf(
+    "Noisy %s would take over a component, so they get less weight.", enumerate(lines)
+  ))
 }
 
 # A column's fitted mean is far from that of its values beyond this many standard deviations.
@@ -171,7 +196,9 @@ choose_noise_for_gaps <- function(state) {
   problem <- state$problem
   freer <- new_noise(problem$spec$noise$rows, columns = TRUE)
   are_random <- problem$spec$gaps == "random" && is.null(problem$data$limit)
-  measured <- measured_columns(problem)
+  measured <- intersect(
+    measured_columns(problem), which(problem$columns$count < sum(problem$data$used))
+  )
   shift <- function(fit) ((fit$center - problem$columns$mean) / problem$columns$spread)[measured]
   if (identical(freer, problem$spec$noise) || !are_random || !isTRUE(problem$spec$center)) {
     return(NULL)

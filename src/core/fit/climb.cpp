@@ -84,9 +84,9 @@ Trace settle_weights(Em& em, const Stopping& stopping) {
     // Latent values that predict each other almost without fail can answer each other for ever.
     if (likelihood.traits().latent_values && swings.after(extrapolation.point(), length)) {
       likelihood.pace /= 2;
+      extrapolation.forget();
     }
     em.set_floor(false);
-    if (likelihood.pace < 1) extrapolation.forget();
     extrapolation.advance();
   }
   likelihood.pace = 1;
