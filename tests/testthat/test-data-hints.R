@@ -20,7 +20,7 @@ test_that("files that do not are refused with the column and the likely cause", 
   semicolons <- c("a;b;c", "1,5;2;3", "2,5;4;1", "3,5;1;2")
   expect_refused(hetpca(read.csv(text = semicolons), 1), "`a.b.c`.*read.csv2")
   expect_refused(hetpca(read.csv(text = semicolons, sep = ";"), 1), "`a`.*dec = ")
-  expect_refused(hetpca(data.frame(name = letters, a = 1:26, b = sin(1:26)), 1), "row.names")
+  expect_refused(hetpca(data.frame(name = letters, a = cos(1:26), b = sin(1:26)), 1), "row.names")
 })
 
 test_that("row numbers are caught in any container and order", {
@@ -29,13 +29,14 @@ test_that("row numbers are caught in any container and order", {
   expect_refused(hetpca(data.frame(X = c(46:90, 1:45), x), 2), "row numbers")
   expect_refused(hetpca(data.frame(V1 = 1:90, x), 2), "row numbers")
   expect_refused(missing_pca_curve(data.frame(X = 1:90, x), 0.1), "row numbers")
-  expect_silent(hetpca(as.data.frame(unname(cbind(1:90, x))), 2))
+  expect_caution(hetpca(as.data.frame(unname(cbind(1:90, x))), 2), "`V1`.*number the samples")
 })
 
-test_that("a first column that counts up is a measurement if no column has a name", {
+test_that("with a rank, a column that counts up is fitted, with a note", {
   x <- cbind(1:10, sin(1:10), cos(1:10))
-  expect_equal(hetpca(x, 1)$sdev[1], prcomp(x)$sdev[1])
-  expect_silent(hetpca(cbind(x, last = tan(1:10)), 1))
+  expect_caution(fit <- hetpca(x, 1), "Column 1.*`supplementary`")
+  expect_equal(fit$sdev[1], prcomp(x)$sdev[1])
+  expect_silent(hetpca(cbind(dose = 1:10, x[, -1]), 1, family = c(dose = "gaussian")))
 })
 
 hint_for <- function(x) {

@@ -50,10 +50,12 @@ test_that("empty rows and columns keep their places, with a warning", {
   expect_equal(fit$rotation, rbind(clean$rotation, once = NA))
 })
 
-test_that("a constant column has no loading, and cannot be scaled", {
+test_that("a constant column has no loading, and is named if the others are scaled", {
   x <- cbind(survey(), flat = 0.1)
   expect_equal(hetpca(x, 2)$rotation, rbind(hetpca(survey(), 2)$rotation, flat = 0))
-  expect_refused(hetpca(x, 2, scale. = TRUE), "`flat`")
+  expect_message(fit <- hetpca(x, 2, scale. = TRUE), "`flat` is constant")
+  expect_equal(fit$x, hetpca(survey(), 2, scale. = TRUE)$x)
+  expect_equal(unname(fitted(fit)[, "flat"]), x[, "flat"], ignore_attr = TRUE)
 })
 
 test_that("shapes with nothing to fit are refused", {

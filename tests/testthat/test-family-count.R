@@ -191,7 +191,8 @@ test_that("components beyond those that the data hold are weak, and still have s
   expect_lt(fit$theta[6], fit$theta[1] / 5)
   expect_equal(crossprod(fit$rotation), diag(6), ignore_attr = TRUE)
   expect_gt(min(apply(fit$x, 2, sd)), 0)
-  expect_false(is.unsorted(rev(fit$sdev)))
+  expect_false(is.unsorted(rev(fit$sdev[1:6])))
+  expect_length(fit$sdev, min(dim(fit$data)))
 })
 
 test_that("counts stand beside numbers, ratings and factors", {

@@ -50,7 +50,7 @@ test_that("the call without a rank takes items as ordinal, and leaves other whol
 test_that("unrelated ratings seldom give a component", {
   set.seed(4)
   draw <- function() matrix(sample(4, 1500, TRUE, c(6, 2, 1, 1)), 150)
-  expect_lte(sum(replicate(30, hetpca_rank(draw(), family = "ordinal")$rank > 0)), 4)
+  expect_lte(sum(replicate(100, hetpca_rank(draw(), family = "ordinal")$rank > 0)), 12)
 })
 
 test_that("fills and draws are the column's own values, and keep a rare answer rare", {

@@ -15,7 +15,7 @@ expect_tight_bound <- function(fit, exact, rows) {
 
 test_that("censored columns with no component get survreg()'s estimates and likelihood", {
   skip_if_not_installed("survival")
-  set.seed(1)
+  set.seed(2)
   dose <- rnorm(2000)
   full <- 1 + outer(dose, c(1, -0.5, 0.2)) + rnorm(6000, sd = rep(c(1, 0.7, 1.3), each = 2000))
   x <- replace(full, full < 0.5, NA)

@@ -30,5 +30,5 @@ test_that("gaps do not hide a component beyond the fit", {
 
 test_that("what is left fills the lowest places, and gets more if it outweighs the components", {
   expect_equal(whole_scree(9, c(5, 1), 12, 6), c(9, 5, rep(1.75, 4)))
-  expect_equal(whole_scree(c(9, 2), 7, 7, 4), c(9, 2, rep(1.75, 4)))
+  expect_equal(whole_scree(c(9, 2), 7, 7, 4), c(9, 2, 3.5, 3.5))
 })
