@@ -13,19 +13,24 @@ column_values <- function(x, wanted, count = TRUE) {
     return(replace(found, wanted, lapply(which(wanted), function(j) unique(x[count, j]))))
   }
   if (is_file(x)) {
-    for (block in seq_along(x$edges[-1])) {
-      lines <- block_lines(x, block)
-      cells <- read_block(x, block)[count[lines[[1]]], , drop = FALSE]
-      for (j in which(wanted[lines[[2]]])) {
-        found[[lines[[2]][j]]] <- unique(c(found[[lines[[2]][j]]], cells[, j]))
-      }
-    }
-    return(found)
+    return(file_values(x, wanted, count))
   }
   for (j in which(wanted)) {
     cells <- seq(x$start[j] + 1, length.out = x$start[j + 1] - x$start[j])
     values <- x$value[cells[count[x$row[cells] + 1]]]
     found[[j]] <- unique(c(values, if (!is_long(x) && length(values) < sum(count)) 0))
+  }
+  found
+}
+
+file_values <- function(x, wanted, count) {
+  found <- rep(list(numeric()), ncol(x))
+  for (block in seq_along(x$edges[-1])) {
+    lines <- block_lines(x, block)
+    cells <- read_block(x, block)[count[lines[[1]]], , drop = FALSE]
+    for (j in which(wanted[lines[[2]]])) {
+      found[[lines[[2]][j]]] <- unique(c(found[[lines[[2]][j]]], cells[, j]))
+    }
   }
   found
 }

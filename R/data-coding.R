@@ -19,12 +19,7 @@ new_coding <- function(x, family, count = TRUE) {
   is_large <- inherits(x, "hetpca_source")
   variables <- if (is_large) column_values(x, is_category(asked), count) else variables_of(x)
   if (is_large) count <- TRUE
-  family <- ifelse(is.na(asked), vapply(variables, default_family, ""), asked)
-  # Lines that were never split into fields repeat by chance, and are no category.
-  texts <- lapply(Filter(is.character, variables[is.na(asked)]), as_text)
-  if (!is_large && !is.null(separator_hint(texts, new_frame(variables, nrow(x))))) {
-    family[is.na(asked)] <- "gaussian"
-  }
+  family <- ifelse(is.na(asked), default_families(variables, nrow(x)), asked)
   levels <- Map(
     function(values, family, j) {
       if (is_category(family)) levels_of(values[count], family, j, names)
@@ -36,6 +31,13 @@ new_coding <- function(x, family, count = TRUE) {
   warn_sorted_by_spelling(Filter(function(j) is.ordered(variables[[j]]), guessed), names)
   family[is_category(family) & lengths(levels) == 0] <- "gaussian"
   if (any(family != "gaussian")) as_coding(names, family, levels)
+}
+
+# Lines that were never split into fields repeat by chance, and are no category.
+default_families <- function(variables, rows) {
+  texts <- lapply(Filter(is.character, variables), as_text)
+  is_unsplit <- length(texts) > 0 && !is.null(separator_hint(texts, new_frame(variables, rows)))
+  if (is_unsplit) "gaussian" else vapply(variables, default_family, "")
 }
 
 # Counts are the core's columns as they are, so a table keeps its coding only for categories.
@@ -77,7 +79,8 @@ variables_of <- function(x, arg = "x") {
   x <- as_base_table(x, arg)
   apart <- function(part) {
     part <- plain_values(part)
-    if (length(dim(part)) < 2) list(`dim<-`(part, NULL)) else lapply(seq_len(ncol(part)), function(j) part[, j])
+    if (length(dim(part)) == 1) dim(part) <- NULL
+    if (is.null(dim(part))) list(part) else lapply(seq_len(ncol(part)), function(j) part[, j])
   }
   parts <- if (is.data.frame(x)) lapply(unclass(x), apart) else list(apart(unclass(x)))
   rlang::set_names(unlist(parts, FALSE, FALSE), variable_names(x))

@@ -42,7 +42,7 @@ most_numbered_levels <- 12
 # Whether the text stands for numbers that a file's reader could not read.
 is_misread <- function(values) {
   text <- distinct_text(values)
-  if (length(text) < 2 || !any(grepl("[0-9]", text, perl = TRUE)) || are_codes(text, values)) {
+  if (any(length(text) < 2, !any(grepl("[0-9]", text, perl = TRUE)), are_codes(text, values))) {
     return(FALSE)
   }
   signs <- "[-+\u2212<>$\u20ac\u00a3 ]*"
@@ -54,7 +54,7 @@ is_misread <- function(values) {
     return(is_many && is_constant(sub(number, "", text)) && !reads_as_dates(values))
   }
   # Whoever made a factor of a few levels meant them, unless they show a reader's failure.
-  is_many || is.character(values) || any(is_marker(text), grepl("[0-9],[0-9]", text))
+  any(is_many, is.character(values), is_marker(text), grepl("[0-9],[0-9]", text))
 }
 
 # Whole numbers that were made a factor, or kept as text for their leading zeros.
@@ -76,10 +76,7 @@ is_sorted_by_spelling <- function(values) {
     !any(grepl("[0-9]", text)) && !all(grepl("(^|\\W)(\\w|[IVX]+)(\\W|$)", text, perl = TRUE))
 }
 
-# A factor has a column for each level, and the rank test turns those in time of their cube.
-most_levels <- 1000
-
-levels_of <- function(values, family, j, names) {
+check_category <- function(values, family, j, names) {
   is_unordered <- family == "ordinal" && !is.ordered(values) &&
     (is.character(values) || is_alphabetical(levels(values)))
   is_usable <- any(is_text(values), is.numeric(values), is.logical(values))
@@ -92,6 +89,13 @@ levels_of <- function(values, family, j, names) {
       if (is_unordered) "Give its levels an order, with `factor(levels = , ordered = TRUE)`."
     )
   }
+}
+
+# A factor has a column for each level, and the rank test turns those in time of their cube.
+most_levels <- 1000
+
+levels_of <- function(values, family, j, names) {
+  check_category(values, family, j, names)
   found <- used_levels(values)
   if (family == "nominal" && length(found) > most_levels) {
     fail(
@@ -105,7 +109,7 @@ levels_of <- function(values, family, j, names) {
   if (is.character(found)) {
     return(without_padded_copies(found[has_text(found)]))
   }
-  if (family == "ordinal" && length(found) > 3) warn_coded_level(found, name_lines("column", j, names))
+  if (family == "ordinal") warn_coded_level(found, name_lines("column", j, names))
   found
 }
 
@@ -139,6 +143,9 @@ refuse_mixed_case <- function(levels, j, names) {
 }
 
 warn_coded_level <- function(levels, column) {
+  if (length(levels) <= 3) {
+    return()
+  }
   steps <- diff(levels)
   is_far <- steps[c(1, length(steps))] >= 2 * stats::median(steps)
   code <- intersect(range(levels)[is_far %in% TRUE], setdiff(usual_codes, 0))

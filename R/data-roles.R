@@ -20,7 +20,8 @@ column_roles <- function(x, spoken_for = integer()) {
 holds_numbers <- function(values) is.numeric(values) || is.logical(values)
 
 one_column <- function(x, j) {
-  if (is.data.frame(x) || is_bioconductor_frame(x)) x[[j]] else c(read_table(x, seq_len(nrow(x)), j))
+  is_frame <- is.data.frame(x) || is_bioconductor_frame(x)
+  if (is_frame) x[[j]] else c(read_table(x, seq_len(nrow(x)), j))
 }
 
 read_table <- function(x, rows, columns) {
@@ -31,20 +32,22 @@ read_table <- function(x, rows, columns) {
 fewest_subjects <- 4
 
 role_of <- function(values, is_named) {
-  if (inherits(values, c("Date", "POSIXt")) || is_text(values) && reads_as_dates(values)) {
+  if (holds_dates(values)) {
     "date"
-  } else if (!is.atomic(values) || is.complex(values) || is.raw(values)) {
+  } else if (any(!is.atomic(values), is.complex(values), is.raw(values))) {
     "other"
   } else if (length(dim(values)) > 1) {
     ""
   } else if (is_named && can_identify(values)) {
     labels <- values[!is.na(values)]
     if (anyDuplicated(labels) && length(unique(labels)) >= fewest_subjects) "subject" else "label"
-  } else if (is_text(values) && labels_rows(values)) {
-    "label"
   } else {
-    ""
+    if (labels_rows(values)) "label" else ""
   }
+}
+
+holds_dates <- function(values) {
+  inherits(values, c("Date", "POSIXt")) || is_text(values) && reads_as_dates(values)
 }
 
 # With two values, a column such as `patient` says who is one.
@@ -54,7 +57,7 @@ can_identify <- function(values) {
 }
 
 labels_rows <- function(values) {
-  !is.ordered(values) && is_identifier(values) && !is_misread(values)
+  is_text(values) && !is.ordered(values) && is_identifier(values) && !is_misread(values)
 }
 
 reads_as_dates <- function(values) {
@@ -71,7 +74,8 @@ as_words <- function(names) {
   trimws(tolower(gsub("(?<=[a-z])(?=[A-Z])|[^A-Za-z0-9]+", " ", as_text(names), perl = TRUE)))
 }
 
-# Such as `id`, `PatientID`, `id_no`, `subject` or `sample_number`, but not `lipid` or `patient_age`.
+# Such as `id`, `PatientID`, `id_no`, `subject` or `sample_number`, but not `lipid` or
+# `patient_age`.
 names_an_identifier <- function(names) {
   pattern <- sprintf(
     "(^| )(id|identifier)$|^id |^(%1$s)$|^(%1$s|sample|case|record|row|obs|user|pat|pt|id) ?%2$s$",
@@ -95,7 +99,8 @@ running_numbers <- function(x, columns) {
   if (length(columns) == 0 || !isTRUE(chance[["sorted"]] < most_running_chance)) {
     return(integer())
   }
-  rows <- seq_len(min(n, first_rows_read, max(min(usual_block_cells, cell_limit()) %/% ncol(x), 2)))
+  room <- max(min(usual_block_cells, cell_limit()) %/% ncol(x), 2)
+  rows <- seq_len(min(n, first_rows_read, room))
   first <- if (is.data.frame(x)) {
     vapply(unclass(x)[columns], function(values) as_doubles(values[rows]), rows + 0)
   } else {

@@ -115,7 +115,11 @@ sample_sheet <- function(fit, data) {
   check_table(data, "data")
   sheet <- as_base_table(row_table(data), "data")
   if (has_unknown_order(sheet, rownames(fit$x)) && !repeats_fitted_data(sheet, fit)) {
-    fail("The fit's rows were reordered, and `data` has no row names to follow them by.", reordering)
+    fail(
+      "The fit's rows were reordered, and `data` has no row names to follow them by.",
+      "If it is in the first order, sort it alike: `data[rownames(fit$x), , drop = FALSE]`.",
+      "If it is in the fit's order, say so: `rownames(data) <- rownames(fit$x)`."
+    )
   }
   match_rows(sheet, rownames(fit$x), "data")
 }
@@ -123,15 +127,10 @@ sample_sheet <- function(fit, data) {
 # Sorting a data frame leaves its old positions as row names. A table without names may then be in
 # either order.
 has_unknown_order <- function(table, row_names) {
-  is.data.frame(table) && .row_names_info(table) < 0 && nrow(table) == length(row_names) &&
-    !count_up(row_names) && setequal(row_names, seq_along(row_names)) &&
-    is.null(suppressMessages(id_column_positions(table, row_names, "")))
+  is_sorted <- !count_up(row_names) && setequal(row_names, seq_len(nrow(table)))
+  is_unnamed <- is.data.frame(table) && .row_names_info(table) < 0
+  is_sorted && is_unnamed && is.null(suppressMessages(id_column_positions(table, row_names, "")))
 }
-
-reordering <- c(
-  "If it is in the first order, sort it alike: `data[rownames(fit$x), , drop = FALSE]`.",
-  "If it is in the fit's order, say so: `rownames(data) <- rownames(fit$x)`."
-)
 
 # A column that both have shows that they are in one order.
 repeats_fitted_data <- function(sheet, fit) {

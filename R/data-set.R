@@ -52,7 +52,7 @@ named_columns_of <- function(x, given, supplementary) {
   }
   absent <- setdiff(supplementary, if (is.numeric(supplementary)) seq_len(ncol(x)) else colnames(x))
   if (length(absent) > 0) {
-    fail(sprintf("`supplementary` names a column %s, but the data have none.", backticked(absent[1])))
+    fail(sprintf("`supplementary` names %s, which `x` lacks.", enumerate(backticked(absent))))
   }
   positions <- named_positions(list(supplementary), x)
   c(named, list(supplementary = names_or_positions(positions, colnames(x))))

@@ -21,7 +21,8 @@ find_code <- function(problem) {
   times <- tabulate(match(c(columns$low[active], columns$high[active]), values), length(values))
   for (value in utils::head(values[order(-times)], min(most_codes_tried, sum(times > 0)))) {
     # A code of one digit follows the answers.
-    holding <- active[columns$low[active] == value & !value %in% 7:9 | columns$high[active] == value]
+    is_end <- columns$low[active] == value & !value %in% 7:9 | columns$high[active] == value
+    holding <- active[is_end]
     coded <- if (length(holding) > 0) coded_columns(value, holding, problem)
     ordinary <- sum(columns$low[active] < value & value < columns$high[active])
     ratio <- most_ordinary_ratio[[if (value %in% usual_codes) "usual" else "other"]]
@@ -37,8 +38,8 @@ find_code <- function(problem) {
 # this many standard errors.
 least_placed <- c(size = 0.5, evidence = 3)
 
-# A scale may have uneven steps, as cover classes and cylinders do. Its end is then a step that other
-# columns pass on their way, or it goes with the rest of its rows, which a code does not.
+# A scale may have uneven steps, as cover classes and cylinders do. Its end is then a step that
+# other columns pass on their way, or it goes with the rest of its rows, which a code does not.
 is_end_of_scale <- function(value, coded, problem) {
   columns <- problem$columns
   coded <- readable(coded, problem, most_code_columns)
@@ -46,7 +47,8 @@ is_end_of_scale <- function(value, coded, problem) {
   passing <- which(columns$low < value & value < columns$high & !columns$high %in% usual_codes)
   passing <- readable(intersect(passing, measured_columns(problem)), problem)
   others <- inspect_columns(cpp_isolation, problem, passing, value = value)
-  if (value > 0 && sum(others$count > 0 & others$nearest >= min(own$nearest)) >= fewest_skipping_columns) {
+  is_step <- others$count > 0 & others$nearest >= min(own$nearest)
+  if (value > 0 && sum(is_step) >= fewest_skipping_columns) {
     return(TRUE)
   }
   is_near <- stats::median(own$nearest / own$farthest) <= 1 / 2

@@ -21,7 +21,8 @@ speak_up <- function(findings) {
   found <- Filter(function(finding) finding$found, findings)
   checks <- vapply(found, `[[`, "", "check")
   wild <- unlist(lapply(found, `[[`, "components"))
-  quiet <- c("units", if ("missing_code" %in% checks || all(wild > leading_components)) "wild_cells")
+  can_wait <- "missing_code" %in% checks || all(wild > leading_components)
+  quiet <- c("units", if (can_wait) "wild_cells")
   for (finding in found[!checks %in% quiet]) {
     tell(finding$detail, finding$advice, "`hetpca_check()` lists all that looks wrong.")
   }

@@ -24,8 +24,9 @@ describe_owners <- function(owners, problem) {
   )
 }
 
-# A column owns a component by its spread if it has this share of the axis, and is this many times
-# as wide as the other columns' geometric mean. Iris's petal length, in the same unit, is at 2.7.
+# A column owns a component by its spread if this share of it lies in the span, and it is this many
+# times as wide as the other columns' geometric mean. Iris's petal length, in the same unit, is at
+# 2.7.
 owned_share <- 1 / 3
 owner_ratio <- 3
 
@@ -33,7 +34,7 @@ owning_columns <- function(fit, problem) {
   active <- problem$columns$active
   spread <- log(problem$columns$spread[active])
   excess <- (spread - mean(spread[spread > -Inf])) * length(active) / (length(active) - 1)
-  owners <- which(excess > log(owner_ratio) & rowSums(fit$model$rotation^2 > owned_share) > 0)
+  owners <- which(excess > log(owner_ratio) & rowSums(fit$model$rotation^2) > owned_share)
   owners <- readable(owners, problem)
   if (length(owners) == 0 || shares_a_unit(problem)) {
     return(integer())

@@ -2,7 +2,7 @@
 
 # `named` holds the columns that the call names, by argument, and `fitted` those that it asks to
 # fit. Gives the choices, by argument.
-choose_columns <- function(x, named, has_subjects, fitted) {
+choose_columns <- function(x, named, subjects, fitted) {
   spoken_for <- c(named_positions(named, x), which(colnames(x) %in% fitted))
   roles <- column_roles(x, spoken_for)
   # What is left of a misread file, or a line below the table, has errors of its own.
@@ -10,7 +10,7 @@ choose_columns <- function(x, named, has_subjects, fitted) {
   if (all(roles == "") || sum(column_widths(x)[is_left]) < 2 || has_footer(x, roles == "label")) {
     return(list())
   }
-  subject <- if (!has_subjects) likeliest_subject(x, which(roles == "subject"))
+  subject <- if (is.null(subjects)) likeliest_subject(x, which(roles == "subject"))
   aside <- setdiff(which(roles != ""), subject)
   names <- colnames(x)
   Filter(Negate(is.null), list(
@@ -57,7 +57,8 @@ with_chosen_columns <- function(named, choices) {
   replace(named, names(choices), lapply(choices, `[[`, "value"))
 }
 
-# With a rank, numbers that only label the rows are fitted as told. A large table is not read for them.
+# With a rank, numbers that only label the rows are fitted as told. A large table is not read for
+# them.
 check_fitted_labels <- function(x, fitted) {
   is_read <- storage_of(x) == "memory"
   roles <- if (is_read) column_roles(x, which(colnames(x) %in% fitted))

@@ -86,7 +86,7 @@ typed_families <- function(coding, changed) {
 rating_columns <- function(problem, open) {
   has_rows <- sum(problem$data$used) >= fewest_rating_rows
   # Whoever made some columns ordinal has left the others as numbers.
-  if (!has_rows || !allows_latent(problem, open) || has_latent_columns(problem$spec)) {
+  if (any(!has_rows, !allows_latent(problem, open), has_latent_columns(problem$spec))) {
     return(NULL)
   }
   low <- problem$columns$low

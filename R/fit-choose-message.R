@@ -3,7 +3,7 @@
 record_choices <- function(state, seed = 1) {
   problem <- state$problem
   chosen <- list(
-    notes = c(describe_constant(problem), describe_mixture(problem), describe_few_subjects(problem)),
+    notes = c(describe_constant(problem), describe_mixture(problem), describe_subjects(problem)),
     major = count_major(problem, state$rank, seed), capped = state$found$capped,
     exhausted = state$found$exhausted
   )
@@ -25,7 +25,7 @@ with_earlier_choices <- function(chosen, choices) {
 # Two columns' signs agree in all of s subjects once in 2^(s - 1) copies, so fewer show little.
 fewest_telling_subjects <- 10
 
-describe_few_subjects <- function(problem) {
+describe_subjects <- function(problem) {
   count <- nlevels(problem$data$subjects)
   if (count > 0 && count < fewest_telling_subjects) {
     sprintf("With only %d subjects, the test can miss even a strong component.", count)

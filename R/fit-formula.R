@@ -45,9 +45,10 @@ hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NU
 }
 
 # Of the columns that the dot stands for. Those that the formula names are fitted as told.
-choose_dot_columns <- function(data, named, given, formula, rank. = NULL, ..., family = NULL) { # nolint
+choose_dot_columns <- function(data, named, given, formula, rank. = NULL, ..., # nolint
+                               family = NULL) {
   if (is.null(rank.)) {
-    choose_columns(data, named, !is.null(given$subjects), c(all.vars(formula), names(family)))
+    choose_columns(data, named, given$subjects, c(all.vars(formula), names(family)))
   }
 }
 

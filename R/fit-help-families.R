@@ -6,7 +6,7 @@
 #' |:--|:--|:--|:--|
 #' | `"gaussian"` | Numbers, logicals | The values | A number |
 #' | `"ordinal"` | Ordered factors | Standard normal values behind the levels | Its median level |
-#' | `"nominal"` | Other factors | One column for each level | Its likeliest level |
+#' | `"nominal"` | Other factors, text | One column for each level | Its likeliest level |
 #' | `"count"` | | Logarithms of expected counts: see [hetpca_counts] | Its expected count |
 #'
 #' Ordinal columns give nearly the PCA of their polychoric correlations, and only the order of
@@ -16,11 +16,14 @@
 #' Complete factors then give MCA, and factors with numbers give factor analysis of mixed data
 #' (FAMD).
 #'
-#' * Text is never a category by accident: it needs `family`. So does a factor that looks like
-#'   misread numbers, or that has a level for over half of the rows.
-#' * A factor whose levels are merely in alphabetical order cannot be ordinal: give it an order.
-#' * Unused levels are dropped, and a column with one level is an error, unless it is ordinal. A
-#'   nominal level that is seen once gets a warning, since its row can shape a component.
+#' * Text or a factor that looks like misread numbers, or that has a level for over half of the
+#'   rows, is a category only if `family` names it.
+#' * Blank text is a gap, and spaces around a level are ignored. Levels that differ only by case are
+#'   an error, unless `family` names the column.
+#' * An order of words that is merely the alphabet's says nothing. Such an ordered factor is
+#'   nominal, with a warning, and an unordered one cannot be ordinal.
+#' * Unused levels are dropped, and a column with one level is left out. A level that is seen once
+#'   gets a warning if its row shapes a component.
 #' * New rows may hold a factor as text, or with other levels. One that the fit has not seen is a
 #'   gap, with a warning, and [hetpca_impute()] leaves it as it is.
 #' * `fitted()` gives a data frame of numbers and levels. `residuals()` has the fit's own columns:
@@ -29,9 +32,9 @@
 #'
 #' @section Limits:
 #' * `robust` and `bounds` apply to the columns of numbers. `se`, `limit`, low gaps and a given
-#'   `center` or `scale.` cannot be used beside categories. Nor can noise by column beside
-#'   nominal ones, or noise by row or group beside ordinal ones.
-#' * The table is held as a matrix, with a column for each level.
+#'   `center` or `scale.` cannot be used beside categories. Nor can noise by row or group beside
+#'   ordinal ones. With noise by column, a factor's levels share one.
+#' * Each level takes a column, and a nominal factor may have 1,000.
 #' * Ordinal values are taken to be jointly normal. Where they are not, the variances of the later
 #'   components can differ by a tenth from those of pairwise polychoric correlations.
 #' * With a rank near the number of ordinal columns, or items that predict each other without fail,
@@ -55,9 +58,10 @@ NULL
 #' the population's components and not the sample's. Only their ratios matter. A complete table gets
 #' the PCA of [cov.wt()]. A row of weight 0 gets scores, and has no say in the fit.
 #'
-#' Resampling keeps to the `strata`, and `subjects` are the clusters. A design from
-#' `survey::svydesign()` brings all three: `hetpca(~ a + b + c, design)`. Multiple imputation takes
-#' the weight as a further predictor.
+#' Resampling keeps to the `strata`, and `subjects` are the clusters, which may be numbered anew in
+#' each. A design from `survey::svydesign()` brings all three: `hetpca(~ a + b + c, design)`. There
+#' `~ .` leaves out the design's own columns. Multiple imputation takes the weight as a further
+#' predictor.
 #'
 #' @section Limits:
 #' * A design gives its first stage's clusters. Corrections for a finite population and for

@@ -15,18 +15,9 @@ as_problem <- function(x, given, supplementary, spec, threads, assay, open) {
   }
   if (!is.null(given[["depth"]]) && is.null(spec[["family"]])) spec$family <- "count"
   assay <- choose_assay(x, assay, "x", "count" %in% spec[["family"]])
-  check_whole(x, if (storage_of(x) == "memory") whole_request("`x`", large_advice))
-  named <- named_columns_of(annotation_source(x), given, supplementary)
-  choices <- if ("columns" %in% open && !is_container(x)) {
-    choose_columns(x, named, !is.null(given$subjects), names(spec$family))
-  }
-  named <- with_chosen_columns(named, choices)
-  given <- transposed_annotations(read_annotations(given, named, annotation_source(x)), x, "x")
-  has_features <- is_container(x)
-  x <- cell_table(x, assay, named)
-  if (has_features) check_whole(x, if (is.matrix(x)) whole_request("`x`", large_advice))
-  if (!has_features && length(choices) == 0) check_fitted_labels(x, names(spec$family))
-  if (storage_of(x) == "file") x <- as_source(x, "x", threads)
+  parted <- parted_table(x, given, supplementary, assay, names(spec$family), "columns" %in% open)
+  given <- parted$given
+  x <- if (storage_of(parted$x) == "file") as_source(parted$x, "x", threads) else parted$x
   given["weights"] <- list(as_weights(given$weights, x))
   coding <- new_coding(x, spec$family, if (is.null(given$weights)) TRUE else given$weights > 0)
   spec <- coded_spec(spec, coding, given, open)
@@ -43,9 +34,28 @@ as_problem <- function(x, given, supplementary, spec, threads, assay, open) {
   warn_left_out(problem)
   warn_unseen_levels(problem)
   c(problem, list(
-    annotation_columns = named, choices = choices, assay = assay,
+    annotation_columns = parted$named, choices = parted$choices, assay = assay,
     fingerprints = fingerprints(x, problem$data)
   ))
+}
+
+# The table's cells `x`, apart from what is `given` in its `named` columns. If it `chooses`, its
+# labels are among those, but for the columns that are to be `fitted`.
+parted_table <- function(x, given, supplementary, assay, fitted, chooses) {
+  sheet <- annotation_source(x)
+  named <- named_columns_of(sheet, given, supplementary)
+  cells <- cell_table(x, assay, named)
+  check_whole(cells, if (storage_of(cells) == "memory") whole_request("`x`", large_advice))
+  may_hold_labels <- !is_container(x)
+  choices <- if (chooses && may_hold_labels) choose_columns(x, named, given$subjects, fitted)
+  if (length(choices) > 0) {
+    named <- with_chosen_columns(named, choices)
+    cells <- cell_table(x, assay, named)
+  } else if (may_hold_labels) {
+    check_fitted_labels(cells, fitted)
+  }
+  given <- transposed_annotations(read_annotations(given, named, sheet), x, "x")
+  list(x = cells, given = given, named = named, choices = choices)
 }
 
 with_design <- function(problem) {

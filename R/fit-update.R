@@ -50,7 +50,8 @@ update.hetpca <- function(object, formula. = NULL, ..., evaluate = TRUE) { # nol
 with_design_spelt_out <- function(fit, changes) {
   design <- fit$call[["data"]]
   parts <- rlang::exprs(
-    weights = 1 / (!!design)$prob, strata = (!!design)$strata[[1]], subjects = (!!design)$cluster[[1]]
+    weights = 1 / (!!design)$prob, strata = (!!design)$strata[[1]],
+    subjects = (!!design)$cluster[[1]]
   )
   told <- c(names(fit$call), names(fit$details[["chosen"]]$settings))
   parts <- parts[lengths(fit[names(parts)]) > 0 & !names(parts) %in% told]
@@ -58,7 +59,8 @@ with_design_spelt_out <- function(fit, changes) {
     return(fit$call)
   }
   formula <- updated_formula(fit, ~., fit$details[["lifted"]])
-  with_arguments(fit$call, c(list(formula = formula, data = call("$", design, quote(variables))), parts))
+  data <- rlang::expr((!!design)$variables)
+  with_arguments(fit$call, c(list(formula = formula, data = data), parts))
 }
 
 named_changes <- function(changes) {

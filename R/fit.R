@@ -12,11 +12,12 @@
 #' | That some rows or columns are noisier | `groups`, `noise` |
 #' | What single cells mean | `se`, `gaps`, `limit`, `robust` |
 #' | That columns are ratings, categories or counts | `family`, `depth` |
+#' | That columns only go with the rows | `supplementary` |
 #' | How the study was designed | `covariates`, `subjects`, `weights`, `strata` |
 #'
 #' [hetpca_choices] has the rules that it chooses by, and [hetpca_input] the tables that it takes.
 #'
-#' @param x A matrix, or a data frame of numbers and factors. For
+#' @param x A matrix, or a data frame of numbers, factors and text. For
 #'   other holders, see [large_data].
 #' @param rank. The number of components, from 1 to `min(dim(x)) - 1`. Left out, it is chosen by
 #'   [hetpca_rank()], and may be 0.
@@ -37,12 +38,16 @@
 #'   Their effects are left out of the components, and [coef()][coef.hetpca] gives them.
 #' @param subjects One label per row, or a column's name, for rows that are not independent.
 #' @param family `"gaussian"`, `"ordinal"`, `"nominal"` or `"count"`: one for all columns, one for
-#'   each, or named for some. Factors are ordinal if ordered, and nominal if not. See
-#'   [hetpca_families].
+#'   each, or named for some, perhaps with an unnamed one for the rest. Ordered factors are ordinal,
+#'   and other factors and text nominal. See [hetpca_families].
 #' @param depth For counts: one number per row, a column's name, or 1 for equal depths. By default
 #'   each row's is fitted from its counts. See [hetpca_counts].
 #' @param weights,strata Survey weights and strata: one per row, or a column's name. See
 #'   [hetpca_weights].
+#' @param supplementary Names or positions of columns that go with the rows and are not fitted.
+#'   They colour plots, are drawn in a biplot, come back in [augment()][tidy.hetpca] and in fills,
+#'   and are what [hetpca_associate()] relates the components to. Without `rank.`, labels and dates
+#'   are added to them.
 #' @param assay Which assay of a Bioconductor container to fit.
 #' @param keep_data Whether the fit holds its data, which resampling and checks need.
 #' @param converge_tol,max_iter The fit stops when a step changes the scores by less than this share

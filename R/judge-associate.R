@@ -14,7 +14,8 @@
 #'
 #' @param fit A result of [hetpca()].
 #' @param data A table with one row per row of the fit, matched by name if both have names. By
-#'   default, a container's sample table, or the table that the fit was made from. Numbers, logicals
+#'   default, the fit's `supplementary` columns, or else a container's sample table, or the table
+#'   that the fit was made from. Numbers, logicals
 #'   and dates count as numbers, and factors and text as labels. A variable that is constant, or has
 #'   a label for each row, gets `NA`.
 #' @return A data frame with one row per `variable` and `component`: `r_squared`; the `sign` of the
@@ -31,7 +32,8 @@ hetpca_associate <- function(fit, data = NULL) {
   check_has_components(fit)
   scores <- training_scores(fit)
   has_own <- is.null(data) && !is.null(supplementary_columns(fit))
-  sheet <- as_frame(if (has_own) supplementary_table(fit) else sample_sheet(fit, data), nrow(scores))
+  sheet <- if (has_own) supplementary_table(fit) else sample_sheet(fit, data)
+  sheet <- as_frame(sheet, nrow(scores))
   if (ncol(sheet) == 0) fail("There is no variable to relate to.", "Give a sample sheet in `data`.")
   variables <- variables_of(sheet, "data")
   unusable <- which(!vapply(variables, function(v) is.atomic(v) || inherits(v, "POSIXlt"), NA))

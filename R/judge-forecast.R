@@ -8,8 +8,8 @@
 #' The threshold comes from the fit, and the curve is drawn through the measured recovery. A
 #' forecast is no surer than that measurement, and its interval is the same curve drawn through the
 #' ends of the measurement's. Components of exactly equal strength never come apart, however many
-#' samples there are. The interval covers too seldom for nearly tied ones, and for low gaps whose
-#' lost tail is not normal. With `subjects`, `n` counts rows, at the pilot's number of rows per
+#' samples there are. The interval covers too seldom for nearly tied ones, and is `NA` where the
+#' measurement's is. With `subjects`, `n` counts rows, at the pilot's number of rows per
 #' subject.
 #'
 #' @section More rows, or deeper ones?:

@@ -15,8 +15,8 @@
 #'   components with [hetpca_rotate()]. A noise component's q-values are 1.
 #' * `"wild"`: a few wild cells decide the component.
 #' * `"few values"`: the column has few values, and the prior has shrunk its loading.
-#'
-#' With `gaps = "low"` or `limit`, they also cover too seldom if the lost tail is not normal.
+#' * `"lost tail"`: the intervals are `NA`, since they would depend on how low the lost values are.
+#'   The errors and q-values hold if those are a normal tail. See [hetpca_reliability()].
 #'
 #' @param fit A result of [hetpca()] or [hetpca_rotate()].
 #' @param level The intervals' coverage.

@@ -1,10 +1,11 @@
-# With low gaps or limits, a fit takes the lost values to be the tail of a normal distribution. Every
-# refit does so too, so resampling cannot show what that costs. A fit with the shortest tail can.
+# With low gaps or limits, a fit takes the lost values to be the tail of a normal distribution.
+# Every refit does so too, so resampling cannot show what that costs. A fit with the shortest tail
+# can.
 
 has_lost_tail <- function(fit) !is.null(fit[["limit"]]) || identical(fit$spec$gaps, "low")
 
-# An interval is given only if the tail moves its axis by less than this share of the sampling error.
-# Nine in ten of the normal tables of bench/coverage.R stay below it.
+# An interval is given only if the tail moves its axis by less than this share of the sampling
+# error. Nine in ten of the normal tables of bench/coverage.R stay below it.
 most_tail_share <- 0.25
 # Values in so few steps, as ratings are, have no normal tail.
 most_tail_steps <- 20
@@ -51,7 +52,7 @@ tail_agreement <- function(fit, problem) {
 describe_lost_tail <- function(components) {
   if (length(components) > 0) {
     sprintf(
-      "%s %s no interval: it would depend on how low the lost values are, which the data cannot tell.",
+      "%s %s no interval: it would depend on how low the lost values are, which is unknown.",
       name_components(components), by_count(components, "has", "have")
     )
   }

@@ -86,12 +86,14 @@ with_contrasts <- function(untied, sets) {
   found <- cpp_contrasts(data$x, sets, (data$weights %||% 1) * data$used)
   problem$data$x <- found$x
   # As levels, contrasts are never taken for wild cells.
-  family <- replace(problem$spec[["family"]] %||% rep("gaussian", ncol(data$x)), unlist(sets), "nominal")
-  settings <- list(family = family, center = TRUE, scale = TRUE)
-  problem$columns <- survey_data(problem$data, replace(problem$spec, names(settings), settings), problem$threads)$columns
-  problem$spec[names(settings)] <- settings
-  noise <- new_noise(columns = TRUE)
-  list(problem = problem, noise = noise, added = untied$added, sets = sets, covariances = found$covariances)
+  family <- problem$spec[["family"]] %||% rep("gaussian", ncol(data$x))
+  problem$spec$family <- replace(family, unlist(sets), "nominal")
+  problem$spec[c("center", "scale")] <- TRUE
+  problem$columns <- survey_data(problem$data, problem$spec, problem$threads)$columns
+  list(
+    problem = problem, noise = new_noise(columns = TRUE), added = untied$added, sets = sets,
+    covariances = found$covariances
+  )
 }
 
 # The test's axes and noise, in the columns and units of the user's own problem.

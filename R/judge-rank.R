@@ -19,7 +19,8 @@
 #' @inheritParams hetpca
 #' @param noise As in [hetpca()], but `NULL` allows for noisy rows and columns alike.
 #' @param level The chance of accepting a component that is noise. At least 0.001.
-#' @param seed Sets the random signs. R's own random stream is left alone.
+#' @param seed Sets the random signs, which follow the rows in any order. R's own random stream is
+#'   left alone.
 #' @param max_rank The search stops here, with a message.
 #' @return A list with `rank`; `major`; the `settings` that were chosen; `capped`, which says
 #'   whether the search stopped at `max_rank`;

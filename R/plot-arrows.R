@@ -31,14 +31,13 @@ level_points <- function(fit, view, style) {
   scores <- level_scores(fit)
   loadings <- fit$rotation[rownames(scores), view$axes, drop = FALSE]
   scores <- scores[leading_on_each_axis(loadings, most_level_points), , drop = FALSE]
-  others <- style$supplementary$levels
-  points <- data.frame(view$place(rbind(scores, others)), name = c(rownames(scores), rownames(others)))
+  all <- rbind(scores, style$supplementary$levels)
+  points <- data.frame(view$place(all), name = as_text(rownames(all)))
   if (nrow(points) == 0) {
     return(NULL)
   }
   if (fit$rank == 1) points$x <- nrow(fit$x) * points$x / (nrow(points) + 1)
   points$start <- if (fit$rank == 1) points$x else 0
-  points$name <- as_text(points$name)
   triangles <- function(points, shape, colour, name_colour) {
     if (nrow(points) > 0) {
       list(

@@ -15,6 +15,8 @@
 #' | `"outliers"`, `"cells"` | The [outlier map and the wild cells][plot_outliers]. |
 #' | `"convergence"` | The objective at each iteration. |
 #'
+#' A biplot draws `supplementary` numbers as dashed arrows, and their levels as open triangles.
+#'
 #' The loadings of more than 40 columns are drawn as curves if the columns have no names, or if the
 #' names are a grid of numbers such as wavelengths: `900`, `900 nm` or `X900`.
 #'

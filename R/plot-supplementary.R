@@ -1,6 +1,6 @@
 # Supplementary columns in a biplot: dashed arrows for numbers, and open triangles for levels.
 
-supplementary_colour <- "#00745A"
+supplementary_colour <- "#6A3D9A"
 
 # Labels and dates have no direction, and are not drawn.
 drawn_supplementary <- function(fit) {

@@ -125,6 +125,8 @@ common arguments. \code{\link[=biplot]{biplot()}}, \code{\link[=screeplot]{scree
 }
 
 
+A biplot draws \code{supplementary} numbers as dashed arrows, and their levels as open triangles.
+
 The loadings of more than 40 columns are drawn as curves if the columns have no names, or if the
 names are a grid of numbers such as wavelengths: \code{900}, \verb{900 nm} or \code{X900}.
 }

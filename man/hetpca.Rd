@@ -18,7 +18,8 @@
   subjects = NULL,
   weights = NULL,
   strata = NULL,
-  depth = NULL
+  depth = NULL,
+  supplementary = NULL
 )
 
 hetpca(x, ...)
@@ -41,6 +42,7 @@ hetpca(x, ...)
   weights = NULL,
   strata = NULL,
   depth = NULL,
+  supplementary = NULL,
   assay = NULL,
   keep_data = TRUE,
   converge_tol = 1e-05,
@@ -80,7 +82,12 @@ Their effects are left out of the components, and \link[=coef.hetpca]{coef()} gi
 \item{depth}{For counts: one number per row, a column's name, or 1 for equal depths. By default
 each row's is fitted from its counts. See \link{hetpca_counts}.}
 
-\item{x}{A matrix, or a data frame of numbers and factors. For
+\item{supplementary}{Names or positions of columns that go with the rows and are not fitted.
+They colour plots, are drawn in a biplot, come back in \link[=tidy.hetpca]{augment()} and in fills,
+and are what \code{\link[=hetpca_associate]{hetpca_associate()}} relates the components to. Without \code{rank.}, labels and dates
+are added to them.}
+
+\item{x}{A matrix, or a data frame of numbers, factors and text. For
 other holders, see \link{large_data}.}
 
 \item{rank.}{The number of components, from 1 to \code{min(dim(x)) - 1}. Left out, it is chosen by
@@ -97,8 +104,8 @@ share one scale, such as log intensity.}
 \item{robust}{Whether wild cells lose their weight. \code{\link[=hetpca_outliers]{hetpca_outliers()}} lists them.}
 
 \item{family}{\code{"gaussian"}, \code{"ordinal"}, \code{"nominal"} or \code{"count"}: one for all columns, one for
-each, or named for some. Factors are ordinal if ordered, and nominal if not. See
-\link{hetpca_families}.}
+each, or named for some, perhaps with an unnamed one for the rest. Ordered factors are ordinal,
+and other factors and text nominal. See \link{hetpca_families}.}
 
 \item{assay}{Which assay of a Bioconductor container to fit.}
 
@@ -125,6 +132,7 @@ With \code{rank.}, nothing is chosen, and a complete table gets the answer of \c
    That some rows or columns are noisier \tab \code{groups}, \code{noise} \cr
    What single cells mean \tab \code{se}, \code{gaps}, \code{limit}, \code{robust} \cr
    That columns are ratings, categories or counts \tab \code{family}, \code{depth} \cr
+   That columns only go with the rows \tab \code{supplementary} \cr
    How the study was designed \tab \code{covariates}, \code{subjects}, \code{weights}, \code{strata} \cr
 }
 

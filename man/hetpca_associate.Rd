@@ -13,7 +13,8 @@ hetpca_associate(fit, data = NULL)
 \item{fit}{A result of \code{\link[=hetpca]{hetpca()}}.}
 
 \item{data}{A table with one row per row of the fit, matched by name if both have names. By
-default, a container's sample table, or the table that the fit was made from. Numbers, logicals
+default, the fit's \code{supplementary} columns, or else a container's sample table, or the table
+that the fit was made from. Numbers, logicals
 and dates count as numbers, and factors and text as labels. A variable that is constant, or has
 a label for each row, gets \code{NA}.}
 

@@ -11,14 +11,21 @@ plain value, and the fit only speaks up about wild cells, codes, totals, low gap
 \details{
 \tabular{lll}{
    Argument \tab Plain \tab Chosen when \cr
+   \code{supplementary} \tab None \tab A column labels the rows, or holds dates or lists \cr
+   \code{subjects} \tab None \tab A column named like \code{id} or \code{patient} repeats, with four labels or more \cr
    \code{family} \tab By each column's type \tab All columns are counts, of uneven depth \cr
    \code{robust} \tab \code{FALSE} \tab Wild cells hold 15\% of the variance, or decide a leading component \cr
    \code{scale.} \tab \code{FALSE} \tab A column owns a component, and is over three times as wide as the others \cr
    \code{gaps} \tab \code{"random"} \tab Gaps fall where values are low, and the columns share a scale \cr
    \code{family} \tab  \tab Ratings give a quarter fewer components as \code{"ordinal"} \cr
    \code{noise} \tab \code{"equal"}, or \code{"group"} with \code{groups} \tab Noisy rows or columns take over a component \cr
+   \code{noise} \tab  \tab With equal noise, a column's gaps would be filled far from its values \cr
 }
 
+
+A column labels the rows if it is text or a factor with a level for over half of them, if it runs
+through a range of whole numbers, or if it holds whole numbers or text under a name such as \code{id},
+\code{PatientID} or \code{sample_no}. To fit one, name it in \code{family} or in a formula.
 
 Counts are eight columns or more of whole numbers from 0, which share no ceiling, are not
 rounded, and vary at least as much as Poisson's do. Their depth is uneven if the rows' totals
@@ -26,7 +33,7 @@ vary by 30\%, or by 5\% with the columns moving together. Ratings are columns of
 numbers, in 100 rows or more, that are not counts, genotypes or dummies.
 
 Parts of one whole share a unit and are never scaled, and nor are counts that are fitted as
-numbers. In a table of many columns, one that is wide by its noise alone gets less weight
+numbers. Among over 20 columns, one that is wide by its noise alone gets less weight
 instead. Columns with an exact sum, such as log-ratios or a factor's dummies, make no component
 by that sum. \link[=update.hetpca]{update()} keeps the choices.
 }
@@ -34,7 +41,8 @@ by that sum. \link[=update.hetpca]{update()} keeps the choices.
 
 The call stops where only you can know what the numbers mean:
 \itemize{
-\item A value such as -999, -1 or 0 looks like a code for "missing".
+\item A value such as -999, -1 or 0 looks like a code for "missing". The end of an uneven scale does
+not, if other columns pass it or agree with it.
 \item A row is the sum of the others.
 \item The table looks like a matrix of correlations, covariances or distances.
 \item Low values are missing in columns that do not share a scale.
@@ -49,8 +57,11 @@ and \code{gaps = "random"} for the last.
 The rules weigh evidence, and can miss. A wrong value within about four standard deviations of
 its column's middle may pass for a sound one, and with a tenth of the cells wild, a robust fit
 may spend a component on one column. Batches, repeated subjects and detection limits
-cannot be read from the table, so give them. Exact sums, dummies and square tables are looked for
-only in tables that are held as a matrix: see \link{large_data}.
+cannot be read from the values, so give them: a column such as \code{firm} or \code{Chick} is not known
+for a subject. The choices do not depend on how a table is stored, with two exceptions for those
+\link[=large_data]{not held as a matrix}. A square one is not taken for correlations. And past 5e7
+cells, sums, dummies and ratings are judged from as many rows as fill that, or not at all if
+those are fewer than the columns.
 }
 
 \examples{

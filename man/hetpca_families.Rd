@@ -11,7 +11,7 @@ Each column of a table has a \code{family}, which \code{\link[=hetpca]{hetpca()}
    \code{family} \tab Default for \tab The components are those of \tab A gap gets \cr
    \code{"gaussian"} \tab Numbers, logicals \tab The values \tab A number \cr
    \code{"ordinal"} \tab Ordered factors \tab Standard normal values behind the levels \tab Its median level \cr
-   \code{"nominal"} \tab Other factors \tab One column for each level \tab Its likeliest level \cr
+   \code{"nominal"} \tab Other factors, text \tab One column for each level \tab Its likeliest level \cr
    \code{"count"} \tab  \tab Logarithms of expected counts: see \link{hetpca_counts} \tab Its expected count \cr
 }
 
@@ -23,11 +23,14 @@ correspondence analysis. Beside other families, numbers are scaled unless \code{
 Complete factors then give MCA, and factors with numbers give factor analysis of mixed data
 (FAMD).
 \itemize{
-\item Text is never a category by accident: it needs \code{family}. So does a factor that looks like
-misread numbers, or that has a level for over half of the rows.
-\item A factor whose levels are merely in alphabetical order cannot be ordinal: give it an order.
-\item Unused levels are dropped, and a column with one level is an error, unless it is ordinal. A
-nominal level that is seen once gets a warning, since its row can shape a component.
+\item Text or a factor that looks like misread numbers, or that has a level for over half of the
+rows, is a category only if \code{family} names it.
+\item Blank text is a gap, and spaces around a level are ignored. Levels that differ only by case are
+an error, unless \code{family} names the column.
+\item An order of words that is merely the alphabet's says nothing. Such an ordered factor is
+nominal, with a warning, and an unordered one cannot be ordinal.
+\item Unused levels are dropped, and a column with one level is left out. A level that is seen once
+gets a warning if its row shapes a component.
 \item New rows may hold a factor as text, or with other levels. One that the fit has not seen is a
 gap, with a warning, and \code{\link[=hetpca_impute]{hetpca_impute()}} leaves it as it is.
 \item \code{fitted()} gives a data frame of numbers and levels. \code{residuals()} has the fit's own columns:
@@ -39,9 +42,9 @@ steps between ordinal levels, and a nominal level's 0 or 1 less its fitted share
 
 \itemize{
 \item \code{robust} and \code{bounds} apply to the columns of numbers. \code{se}, \code{limit}, low gaps and a given
-\code{center} or \code{scale.} cannot be used beside categories. Nor can noise by column beside
-nominal ones, or noise by row or group beside ordinal ones.
-\item The table is held as a matrix, with a column for each level.
+\code{center} or \code{scale.} cannot be used beside categories. Nor can noise by row or group beside
+ordinal ones. With noise by column, a factor's levels share one.
+\item Each level takes a column, and a nominal factor may have 1,000.
 \item Ordinal values are taken to be jointly normal. Where they are not, the variances of the later
 components can differ by a tenth from those of pairwise polychoric correlations.
 \item With a rank near the number of ordinal columns, or items that predict each other without fail,

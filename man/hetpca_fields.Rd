@@ -13,13 +13,13 @@ R's random stream alone. One that is saved with \code{\link[=saveRDS]{saveRDS()}
 \item \code{x}: the scores. Each row is centred, scaled, completed by its conditional mean, and
 multiplied by \code{rotation}.
 \item \code{sdev}: the standard deviations along the axes, then the data's next ten, and then what is
-left spread evenly. They never rise, and their squares add up to the data's variance. If the
-noise outweighs the last component, that takes more than \code{min(dim(x))} places.
+left spread evenly. There are at most \code{min(dim(x))}, and their squares add up to the data's
+variance. They rise after the last component only if the noise outweighs it.
 \item \code{center}, \code{scale}: as in \code{\link[=prcomp]{prcomp()}}. The centre is fitted together with the components.
 \item \code{rank}: the number of components.
 \item \code{theta}: estimates of the true amplitudes of the signal, which can go into \code{\link[=hetpca_plan]{hetpca_plan()}}.
 They are corrected for the noise that inflates \code{sdev}, by a formula that holds for large
-tables, and are rough near the threshold.
+tables, and are rough near the threshold, and 0 below it.
 \item \code{row_sigma}, \code{column_sigma}: an entry's noise standard deviation is their product.
 \code{row_sigma} carries the units, except under \code{noise = "column"}, where it is 1.
 \item \code{objective}, \code{converged}: a lower bound on the log-likelihood, plus the priors, at each
@@ -28,6 +28,6 @@ iteration; and a flag. With \code{se}, \code{gaps}, \code{limit} or \code{robust
 \item \code{depth}, \code{dispersion}: for \link[=hetpca_counts]{counts}, one per row and one per column.
 \item \code{data}, \code{groups}, \code{subjects}, \code{weights}, \code{strata}, \code{covariates}, \code{se}, \code{limit}, \code{noise},
 \code{terms}, \code{call}: what the fit was given.
-\item \code{format_version}: 3. \code{spec}, \code{model} and \code{details} are for the methods, and not for use.
+\item \code{format_version}: 4. \code{spec}, \code{model} and \code{details} are for the methods, and not for use.
 }
 }

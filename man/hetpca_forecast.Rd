@@ -36,8 +36,8 @@ By the theory, the odds of error, \code{(1 - recovery) / recovery}, fall as \cod
 The threshold comes from the fit, and the curve is drawn through the measured recovery. A
 forecast is no surer than that measurement, and its interval is the same curve drawn through the
 ends of the measurement's. Components of exactly equal strength never come apart, however many
-samples there are. The interval covers too seldom for nearly tied ones, and for low gaps whose
-lost tail is not normal. With \code{subjects}, \code{n} counts rows, at the pilot's number of rows per
+samples there are. The interval covers too seldom for nearly tied ones, and is \code{NA} where the
+measurement's is. With \code{subjects}, \code{n} counts rows, at the pilot's number of rows per
 subject.
 }
 \section{More rows, or deeper ones?}{

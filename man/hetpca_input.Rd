@@ -10,11 +10,13 @@ containers.
 }
 \details{
 \itemize{
-\item Factors are categories: see \link{hetpca_families}.
-\item Text, dates and infinite values are errors. So is a first column of row numbers, as
-\code{\link[=write.csv]{write.csv()}} leaves.
+\item Factors, and text that repeats, are categories: see \link{hetpca_families}.
+\item Infinite values are errors, and so is text that stands for numbers, such as "1,5".
+\item Without \code{rank.}, labels and dates are \link[=hetpca_choices]{set aside}. With it, text labels, dates
+and the row numbers that \code{\link[=write.csv]{write.csv()}} leaves are errors, and other numbered labels get a
+warning.
 \item A row with no value gets \code{NA} scores, and a column with fewer than two gets \code{NA} loadings. Both
-warn. A constant column gets a zero loading, and cannot be scaled.
+warn. A constant column gets a zero loading, and a fit that scales names it.
 \item The fit warns when it is not identified: blocks of rows share no column, or there are fewer
 values than parameters.
 \item With gaps or unequal noise, it cannot resolve noise below a millionth of the data's spread.
@@ -26,6 +28,7 @@ It warns when one column's units cause that.
 \itemize{
 \item Named \code{groups}, \code{subjects}, \code{covariates}, \code{se} and \code{limit} are matched to rows and columns by
 name. A name may look like a number: only R's automatic row names are positions.
+\item A row with no label in \code{subjects} is a subject of its own, with a warning.
 \item A column that is in both \code{groups} and \code{covariates} is a factor in both. Covariates may have 100
 effects in all, and a factor has one less than its levels.
 \item An \code{se} of 0 is valid. \code{Inf} makes a gap, and so does an error of over ten times both its

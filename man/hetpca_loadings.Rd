@@ -46,9 +46,9 @@ that axis is nearly tied with another, and \code{note} says where not to trust t
 components with \code{\link[=hetpca_rotate]{hetpca_rotate()}}. A noise component's q-values are 1.
 \item \code{"wild"}: a few wild cells decide the component.
 \item \code{"few values"}: the column has few values, and the prior has shrunk its loading.
+\item \code{"lost tail"}: the intervals are \code{NA}, since they would depend on how low the lost values are.
+The errors and q-values hold if those are a normal tail. See \code{\link[=hetpca_reliability]{hetpca_reliability()}}.
 }
-
-With \code{gaps = "low"} or \code{limit}, they also cover too seldom if the lost tail is not normal.
 }
 \examples{
 fit <- hetpca(mtcars, rank. = 2, scale. = TRUE)

@@ -24,11 +24,12 @@ hetpca_rank(
   family = NULL,
   weights = NULL,
   strata = NULL,
-  depth = NULL
+  depth = NULL,
+  supplementary = NULL
 )
 }
 \arguments{
-\item{x}{A matrix, or a data frame of numbers and factors. For
+\item{x}{A matrix, or a data frame of numbers, factors and text. For
 other holders, see \link{large_data}.}
 
 \item{groups}{One label per row, such as a batch, or a column's name. Groups get their own noise
@@ -40,7 +41,8 @@ level. To remove their offsets, give them in \code{covariates} too.}
 
 \item{level}{The chance of accepting a component that is noise. At least 0.001.}
 
-\item{seed}{Sets the random signs. R's own random stream is left alone.}
+\item{seed}{Sets the random signs, which follow the rows in any order. R's own random stream is
+left alone.}
 
 \item{threads}{Number of threads. The default is the option \code{hetpca.threads}, or else 2.}
 
@@ -65,14 +67,19 @@ Their effects are left out of the components, and \link[=coef.hetpca]{coef()} gi
 \item{assay}{Which assay of a Bioconductor container to fit.}
 
 \item{family}{\code{"gaussian"}, \code{"ordinal"}, \code{"nominal"} or \code{"count"}: one for all columns, one for
-each, or named for some. Factors are ordinal if ordered, and nominal if not. See
-\link{hetpca_families}.}
+each, or named for some, perhaps with an unnamed one for the rest. Ordered factors are ordinal,
+and other factors and text nominal. See \link{hetpca_families}.}
 
 \item{weights, strata}{Survey weights and strata: one per row, or a column's name. See
 \link{hetpca_weights}.}
 
 \item{depth}{For counts: one number per row, a column's name, or 1 for equal depths. By default
 each row's is fitted from its counts. See \link{hetpca_counts}.}
+
+\item{supplementary}{Names or positions of columns that go with the rows and are not fitted.
+They colour plots, are drawn in a biplot, come back in \link[=tidy.hetpca]{augment()} and in fills,
+and are what \code{\link[=hetpca_associate]{hetpca_associate()}} relates the components to. Without \code{rank.}, labels and dates
+are added to them.}
 }
 \value{
 A list with \code{rank}; \code{major}; the \code{settings} that were chosen; \code{capped}, which says

@@ -25,7 +25,7 @@ when a verdict is borderline and the table is small.}
 A data frame with one row per \code{component}, which \link[=plot_judgements]{autoplot()} draws.
 \itemize{
 \item \code{recovery}, \code{lower}, \code{upper}: the estimate, and its 90\% interval. For noise the first two
-are 0.
+are 0. The interval is \code{NA} where it would hang on a lost tail.
 \item \code{subspace}: the recovery of the span of this component and those before it, averaged over its
 dimensions.
 \item \code{model_recovery}: \code{\link[=hetpca_predict]{hetpca_predict()}} at the fitted values, which is the best case. It is
@@ -52,10 +52,8 @@ The interval covers the middle 90\% of each. The recovery is their mean, correct
 half strays, and for the chance that two neighbours are closer in strength than they look.
 
 Rows must be independent samples, or be labelled by \code{subjects} in \code{\link[=hetpca]{hetpca()}}, which keeps each
-subject's rows together. Every refit shares the fit's model, so run \code{\link[=hetpca_check]{hetpca_check()}} too. With
-\code{gaps = "low"} or \code{limit}, they all take the lost tail to be normal. Where it is not, as for
-rating scales, the recovery is too high, and its interval and those of the loadings and forecasts
-cover too seldom.
+subject's rows together. Every refit shares the fit's model, so run \code{\link[=hetpca_check]{hetpca_check()}} too. Data
+that fall into blocks of rows with no column in common are refused.
 \code{vignette("methods")} has the details, and the limits.
 }
 \section{Loadings and scores}{
@@ -70,6 +68,16 @@ component is mixed or decided by wild cells.
 noise is the model's: all that the components leave, independent between cells. It is too high
 where columns share their errors, where the fit ignores unequal noise by column, and where
 components are almost tied.
+}
+
+\section{Lost tails}{
+
+With \code{gaps = "low"} or \code{limit}, the lost values are taken to be the tail of a normal
+distribution, and no refit can test that. So the fit is compared with one in which none lies
+below its column's least value. If that moves an axis by a quarter of its sampling error or more,
+the component has no interval, here or in its loadings and forecasts. Nor has any in a table of
+ratings, or of over 5e7 cells. A component that agrees with that fit by less than 0.8 is weak at
+best.
 }
 
 \section{Verdicts}{

@@ -9,9 +9,10 @@ the population's components and not the sample's. Only their ratios matter. A co
 the PCA of \code{\link[=cov.wt]{cov.wt()}}. A row of weight 0 gets scores, and has no say in the fit.
 }
 \details{
-Resampling keeps to the \code{strata}, and \code{subjects} are the clusters. A design from
-\code{survey::svydesign()} brings all three: \code{hetpca(~ a + b + c, design)}. Multiple imputation takes
-the weight as a further predictor.
+Resampling keeps to the \code{strata}, and \code{subjects} are the clusters, which may be numbered anew in
+each. A design from \code{survey::svydesign()} brings all three: \code{hetpca(~ a + b + c, design)}. There
+\code{~ .} leaves out the design's own columns. Multiple imputation takes the weight as a further
+predictor.
 }
 \section{Limits}{
 

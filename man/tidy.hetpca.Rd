@@ -36,7 +36,7 @@ under its names and under broom's, and their level. \code{...} then goes to that
 \item{data}{The table to add the training scores to. The default is the training data.
 Where it and the fit both have row names, rows are matched by name and come in the fit's order,
 and rows that the fit does not have are left out. A table with no row names may hold them in a
-column. Otherwise rows are matched by position.}
+column. Otherwise rows are matched by position, unless the fit's are numbered out of order.}
 
 \item{newdata}{A matrix or data frame, or a vector for one sample. If omitted, the training data.}
 

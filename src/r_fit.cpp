@@ -82,7 +82,8 @@ Rcpp::List cpp_survey(const Rcpp::List& job, const Rcpp::List& run) {
       Named("mean") = to_r_vector(summary.mean), Named("kurtosis") = to_r_vector(summary.kurtosis),
       Named("active") = active, Named("center") = to_r_vector(standardised.centre),
       Named("scale") = to_r_vector(standardised.scale), Named("unit") = standardised.unit,
-      Named("row_count") = to_r_vector(row_count), Named("blocks") = Rcpp::NumericVector(blocks.begin(), blocks.end()));
+      Named("row_count") = to_r_vector(row_count),
+      Named("blocks") = Rcpp::NumericVector(blocks.begin(), blocks.end()));
 }
 
 // [[Rcpp::export(rng = false)]]

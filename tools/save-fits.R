@@ -42,4 +42,8 @@ saved <- c(saved, list(
   with_results(hetpca(counts, 2, family = "count")),
   with_results(hetpca(cbind(counts[, 1:5], x[, 6:8]), 2, family = family))
 ))
+labelled <- data.frame(id = rep(1:30, 2), name = paste0("s", 1:60), x, site = letters[site])
+saved <- c(saved, list(
+  with_results(hetpca(labelled, 2, noise = "column", subjects = "id", supplementary = "name"))
+))
 saveRDS(saved, commandArgs(trailingOnly = TRUE)[1], compress = "xz")

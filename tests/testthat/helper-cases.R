@@ -106,3 +106,10 @@ sequenced <- function(n, d, rank = 1, dispersion = 0.1, total = 1000, effect = 0
 fit_counts <- function(x, rank, ...) hetpca(x, rank, family = "count", ...)
 
 thinned <- function(x, share) replace(x, TRUE, rbinom(length(x), x, share))
+
+# The message of a call without a rank, and the call that it ends with.
+told <- function(code) {
+  gsub("\\s+", " ", conditionMessage(rlang::catch_cnd(code, "hetpca_choices")))
+}
+
+pasted_call <- function(said) str2lang(sub(".*This fit is `(.*)`.*", "\\1", said))

@@ -42,3 +42,13 @@ test_that("a sorted sample sheet labels the right samples", {
   expect_message(added <- augment(fit, tibble::as_tibble(sheet, rownames = "id")), "column `id`")
   expect_equal(added$.fittedPC1, added$score, ignore_attr = TRUE)
 })
+
+test_that("a sheet without names is not guessed to follow a fit's reordered rows", {
+  set.seed(21)
+  order <- sample(150)
+  fit <- hetpca(iris[order, 1:4], 1)
+  sheet <- data.frame(species = iris$Species)
+  expect_refused(hetpca_associate(fit, sheet), "reordered")
+  expect_gt(hetpca_associate(fit, sheet[rownames(fit$x), , drop = FALSE])$r_squared, 0.9)
+  expect_equal(augment(fit, `rownames<-`(iris[order, ], NULL))$Species, iris$Species[order])
+})

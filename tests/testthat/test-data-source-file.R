@@ -136,3 +136,16 @@ test_that("a scheduler's jobs give the identical result", {
   expect_identical(quietly(run()), here)
   expect_lt(file$read - read, 4000)
 })
+
+test_that("a changed file of ratings or of errors is noticed", {
+  set.seed(21)
+  ratings <- as_file(items(60, 6, c(-1, 1))$x)
+  fit <- hetpca(ratings, 1, family = "ordinal")
+  ratings$cells <- ratings$cells[60:1, ]
+  expect_refused(predict(fit, se.fit = TRUE), "changed")
+  errors <- as_file(matrix(runif(4000), 200))
+  fit <- unheld(hetpca(as_file(planted(200, 20, 5)$x), 1, se = errors))
+  errors$cells <- 2 * errors$cells
+  expect_refused(unheld(predict(fit, se.fit = TRUE)), "file of `se` has changed")
+  expect_refused(unheld(hetpca_reliability(fit)), "file of `se` has changed")
+})

@@ -113,3 +113,21 @@ test_that("bad weights are named", {
   expect_refused(with_first(0, 0), "0 for every row")
   expect_refused(hetpca(x, 1, weights = 1:3), "90 rows")
 })
+
+test_that("clusters that are numbered anew in each stratum stay apart", {
+  fit <- hetpca(survey(), 1, strata = rep(1:5, each = 18), subjects = rep(1:3, 30))
+  expect_equal(nlevels(fit$subjects), 15)
+  expect_equal(update(fit, rank. = 2)$subjects, fit$subjects)
+})
+
+test_that("a design's own columns are not fitted, and weights once removed stay so", {
+  skip_if_not_installed("survey")
+  people <- data.frame(survey(0)[, 1:4], school = rep(1:30, 3), pw = rep(1:3, 30))
+  design <- survey::svydesign(~school, weights = ~pw, data = people)
+  fit <- hetpca(~., design, rank. = 1, subset = v1 > min(v1))
+  expect_equal(rownames(fit$rotation), names(people)[1:4])
+  plain <- update(update(fit, weights = NULL), rank. = 2)
+  expect_null(plain$weights)
+  expect_equal(plain$subjects, fit$subjects)
+  expect_equal(eval(plain$call)$x, plain$x)
+})

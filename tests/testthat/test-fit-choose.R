@@ -79,3 +79,9 @@ test_that("theta estimates the true amplitude, with gaps too", {
     expect_equal(mean(found), 4, tolerance = 0.1)
   }
 })
+
+test_that("theta is no larger for noise under a fit that iterates", {
+  set.seed(6)
+  noise <- replicate(8, hetpca(matrix(rnorm(2e4), 100), 1, noise = "column")$theta)
+  expect_lt(mean(noise), 0.7)
+})

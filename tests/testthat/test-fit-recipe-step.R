@@ -92,3 +92,15 @@ test_that("each cell's error may come from columns of the data", {
   baked <- recipes::bake(steps, data)[c("PC1", "PC2")]
   expect_equal(as.matrix(baked), hetpca(survey(), 2, se = errors)$x, ignore_attr = TRUE)
 })
+
+test_that("a factor that is constant in a fold is left out, and weights are shown", {
+  skip_if_not_installed("recipes")
+  withr::local_timezone("UTC")
+  fold <- transform(iris[1:50, ], w = recipes::importance_weights(1 + 1:50 %% 3))
+  steps <- step_hetpca(recipes::recipe(~., fold), recipes::all_predictors(), num_comp = 9)
+  trained <- quietly(recipes::prep(steps))
+  expected <- hetpca(iris[1:50, 1:4], 3, scale. = TRUE, weights = 1 + 1:50 %% 3)
+  expect_near(recipes::bake(trained, fold)$PC1, expected$x[, 1], 1e-6)
+  said <- c(capture_messages(printed <- capture.output(print(trained))), printed)
+  expect_match(paste(said, collapse = " "), "weighted")
+})

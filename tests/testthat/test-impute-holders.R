@@ -48,3 +48,19 @@ test_that("an empty factor that stands for a column of numbers is filled with nu
     hetpca_impute(fit, transform(x[1:3, ], v2 = NA_real_))
   )
 })
+
+test_that("a table without gaps comes back as a copy", {
+  skip_if_not_installed("data.table")
+  mine <- data.table::as.data.table(iris[1:4])
+  data.table::set(hetpca_impute(hetpca(iris[1:4], 1), mine), 1L, 1L, 99)
+  expect_equal(mine[[1]][1], 5.1)
+})
+
+test_that("an empty column of numbered ratings is filled with numbers", {
+  set.seed(21)
+  x <- data.frame(apply(items(100, 5, c(-1, 1))$x, 2, as.integer))
+  fit <- hetpca(x, 1, family = "ordinal")
+  for (empty in list(NA, factor(NA), NA_character_)) {
+    expect_type(hetpca_impute(fit, replace(x[1:3, ], 1, list(empty)))[[1]], "integer")
+  }
+})

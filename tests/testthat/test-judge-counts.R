@@ -52,3 +52,9 @@ test_that("depth helps where counting is the noise, and not where the rows diffe
   expect_refused(hetpca_forecast(fit, depth = 1e-6, replicates = 2), "less than one count")
   expect_refused(hetpca_forecast(hetpca(survey(), 1), depth = 2), "only for a fit of counts")
 })
+
+test_that("many rows of few unrelated counts give no component", {
+  set.seed(21)
+  draw <- function() matrix(rpois(6e4, rlnorm(5000, 0, 0.7) %o% rlnorm(12, 1)), 5000)
+  expect_lte(sum(replicate(10, quietly(hetpca_rank(draw(), family = "count"))$rank > 0)), 2)
+})

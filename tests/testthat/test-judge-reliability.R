@@ -150,3 +150,11 @@ test_that("only a fit with low gaps says that its reliability rests on a normal 
   expect_match(shown(gaps = "low"), "normal tail")
   expect_no_match(shown(), "normal tail")
 })
+
+test_that("blocks that share no column are not judged, unless one is nearly all", {
+  set.seed(21)
+  x <- planted(120, 60, 6)$x
+  split_at <- function(column) replace(x, (row(x) <= 100) != (col(x) <= column), NA)
+  expect_refused(hetpca_reliability(quietly(hetpca(split_at(30), 1))), "2 blocks")
+  expect_gt(hetpca_reliability(quietly(hetpca(split_at(58), 1)), 5)$recovery, 0.8)
+})

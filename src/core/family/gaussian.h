@@ -31,7 +31,6 @@ struct Scaling {
 Standardised standardise(const ColumnSummary& summary, const Scaling& scaling,
                          const CellSetting& setting);
 
-
 std::unique_ptr<CellModel> known_errors(const FamilyInput& input);
 std::unique_ptr<CellModel> wild_cells(const FamilyInput& input);
 std::unique_ptr<CellModel> below_limits(const FamilyInput& input);

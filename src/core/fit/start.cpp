@@ -139,7 +139,8 @@ Em start_em(Problem& problem, Index rank, int iterations, Matrix* first_scores) 
   const Index roomy = std::min(rank + kSpareComponents, problem.largest_rank());
   const bool needs_room = problem.seen.pattern().has_planned_gaps() ||
                           (problem.traits.latent_values && problem.cells.shorter() == kRows);
-  if (rank == 0 || roomy <= rank || !needs_room) return from(plain_start(problem, rank, iterations));
+  if (rank == 0 || roomy <= rank || !needs_room)
+    return from(plain_start(problem, rank, iterations));
   Em spare = settled_em(problem, plain_start(problem, roomy, iterations), iterations);
   climb(spare, kSpareStopping);
   return from(leading_part(problem, spare.estimate(), rank));
