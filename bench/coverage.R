@@ -28,8 +28,9 @@ cover_loadings <- function(data, kind, draws = 30) {
     table <- hetpca_loadings(fit, seed = new_seed())
     held <- inside(table, signed(population$axes, fit$rotation))
     c(
-      coverage = mean(held), tapply(held, paste0("PC", table$component), mean),
-      unflagged = mean(held & table$note == ""), flagged = mean(table$note != "")
+      coverage = mean(held, na.rm = TRUE), tapply(held, paste0("PC", table$component), mean),
+      unflagged = mean(held & table$note == ""), flagged = mean(table$note != ""),
+      withheld = mean(is.na(held))
     )
   })
   found$unflagged <- found$unflagged / (1 - found$flagged)
@@ -40,6 +41,27 @@ part("loadings", 21, c(
   lapply(setdiff(names(cell_kinds), "gaps"), cover_loadings, data = "bfi", draws = 20),
   lapply(names(cell_kinds), cover_loadings, data = "planted", draws = 20)
 ))
+
+# Where the lost values are a normal tail, and where they are not.
+cover_tails <- function(data, kind, draws = 20) {
+  population <- populations[[data]]
+  if (is.null(population)) population <- as_population(population_sources[[data]]())
+  found <- do.call(rbind, replicate(sized(draws), simplify = FALSE, {
+    fit <- fit_kind(kind, some_rows(population$x, 300), 3)
+    table <- hetpca_loadings(fit, replicates = 50, seed = new_seed())
+    held <- inside(table, signed(population$axes, fit$rotation))
+    judged <- hetpca_reliability(fit, 50, new_seed())
+    cbind(
+      loadings = tapply(held, table$component, mean),
+      reliability = inside(judged, true_recovery(fit, population$axes))
+    )
+  }))
+  data.frame(data, kind, t(colMeans(found, na.rm = TRUE)), withheld = mean(is.na(found[, 2])))
+}
+part("tails", 27, .mapply(cover_tails, expand.grid(
+  data = c("planted", "bfi", "Satellite", "Sonar", "Vehicle"), kind = c("low", "limit"),
+  stringsAsFactors = FALSE
+), NULL))
 
 # One component in 100 rows, with loadings of 0.4 to 0.8 in a tenth of 500 columns.
 discoveries <- function(kind) {
@@ -187,12 +209,14 @@ cover_forecast <- function(data, kind, draws = 30) {
     forecast <- hetpca_forecast(fit_rows(150), recovery = truth, replicates = 50, seed = new_seed())
     own <- as.data.frame(forecast)[c(1, 5, 9), ]
     c(
-      coverage = mean(inside(own, 600) %in% TRUE), no_forecast = mean(is.na(own$n)),
-      unbounded = mean(own$upper %in% Inf)
+      coverage = mean((inside(own, 600) %in% TRUE)[!is.na(own$pilot_lower)]),
+      no_forecast = mean(is.na(own$n)), unbounded = mean(own$upper %in% Inf),
+      withheld = mean(is.na(own$pilot_lower))
     )
   }))
 }
 part("forecast", 29, c(
   lapply(c("bfi", "spi", "msq", "Satellite"), cover_forecast, "complete"),
-  lapply(c("gaps", "noisy_rows", "low", "wild", "se"), cover_forecast, data = "bfi", draws = 20)
+  lapply(c("gaps", "noisy_rows", "wild", "se"), cover_forecast, data = "bfi", draws = 20)
 ))
+part("low_forecast", 30, lapply(c("bfi", "planted"), cover_forecast, "low", 20))

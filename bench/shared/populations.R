@@ -74,7 +74,8 @@ calibration <- function(judged, more = NULL) {
     high_but_wrong = mean(judged$truth[judged$recovery >= 0.8] < 0.5),
     reliable_but_wrong = mean(judged$truth[judged$verdict == "reliable"] < 0.5),
     reliable_when_right = mean(judged$verdict[judged$truth > 0.95] == "reliable"),
-    coverage = mean(judged$lower <= judged$truth & judged$truth <= judged$upper),
+    coverage = mean(judged$lower <= judged$truth & judged$truth <= judged$upper, na.rm = TRUE),
+    withheld = mean(is.na(judged$lower)),
     formula_error = mean(abs(by_cell[2, ]))
   )
 }
