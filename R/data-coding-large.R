@@ -1,8 +1,10 @@
 # Categories in a table that is not worth holding as a matrix. Its levels are numbers.
 
-# A table in memory, or else a source.
-table_to_code <- function(x, arg) {
-  if (storage_of(x) == "memory") x else working_form(as_source(x, arg, default_threads()))
+# A table in memory, or else a source. Logarithms and shares need a matrix.
+table_to_code <- function(x, arg, needs_matrix) {
+  whole <- if (needs_matrix) whole_request("This family", "Fit logarithms, or the counts.")
+  check_whole(x, whole)
+  if (storage_of(x) == "memory") x else working_form(as_source(x, arg, default_threads()), whole)
 }
 
 # For each column that is `wanted`, its different values in the rows that `count`.

@@ -2,9 +2,11 @@
 # level's number, and a nominal one a column of 0 and 1 for each level. It holds each variable's
 # `names`, `family` and `levels`, and each column's `owner` among them. Tables of numbers have none.
 
-families <- c("gaussian", "ordinal", "nominal", "count")
+families <- c("gaussian", "ordinal", "nominal", "count", "lognormal")
 
 is_category <- function(family) family %in% c("ordinal", "nominal")
+
+is_recoded <- function(family) is_category(family) | family %in% "lognormal"
 
 # Only the rows that `count` give levels.
 new_coding <- function(x, family, count = TRUE) {
@@ -12,17 +14,21 @@ new_coding <- function(x, family, count = TRUE) {
   names <- variable_names(x)
   asked <- asked_families(family, names, sum(column_widths(x)))
   has_factors <- if (is.data.frame(x)) any(vapply(x, is_text, NA)) else is.character(x)
-  if (!has_factors && !any(is_category(asked))) {
+  if (!has_factors && !any(is_recoded(asked))) {
     return(if ("count" %in% asked) as_coding(names, replace(asked, is.na(asked), "gaussian")))
   }
-  x <- table_to_code(x, "x")
+  x <- table_to_code(x, "x", "lognormal" %in% asked)
   is_large <- inherits(x, "hetpca_source")
   variables <- if (is_large) column_values(x, is_category(asked), count) else variables_of(x)
   if (is_large) count <- TRUE
   family <- ifelse(is.na(asked), default_families(variables, nrow(x)), asked)
   levels <- Map(
     function(values, family, j) {
-      if (is_category(family)) levels_of(values[count], family, j, names)
+      switch(family,
+        lognormal = least_positive(values[count]),
+        ordinal = ,
+        nominal = levels_of(values[count], family, j, names)
+      )
     },
     variables, family, seq_along(family)
   )
@@ -40,8 +46,8 @@ default_families <- function(variables, rows) {
   if (is_unsplit) "gaussian" else vapply(variables, default_family, "")
 }
 
-# Counts are the core's columns as they are, so a table keeps its coding only for categories.
-if_categories <- function(coding) if (any(is_category(coding$family))) coding
+# Counts are the core's columns as they are, so a table keeps its coding only for the others.
+if_recoded <- function(coding) if (any(is_recoded(coding$family), coding$are_shares)) coding
 
 as_coding <- function(names, family, levels = vector("list", length(family))) {
   width <- replace(lengths(levels), family != "nominal", 1L)
@@ -104,7 +110,7 @@ encode <- function(x, coding, arg = "x", source = seq_along(coding$family)) {
   if (is.null(coding)) {
     return(x)
   }
-  x <- table_to_code(x, arg)
+  x <- table_to_code(x, arg, has_logs(coding) || isTRUE(coding$are_shares))
   if (inherits(x, "hetpca_source")) {
     return(encode_source(x, coding, source))
   }
@@ -138,6 +144,8 @@ encode <- function(x, coding, arg = "x", source = seq_along(coding$family)) {
     cells <- c(cells, outer(rows, nrow(x) * (places[[j]] - 1), "+"))
     unseen <- c(unseen, name_values(unique(variables[[j]][rows]), j, coding))
   }
+  if (has_logs(coding)) out <- with_logs(out, coding, arg)
+  if (isTRUE(coding$are_shares)) out <- as_counts(out)
   structure(out, unseen = if (length(unseen) > 0) list(values = unseen, cells = cells))
 }
 

@@ -1,27 +1,81 @@
-# Bioconductor's containers hold their samples in columns, beside a table that describes them.
+# Bioconductor's containers, and Seurat's, hold their samples in columns, beside a table that
+# describes them.
 
-is_container <- function(x) {
-  if (isS4(x)) load_classes(x)
-  isS4(x) && (methods::is(x, "SummarizedExperiment") || is_expression_set(x) || is_otu_table(x))
+# For each class: the `names` of its assays, how to `get` and to `set` one, and its sample `sheet`.
+# Those that `count` are made for counts.
+containers <- list(
+  SummarizedExperiment = list(
+    names = function(x) {
+      SummarizedExperiment::assayNames(x) %||%
+        character(length(SummarizedExperiment::assays(x, withDimnames = FALSE)))
+    },
+    get = function(x, assay) SummarizedExperiment::assay(x, assay),
+    set = function(x, assay, value) SummarizedExperiment::`assay<-`(x, assay, value = value),
+    sheet = function(x) from_bioconductor_frame(SummarizedExperiment::colData(x))
+  ),
+  ExpressionSet = list(
+    names = function(x) Biobase::assayDataElementNames(x),
+    get = function(x, assay) Biobase::assayDataElement(x, assay),
+    set = function(x, assay, value) Biobase::assayDataElementReplace(snapshot(x), assay, value),
+    sheet = function(x) Biobase::pData(x)
+  ),
+  # phyloseq's table says for itself which side its taxa are on.
+  otu_table = list(
+    names = function(x) "otu",
+    get = function(x, assay) if (x@taxa_are_rows) x@.Data else t(x@.Data),
+    set = function(x, assay, value) {
+      x@.Data <- if (x@taxa_are_rows) value else t(value)
+      x
+    },
+    sheet = function(x) data.frame(row.names = colnames(assay_of(x)))
+  ),
+  DGEList = list(
+    names = function(x) "counts", get = function(x, assay) x$counts,
+    set = function(x, assay, value) `$<-`(x, "counts", value), sheet = function(x) x$samples,
+    count = TRUE
+  ),
+  # The layers of its default assay. Their argument has changed its name, but not its place.
+  Seurat = list(
+    names = function(x) c("counts", "data"),
+    get = function(x, assay) SeuratObject::GetAssayData(x[[SeuratObject::DefaultAssay(x)]], assay),
+    set = function(x, assay, value) {
+      name <- SeuratObject::DefaultAssay(x)
+      x[[name]] <- SeuratObject::SetAssayData(x[[name]], assay, value)
+      x
+    },
+    sheet = function(x) x[[]], count = TRUE
+  )
+)
+
+# Its entry in `containers`, or NULL.
+container_of <- function(x) {
+  if (!isS4(x)) {
+    return(NULL)
+  }
+  load_classes(x)
+  class <- Find(function(class) methods::is(x, class), names(containers))
+  if (!is.null(class)) containers[[class]]
 }
+
+is_container <- function(x) !is.null(container_of(x))
 
 is_expression_set <- function(x) isS4(x) && methods::is(x, "ExpressionSet")
 
-# phyloseq's table says for itself which side its taxa are on.
-is_otu_table <- function(x) inherits(x, "otu_table")
+holds_only_counts <- function(x, assay) {
+  isTRUE(container_of(x)$count) && (is.null(assay) || identical(assay, "counts"))
+}
 
 # The name of the assay to use, or its number if it has none. NULL for any other table.
 choose_assay <- function(x, assay, arg, are_counts = FALSE) {
   if (!is_container(x)) {
     if (!is.null(assay)) {
-      fail("`assay` is only for a SummarizedExperiment or an ExpressionSet.", "Leave it out.")
+      fail("`assay` is only for a container, such as a SummarizedExperiment.", "Leave it out.")
     }
     return(NULL)
   }
-  names <- assay_names(x)
+  names <- container_of(x)$names(x)
   if (length(names) == 0) fail(sprintf("`%s` has no assay.", arg))
-  usual <- if (is_expression_set(x)) "exprs" else if (are_counts) "counts" else "logcounts"
-  assay <- plain_values(assay) %||% if (length(names) == 1) 1 else if (usual %in% names) usual
+  assay <- plain_values(assay) %||% usual_assay(names, are_counts || holds_only_counts(x, NULL), arg)
   at <- match(assay, if (is.numeric(assay)) seq_along(names) else names)
   if (length(at) != 1 || is.na(at)) {
     fail(
@@ -32,37 +86,20 @@ choose_assay <- function(x, assay, arg, are_counts = FALSE) {
   if (nzchar(names[at])) names[at] else at
 }
 
-assay_names <- function(x) {
-  if (is_otu_table(x)) {
-    return("otu")
+usual_assay <- function(names, are_counts, arg) {
+  if (are_counts && all(grepl("^(r?log|vst)", names, ignore.case = TRUE))) {
+    fail(
+      sprintf("`%s` holds only logarithms, in %s, and no counts.", arg, enumerate(quoted(names))),
+      "Leave out `family` to fit those, or add the counts as they were read."
+    )
   }
-  if (is_expression_set(x)) {
-    return(Biobase::assayDataElementNames(x))
-  }
-  SummarizedExperiment::assayNames(x) %||%
-    character(length(SummarizedExperiment::assays(x, withDimnames = FALSE)))
+  usual <- intersect(c("exprs", if (are_counts) "counts" else "logcounts"), names)
+  if (length(names) == 1) 1 else if (length(usual) > 0) usual[1]
 }
 
-assay_of <- function(x, assay) {
-  if (is_otu_table(x)) {
-    if (x@taxa_are_rows) x@.Data else t(x@.Data)
-  } else if (is_expression_set(x)) {
-    Biobase::assayDataElement(x, assay)
-  } else {
-    SummarizedExperiment::assay(x, assay)
-  }
-}
+assay_of <- function(x, assay) container_of(x)$get(x, assay)
 
-with_assay <- function(x, assay, value) {
-  if (is_otu_table(x)) {
-    x@.Data <- if (x@taxa_are_rows) value else t(value)
-    x
-  } else if (is_expression_set(x)) {
-    Biobase::assayDataElementReplace(snapshot(x), assay, value)
-  } else {
-    SummarizedExperiment::`assay<-`(x, assay, value = value)
-  }
-}
+with_assay <- function(x, assay, value) container_of(x)$set(x, assay, value)
 
 # A matrix too large to copy is turned block by block.
 transposed <- function(x) {
@@ -79,18 +116,7 @@ cell_table <- function(x, assay, named = NULL) {
 }
 
 # The table whose columns an annotation may name.
-annotation_source <- function(x) {
-  if (!is_container(x)) {
-    return(x)
-  }
-  if (is_otu_table(x)) {
-    data.frame(row.names = colnames(assay_of(x)))
-  } else if (is_expression_set(x)) {
-    Biobase::pData(x)
-  } else {
-    from_bioconductor_frame(SummarizedExperiment::colData(x))
-  }
-}
+annotation_source <- function(x) if (is_container(x)) container_of(x)$sheet(x) else x
 
 # Errors and limits for single cells have the container's shape, and may be one of its assays.
 transposed_annotations <- function(given, x, arg) {

@@ -92,6 +92,7 @@ finish_rows <- function(rows, fit, threads) {
     fail("The fit has `gaps = \"low\"`, which cannot be combined with `limit`.")
   }
   rows <- with_cell_annotations(with_weightless_labels(rows, design), "newdata")
+  rows <- with_zero_limits(rows, fit$spec)
   columns <- fit$model$columns
   counts <- if (nrow(rows$x) > 0) row_counts(rows$x, columns, threads)
   rows["depth"] <- list(as_depth(rows[["depth"]], rows$x, fit$spec))

@@ -32,6 +32,9 @@ looks_like_counts <- function(problem) {
   least_ratio <- least_count_variance * exp(-sqrt(2 / columns$count))
   is_steady <- mean(columns$spread^2 < least_ratio * columns$mean) > most_steady_share
   has_ceiling <- mean(columns$high >= near_ceiling * max(columns$high)) >= ceiling_share
+  is_at_ceiling <- mean(columns$high == max(columns$high)) >= ceiling_share / 3
+  # Species that each peak somewhere along a gradient have like tops, but are mostly absent.
+  if (has_ceiling && !is_at_ceiling) has_ceiling <- zero_share(problem) < least_zero_share_of_counts
   if (any(is_steady, has_ceiling, max(columns$high) <= most_rating_levels)) {
     return(FALSE)
   }
@@ -40,11 +43,18 @@ looks_like_counts <- function(problem) {
   found <- as.data.frame(found)
   has_small <- mean(found$zeros + found$ones > 0) >= least_small_share &&
     mean(found$ones > 0) >= least_one_share
+  # Intensities that were not detected are 0, and the others are far from it.
+  skips_from_zero <- mean(found$zeros > 0) >= least_one_share && sum(found$ones) == 0
   all(
-    found$fractions == 0, has_small || are_large_counts(columns),
+    found$fractions == 0, has_small || are_large_counts(columns) && !skips_from_zero,
     mean(found$even > rounded_odds * (found$odd + 3)) <= most_rounded_share,
     isTRUE(stats::median(found$variance, na.rm = TRUE) >= min(least_ratio))
   )
+}
+
+zero_share <- function(problem) {
+  some <- sampled_columns(problem)
+  sum(inspect_columns(cpp_isolation, problem, some, value = 0)$count) / sum(problem$columns$count[some])
 }
 
 are_large_counts <- function(columns) {

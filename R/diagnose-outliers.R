@@ -122,11 +122,11 @@ wild_cells <- function(fit, rows, found) {
   found <- found[order(-abs(found[, 4]), found[, 1], found[, 2]), , drop = FALSE]
   row <- which(rows$used)[found[, 1] + 1]
   column <- fit$model$columns$active[found[, 2] + 1]
+  shown <- function(values) in_own_units(values, row, column, fit, attr(rows$x, "unit"))
   cells <- list(
     row = unname(row), column = column, row_name = rownames(rows$x)[row],
-    column_name = colnames(rows$x)[column], value = rows$x[cbind(row, column)],
-    expected = found[, 3],
-    z = found[, 4]
+    column_name = colnames(rows$x)[column], value = shown(rows$x[cbind(row, column)]),
+    expected = shown(found[, 3]), z = found[, 4]
   )
   list2DF(Filter(Negate(is.null), cells))
 }

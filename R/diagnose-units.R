@@ -53,11 +53,15 @@ most_noise_ratio <- 20
 # Parts of one whole do, and so do counts, however they were transformed.
 shares_a_unit <- function(problem) {
   columns <- lapply(problem$columns[c("low", "high", "spread")], `[`, problem$columns$active)
-  sums <- exact_sums(problem)[problem$columns$active, , drop = FALSE]
   may_be_counts <- length(columns$low) > few_columns && mean(columns$low == 0) >= agreeing_share &&
     stats::median(columns$high) != 1 &&
     max(columns$spread) < most_noise_ratio * stats::median(columns$spread)
-  (ncol(sums) == 1 && is_constant(sums[, 1])) || (may_be_counts && holds_counts(problem))
+  add_up_to_a_whole(problem) || (may_be_counts && holds_counts(problem))
+}
+
+add_up_to_a_whole <- function(problem) {
+  sums <- exact_sums(problem)[problem$columns$active, , drop = FALSE]
+  ncol(sums) == 1 && is_constant(sums[, 1])
 }
 
 # Intensities are never negative, and their largest values lie decades above their typical ones:

@@ -1,23 +1,4 @@
-# The rules for `family`. Each gives the `state` under its choice, or as it was.
-
-choose_counts <- function(state, open) {
-  problem <- state$problem
-  spec <- problem$spec
-  is_allowed <- allows_latent(problem, open) && isFALSE(spec$scale) && !spec$robust &&
-    !spec$noise$columns
-  totals <- if (is_allowed) uneven_totals(problem)
-  if (is.null(totals)) {
-    return(state)
-  }
-  coding <- as_coding(colnames(problem$data$x), rep("count", ncol(problem$data$x)))
-  state$problem <- with_settings(problem, coded_spec(spec, coding, list(), open))
-  ends <- format_number(round(range(totals[totals > 0])))
-  state$choices$family <- new_choice("count", sprintf(
-    "The values are taken as counts of uneven depth: the rows add up to between %s and %s.",
-    ends[1], ends[2]
-  ))
-  state
-}
+# The rule for ratings, which gives the `state` under its choice, or as it was.
 
 # A few whole numbers are taken as ordinal where that changes the answer. Cut at different places,
 # items of one trait correlate by their difficulty too, which makes components.

@@ -12,21 +12,26 @@ early_rules <- function() list(robust = choose_robust, scale. = choose_scale, ga
 # `open` names the arguments that the call left out, and `test` runs the rank test on a problem.
 # Gives the `problem` under the `choices`, the test's result as `found`, the `rank` and its `fit`.
 choose_settings <- function(problem, open, test) {
-  if ("robust" %in% open || problem$spec$robust) refuse_unknown_meaning(problem)
   state <- list(problem = problem, choices = as.list(problem$choices))
-  if ("family" %in% open) state <- choose_counts(state, open)
+  checks_values <- "robust" %in% open || problem$spec$robust
+  if (checks_values) refuse_unknown_layout(problem)
+  if ("family" %in% open) state <- with_abundance_choice(state, open)
+  # Among abundances that span decades, a zero is a value too low to be seen.
+  if (checks_values && identical(state$problem$coding, problem$coding)) refuse_code(problem)
   # No other setting has a meaning for counts.
   if (!is_all_counts(state$problem$spec)) state <- with_early_choices(state, open)
   state <- with_rank(state, test, open)
   if ("family" %in% open) state <- choose_ordinal(state, test, open)
   if ("noise" %in% open) state <- weigh_instead_of_scaling(state)
-  # A few wild cells matter only if they decide a leading component of the fit itself.
-  wild <- if ("robust" %in% open) find_wild_cells(state$fit$fit, state$problem, "wild_share")
-  if (any(wild$components <= leading_components)) {
-    choice <- new_choice(TRUE, paste(wild$detail, "Such cells get less weight."))
-    state <- with_rank(with_choice(state, "robust", choice), test, open)
-  }
+  choice <- if ("robust" %in% open) choose_robust_by_fit(state)
+  if (!is.null(choice)) state <- with_rank(with_choice(state, "robust", choice), test, open)
   if ("noise" %in% open) with_noise_choices(state) else state
+}
+
+with_abundance_choice <- function(state, open) {
+  cause <- describe_genes_in_rows(state$problem)
+  if (!is.null(cause)) fail(cause[1], cause[-1])
+  choose_for_shares(choose_counts(state, open), open)
 }
 
 with_early_choices <- function(state, open) {
@@ -79,11 +84,14 @@ pilot_fit <- function(problem) {
 
 as_they_are <- "If the values are right as they are, say `robust = FALSE`, or give `rank.`."
 
-refuse_unknown_meaning <- function(problem) {
+refuse_unknown_layout <- function(problem) {
   cause <- describe_square(problem$data$x) %||% describe_totals(problem)
-  code <- if (is.null(cause)) find_code(problem)
-  if (isTRUE(code$found)) cause <- c(code$detail, code$advice)
   if (!is.null(cause)) fail(cause[1], cause[-1], as_they_are)
+}
+
+refuse_code <- function(problem) {
+  code <- find_code(problem)
+  if (code$found) fail(code$detail, code$advice, as_they_are)
 }
 
 # Gaps that say something take time for every cell, which in a long table may be days.
@@ -107,6 +115,17 @@ choose_robust <- function(problem, pilot) {
       "Wild cells hold %s of the variance, so they get less weight.",
       format_percent(round(burden, 2))
     ))
+  }
+}
+
+# A few wild cells matter only if they decide a leading component of the fit itself.
+choose_robust_by_fit <- function(state) {
+  if (is_all_counts(state$problem$spec)) {
+    return(choose_robust_counts(state))
+  }
+  wild <- find_wild_cells(state$fit$fit, state$problem, "wild_share")
+  if (any(wild$components <= leading_components)) {
+    new_choice(TRUE, paste(wild$detail, "Such cells get less weight."))
   }
 }
 

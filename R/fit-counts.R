@@ -26,6 +26,7 @@ with_counts <- function(fit, problem) {
   fit$depth <- rlang::set_names(given %||% by_row(exp(cells$log_depth + shift)), rownames(fit$x))
   fit$dispersion <- by_column(cells$dispersion)
   fit$model$cells$log_depth <- NULL
+  fit$details$row_unit <- attr(problem$data$x, "unit")
   is_equal <- !is.null(given) && isTRUE(all(given == given[1]))
   fit$model$depth <- if (is.null(given)) "fitted" else if (is_equal) given[1] else "given"
   fit$model$usual_offset <- log(mean(fit$depth, na.rm = TRUE))
@@ -64,16 +65,48 @@ matching_offsets <- function(fit, rows, predicted) {
 # Refits agree on the columns that the data settle, and shrink the others alike. So with r the share
 # that is settled in each column, they show mean(r^2) / mean(r), and the recovery is mean(r).
 evenness_of_counts <- function(fit) {
+  settled <- settled_shares(fit)
+  unname(colMeans(settled)^2 / colMeans(settled^2))
+}
+
+# By fitted column and axis, the share of a loading that the data settle. The prior shrinks the rest.
+settled_shares <- function(fit) {
   model <- fit$model
   if (!is_all_counts(fit$spec) || fit$rank == 0) {
-    return(rep(1, fit$rank))
+    return(matrix(1, length(active_columns(fit)), fit$rank))
   }
   loadings <- model$mean[, seq_len(fit$rank), drop = FALSE]
   turn <- crossprod(loadings, fit$rotation[active_columns(fit), , drop = FALSE])
   unknown <- model$covariance %*% crossprod(model$covariance_basis, turn)^2
   prior <- colMeans((loadings %*% turn)^2 + unknown)
-  settled <- pmax(1 - t(t(unknown) / prior), 1e-12)
-  unname(colMeans(settled)^2 / colMeans(settled^2))
+  pmax(1 - t(t(unknown) / prior), 1e-12)
+}
+
+# Columns within this many standard errors of the typical loading say what it is.
+typical_errors <- 1.5
+typical_steps <- 20
+
+# The loadings of columns that do not change. A fitted depth makes the loadings add up to 0, so where
+# many counts rise, all others seem to fall. The typical loading is the densest one.
+unchanged_loadings <- function(fit, se) {
+  out <- 0 * se
+  if (!identical(fit$model[["depth"]], "fitted")) {
+    return(out)
+  }
+  active <- active_columns(fit)
+  counts <- intersect(active, count_columns(fit$spec))
+  settled <- settled_shares(fit)[match(counts, active), , drop = FALSE]
+  for (k in seq_len(fit$rank)) {
+    loading <- fit$rotation[counts, k] / settled[, k]
+    error <- pmax(se[counts, k] / settled[, k], 1e-12)
+    typical <- stats::median(loading)
+    for (step in seq_len(typical_steps)) {
+      weight <- (abs(loading - typical) < typical_errors * error) / (error^2 + stats::median(error)^2)
+      if (any(weight > 0)) typical <- stats::weighted.mean(loading, weight)
+    }
+    out[counts, k] <- typical * settled[, k]
+  }
+  out
 }
 
 describe_counts <- function(fit) {

@@ -54,7 +54,8 @@ hetpca_denoise <- function(fit, newdata, groups = NULL, se = NULL, limit = NULL,
   values <- linear_part(fit, shrunken_scores(fit, rows, pull, threads), rows)
   values <- on_data_scale(fit, values, col(values), matching_offsets(fit, rows, values))
   newdata <- newdata %||% training_data(fit)
-  replace_cells(newdata, at, values[at], rows$source, fit)
+  values <- in_own_units(values[at], at[, 1], at[, 2], fit, attr(rows$x, "unit"))
+  replace_cells(newdata, at, values, rows$source, fit)
 }
 
 # A row pulls the axes in proportion to its weight, and the theory counts effective rows.

@@ -2,8 +2,15 @@
 
 # `open` names the arguments that the call left out.
 coded_spec <- function(spec, coding, given, open) {
-  spec$family <- if (!is.null(coding)) column_families(coding)
-  if (is.null(coding)) {
+  family <- sub("lognormal", "gaussian", column_families(coding))
+  spec$family <- if (any(family != "gaussian")) family
+  if (has_logs(coding) && any(lengths(given[c("se", "limit")]) > 0)) {
+    fail(
+      "`se` and `limit` cannot be used with the lognormal family.",
+      "Fit `log(x)`, with `se / x` and `log(limit)`."
+    )
+  }
+  if (has_only_numbers(spec)) {
     return(spec)
   }
   is_latent <- has_latent_columns(spec)
@@ -16,7 +23,7 @@ coded_spec <- function(spec, coding, given, open) {
     "A `scale.` of numbers"[is.numeric(spec$scale)],
     "Noise by column"[spec$noise$columns && only_counts],
     "Noise by row or group"[spec$noise$rows != "equal" && is_latent],
-    "`scale. = TRUE`"[only_counts && isTRUE(spec$scale)], "`robust`"[only_counts && spec$robust]
+    "`scale. = TRUE`"[only_counts && isTRUE(spec$scale)]
   )
   if (length(refused) > 0) refuse_pairing(refused[1], coding)
   spec
@@ -27,7 +34,7 @@ refuse_pairing <- function(setting, coding) {
   if (length(categories) == 0) {
     fail(
       sprintf("%s cannot be used with counts, whose noise follows from their size.", setting),
-      "Leave it out. `hetpca_outliers()` lists wild counts, and a batch can go in `covariates`."
+      "Leave it out. A batch can go in `covariates`."
     )
   }
   fail(
@@ -117,8 +124,10 @@ decode_table <- function(values, coding) {
 
 describe_families <- function(fit) {
   counts <- table(factor(fit$family, families))
-  if (max(counts[c("gaussian", "count")]) < sum(counts)) {
-    kinds <- paste(counts, c("of numbers", "ordinal", "nominal", "of counts"))[counts > 0]
-    paste0("Columns: ", enumerate(kinds), ".")
+  if (counts[["lognormal"]] == sum(counts)) {
+    "The components are those of the values' logarithms."
+  } else if (max(counts[c("gaussian", "count")]) < sum(counts)) {
+    kinds <- paste(counts, c("of numbers", "ordinal", "nominal", "of counts", "lognormal"))
+    paste0("Columns: ", enumerate(kinds[counts > 0]), ".")
   }
 }

@@ -19,7 +19,7 @@ new_fit <- function(solution, problem) {
   model$design <- problem$design
   model$coding <- problem$coding
   # Errors and limits that hold for whole columns hold for new rows too.
-  per_cell <- problem$data[c("se", "limit")]
+  per_cell <- given_by_cell(problem)
   model$by_column <- Filter(function(value) NROW(value) == 1, per_cell)
   model$per_cell <- names(Filter(function(value) NROW(value) > 1, per_cell))
   model$columns <- columns[c("active", "center", "scale", "unit")]
@@ -115,9 +115,14 @@ new_fit <- function(solution, problem) {
 }
 
 with_data <- function(fit, data, problem) {
-  held <- c("covariates", "se", "limit")
-  fit[c("data", held)] <- c(list(snapshot(data)), lapply(problem$data[held], kept_annotation))
+  held <- c(problem$data["covariates"], given_by_cell(problem))
+  fit[c("data", names(held))] <- c(list(snapshot(data)), lapply(held, kept_annotation))
   fit
+}
+
+# The limits of lognormal columns are not the user's, and follow from their zeros.
+given_by_cell <- function(problem) {
+  list(se = problem$data[["se"]], limit = if (!has_logs(problem$coding)) problem$data[["limit"]])
 }
 
 # A matrix of `count` rows, with `values` at some of them.
@@ -202,7 +207,7 @@ given_annotations <- function(fit) {
 # The problem that the fit solved, to be solved again.
 training_problem <- function(fit, threads) {
   data <- c(list(x = training_source(fit, threads = threads)), given_annotations(fit))
-  data <- with_cell_annotations(data)
+  data <- with_zero_limits(with_cell_annotations(data), fit$spec)
   check_unchanged(data[c("se", "limit")], fit)
   problem <- survey_data(data, fit$spec, threads)
   c(problem, list(design = fit$model$design, coding = fit$model[["coding"]]))

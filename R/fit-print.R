@@ -83,7 +83,9 @@ describe_cells <- function(fit) {
     if ("se" %in% known) "Known errors add to that noise.",
     if ("limit" %in% known) "Gaps lie below their detection limits.",
     if (fit$spec$gaps == "low") describe_curve(curve),
-    if (fit$spec$robust) {
+    if (fit$spec$robust && is_all_counts(fit$spec)) {
+      "Wild counts lose their weight."
+    } else if (fit$spec$robust) {
       share <- format_percent(round(curve$wild_share, 3))
       sprintf("Wild cells lose their weight: about %s of the values.", share)
     },

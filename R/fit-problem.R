@@ -13,7 +13,8 @@ as_problem <- function(x, given, supplementary, spec, threads, assay, open) {
       "Use `limit` if the limits are known, and `gaps = \"low\"` to estimate a detection curve."
     )
   }
-  if (!is.null(given[["depth"]]) && is.null(spec[["family"]])) spec$family <- "count"
+  are_counts <- !is.null(given[["depth"]]) || holds_only_counts(x, assay)
+  spec$family <- spec[["family"]] %||% if (are_counts) "count"
   assay <- choose_assay(x, assay, "x", "count" %in% spec[["family"]])
   parted <- parted_table(x, given, supplementary, assay, names(spec$family), "columns" %in% open)
   given <- parted$given
@@ -21,11 +22,12 @@ as_problem <- function(x, given, supplementary, spec, threads, assay, open) {
   given["weights"] <- list(as_weights(given$weights, x))
   coding <- new_coding(x, spec$family, if (is.null(given$weights)) TRUE else given$weights > 0)
   spec <- coded_spec(spec, coding, given, open)
-  coding <- if_categories(coding)
+  coding <- if_recoded(with_share_coding(coding, x, given[["depth"]]))
   given["depth"] <- list(as_depth(given[["depth"]] %||% default_depth(spec), x, spec))
   source <- as_source(warn_unseen_values(encode(x, coding), "x"), "x", threads)
   cells <- working_form(source, are_counts = is_all_counts(spec))
-  data <- with_cell_annotations(c(list(x = cells), given))
+  spec <- with_low_zeros(spec, coding, cells, open)
+  data <- with_zero_limits(with_cell_annotations(c(list(x = cells), given)), spec)
   problem <- survey_data(data, spec, threads)
   problem$coding <- coding
   check_limits_hold(problem$data, problem$columns)
@@ -162,7 +164,13 @@ check_variation <- function(columns, spec, names) {
 }
 
 warn_left_out <- function(problem) {
-  sparse <- which(problem$columns$count < 2)
+  warn_left_out_columns(problem)
+  is_scored <- problem$data$used | weightless_rows(problem$data)
+  warn_empty_rows(is_scored, rownames(problem$data$x), "x", "NA scores")
+}
+
+warn_left_out_columns <- function(problem, among = TRUE) {
+  sparse <- which(problem$columns$count < 2 & among)
   if (length(sparse) > 0) {
     caution(sprintf(
       "%s of `x` %s fewer than two values, and %s left out, with NA loadings.",
@@ -170,8 +178,6 @@ warn_left_out <- function(problem) {
       by_count(sparse, "is", "are")
     ))
   }
-  is_scored <- problem$data$used | weightless_rows(problem$data)
-  warn_empty_rows(is_scored, rownames(problem$data$x), "x", "NA scores")
 }
 
 problem_job <- function(problem, rank, noise = problem$spec$noise, ...) {

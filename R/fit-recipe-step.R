@@ -87,7 +87,7 @@ prep.step_hetpca <- function(x, training, info = NULL, ...) { # nolint: object_n
 # Constant columns and empty rows, which a resample can have by chance, hold no component.
 most_components <- function(data, family) {
   # The fit gives the same warnings.
-  coding <- if_categories(suppressWarnings(new_coding(data, family)))
+  coding <- if_recoded(suppressWarnings(new_coding(data, family)))
   x <- as_data_matrix(encode(data, coding))
   varies <- apply(x, 2, function(values) length(unique(values[!is.na(values)])) > 1)
   rows <- sum(rowSums(!is.na(x[, varies, drop = FALSE])) > 0)

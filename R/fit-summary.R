@@ -64,13 +64,15 @@ fitted.hetpca <- function(object, ...) {
   check_dots(...)
   fit <- check_fit(object, "object")
   coding <- fit$model[["coding"]]
-  if (is.null(coding)) fitted_cells(fit) else decode_table(fitted_cells(fit), coding)
+  cells <- fitted_cells(fit)
+  if (any(is_category(coding$family))) decode_table(cells, coding) else cells
 }
 
 # In the fit's own columns.
 fitted_cells <- function(fit) {
   values <- linear_part(fit, training_scores(fit), training_rows(fit))
-  on_data_scale(fit, values, col(values), core_offsets(fit[["depth"]]))
+  values <- on_data_scale(fit, values, col(values), core_offsets(fit[["depth"]]))
+  in_own_units(values, row(values), col(values), fit, fit$details[["row_unit"]])
 }
 
 # What the scores and the covariates predict. `rows` is read only if there are covariates.
@@ -82,7 +84,10 @@ residuals.hetpca <- function(object, ...) {
   check_dots(...)
   whole <- whole_request("A residual for every cell", in_parts)
   fit <- check_fit(object, "object")
-  structure(training_source(fit, whole) - fitted_cells(fit), unseen = NULL)
+  cells <- training_source(fit, whole)
+  cells[!is.na(attr(cells, "below"))] <- -Inf
+  cells <- in_own_units(cells, row(cells), col(cells), fit, attr(cells, "unit"))
+  structure(cells - fitted_cells(fit), unseen = NULL, below = NULL, unit = NULL)
 }
 
 #' @rdname summary.hetpca

@@ -8,6 +8,9 @@ as_bounds <- function(bounds, fit, source, is_new) {
   if (is.null(bounds)) {
     return(ranges)
   }
+  if (isTRUE(fit$model[["coding"]]$are_shares)) {
+    fail("`bounds` cannot be used for shares that were turned into counts.", "No fill is negative.")
+  }
   if (is.character(bounds)) {
     check_choice(bounds, "bounds", "observed")
     return(rbind(fit$details$columns$low, fit$details$columns$high))
@@ -24,6 +27,8 @@ as_bounds <- function(bounds, fit, source, is_new) {
   if (all(is.null(at), is_new, !anyNA(source))) at <- order(source)
   ranges[, at %||% TRUE] <- given
   if (any(ranges[1, ] > ranges[2, ])) fail("`bounds` must give each lower end first.")
+  logged <- log_columns(fit$model[["coding"]])
+  ranges[, logged] <- log(pmax(ranges[, logged], 0))
   ranges
 }
 

@@ -23,7 +23,14 @@ drawn_gaps <- function(fit, rows, at, is_training, request, threads) {
     factor = core_factors(fit)
   ))
   values[modelled, ] <- t(run_repeats(cpp_draw_gaps, job, request$draws, threads, "Drawing")$values)
+  # The core's units blur a count's last digits.
+  is_count <- at[, 2] %in% count_columns(fit$spec)
+  values[is_count, ] <- round(values[is_count, ])
   if (fit$spec$gaps == "low") pmax(values, lowest_draw(fit, rows, at, threads)) else values
+}
+
+new_draws <- function(tables, assay) {
+  structure(tables, assay = assay, class = c("hetpca_draws", "list"))
 }
 
 # Nothing in the data bounds a value that is only known to be low, and a column with few others has
@@ -99,13 +106,13 @@ with.hetpca_draws <- function(data, expr, ...) {
   expr <- substitute(expr)
   env <- parent.frame()
   lapply(data, function(table) {
-    if (is_container(table)) table <- cell_table(table, new_assay(NULL, table))
-    eval(expr, as_frame(table), env)
+    sheet <- if (is_container(table)) annotation_source(table)
+    eval(expr, c(as_frame(cell_table(table, attr(data, "assay"))), sheet), env)
   })
 }
 
 #' @export
-`[.hetpca_draws` <- function(x, i) structure(unclass(x)[i], class = class(x))
+`[.hetpca_draws` <- function(x, i) new_draws(unclass(x)[i], attr(x, "assay"))
 
 #' @rdname hetpca_impute
 #' @export

@@ -96,13 +96,17 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   values[known, ] <- own$value[known]
   is_coded <- which(is_category(fit$spec[["family"]]))
   ranges[, is_coded] <- c(-Inf, Inf)
-  if (is.null(bounds)) tell_negative_fills(values * !at[, 2] %in% is_coded, at[, 2], fit, rows$x)
+  if (is.null(bounds)) {
+    is_free <- !at[, 2] %in% c(is_coded, log_columns(coding))
+    tell_negative_fills(values * is_free, at[, 2], fit, rows$x)
+  }
   values <- within_bounds(values, ranges, rows, at, identical(bounds, "observed"))
+  values <- in_own_units(values, at[, 1], at[, 2], fit, attr(rows$x, "unit"))
   newdata <- newdata %||% training_data(fit)
   tables <- lapply(seq_len(ncol(values)), function(draw) {
     fill_variables(newdata, at, values[, draw], rows$source, coding, new_assay(fit, newdata))
   })
-  if (is.null(draws)) tables[[1]] else structure(tables, class = c("hetpca_draws", "list"))
+  if (is.null(draws)) tables[[1]] else new_draws(tables, new_assay(fit, newdata))
 }
 
 # For each gap in a column that is constant within subjects: the subject's `value` if it has one,

@@ -49,7 +49,8 @@ hetpca_loadings <- function(fit, level = 0.9, replicates = 100, seed = 1,
   judged <- hetpca_reliability(fit, if (replicates < usual_replicates) replicates, seed, threads)
   note <- component_notes(fit, judged)
   reach[, is.na(judged$lower)] <- NA
-  chance <- ifelse(axes == 0, 1, 2 * stats::pt(-abs(axes) / se, dof))
+  change <- axes - unchanged_loadings(fit, se)
+  chance <- ifelse(axes == 0, 1, 2 * stats::pt(-abs(change) / se, dof))
   chance[, note == "noise"] <- 1 + 0 * axes[, note == "noise"]
   notes <- rep(note, each = nrow(axes))
   notes[notes == "" & has_few_values(fit)] <- "few values"

@@ -2,32 +2,42 @@
 # Every refit does so too, so resampling cannot show what that costs. A fit with the shortest tail
 # can.
 
-has_lost_tail <- function(fit) !is.null(fit[["limit"]]) || identical(fit$spec$gaps, "low")
+has_lost_tail <- function(problem) !is.null(problem$data[["limit"]]) || problem$spec$gaps == "low"
 
 # An interval is given only if the tail moves its axis by less than this share of the sampling
 # error. Nine in ten of the normal tables of bench/coverage.R stay below it.
 most_tail_share <- 0.25
-# Values in so few steps, as ratings are, have no normal tail.
-most_tail_steps <- 20
 
 # For each component: whether it `holds` its direction under another tail, and whether it is so
 # `firm` that its intervals stand.
 tail_verdicts <- function(fit, problem, recovery) {
-  if (!has_lost_tail(fit) || fit$rank == 0) {
+  if (!has_lost_tail(problem) || fit$rank == 0) {
     return(list(holds = rep(TRUE, fit$rank), firm = rep(TRUE, fit$rank)))
   }
   agreement <- tail_agreement(fit, problem)
   is_small <- 1 - agreement <= most_tail_share * (1 - recovery)
   list(
     holds = is.na(agreement) | agreement >= good_recovery,
-    firm = is_small %in% TRUE & !comes_in_steps(problem)
+    firm = is_small %in% TRUE & has_normal_top(problem)
   )
 }
 
-comes_in_steps <- function(problem) {
-  some <- source_columns(problem$data$x, sampled_columns(problem))
-  steps <- apply(some, 2, function(values) length(unique(values)))
-  stats::median(steps) <= min(most_tail_steps, stats::median(colSums(!is.na(some))) / 2)
+# The typical column's shape may be off the normal one by this, on a log scale, plus the second
+# figure over the root of the rows, which is what chance gives.
+most_shape_error <- c(true = 0.05, chance = 2)
+
+# A lower tail is not trusted to be normal where the upper one, which is seen, is not. Ratings, whose
+# values are mostly tied, are not.
+has_normal_top <- function(problem) {
+  some <- source_columns(problem$data$x, sampled_columns(problem))[problem$data$used, , drop = FALSE]
+  shape <- function(values) {
+    steps <- diff(stats::quantile(replace(values, is.na(values), -Inf), c(0.5, 0.75, 0.95)))
+    is_tied <- length(unique(values)) < min(sum(!is.na(values)) / 2, 20)
+    if (is_tied) Inf else log(steps[[2]] / steps[[1]])
+  }
+  some <- some[, colMeans(is.na(some)) < 0.4, drop = FALSE]
+  errors <- abs(apply(some, 2, shape) - shape(stats::qnorm(stats::ppoints(nrow(some)))))
+  isTRUE(stats::median(errors) < sum(most_shape_error / c(1, sqrt(nrow(some)))))
 }
 
 # Each axis's squared cosine to its like, were no lost value below the least that its column has. NA

@@ -8,6 +8,28 @@ refit_job <- function(fit, problem, seed, ...) {
   )
 }
 
+# A cosine is a mean over the columns. So many for each row, and at least the second figure, give it
+# and the rows' scores nearly as all do.
+agreeing_columns <- c(per_row = 300, least = 3000)
+
+# Other wide tables are reduced in the core, or have columns that few rows see.
+agreement_job <- function(fit, problem, seed) {
+  x <- problem$data$x
+  most <- max(agreeing_columns * c(nrow(x), 1))
+  if (!is_all_counts(fit$spec) || length(problem$columns$active) <= most || is_file(x)) {
+    return(refit_job(fit, problem, seed))
+  }
+  # Taken evenly by their size, they hold their share of the few large loadings.
+  active <- problem$columns$active
+  some <- sort(evenly_spaced(active[order(rowSums(fit$rotation[active, , drop = FALSE]^2))], most))
+  problem$data$x <- if (is.matrix(x)) x[, some] else with_columns(x, some)
+  problem$spec$family <- problem$spec$family[some]
+  problem$columns <- survey_data(problem$data, problem$spec, problem$threads)$columns
+  axes <- fit$rotation[some, , drop = FALSE]
+  fit$rotation <- t(t(axes) / sqrt(colSums(axes^2)))
+  refit_job(fit, problem, seed)
+}
+
 judged_axes <- function(fit) unname(replace(fit$rotation, is.na(fit$rotation), 0))
 
 # Rows, or subjects where there are any.

@@ -109,7 +109,8 @@ hetpca_reliability <- function(fit, replicates = NULL, seed = 1,
   findings <- findings[findings$found & findings$check != "units", ]
   context <- list(
     noise = fit$spec$noise, wild = wild_components(fit), findings = findings,
-    low = has_lost_tail(fit), turned = which(!tail$holds)
+    low = has_lost_tail(problem), turned = which(!tail$holds),
+    held_by_half = floor(nobs.hetpca(fit) / 2) - ncol(fit$model$mean) + fit$rank
   )
   new_result(judged, "hetpca_reliability", context)
 }
@@ -147,7 +148,7 @@ refit_agreements <- function(fit, problem, replicates, seed) {
   k <- fit$rank
   found <- rlang::rep_named(c("whole", "halves", "quarters"), list(matrix(0, replicates, 0)))
   if (k > 0) {
-    job <- refit_job(fit, problem, seed)
+    job <- agreement_job(fit, problem, seed)
     found <- run_repeats(cpp_resample, job, replicates, problem$threads, "Resampling")
   }
   refits <- lapply(found, function(squares) {

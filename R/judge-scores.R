@@ -47,6 +47,7 @@ unmixed_with_unfitted <- function(fit, problem) {
   if (rank <= fit$rank) {
     return(1)
   }
+  problem$spec$converge_tol <- max(problem$spec$converge_tol, rough_stopping$converge_tol)
   scenario <- own_rows_model(solve_problem(problem, rank)$fit)$scenario
   unit <- fit$model$columns$unit
   signal <- sort(drop(scenario$theta / unit)^2, decreasing = TRUE)

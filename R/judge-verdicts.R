@@ -155,7 +155,8 @@ verdict_advice <- function(x) {
   context <- result_context(x)
   wild <- x$component %in% context$wild
   turned <- x$verdict == "weak" & x$component %in% context$turned
-  weak <- x$verdict == "weak" & !wild & !turned
+  unjudged <- x$verdict == "weak" & x$component > (context$held_by_half %||% Inf)
+  weak <- x$verdict == "weak" & !wild & !turned & !unjudged
   unsure <- x$recovery >= good_recovery
   by_row <- identical(context$noise$rows, "row")
   can_free <- !by_row || !context$noise$columns
@@ -163,6 +164,7 @@ verdict_advice <- function(x) {
     unlist(spans),
     about(wild, "decided by a few wild cells."),
     about(turned & !wild, "weak: the axis turns if the lost values lie just below the others."),
+    about(unjudged, "more than half of the rows can hold, so the recovery cannot be told."),
     about(weak & unsure, "weak: the interval reaches below 0.6, so the axis may be well off."),
     about(
       weak & !unsure & x$recovery > 0, "weak: hetpca_forecast() says how many samples would do."

@@ -71,10 +71,11 @@ properties <- function(x) {
     return(found)
   }
   call <- str2lang(sub("(?s).*This fit is\\s+`(.*)`.*", "\\1", first$message, perl = TRUE))
-  x <- as.data.frame(x)
+  found[["call_repeats_it"]] <- same_first(quietly(eval(call)), fit)
+  x <- as.data.frame(if (is.matrix(x)) unclass(x) else x)
   c(
     found,
-    converged = fit$converged, call_repeats_it = same_first(quietly(eval(call)), fit),
+    converged = fit$converged,
     same_with_id = same_first(attempt(cbind(record_id = 5 * sample(nrow(x)), x))$fit, fit),
     same_rank_reordered = isTRUE(rank_of(x[sample(nrow(x)), ]) == fit$rank),
     none_if_unrelated = isTRUE(rank_of(each_shuffled(x)) == 0),

@@ -67,7 +67,8 @@ Problem to_problem(const Rcpp::List& job, Team& team) {
 
 std::optional<CountTable> to_count_table(const Rcpp::List& job, Team& team) {
   if (!to_spec(job).cells.is_all_counts()) return {};
-  return CountTable(to_dataset(job, team), to_standardised(job).columns, team);
+  return CountTable(to_dataset(job, team), to_standardised(job).columns, team,
+                    to_spec(job).cells.robust);
 }
 
 Model to_model(const Rcpp::List& job) {

@@ -45,6 +45,29 @@ HETPCA_INLINE void derivatives(const CountTile tile, float* slope, float* weight
   }
 }
 
+/// A count this many standard deviations above its mean keeps half of its excess.
+constexpr float kWildCount = 8;
+
+/// The counts, with wild ones brought down to what was expected. A count of a few is never wild.
+template <class S>
+HETPCA_INLINE void tamed_counts(const CountTile tile, float* out) {
+  using Value = typename S::Value;
+  for (Index j = 0; j < tile.columns; ++j) {
+    for (Index at = j * kAbreast; at < (j + 1) * kAbreast; at += S::kCount) {
+      const Value x = *S::at(tile.counts + at);
+      Value mu;
+      expected_counts<S>(tile, at, mu);
+      const Value excess = x - mu;
+      // The upper tail falls off on the scale alpha mu, which may far exceed the deviation.
+      const Value tail = tile.dispersion[j] * mu;
+      Value far =
+          (excess / (kWildCount * kWildCount)) * (excess / (1 + mu + (mu + tail) * tail));
+      far *= far;
+      *S::at(out + at) = excess > 0 ? mu + excess / (1 + far * far) : x;
+    }
+  }
+}
+
 struct DispersionInput {
   /// By row: its survey weight, and the variance of its depth's logarithm.
   const float *row_weight, *row_variance;

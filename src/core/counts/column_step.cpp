@@ -14,6 +14,25 @@ constexpr double kStaleDistance = 0.1;
 /// No step moves a prediction of one of the farthest rows by more than this.
 constexpr double kLongestMove = 3;
 
+// The prior leaves some of a strong column's signal in its residuals. Taken for dispersion, that
+// would shrink the column further, until a component of few rows was gone. This is the part of the
+// dispersion's score that lies along the scores, less what noise would put there. With c a column's
+// information, m the share of the scores that is known and V a loading's variance, the squared
+// gradient has the mean c m (1 - c m V).
+Array signal_in_residuals(const Matrix& sums, const RowCurvature& rows, Index size) {
+  const Index k = rows.loadings.cols();
+  const Array information = sums.col(size + k).array().max(1e-10);
+  const Array total = sums.col(size + k + 1).array().max(1e-10);
+  Array excess = Array::Zero(sums.rows());
+  for (Index c = 0; c < k; ++c) {
+    const Array known = 1 - sums.col(size + c).array() / total;
+    const Array variance = rows.second.col(c).array() - rows.loadings.col(c).array().square();
+    excess += sums.col(c).array().square() / information -
+              known * (1 - known * information * variance).max(0.0);
+  }
+  return excess * sums.col(size + k + 3).array() / total;
+}
+
 }  // namespace
 
 bool ColumnStep::is_stale(const CountState& state) const {
@@ -77,6 +96,7 @@ void ColumnStep::take(const Matrix& sums, const RowCurvature& rows, const Matrix
     age_ = 0;
     columns_then_ = state.columns;
   }
+  const Array shrunk_signal = signal_in_residuals(own, rows, size);
   Matrix gradient = own.leftCols(size);
   gradient.leftCols(k) -= own.middleCols(size, k).cwiseProduct(rows.loadings);
   gradient = product(gradient, from_basis);
@@ -97,9 +117,11 @@ void ColumnStep::take(const Matrix& sums, const RowCurvature& rows, const Matrix
   const Array found = k > 0 ? Array(own.col(size + k).array().max(1e-10)) : total;
   information = found / (found / information).sqrt().sqrt();
   state.total[kColumns] = total;
-  state.dispersion =
-      improved_dispersion(state.dispersion, own.col(size + k + 2).array() / table_.design_effect(),
-                          own.col(size + k + 3).array() / table_.design_effect());
+  const Array score = own.col(size + k + 2).array() - shrunk_signal;
+  state.dispersion = improved_dispersion(
+      state.dispersion, score / table_.design_effect(),
+      own.col(size + k + 3).array() / table_.design_effect(), state.columns.col(k),
+ static_cast<double>(table_.size(kRows)));
 }
 
 }  // namespace hetpca

@@ -17,6 +17,8 @@ constexpr Stopping kMarginStopping{0.02, 20};
 constexpr LanczosLimits kCountStartLimits{0.05, 5};
 constexpr LanczosLimits kCountNextLimits{0.1, 4};
 constexpr int kStartingRowSteps = 2;
+/// A dispersion starts at no less than this share of what it was without components.
+constexpr double kLeastStartingDispersion = 0.03;
 constexpr int kMatchingRounds = 2;
 /// A component is off below this share of a barely visible one. It is then given the second share,
 /// so that it has scores to show.
@@ -43,6 +45,14 @@ CountState start_from(const CountTable& table, const CountState& margins, Index 
   state.information[kRows] = margins.total[kRows] / margins.total[kRows].mean();
   // The mean of exp(z'f) must not exceed the column's.
   state.columns.col(rank) -= state.loadings().rowwise().squaredNorm() / 2;
+  // The margins' dispersions hold the signal too, and would drown it. A weight is 1 / (1 / mu + a).
+  const Array explained =
+      product(pairs.vectors.cwiseAbs2(), pairs.values) / static_cast<double>(n - 1);
+  const Array kept = (1 - explained).max(kLeastStartingDispersion);
+  const Array weight = margins.total[kColumns] / static_cast<double>(n);
+  state.total[kColumns] /= (1 - weight * margins.dispersion * (1 - kept)).max(kept);
+  state.information[kColumns] = state.total[kColumns];
+  state.dispersion *= kept;
   return state;
 }
 
@@ -52,7 +62,8 @@ std::array<Array, 2> matched_margins(const CountTable& table, CountState state) 
   const RowCurvature rows = training_curvature(table, state);
   const SweepFields at{state.rank(), table.design.cols()};
   Array lift = Array::Zero(table.size(kColumns));
-  for (int round = 0; round < kMatchingRounds; ++round) {
+  // The totals hold the wild counts too.
+  for (int round = 0; round < kMatchingRounds && !table.robust; ++round) {
     Sweep sweep = make_sweep(table, state, rows, Sweep::Task::learn);
     sweep.settings[Sweep::kIsCold] = 1;
     sweep.settings[Sweep::kSteps] = 0;

@@ -98,8 +98,14 @@ void Strip::for_each_tile(const Visit& visit) {
     multiply(columns_.fields(some, {0, fields_.mean()}), records_.data(), kAbreast, mean_.data());
     multiply(columns_.fields(some, {fields_.second(), 2 * rank_}), halves_.data(), kAbreast,
              half_variance_.data());
-    visit(some, CountTile{some.count, counts_.data() + first * kAbreast, mean_.data(),
-                          half_variance_.data(), &columns_.dispersion[first]});
+    CountTile tile{some.count, counts_.data() + first * kAbreast, mean_.data(),
+                   half_variance_.data(), &columns_.dispersion[first]};
+    alignas(64) float tamed[kTileColumns * kAbreast];
+    if (sweep_.settings[Sweep::kIsRobust] != 0) {
+      with_singles([&](auto s) { tamed_counts<decltype(s)>(tile, tamed); });
+      tile.counts = tamed;
+    }
+    visit(some, tile);
   }
 }
 

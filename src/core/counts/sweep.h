@@ -52,6 +52,7 @@ struct Sweep {
     /// From 1, to flip the residuals' signs at random.
     kFlipKey,
     kWantsDensity,
+    kIsRobust,
     kSettings
   };
 

@@ -22,13 +22,15 @@ class RowsInMemory : public RowKeeper {
 
 }  // namespace
 
-CountTable::CountTable(const Dataset& dataset, const std::vector<Index>& fitted, Team& threads)
+CountTable::CountTable(const Dataset& dataset, const std::vector<Index>& fitted, Team& threads,
+                       bool is_robust)
     : data(dataset),
       columns(fitted),
       team(&threads),
       sweeper(data.source->sweeper(fitted)),
       design(Matrix::Ones(data.source->size(kRows), 1 + data.covariates.cols())),
-      weight(data.relative_weights().head(design.rows())) {
+      weight(data.relative_weights().head(design.rows())),
+      robust(is_robust) {
   if (data.covariates.cols() > 0) design.rightCols(data.covariates.cols()) = data.covariates;
   if (sweeper) return;
   sweeper = [strips = std::make_shared<const CountStrips>(data.source->table(), fitted, threads)](
@@ -97,6 +99,7 @@ Sweep sweep_of_columns(const CountTable& table, const CountState& state, const R
   out.settings[Sweep::kDesign] = static_cast<double>(p);
   out.settings[Sweep::kFitsDepth] = table.fits_depth() ? 1 : 0;
   out.settings[Sweep::kSteps] = 1;
+  out.settings[Sweep::kIsRobust] = table.robust ? 1 : 0;
   out.settings[Sweep::kMostSquare] = most_dispersion_square(static_cast<double>(n));
 
   Matrix& by_column = out.records[kColumns];

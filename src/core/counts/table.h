@@ -9,7 +9,8 @@ namespace hetpca {
 
 /// A data set whose columns are all counts, as their fit sees it.
 struct CountTable {
-  CountTable(const Dataset& dataset, const std::vector<Index>& fitted, Team& threads);
+  CountTable(const Dataset& dataset, const std::vector<Index>& fitted, Team& threads,
+             bool is_robust = false);
 
   Index size(Side side) const {
     return side == kRows ? design.rows() : static_cast<Index>(columns.size());
@@ -28,6 +29,8 @@ struct CountTable {
   Matrix design;
   /// The survey weights, with mean 1.
   Array weight;
+  /// Whether wild counts lose their say.
+  bool robust;
 };
 
 /// All that the iteration holds. The scores have the prior N(0, I).

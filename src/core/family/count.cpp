@@ -70,7 +70,8 @@ class Count : public CellModel {
   void learn(const Array* sums, bool rows_only) override {
     if (fits_depth_) learn_depths(sums, rows_only);
     if (rows_only) return;
-    dispersion_ = improved_dispersion(dispersion_, sums[kScore], sums[kInformation]);
+    dispersion_ = improved_dispersion(dispersion_, sums[kScore], sums[kInformation], level_,
+ static_cast<double>(rows_));
     lift_ = sums[kLift] / sums[kColumnWeight].max(1e-100);
   }
 

@@ -5,8 +5,10 @@
 namespace hetpca {
 namespace {
 
-/// The prior counts for this many large counts.
+/// The prior counts for the first figure of large counts, plus the second over the number of rows.
+/// In few rows a column's own spread cannot be told from its signal.
 constexpr double kDispersionStrength = 2;
+constexpr double kStrengthInFewRows = 200;
 /// Its centre is at least this, which is a variation of 10%. For Poisson counts it would otherwise
 /// creep towards 0 for ever.
 constexpr double kLeastTypicalDispersion = 0.01;
@@ -15,22 +17,34 @@ constexpr double kLeastDispersion = 1e-6;
 constexpr double kMostDispersion = 100;
 constexpr double kLongestDispersionStep = 4;
 
+/// The trend's slope is held towards 0 as by this many columns at a unit's distance.
+constexpr double kFlatTrendColumns = 20;
+
+/// The weighted regression line of `values` on `level`, at each column.
+Array trend(const Array& values, const Array& level, const Array& weight) {
+  const Array centred = level - (weight * level).sum() / weight.sum();
+  const double slope = 
+      (weight * centred * values).sum() / ((weight * centred.square()).sum() + kFlatTrendColumns);
+  return (weight * values).sum() / weight.sum() + slope * centred;
+}
+
 }  // namespace
 
 double most_dispersion_square(double rows) { return std::clamp(rows / 4, 9.0, 100.0); }
 
 // The estimate alpha + score / information is averaged with the centre, which gets the weight of
 // the prior's counts at a dispersion between the two.
-Array improved_dispersion(const Array& dispersion, const Array& score, const Array& information) {
+Array improved_dispersion(const Array& dispersion, const Array& score, const Array& information,
+                          const Array& level, double rows) {
+  const double counts = kDispersionStrength + kStrengthInFewRows / rows;
   const Array evidence = information * dispersion.square();
   const Array say =
       (information > 0).select((evidence + 1e-3) / (evidence + kDispersionStrength), 0);
   if (!(say.sum() > 0)) return dispersion;
-  const double centre =
-      std::max(std::exp((say * logs(dispersion)).sum() / say.sum()), kLeastTypicalDispersion);
+  const Array centre = exps(trend(logs(dispersion), level, say)).max(kLeastTypicalDispersion);
   // The step solves for the prior's weight at the new value, since that grows as the value falls.
   const Array aim = score + information * dispersion;
-  const Array strength = kDispersionStrength / dispersion.max(centre);
+  const Array strength = counts / dispersion.max(centre);
   const Array linear = aim - strength;
   const Array root = (linear.square() + 4 * information * strength * centre).sqrt();
   const Array next =

@@ -32,9 +32,10 @@ HETPCA_INLINE void dispersion_terms(const Value& slope, const Value& fisher, con
 /// wild count would otherwise raise its column's dispersion until it looked usual.
 double most_dispersion_square(double rows);
 
-/// A step towards each column's dispersion, under a prior that draws it towards the others'.
-/// Columns with no information keep theirs.
-Array improved_dispersion(const Array& dispersion, const Array& score, const Array& information);
+/// A step towards each column's dispersion, under a prior that draws it towards those of columns of
+/// its `level`, the logarithm of its mean. Columns with no information keep theirs.
+Array improved_dispersion(const Array& dispersion, const Array& score, const Array& information,
+                          const Array& level, double rows);
 
 /// log Gamma(x) for positive x, by Stirling's series at x + 6.
 HETPCA_INLINE void take_log_gamma(Double4& x) {

@@ -138,7 +138,7 @@ Eigenpairs fit_axes(const Dataset& data, const Spec& spec, Team& team) {
   const Standardised standardised = survey_columns(data, spec, team);
   if (standardised.columns.empty()) return out;
   const Eigenpairs found = spec.cells.is_all_counts()
-                               ? axes_of_counts({data, standardised.columns, team}, spec)
+                               ? axes_of_counts({data, standardised.columns, team, spec.cells.robust}, spec)
                                : axes_of_cells({data, standardised, spec, team}, spec);
   for (Index j = 0; j < found.vectors.rows(); ++j)
     out.vectors.row(standardised.columns[j]).head(found.values.size()) = found.vectors.row(j);
