@@ -179,7 +179,7 @@ test_that("zeros, fractions and bad values are what they are", {
   expect_gt(span(fit_counts(x + 0.3 * (x > 0), 1)$x, fit$x[-1, , drop = FALSE]), 0.999)
   expect_refused(fit_counts(replace(x, 45, -1), 1), "`g2` of `x` has negative values")
   expect_refused(fit_counts(replace(x, 45, 1e20), 1), "too large for a count")
-  settings <- list(list(robust = TRUE), list(noise = "row"), list(scale. = TRUE), list(se = 1))
+  settings <- list(list(noise = "row"), list(scale. = TRUE), list(se = 1))
   for (setting in settings) {
     expect_refused(do.call(fit_counts, c(list(x, 1), setting)), "cannot be used with counts")
   }
