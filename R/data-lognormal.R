@@ -1,5 +1,5 @@
-# Columns of the lognormal family are fitted by their logarithms, and a zero is a value too low to be
-# seen. Their coding has each one's least positive value in place of its levels.
+# Columns of the lognormal family are fitted by their logarithms, and a zero is a value too low to
+# be seen. Their coding has each one's least positive value in place of its levels.
 
 has_logs <- function(coding) "lognormal" %in% coding$family
 

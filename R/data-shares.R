@@ -3,7 +3,7 @@
 
 # As scaled counts are: not whole, and with several cells at the least value of many rows.
 are_scaled_counts <- function(x) {
-  some <- x[evenly_spaced(seq_len(nrow(x)), floor_rows), , drop = FALSE]
+  some <- x[evenly_spaced(seq_len(nrow(x))), , drop = FALSE]
   any(some != round(some), na.rm = TRUE) && cpp_tied_above(0, some) > least_tied_share &&
     !any(some < 0, na.rm = TRUE)
 }
@@ -14,7 +14,7 @@ with_share_coding <- function(coding, x, depth) {
     !is.null(coding), coding$family == "count", is.null(depth),
     storage_of(x) == "memory" || prod(dim(x)) <= min(most_held_cells, cell_limit())
   )
-  if (may_be && are_scaled_counts(as_data_matrix(x))) coding$are_shares <- TRUE
+  if (may_be && are_scaled_counts(as_matrix(as_source(x, "x", 1L)))) coding$are_shares <- TRUE
   coding
 }
 

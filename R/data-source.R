@@ -9,6 +9,7 @@
 #' | [hetpca_cells()] | Cells that are not listed are gaps. |
 #' | A `DelayedMatrix`, or any other object with `dim()` and `[` | It is read in blocks. |
 #' | `SummarizedExperiment`, `ExpressionSet` | Samples are its columns. |
+#' | edgeR's `DGEList`, a Seurat object | Their counts are fitted as such. Samples are their columns. |
 #' | phyloseq's `otu_table` | Samples are turned into rows. |
 #'
 #' A table that is small, or over a quarter full, is held as a matrix while a call runs, since that
@@ -17,10 +18,10 @@
 #'
 #' @section Containers:
 #' `assay` picks the values. It may be left out if there is one assay, or one is `"logcounts"`,
-#' or `"counts"` for `family = "count"`.
-#' The assay may itself be sparse or in a file. `groups`, `covariates`, `subjects` and the plots'
-#' `colour` may name columns of the sample table. `se` and `limit` have the container's shape, or
-#' name an assay.
+#' or `"counts"` for `family = "count"`. For Seurat it is `"counts"` or `"data"`, of the default
+#' assay. The assay may itself be sparse or in a file. `groups`, `covariates`, `subjects` and the
+#' plots' `colour` may name columns of the sample table. `se` and `limit` have the container's
+#' shape, or name an assay.
 #'
 #' @section Kinds of cell:
 #' `robust`, `se`, `limit`, low gaps, categories and `weights` all work on these tables, in memory

@@ -32,7 +32,7 @@ looks_like_counts <- function(problem) {
   least_ratio <- least_count_variance * exp(-sqrt(2 / columns$count))
   is_steady <- mean(columns$spread^2 < least_ratio * columns$mean) > most_steady_share
   has_ceiling <- mean(columns$high >= near_ceiling * max(columns$high)) >= ceiling_share
-  is_at_ceiling <- mean(columns$high == max(columns$high)) >= ceiling_share / 3
+  is_at_ceiling <- mean(columns$high == max(columns$high)) >= ceiling_share
   # Species that each peak somewhere along a gradient have like tops, but are mostly absent.
   if (has_ceiling && !is_at_ceiling) has_ceiling <- zero_share(problem) < least_zero_share_of_counts
   if (any(is_steady, has_ceiling, max(columns$high) <= most_rating_levels)) {

@@ -58,7 +58,7 @@ choose_for_shares <- function(state, open) {
   if (!are_abundances(problem)) {
     return(state)
   }
-  x <- if (is.matrix(problem$data$x)) problem$data$x else as_matrix(problem$data$x)
+  x <- as_matrix(problem$data$x)
   shares <- if (may_count(problem, open)) with_share_coding(count_coding(x), problem$data$x, NULL)
   if (isTRUE(shares$are_shares)) {
     state$problem$coding <- shares

@@ -69,7 +69,8 @@ evenness_of_counts <- function(fit) {
   unname(colMeans(settled)^2 / colMeans(settled^2))
 }
 
-# By fitted column and axis, the share of a loading that the data settle. The prior shrinks the rest.
+# By fitted column and axis, the share of a loading that the data settle. The prior shrinks the
+# rest.
 settled_shares <- function(fit) {
   model <- fit$model
   if (!is_all_counts(fit$spec) || fit$rank == 0) {
@@ -86,8 +87,8 @@ settled_shares <- function(fit) {
 typical_errors <- 1.5
 typical_steps <- 20
 
-# The loadings of columns that do not change. A fitted depth makes the loadings add up to 0, so where
-# many counts rise, all others seem to fall. The typical loading is the densest one.
+# The loadings of columns that do not change. A fitted depth makes the loadings add up to 0, so
+# where many counts rise, all others seem to fall. The typical loading is the densest one.
 unchanged_loadings <- function(fit, se) {
   out <- 0 * se
   if (!identical(fit$model[["depth"]], "fitted")) {

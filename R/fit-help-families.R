@@ -1,4 +1,4 @@
-#' Ratings and categories
+#' Ratings, categories and logarithms
 #'
 #' Each column of a table has a `family`, which [hetpca()] takes from its type unless you give it.
 #'
@@ -8,6 +8,7 @@
 #' | `"ordinal"` | Ordered factors | Standard normal values behind the levels | Its median level |
 #' | `"nominal"` | Other factors, text | One column for each level | Its likeliest level |
 #' | `"count"` | | Logarithms of expected counts: see [hetpca_counts] | Its expected count |
+#' | `"lognormal"` | | The natural logarithms of positive values | Its median |
 #'
 #' Ordinal columns give nearly the PCA of their polychoric correlations, and only the order of
 #' their levels counts. Scores are conditional means of the normal values, so they vary less than
@@ -29,6 +30,12 @@
 #' * `fitted()` gives a data frame of numbers and levels. `residuals()` has the fit's own columns:
 #'   steps between ordinal levels, and a nominal level's 0 or 1 less its fitted share.
 #' * A biplot draws each nominal level as a point, at the mean of its rows.
+#'
+#' @section Lognormal columns:
+#' Fills, draws, `bounds` and `fitted()` are in the data's units, and all else is in logarithms. A
+#' zero is a value too low to be seen, and is filled like a gap. In a table of over 20 such columns
+#' zeros are fitted by `gaps = "low"`, and otherwise each lies below its column's least value. The
+#' table is held as a matrix, and takes no `se` or `limit`.
 #'
 #' @section Limits:
 #' * `robust` and `bounds` apply to the columns of numbers. `se`, `limit`, low gaps and a given

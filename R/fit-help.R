@@ -8,7 +8,8 @@
 #' |:--|:--|:--|
 #' | `supplementary` | None | A column labels the rows, or holds dates or lists |
 #' | `subjects` | None | A column named like `id` or `patient` repeats, with four labels or more |
-#' | `family` | By each column's type | All columns are counts, of uneven depth |
+#' | `family` | By each column's type | All columns are counts: of uneven depth, spanning decades, or a third 0 |
+#' | `family` | | Abundances span decades: `"count"` for shares of counts, or else `"lognormal"` |
 #' | `robust` | `FALSE` | Wild cells hold 15% of the variance, or decide a leading component |
 #' | `scale.` | `FALSE` | A column owns a component, and is over three times as wide as the others |
 #' | `gaps` | `"random"` | Gaps fall where values are low, and the columns share a scale |
@@ -22,8 +23,10 @@
 #'
 #' Counts are eight columns or more of whole numbers from 0, which share no ceiling, are not
 #' rounded, and vary at least as much as Poisson's do. Their depth is uneven if the rows' totals
-#' vary by 30%, or by 5% with the columns moving together. Ratings are columns of up to seven whole
-#' numbers, in 100 rows or more, that are not counts, genotypes or dummies.
+#' vary by 30%, or by 5% with the columns moving together. Abundances are never
+#' negative, and are 50 columns or more, or eight or more that add up to a whole. Ratings are
+#' columns of up to seven whole numbers, in 100 rows or more, that are not counts, genotypes or
+#' dummies.
 #'
 #' Parts of one whole share a unit and are never scaled, and nor are counts that are fitted as
 #' numbers. Among over 20 columns, one that is wide by its noise alone gets less weight
@@ -36,11 +39,11 @@
 #' * A value such as -999, -1 or 0 looks like a code for "missing". The end of an uneven scale does
 #'   not, if other columns pass it or agree with it.
 #' * A row is the sum of the others.
+#' * Thousands of rows whose levels span decades look like genes, with samples in the columns.
 #' * The table looks like a matrix of correlations, covariances or distances.
 #' * Low values are missing in columns that do not share a scale.
 #'
-#' If the values are right as they are, give `rank.`, or say `robust = FALSE` for the first three
-#' and `gaps = "random"` for the last.
+#' If the values are right as they are, give `rank.`, or the setting that the message names.
 #'
 #' @section Limits:
 #' The rules weigh evidence, and can miss. A wrong value within about four standard deviations of

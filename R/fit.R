@@ -11,7 +11,7 @@
 #' | How many components, and in what units | `rank.`, `center`, `scale.` |
 #' | That some rows or columns are noisier | `groups`, `noise` |
 #' | What single cells mean | `se`, `gaps`, `limit`, `robust` |
-#' | That columns are ratings, categories or counts | `family`, `depth` |
+#' | That columns are ratings, categories, counts or abundances | `family`, `depth` |
 #' | That columns only go with the rows | `supplementary` |
 #' | How the study was designed | `covariates`, `subjects`, `weights`, `strata` |
 #'
@@ -37,9 +37,9 @@
 #' @param covariates A data frame, matrix or vector with an entry per row, or names of columns.
 #'   Their effects are left out of the components, and [coef()][coef.hetpca] gives them.
 #' @param subjects One label per row, or a column's name, for rows that are not independent.
-#' @param family `"gaussian"`, `"ordinal"`, `"nominal"` or `"count"`: one for all columns, one for
-#'   each, or named for some, perhaps with an unnamed one for the rest. Ordered factors are ordinal,
-#'   and other factors and text nominal. See [hetpca_families].
+#' @param family `"gaussian"`, `"ordinal"`, `"nominal"`, `"count"` or `"lognormal"`: one for all,
+#'   one for each, or named for some, perhaps with an unnamed one for the rest. Ordered factors are
+#'   ordinal, and other factors and text nominal. See [hetpca_families].
 #' @param depth For counts: one number per row, a column's name, or 1 for equal depths. By default
 #'   each row's is fitted from its counts. See [hetpca_counts].
 #' @param weights,strata Survey weights and strata: one per row, or a column's name. See
@@ -48,7 +48,7 @@
 #'   They colour plots, are drawn in a biplot, come back in [augment()][tidy.hetpca] and in fills,
 #'   and are what [hetpca_associate()] relates the components to. Without `rank.`, labels and dates
 #'   are added to them.
-#' @param assay Which assay of a Bioconductor container to fit.
+#' @param assay Which assay of a [container][large_data] to fit.
 #' @param keep_data Whether the fit holds its data, which resampling and checks need.
 #' @param converge_tol,max_iter The fit stops when a step changes the scores by less than this share
 #'   of their size, or with a warning after this many steps.

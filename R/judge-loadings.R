@@ -8,6 +8,8 @@
 #' Benjamini and Hochberg, within each component: of the columns with `q_value <= 0.1`, about one in
 #' ten is expected to be there by chance.
 #'
+#' For counts of fitted depth, the q-value is for "this column changes as the typical one does".
+#'
 #' The intervals are those of the axis that unlimited data would give. They cover too seldom when
 #' that axis is nearly tied with another, and `note` says where not to trust them:
 #'

@@ -8,17 +8,17 @@ has_lost_tail <- function(problem) !is.null(problem$data[["limit"]]) || problem$
 # error. Nine in ten of the normal tables of bench/coverage.R stay below it.
 most_tail_share <- 0.25
 
-# For each component: whether it `holds` its direction under another tail, and whether it is so
-# `firm` that its intervals stand.
+# For each component: whether its `axis` and its `scores` hold under another tail, and whether it is
+# so `firm` that its intervals stand.
 tail_verdicts <- function(fit, problem, recovery) {
   if (!has_lost_tail(problem) || fit$rank == 0) {
-    return(list(holds = rep(TRUE, fit$rank), firm = rep(TRUE, fit$rank)))
+    return(rlang::rep_named(c("axis", "scores", "firm"), list(rep(TRUE, fit$rank))))
   }
   agreement <- tail_agreement(fit, problem)
-  is_small <- 1 - agreement <= most_tail_share * (1 - recovery)
-  list(
-    holds = is.na(agreement) | agreement >= good_recovery,
-    firm = is_small %in% TRUE & has_normal_top(problem)
+  is_small <- 1 - agreement$axis <= most_tail_share * (1 - recovery)
+  c(
+    lapply(agreement, function(own) is.na(own) | own >= good_recovery),
+    list(firm = is_small %in% TRUE & has_normal_top(problem))
   )
 }
 
@@ -26,8 +26,8 @@ tail_verdicts <- function(fit, problem, recovery) {
 # figure over the root of the rows, which is what chance gives.
 most_shape_error <- c(true = 0.05, chance = 2)
 
-# A lower tail is not trusted to be normal where the upper one, which is seen, is not. Ratings, whose
-# values are mostly tied, are not.
+# A lower tail is not trusted to be normal where the upper one, which is seen, is not. Ratings,
+# whose values are mostly tied, are not.
 has_normal_top <- function(problem) {
   some <- source_columns(problem$data$x, sampled_columns(problem))[problem$data$used, , drop = FALSE]
   shape <- function(values) {
@@ -40,11 +40,11 @@ has_normal_top <- function(problem) {
   isTRUE(stats::median(errors) < sum(most_shape_error / c(1, sqrt(nrow(some)))))
 }
 
-# Each axis's squared cosine to its like, were no lost value below the least that its column has. NA
-# for a table that is too large to fill.
+# The squared cosines of each axis, and of its scores, to their like, were no lost value below the
+# least that its column has. NA for a table that is too large to fill.
 tail_agreement <- function(fit, problem) {
   if (prod(dim(problem$data$x)) > min(most_untied_cells, cell_limit())) {
-    return(rep(NA_real_, fit$rank))
+    return(rlang::rep_named(c("axis", "scores"), list(rep(NA_real_, fit$rank))))
   }
   rows <- training_rows(fit, threads = problem$threads, whole = whole_request("Filling", NULL))
   is_fitted <- outer(problem$data$used, !is.na(fit$column_sigma))
@@ -52,10 +52,14 @@ tail_agreement <- function(fit, problem) {
   fills <- expected_gaps(fit, rows, at, problem$threads)
   problem$data$x <- replace(rows$x, at, pmax(fills, problem$columns$low[at[, 2]]))
   problem$data[c("se", "limit")] <- list(if (NROW(rows[["se"]]) == 1) rows$se, NULL)
-  others <- judged_axes(solve_problem(with_settings(problem, list(gaps = "random")), fit$rank)$fit)
-  cosines <- crossprod(others, judged_axes(fit))
+  other <- solve_problem(with_settings(problem, list(gaps = "random")), fit$rank)$fit
+  used <- problem$data$used
+  cosines <- list(
+    axis = crossprod(judged_axes(other), judged_axes(fit)),
+    scores = suppressWarnings(stats::cor(other$x[used, , drop = FALSE], fit$x[used, , drop = FALSE]))
+  )
   # Rotated factors have no order, and are held against the whole span.
-  if (rotation_method(fit) == "none") diag(cosines)^2 else colSums(cosines^2)
+  lapply(cosines, function(own) if (rotation_method(fit) == "none") diag(own)^2 else colSums(own^2))
 }
 
 # For the components whose interval is NA.

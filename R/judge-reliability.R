@@ -94,10 +94,10 @@ hetpca_reliability <- function(fit, replicates = NULL, seed = 1,
   first <- estimate_recovery(refits)
   noise <- stands_above_noise(fit, problem, first$lower >= good_recovery, seed)
   tail <- tail_verdicts(fit, problem, first$recovery)
-  judged <- judge_components(fit, refits, noise$real, tail$holds)
+  judged <- judge_components(fit, refits, noise$real, tail$axis)
   if (any(judged$borderline) && most > replicates) {
     refits <- refit_agreements(fit, problem, most, seed)
-    judged <- judge_components(fit, refits, noise$real, tail$holds)
+    judged <- judge_components(fit, refits, noise$real, tail$axis)
   }
   judged[!tail$firm & judged$verdict != "noise", c("lower", "upper")] <- NA
   judged$borderline <- judged$borderline | noise$close
@@ -109,7 +109,7 @@ hetpca_reliability <- function(fit, replicates = NULL, seed = 1,
   findings <- findings[findings$found & findings$check != "units", ]
   context <- list(
     noise = fit$spec$noise, wild = wild_components(fit), findings = findings,
-    low = has_lost_tail(problem), turned = which(!tail$holds),
+    low = has_lost_tail(problem), turned = which(!tail$axis), moved = which(!tail$scores),
     held_by_half = floor(nobs.hetpca(fit) / 2) - ncol(fit$model$mean) + fit$rank
   )
   new_result(judged, "hetpca_reliability", context)

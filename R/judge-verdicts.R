@@ -114,7 +114,7 @@ print_all_reliable <- function(x) {
 
 has_good_scores <- function(x) {
   x$score_recovery >= good_recovery & x$verdict != "mixed" &
-    !x$component %in% unlist(result_context(x)[c("wild", "turned")])
+    !x$component %in% unlist(result_context(x)[c("wild", "moved")])
 }
 
 name_components <- function(components) name_lines("Component", components)

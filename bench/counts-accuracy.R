@@ -1,4 +1,4 @@
-# Fits of counts: unseen counts, depth, false components, reliability, forecasts and draws.
+# Fits of counts: unseen cells, few rows, depth, false components, reliability, forecasts and draws.
 
 source("bench/shared/common.R")
 source("bench/shared/counts.R")
@@ -6,24 +6,54 @@ source("bench/shared/counts.R")
 fit_counts <- function(x, rank, ...) hetpca(x, rank, family = "count", ...)
 axes_of <- function(fit) replace(fit$rotation, is.na(fit$rotation), 0)
 
-unseen_counts <- function(table, x, rank) {
-  halves <- split_counts(x)
-  fit <- fit_counts(halves$seen, rank)
-  peers <- lapply(count_peers, function(peer) {
-    tryCatch(held_out_deviance(peer(halves$seen, rank)(), halves), error = function(error) NA)
+# The median over the splits. A method that fails has NA.
+unseen_cells <- function(table, x, rank, splits = 5) {
+  errors <- replicate(sized(splits), {
+    held <- hold_out(x)
+    vapply(count_methods, function(method) {
+      tryCatch(
+        held_out_errors(method(held$training, rank)$fill(held$new), held),
+        error = function(error) c(logs = NA, deviance = NA)
+      )
+    }, numeric(2))
   })
-  data.frame(
-    table, rank, dispersion = stats::median(fit$dispersion, na.rm = TRUE),
-    hetpca = held_out_deviance(stats::fitted(fit), halves), peers
-  )
+  errors <- apply(errors, 1:2, stats::median, na.rm = TRUE)
+  data.frame(table, rank, error = rownames(errors), errors)
 }
 part("unseen", 1, list(
-  unseen_counts("blood cells", some_rows(blood_cells(1000), sized(1000)), 10),
-  unseen_counts("BCI", species("BCI"), 3), unseen_counts("dune", species("dune"), 2),
-  unseen_counts("mite", species("mite"), 3),
-  unseen_counts("soilrep", microbes("soilrep", 1500), 3),
-  unseen_counts("GlobalPatterns", microbes("GlobalPatterns", 1500), 4),
-  unseen_counts("pbmc", most_seen(Matrix::t(package_data("pbmc", "sctransform")), 914), 5)
+  unseen_cells("bulk", bulk_genes(1000), 2), unseen_cells("BCI", species("BCI"), 3),
+  unseen_cells("dune", species("dune"), 2), unseen_cells("mite", species("mite"), 3),
+  unseen_cells("soilrep", microbes("soilrep", 1000), 3),
+  unseen_cells("GlobalPatterns", microbes("GlobalPatterns", 1000), 4),
+  unseen_cells("blood cells", blood_cells(500)[sample(3774, 500), ], 5, 2)
+))
+
+studies <- expand.grid(
+  n = c(4, 6, 12, 24, 200), dispersion = c(0.01, 0.1, 1), effects = c("sparse", "dense"),
+  stringsAsFactors = FALSE
+)
+
+# `said` is the reliability's recovery.
+by_size <- function(n, dispersion, effects) {
+  data.frame(n, dispersion, effects, averaged(if (n > 100) 2 else 6, function() {
+    study <- two_arms(n, dispersion, effects)
+    recovery <- function(method) {
+      tryCatch(stats::cor(method(study$x, 1)$axes, study$effect)^2, error = function(error) NA)
+    }
+    said <- hetpca_reliability(fit_counts(study$x, 1), 20)$recovery
+    c(vapply(count_methods[c("hetpca", "logs", "glmpca_nb")], recovery, 1), said = said)
+  }))
+}
+part("sizes", 8, .mapply(by_size, studies, NULL))
+
+false_by_size <- function(n, dispersion, effects) {
+  found <- replicate(sized(100), {
+    hetpca_rank(two_arms(n, dispersion, effects, 500)$x, family = "count", max_rank = 2)$rank
+  })
+  data.frame(n, dispersion, effects, too_many = mean(found > (effects != "none")))
+}
+part("false_by_size", 9, .mapply(
+  false_by_size, transform(studies, effects = sub("dense", "none", effects)), NULL
 ))
 
 thinning_explained <- function(x) {

@@ -7,35 +7,28 @@ invisible(loadNamespace("Matrix"))
 
 fit_counts <- function(x, rank, ...) hetpca(x, rank, family = "count", ...)
 
-# Each peer runs until it stops. hetpca gets the fewest iterations that match its held-out deviance.
+# Each runs until it stops, on four fifths of the rows. `deviance` is that of the others' hidden
+# cells.
 race <- function(table, x, rank = 10) {
-  halves <- split_counts(x)
-  own_deviance <- function(most) {
-    held_out_deviance(stats::fitted(fit_counts(halves$seen, rank, max_iter = most)), halves)
-  }
-  own_seconds <- function(most) {
-    seconds(function() fit_counts(halves$seen, rank, max_iter = most), 3)
-  }
-  limits <- c(1:4, 6, 10, 20, 1000)
-  reached <- vapply(limits, own_deviance, 1)
-  whole <- own_seconds(1000)
-  do.call(rbind, lapply(setdiff(names(count_peers), "glmpca_nb"), function(peer) {
-    expected <- NULL
-    time <- seconds(function() expected <<- count_peers[[peer]](halves$seen, rank), 1)
-    deviance <- held_out_deviance(expected(), halves)
-    needed <- limits[which(reached <= deviance)[1]]
-    data.frame(
-      table, peer, seconds = time, deviance, hetpca_seconds = whole,
-      hetpca_deviance = reached[length(limits)], times_whole_fit = time / whole,
-      iterations_to_match = needed,
-      times_to_match = if (is.na(needed)) NA else time / own_seconds(needed)
-    )
+  held <- hold_out(x)
+  found <- do.call(rbind, lapply(c("hetpca", "glmpca"), function(method) {
+    fit <- NULL
+    time <- seconds(function() fit <<- count_methods[[method]](held$training, rank), 1)
+    data.frame(table, method, seconds = time, t(held_out_errors(fit$fill(held$new), held)))
   }))
+  cbind(found, times = found$seconds / found$seconds[1])
 }
 part("blood", 1, list(race("3,774 x 2,000 blood cells", blood_cells(sized(2000)))))
-part("planted", 2, list(
-  race("4,000 x 2,000 planted", as.matrix(sparse_counts(sized(4000), 2000, 10, 0.3)))
-))
+
+# As an RNA-seq study has them.
+part("bulk", 2, {
+  x <- two_arms(8, 0.03, "sparse", sized(25000))$x
+  fit <- hetpca(x)
+  list(data.frame(
+    default_call = seconds(function() hetpca(x), 3),
+    reliability = seconds(function() hetpca_reliability(fit), 3)
+  ))
+})
 
 # The enclosure holds nothing but the table.
 fitting <- function(x, rank) {

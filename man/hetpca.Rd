@@ -103,11 +103,11 @@ share one scale, such as log intensity.}
 
 \item{robust}{Whether wild cells lose their weight. \code{\link[=hetpca_outliers]{hetpca_outliers()}} lists them.}
 
-\item{family}{\code{"gaussian"}, \code{"ordinal"}, \code{"nominal"} or \code{"count"}: one for all columns, one for
-each, or named for some, perhaps with an unnamed one for the rest. Ordered factors are ordinal,
-and other factors and text nominal. See \link{hetpca_families}.}
+\item{family}{\code{"gaussian"}, \code{"ordinal"}, \code{"nominal"}, \code{"count"} or \code{"lognormal"}: one for all,
+one for each, or named for some, perhaps with an unnamed one for the rest. Ordered factors are
+ordinal, and other factors and text nominal. See \link{hetpca_families}.}
 
-\item{assay}{Which assay of a Bioconductor container to fit.}
+\item{assay}{Which assay of a \link[=large_data]{container} to fit.}
 
 \item{keep_data}{Whether the fit holds its data, which resampling and checks need.}
 
@@ -131,7 +131,7 @@ With \code{rank.}, nothing is chosen, and a complete table gets the answer of \c
    How many components, and in what units \tab \code{rank.}, \code{center}, \code{scale.} \cr
    That some rows or columns are noisier \tab \code{groups}, \code{noise} \cr
    What single cells mean \tab \code{se}, \code{gaps}, \code{limit}, \code{robust} \cr
-   That columns are ratings, categories or counts \tab \code{family}, \code{depth} \cr
+   That columns are ratings, categories, counts or abundances \tab \code{family}, \code{depth} \cr
    That columns only go with the rows \tab \code{supplementary} \cr
    How the study was designed \tab \code{covariates}, \code{subjects}, \code{weights}, \code{strata} \cr
 }

@@ -13,7 +13,8 @@ plain value, and the fit only speaks up about wild cells, codes, totals, low gap
    Argument \tab Plain \tab Chosen when \cr
    \code{supplementary} \tab None \tab A column labels the rows, or holds dates or lists \cr
    \code{subjects} \tab None \tab A column named like \code{id} or \code{patient} repeats, with four labels or more \cr
-   \code{family} \tab By each column's type \tab All columns are counts, of uneven depth \cr
+   \code{family} \tab By each column's type \tab All columns are counts: of uneven depth, spanning decades, or a third 0 \cr
+   \code{family} \tab  \tab Abundances span decades: \code{"count"} for shares of counts, or else \code{"lognormal"} \cr
    \code{robust} \tab \code{FALSE} \tab Wild cells hold 15\% of the variance, or decide a leading component \cr
    \code{scale.} \tab \code{FALSE} \tab A column owns a component, and is over three times as wide as the others \cr
    \code{gaps} \tab \code{"random"} \tab Gaps fall where values are low, and the columns share a scale \cr
@@ -29,8 +30,10 @@ through a range of whole numbers, or if it holds whole numbers or text under a n
 
 Counts are eight columns or more of whole numbers from 0, which share no ceiling, are not
 rounded, and vary at least as much as Poisson's do. Their depth is uneven if the rows' totals
-vary by 30\%, or by 5\% with the columns moving together. Ratings are columns of up to seven whole
-numbers, in 100 rows or more, that are not counts, genotypes or dummies.
+vary by 30\%, or by 5\% with the columns moving together. Abundances are never
+negative, and are 50 columns or more, or eight or more that add up to a whole. Ratings are
+columns of up to seven whole numbers, in 100 rows or more, that are not counts, genotypes or
+dummies.
 
 Parts of one whole share a unit and are never scaled, and nor are counts that are fitted as
 numbers. Among over 20 columns, one that is wide by its noise alone gets less weight
@@ -44,12 +47,12 @@ The call stops where only you can know what the numbers mean:
 \item A value such as -999, -1 or 0 looks like a code for "missing". The end of an uneven scale does
 not, if other columns pass it or agree with it.
 \item A row is the sum of the others.
+\item Thousands of rows whose levels span decades look like genes, with samples in the columns.
 \item The table looks like a matrix of correlations, covariances or distances.
 \item Low values are missing in columns that do not share a scale.
 }
 
-If the values are right as they are, give \code{rank.}, or say \code{robust = FALSE} for the first three
-and \code{gaps = "random"} for the last.
+If the values are right as they are, give \code{rank.}, or the setting that the message names.
 }
 
 \section{Limits}{

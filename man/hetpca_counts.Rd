@@ -8,7 +8,8 @@ With \code{family = "count"}, a cell is negative binomial. Its mean is the row's
 \code{exp(center + scores \%*\% t(rotation))}, and its variance is \code{mean + dispersion * mean^2}, with a
 dispersion for each column. So the components are those of the logarithms of the expected counts,
 less depth, and a shallow row counts for less. Give the counts as they were read. They may be
-fractional, as estimated counts are.
+fractional, as estimated counts are. Shares that were made of counts are turned back, by taking a
+row's least value above 0 for one count, and results are given as shares.
 }
 \details{
 \tabular{ll}{
@@ -30,8 +31,13 @@ loadings.
 \item Gaps are filled with expected counts, and drawn as counts. \code{\link[=hetpca_outliers]{hetpca_outliers()}} lists the counts
 whose deviance residual is beyond 5, and gives that as \code{z}.
 \item \code{\link[=hetpca_forecast]{hetpca_forecast()}} takes \code{depth}, to compare more rows with deeper ones.
-\item In a container, the \code{"counts"} assay is the default. A sparse matrix or a file is never made
-dense, unless it is small: see \link{large_data}.
+\item With \code{robust = TRUE}, a count far above its mean, from about 8 standard deviations, loses its
+say. \code{fitted()} then need not add up to the totals.
+\item With fitted depths, \code{\link[=hetpca_loadings]{hetpca_loadings()}} tests each column against the typical one, and not
+against 0: where many counts rise, all other loadings fall.
+\item In a container, the \code{"counts"} assay is the default, and a \code{DGEList} or a Seurat object needs
+no \code{family}. A sparse matrix or a file is never made dense, unless it is small: see
+\link{large_data}.
 }
 }
 \section{Limits}{
@@ -41,8 +47,14 @@ dense, unless it is small: see \link{large_data}.
 columns first.
 \item The fit is in single precision. It stops at a \code{converge_tol} of 1e-4 at the least, and at 1e-3
 if its steps have stopped shrinking, as those of components at the level of the noise do.
-\item \code{se}, \code{limit}, low gaps and a given \code{center} cannot be used. \code{robust}, \code{scale.} and noise by
-column apply only to any numbers beside the counts.
+\item \code{se}, \code{limit}, low gaps and a given \code{center} cannot be used. \code{scale.} and noise by
+column apply only to any numbers beside the counts, and beside those so does \code{robust}.
+\item In few rows, a column's dispersion is mostly that of other columns of its size. So a column
+that is merely very variable can get a large loading, as it does in a PCA of logarithms.
+\item Below 12 rows \code{\link[=hetpca_reliability]{hetpca_reliability()}} errs low, and it cannot judge more components than half of
+the rows hold.
+\item Shares are turned back only in a table of up to 1e6 cells or in a matrix, without \code{depth}, and
+then take no \code{bounds}. A row with no count of 1 seems shallower than it was.
 \item Beside other families, counts are fitted by the general method, whose cost grows with the
 square of the rank. With \code{weights}, categories or in a long table they are held as a matrix.
 \item There is no model of extra zeros, beyond what the dispersion allows. Where that is large, the

@@ -2,7 +2,7 @@
 % Please edit documentation in R/fit-help-families.R
 \name{hetpca_families}
 \alias{hetpca_families}
-\title{Ratings and categories}
+\title{Ratings, categories and logarithms}
 \description{
 Each column of a table has a \code{family}, which \code{\link[=hetpca]{hetpca()}} takes from its type unless you give it.
 }
@@ -13,6 +13,7 @@ Each column of a table has a \code{family}, which \code{\link[=hetpca]{hetpca()}
    \code{"ordinal"} \tab Ordered factors \tab Standard normal values behind the levels \tab Its median level \cr
    \code{"nominal"} \tab Other factors, text \tab One column for each level \tab Its likeliest level \cr
    \code{"count"} \tab  \tab Logarithms of expected counts: see \link{hetpca_counts} \tab Its expected count \cr
+   \code{"lognormal"} \tab  \tab The natural logarithms of positive values \tab Its median \cr
 }
 
 
@@ -38,6 +39,14 @@ steps between ordinal levels, and a nominal level's 0 or 1 less its fitted share
 \item A biplot draws each nominal level as a point, at the mean of its rows.
 }
 }
+\section{Lognormal columns}{
+
+Fills, draws, \code{bounds} and \code{fitted()} are in the data's units, and all else is in logarithms. A
+zero is a value too low to be seen, and is filled like a gap. In a table of over 20 such columns
+zeros are fitted by \code{gaps = "low"}, and otherwise each lies below its column's least value. The
+table is held as a matrix, and takes no \code{se} or \code{limit}.
+}
+
 \section{Limits}{
 
 \itemize{

@@ -64,11 +64,11 @@ Their effects are left out of the components, and \link[=coef.hetpca]{coef()} gi
 
 \item{subjects}{One label per row, or a column's name, for rows that are not independent.}
 
-\item{assay}{Which assay of a Bioconductor container to fit.}
+\item{assay}{Which assay of a \link[=large_data]{container} to fit.}
 
-\item{family}{\code{"gaussian"}, \code{"ordinal"}, \code{"nominal"} or \code{"count"}: one for all columns, one for
-each, or named for some, perhaps with an unnamed one for the rest. Ordered factors are ordinal,
-and other factors and text nominal. See \link{hetpca_families}.}
+\item{family}{\code{"gaussian"}, \code{"ordinal"}, \code{"nominal"}, \code{"count"} or \code{"lognormal"}: one for all,
+one for each, or named for some, perhaps with an unnamed one for the rest. Ordered factors are
+ordinal, and other factors and text nominal. See \link{hetpca_families}.}
 
 \item{weights, strata}{Survey weights and strata: one per row, or a column's name. See
 \link{hetpca_weights}.}

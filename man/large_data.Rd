@@ -14,6 +14,7 @@ matrix's answer without building it. Reliability, loadings and forecasts work on
    \code{\link[=hetpca_cells]{hetpca_cells()}} \tab Cells that are not listed are gaps. \cr
    A \code{DelayedMatrix}, or any other object with \code{dim()} and \code{[} \tab It is read in blocks. \cr
    \code{SummarizedExperiment}, \code{ExpressionSet} \tab Samples are its columns. \cr
+   edgeR's \code{DGEList}, a Seurat object \tab Their counts are fitted as such. Samples are their columns. \cr
    phyloseq's \code{otu_table} \tab Samples are turned into rows. \cr
 }
 
@@ -25,10 +26,10 @@ is faster. Small is up to 1e6 cells, or 2e7 for a file, and no more than the opt
 \section{Containers}{
 
 \code{assay} picks the values. It may be left out if there is one assay, or one is \code{"logcounts"},
-or \code{"counts"} for \code{family = "count"}.
-The assay may itself be sparse or in a file. \code{groups}, \code{covariates}, \code{subjects} and the plots'
-\code{colour} may name columns of the sample table. \code{se} and \code{limit} have the container's shape, or
-name an assay.
+or \code{"counts"} for \code{family = "count"}. For Seurat it is \code{"counts"} or \code{"data"}, of the default
+assay. The assay may itself be sparse or in a file. \code{groups}, \code{covariates}, \code{subjects} and the
+plots' \code{colour} may name columns of the sample table. \code{se} and \code{limit} have the container's
+shape, or name an assay.
 }
 
 \section{Kinds of cell}{

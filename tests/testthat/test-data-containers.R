@@ -50,3 +50,34 @@ test_that("an assay may be sparse, in a file, or hold the errors", {
   fit <- hetpca(experiment(logcounts = x, error = errors), 1, se = "error")
   expect_same_fit(fit, hetpca(x, 1, se = errors))
 })
+
+test_that("edgeR's and Seurat's objects are counts as they are, with their sample tables", {
+  skip_unless_installed("edgeR", "SeuratObject")
+  set.seed(21)
+  x <- t(sequenced(40, 30)$x)
+  dimnames(x) <- list(paste0("g", 1:30), paste0("s", 1:40))
+  sheet <- data.frame(arm = rep(c("a", "b"), 20), row.names = colnames(x))
+  expected <- fit_counts(t(x), 1, covariates = sheet)
+  seurat <- quietly(SeuratObject::CreateSeuratObject(x, meta.data = sheet))
+  for (held in list(edgeR::DGEList(x, samples = sheet), seurat)) {
+    fit <- hetpca(held, 1, covariates = "arm")
+    expect_equal(fit$x, expected$x, tolerance = 1e-4)
+    expect_equal(augment(fit)$arm, sheet$arm)
+    denoised <- assay_of(hetpca_denoise(fit), "counts")
+    expect_equal(as.matrix(denoised), t(hetpca_denoise(expected)), tolerance = 1e-3)
+  }
+})
+
+test_that("a container of logarithms holds no counts, and draws come with its sample table", {
+  skip_if_not_installed("SummarizedExperiment")
+  set.seed(22)
+  x <- t(hide(sequenced(30, 12)$x, 0.1))
+  rownames(x) <- paste0("g", 1:12)
+  held <- function(...) {
+    SummarizedExperiment::SummarizedExperiment(list(...), colData = data.frame(arm = rep(0:1, 15)))
+  }
+  expect_refused(fit_counts(held(logcounts = log1p(x)), 1), "only logarithms")
+  tables <- hetpca_impute(fit_counts(held(counts = x, logcounts = log1p(x)), 1), draws = 2)
+  drawn <- with(tables[2], cbind(g1, arm))[[1]]
+  expect_equal(drawn, cbind(assay_of(tables[[2]], "counts")[1, ], 0:1), ignore_attr = TRUE)
+})

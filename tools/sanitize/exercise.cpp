@@ -14,6 +14,7 @@
 #include "core/impute/draws.h"
 #include "core/impute/fill.h"
 #include "core/inspect/constraints.h"
+#include "core/inspect/contrasts.h"
 #include "core/inspect/depth.h"
 #include "core/inspect/extremes.h"
 #include "core/inspect/residuals.h"
@@ -171,6 +172,10 @@ Results fit_case(Stream stream, Team& team) {
     const DataView x(holder.matrix().data(), holder.matrix().rows(), holder.matrix().cols());
     out.add(exact_sums(x, columns.columns));
     out.add(tied_above(0, x));
+    out.add(placed_at_end(0, x, columns.columns));
+    const Matrix dummies = (x.array() > 0).cast<double>();
+    const DataView marks(dummies.data(), x.rows(), x.cols());
+    out.add(to_contrasts(marks, {columns.columns}, Array::Ones(x.rows())).x);
   }
   judge_case(data, spec, problem, model, out);
   return out;
@@ -233,7 +238,7 @@ Results count_case(Stream stream, Team& team) {
   Spec spec{stream.below(5), {true, Array::Zero(d), Array::Ones(d)}, {}, {1e-4, 6}};
   spec.cells.family.assign(d, &kCount);
   const Standardised columns = survey_columns(data, spec, team);
-  const CountTable table(data, columns.columns, team);
+  const CountTable table(data, columns.columns, team, data.source->size(kRows) % 2 == 0);
   const Solution found = solve_counts(table, spec.rank, spec.stopping);
   const Model& model = found.fit.model;
   Results out;

@@ -60,8 +60,7 @@ HETPCA_INLINE void tamed_counts(const CountTile tile, float* out) {
       const Value excess = x - mu;
       // The upper tail falls off on the scale alpha mu, which may far exceed the deviation.
       const Value tail = tile.dispersion[j] * mu;
-      Value far =
-          (excess / (kWildCount * kWildCount)) * (excess / (1 + mu + (mu + tail) * tail));
+      Value far = (excess / (kWildCount * kWildCount)) * (excess / (1 + mu + (mu + tail) * tail));
       far *= far;
       *S::at(out + at) = excess > 0 ? mu + excess / (1 + far * far) : x;
     }

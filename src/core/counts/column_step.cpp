@@ -27,8 +27,11 @@ Array signal_in_residuals(const Matrix& sums, const RowCurvature& rows, Index si
   for (Index c = 0; c < k; ++c) {
     const Array known = 1 - sums.col(size + c).array() / total;
     const Array variance = rows.second.col(c).array() - rows.loadings.col(c).array().square();
-    excess += sums.col(c).array().square() / information -
-              known * (1 - known * information * variance).max(0.0);
+    // A column's own noise is in the scores too, and is no signal.
+    const Array gradient =
+        sums.col(c).array() - sums.col(size + c).array() * rows.loadings.col(c).array();
+    excess +=
+        gradient.square() / information - known * (1 - known * information * variance).max(0.0);
   }
   return excess * sums.col(size + k + 3).array() / total;
 }
@@ -118,10 +121,10 @@ void ColumnStep::take(const Matrix& sums, const RowCurvature& rows, const Matrix
   information = found / (found / information).sqrt().sqrt();
   state.total[kColumns] = total;
   const Array score = own.col(size + k + 2).array() - shrunk_signal;
-  state.dispersion = improved_dispersion(
-      state.dispersion, score / table_.design_effect(),
-      own.col(size + k + 3).array() / table_.design_effect(), state.columns.col(k),
- static_cast<double>(table_.size(kRows)));
+  state.dispersion =
+      improved_dispersion(state.dispersion, score / table_.design_effect(),
+                          own.col(size + k + 3).array() / table_.design_effect(),
+                          state.columns.col(k), static_cast<double>(table_.size(kRows)));
 }
 
 }  // namespace hetpca

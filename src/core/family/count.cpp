@@ -71,7 +71,7 @@ class Count : public CellModel {
     if (fits_depth_) learn_depths(sums, rows_only);
     if (rows_only) return;
     dispersion_ = improved_dispersion(dispersion_, sums[kScore], sums[kInformation], level_,
- static_cast<double>(rows_));
+                                      static_cast<double>(rows_));
     lift_ = sums[kLift] / sums[kColumnWeight].max(1e-100);
   }
 

@@ -137,9 +137,10 @@ Eigenpairs fit_axes(const Dataset& data, const Spec& spec, Team& team) {
   Eigenpairs out{Vector::Zero(spec.rank), Matrix::Zero(data.source->size(kColumns), spec.rank)};
   const Standardised standardised = survey_columns(data, spec, team);
   if (standardised.columns.empty()) return out;
-  const Eigenpairs found = spec.cells.is_all_counts()
-                               ? axes_of_counts({data, standardised.columns, team, spec.cells.robust}, spec)
-                               : axes_of_cells({data, standardised, spec, team}, spec);
+  const Eigenpairs found =
+      spec.cells.is_all_counts()
+          ? axes_of_counts({data, standardised.columns, team, spec.cells.robust}, spec)
+          : axes_of_cells({data, standardised, spec, team}, spec);
   for (Index j = 0; j < found.vectors.rows(); ++j)
     out.vectors.row(standardised.columns[j]).head(found.values.size()) = found.vectors.row(j);
   out.values.head(found.values.size()) = found.values * square(standardised.unit);

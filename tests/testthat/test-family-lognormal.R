@@ -1,0 +1,38 @@
+test_that("the lognormal family is the PCA of logarithms, with results in the data's units", {
+  logs <- survey()
+  fit <- hetpca(exp(logs), 2, family = "lognormal")
+  plain <- hetpca(logs, 2)
+  expect_equal(fit$rotation, plain$rotation)
+  expect_equal(fitted(fit), exp(fitted(plain)))
+  expect_equal(residuals(fit), exp(logs) - fitted(fit))
+  expect_equal(hetpca_impute(fit), exp(hetpca_impute(plain)))
+  expect_equal(hetpca_impute(fit, draws = 1)[[1]], exp(hetpca_impute(plain, draws = 1)[[1]]))
+  expect_equal(hetpca_denoise(fit), exp(hetpca_denoise(plain)))
+  expect_equal(predict(fit, exp(logs[1:3, ])), predict(plain, logs[1:3, ]))
+  expect_lte(max(hetpca_impute(fit, bounds = c(0, 5))[is.na(logs)]), 5 + 1e-12)
+  expect_output(print(fit), "logarithms")
+})
+
+test_that("a zero lies below its column's least value, and a gap anywhere", {
+  set.seed(1)
+  full <- exp(planted(300, 6, 3, 0.5)$x) * rep(10^(0:5), each = 300)
+  x <- replace(full, full < rep(apply(full, 2, quantile, 0.3), each = 300), 0)
+  x[1:40] <- NA
+  fit <- hetpca(x, 1, family = "lognormal")
+  expect_near(fit$center, colMeans(log(full)), 0.15)
+  filled <- hetpca_impute(fit)
+  least <- apply(replace(x, x == 0, NA), 2, min, na.rm = TRUE)
+  expect_true(all((filled > 0 & filled <= least[col(x)] * (1 + 1e-12))[which(x == 0)]))
+  expect_gt(cor(log(filled[1:40]), log(full[1:40])), 0.5)
+  expect_equal(expect_silent(predict(fit, x)), fit$x, tolerance = 1e-4)
+  expect_equal(update(fit, rank. = 1)$x, fit$x)
+  mixed <- data.frame(x, side = factor(full[, 1] > 1))
+  beside <- hetpca(mixed, 1, family = c("lognormal", side = "nominal"))
+  expect_near(beside$center[1:6], colMeans(log(full)), 0.15)
+})
+
+test_that("negative values and known errors are refused with what to do", {
+  x <- exp(survey())
+  expect_refused(hetpca(x - 1, 1, family = "lognormal"), "negative")
+  expect_refused(hetpca(x, 1, family = "lognormal", se = 1), "se / x")
+})
