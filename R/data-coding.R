@@ -110,7 +110,7 @@ encode <- function(x, coding, arg = "x", source = seq_along(coding$family)) {
   if (is.null(coding)) {
     return(x)
   }
-  x <- table_to_code(x, arg, has_logs(coding) || isTRUE(coding$are_shares))
+  x <- table_to_code(x, arg, any(has_logs(coding), coding$are_shares))
   if (inherits(x, "hetpca_source")) {
     return(encode_source(x, coding, source))
   }
@@ -144,9 +144,13 @@ encode <- function(x, coding, arg = "x", source = seq_along(coding$family)) {
     cells <- c(cells, outer(rows, nrow(x) * (places[[j]] - 1), "+"))
     unseen <- c(unseen, name_values(unique(variables[[j]][rows]), j, coding))
   }
-  if (has_logs(coding)) out <- with_logs(out, coding, arg)
-  if (isTRUE(coding$are_shares)) out <- as_counts(out)
+  out <- transformed(out, coding, arg)
   structure(out, unseen = if (length(unseen) > 0) list(values = unseen, cells = cells))
+}
+
+transformed <- function(x, coding, arg) {
+  if (isTRUE(coding$are_shares)) x <- as_counts(x)
+  if (has_logs(coding)) with_logs(x, coding, arg) else x
 }
 
 name_values <- function(values, j, coding) {

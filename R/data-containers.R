@@ -75,7 +75,8 @@ choose_assay <- function(x, assay, arg, are_counts = FALSE) {
   }
   names <- container_of(x)$names(x)
   if (length(names) == 0) fail(sprintf("`%s` has no assay.", arg))
-  assay <- plain_values(assay) %||% usual_assay(names, are_counts || holds_only_counts(x, NULL), arg)
+  are_counts <- are_counts || holds_only_counts(x, NULL)
+  assay <- plain_values(assay) %||% usual_assay(names, are_counts, arg)
   at <- match(assay, if (is.numeric(assay)) seq_along(names) else names)
   if (length(at) != 1 || is.na(at)) {
     fail(

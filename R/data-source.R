@@ -9,7 +9,7 @@
 #' | [hetpca_cells()] | Cells that are not listed are gaps. |
 #' | A `DelayedMatrix`, or any other object with `dim()` and `[` | It is read in blocks. |
 #' | `SummarizedExperiment`, `ExpressionSet` | Samples are its columns. |
-#' | edgeR's `DGEList`, a Seurat object | Their counts are fitted as such. Samples are their columns. |
+#' | edgeR's `DGEList`, a Seurat object | Samples are its columns, and its values are counts. |
 #' | phyloseq's `otu_table` | Samples are turned into rows. |
 #'
 #' A table that is small, or over a quarter full, is held as a matrix while a call runs, since that

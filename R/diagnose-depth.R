@@ -54,7 +54,8 @@ looks_like_counts <- function(problem) {
 
 zero_share <- function(problem) {
   some <- sampled_columns(problem)
-  sum(inspect_columns(cpp_isolation, problem, some, value = 0)$count) / sum(problem$columns$count[some])
+  zeros <- inspect_columns(cpp_isolation, problem, some, value = 0)$count
+  sum(zeros) / sum(problem$columns$count[some])
 }
 
 are_large_counts <- function(columns) {

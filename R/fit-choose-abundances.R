@@ -118,7 +118,7 @@ describe_genes_in_rows <- function(problem) {
     stats::sd(level, na.rm = TRUE) >= least_decades && min(following) > least_sample_correlation
   if (isTRUE(are_samples)) {
     c(
-      "`x` seems to have its genes in rows: their levels span decades, and all columns follow them.",
+      "`x` seems to have its genes in rows: their levels span decades, alike in all columns.",
       "Rows must be samples. Transpose it, with `t(x)`.",
       "If the rows are samples after all, give `family` or `rank.`."
     )

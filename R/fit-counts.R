@@ -102,7 +102,8 @@ unchanged_loadings <- function(fit, se) {
     error <- pmax(se[counts, k] / settled[, k], 1e-12)
     typical <- stats::median(loading)
     for (step in seq_len(typical_steps)) {
-      weight <- (abs(loading - typical) < typical_errors * error) / (error^2 + stats::median(error)^2)
+      is_near <- abs(loading - typical) < typical_errors * error
+      weight <- is_near / (error^2 + stats::median(error)^2)
       if (any(weight > 0)) typical <- stats::weighted.mean(loading, weight)
     }
     out[counts, k] <- typical * settled[, k]

@@ -8,7 +8,7 @@
 #' |:--|:--|:--|
 #' | `supplementary` | None | A column labels the rows, or holds dates or lists |
 #' | `subjects` | None | A column named like `id` or `patient` repeats, with four labels or more |
-#' | `family` | By each column's type | All columns are counts: of uneven depth, spanning decades, or a third 0 |
+#' | `family` | By each column's type | Counts are uneven in depth, span decades, or are a third 0 |
 #' | `family` | | Abundances span decades: `"count"` for shares of counts, or else `"lognormal"` |
 #' | `robust` | `FALSE` | Wild cells hold 15% of the variance, or decide a leading component |
 #' | `scale.` | `FALSE` | A column owns a component, and is over three times as wide as the others |

@@ -29,7 +29,8 @@ most_shape_error <- c(true = 0.05, chance = 2)
 # A lower tail is not trusted to be normal where the upper one, which is seen, is not. Ratings,
 # whose values are mostly tied, are not.
 has_normal_top <- function(problem) {
-  some <- source_columns(problem$data$x, sampled_columns(problem))[problem$data$used, , drop = FALSE]
+  some <- source_columns(problem$data$x, sampled_columns(problem))
+  some <- some[problem$data$used, , drop = FALSE]
   shape <- function(values) {
     steps <- diff(stats::quantile(replace(values, is.na(values), -Inf), c(0.5, 0.75, 0.95)))
     is_tied <- length(unique(values)) < min(sum(!is.na(values)) / 2, 20)
@@ -53,10 +54,10 @@ tail_agreement <- function(fit, problem) {
   problem$data$x <- replace(rows$x, at, pmax(fills, problem$columns$low[at[, 2]]))
   problem$data[c("se", "limit")] <- list(if (NROW(rows[["se"]]) == 1) rows$se, NULL)
   other <- solve_problem(with_settings(problem, list(gaps = "random")), fit$rank)$fit
-  used <- problem$data$used
+  scores <- function(fit) fit$x[problem$data$used, , drop = FALSE]
   cosines <- list(
     axis = crossprod(judged_axes(other), judged_axes(fit)),
-    scores = suppressWarnings(stats::cor(other$x[used, , drop = FALSE], fit$x[used, , drop = FALSE]))
+    scores = suppressWarnings(stats::cor(scores(other), scores(fit)))
   )
   # Rotated factors have no order, and are held against the whole span.
   lapply(cosines, function(own) if (rotation_method(fit) == "none") diag(own)^2 else colSums(own^2))

@@ -32,14 +32,16 @@ held_out_errors <- function(expected, held) {
   share <- colSums(held$training)
   usual <- outer(rowSums(held$new, na.rm = TRUE) / drop((!is_hidden) %*% share), share)
   x <- held$truth[is_hidden]
-  errors <- function(mean) c(logs = rmse(log1p(x), log1p(mean)), deviance = poisson_deviance(x, mean))
+  errors <- function(mean) {
+    c(logs = rmse(log1p(x), log1p(mean)), deviance = poisson_deviance(x, mean))
+  }
   errors(pmax(expected, least_expected_share * usual)[is_hidden]) / errors(usual[is_hidden])
 }
 
 # A fit can expect nothing, or less, so each expects at least this share of what the margins do.
 least_expected_share <- 0.01
 
-# Each new row's values by least squares on its seen cells. The first of the `axes` may be its depth.
+# Each new row's values by least squares on its seen cells.
 regressed <- function(new, center, axes) {
   t(apply(new, 1, function(row) {
     seen <- !is.na(row)

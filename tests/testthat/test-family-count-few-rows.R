@@ -30,8 +30,9 @@ test_that("a sample of a wide table's columns gives the same agreement", {
   fit <- fit_counts(arms(8, rnorm(9000) * (runif(9000) < 0.1))$x, 1)
   problem <- training_problem(fit, 2L)
   agreement <- function(job) mean(run_repeats(cpp_resample, job, 4, 2L, "Resampling")$halves[, 1])
-  expect_equal(ncol(agreement_job(fit, problem, 1)$data$x), 3000)
-  expect_near(agreement(agreement_job(fit, problem, 1)), agreement(refit_job(fit, problem, 1)), 0.04)
+  sampled <- agreement_job(fit, problem, 1)
+  expect_equal(ncol(sampled$data$x), 3000)
+  expect_near(agreement(sampled), agreement(refit_job(fit, problem, 1)), 0.04)
 })
 
 test_that("where many counts rise, the others are not called", {
