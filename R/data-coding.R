@@ -89,7 +89,7 @@ variables_of <- function(x, arg = "x") {
     if (is.null(dim(part))) list(part) else lapply(seq_len(ncol(part)), function(j) part[, j])
   }
   parts <- if (is.data.frame(x)) lapply(unclass(x), apart) else list(apart(unclass(x)))
-  rlang::set_names(unlist(parts, FALSE, FALSE), variable_names(x))
+  rlang::set_names(as.list(unlist(parts, FALSE, FALSE)), variable_names(x))
 }
 
 column_families <- function(coding) coding$family[coding$owner]

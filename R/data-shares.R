@@ -1,11 +1,14 @@
 # Shares that were made of counts are turned back into them: a row's least share above 0 is one
 # count. Their coding says that they `are_shares`.
 
-# As scaled counts are: not whole, and with several cells at the least value of many rows.
+# As scaled counts are: not whole, with zeros, and with several cells at the least value of many
+# rows.
 are_scaled_counts <- function(x) {
+  if (!isTRUE(suppressWarnings(min(x, na.rm = TRUE)) == 0)) {
+    return(FALSE)
+  }
   some <- x[evenly_spaced(seq_len(nrow(x))), , drop = FALSE]
-  any(some != round(some), na.rm = TRUE) && cpp_tied_above(0, some) > least_tied_share &&
-    !any(some < 0, na.rm = TRUE)
+  any(some != round(some), na.rm = TRUE) && cpp_tied_above(0, some) > least_tied_share
 }
 
 # A table that is too large to hold as a matrix is taken as it is.

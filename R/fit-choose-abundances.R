@@ -32,6 +32,9 @@ describe_count_evidence <- function(problem) {
   if (!is.null(totals)) {
     ends <- format_number(round(range(totals[totals > 0])))
     sprintf("of uneven depth: the rows add up to between %s and %s.", ends[1], ends[2])
+  } else if (length(problem$columns$active) <= few_columns && !add_up_to_a_whole(problem)) {
+    # A few columns of whole numbers are as often ages, weights and answers.
+    NULL
   } else if (span_decades(problem)) {
     "of such different sizes that the largest would own the components."
   } else if (zero_share(problem) >= least_zero_share_of_counts) {
@@ -53,18 +56,26 @@ span_decades <- function(problem) {
 # Fewer columns that span decades may merely be in different units, unless they add up to a whole.
 fewest_abundance_columns <- 50
 
-choose_for_shares <- function(state, open) {
+choose_shares <- function(state, open) {
   problem <- state$problem
-  if (!are_abundances(problem)) {
+  if (!may_be_abundances(problem) || !may_count(problem, open)) {
+    return(state)
+  }
+  coding <- with_share_coding(count_coding(problem$data$x), problem$data$x, NULL)
+  if (is.null(coding$are_shares) || !(add_up_to_a_whole(problem) || are_abundances(problem))) {
+    return(state)
+  }
+  state$problem$coding <- coding
+  state$problem$data$x <- as_counts(as_matrix(problem$data$x))
+  as_count_choice(state, open, "that were scaled: a row's least value is one count.")
+}
+
+choose_lognormal <- function(state, open) {
+  problem <- state$problem
+  if (!may_be_abundances(problem) || !are_abundances(problem)) {
     return(state)
   }
   x <- as_matrix(problem$data$x)
-  shares <- if (may_count(problem, open)) with_share_coding(count_coding(x), problem$data$x, NULL)
-  if (isTRUE(shares$are_shares)) {
-    state$problem$coding <- shares
-    state$problem$data$x <- as_counts(x)
-    return(as_count_choice(state, open, "that were scaled: a row's least value is one count."))
-  }
   problem$coding <- new_coding(x, "lognormal", problem$data$used)
   problem$data$x <- encode(x, problem$coding)
   has_zeros <- !is.null(attr(problem$data$x, "below"))
@@ -79,16 +90,18 @@ choose_for_shares <- function(state, open) {
   state
 }
 
-are_abundances <- function(problem) {
-  columns <- problem$columns
-  count <- length(columns$active)
-  may_be <- all(
+may_be_abundances <- function(problem) {
+  all(
     has_only_numbers(problem$spec), isFALSE(problem$spec$scale), isTRUE(problem$spec$center),
-    lengths(problem$data[c("se", "limit")]) == 0, columns$low >= 0,
-    count >= fewest_count_columns, prod(dim(problem$data$x)) <= min(most_untied_cells, cell_limit())
+    lengths(problem$data[c("se", "limit")]) == 0, problem$columns$low >= 0,
+    length(problem$columns$active) >= fewest_count_columns,
+    prod(dim(problem$data$x)) <= min(most_untied_cells, cell_limit())
   )
-  may_be && span_decades(problem) && have_wide_tops(problem) &&
-    (count >= fewest_abundance_columns || add_up_to_a_whole(problem))
+}
+
+are_abundances <- function(problem) {
+  span_decades(problem) && have_wide_tops(problem) &&
+    (length(problem$columns$active) >= fewest_abundance_columns || add_up_to_a_whole(problem))
 }
 
 # Rare counts have means that span decades even after a transformation, but not such largest values.

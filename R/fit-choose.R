@@ -31,7 +31,8 @@ choose_settings <- function(problem, open, test) {
 with_abundance_choice <- function(state, open) {
   cause <- describe_genes_in_rows(state$problem)
   if (!is.null(cause)) fail(cause[1], cause[-1])
-  choose_for_shares(choose_counts(state, open), open)
+  for (rule in c(choose_counts, choose_shares, choose_lognormal)) state <- rule(state, open)
+  state
 }
 
 with_early_choices <- function(state, open) {

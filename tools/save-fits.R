@@ -47,6 +47,6 @@ saved <- c(saved, list(
   with_results(hetpca(labelled, 2, noise = "column", subjects = "id", supplementary = "name")),
   with_results(hetpca(exp(x) * (full > 8), 2, family = "lognormal")),
   with_results(hetpca(replace(counts, 5, 9999), 2, family = "count", robust = TRUE)),
-  with_results(hetpca(cbind(counts, i = 1, j = 1) / 7, 2, family = "count"))
+  with_results(hetpca(cbind(counts, i = 1, j = 1, k = 0:1) / 7, 2, family = "count"))
 ))
 saveRDS(saved, commandArgs(trailingOnly = TRUE)[1], compress = "xz")

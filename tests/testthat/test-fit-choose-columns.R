@@ -18,6 +18,7 @@ test_that("labels and dates are set aside, named, and handed back", {
   expect_equal(fit$x, quietly(hetpca(x))$x)
   expect_equal(quietly(eval(pasted_call(said)))$x, fit$x)
   expect_equal(augment(fit)$name, labelled$name)
+  expect_false("Site" %in% written(autoplot(fit, "biplot")))
   expect_equal(hetpca_impute(fit)[-(3:11)], labelled[-(3:11)])
   expect_equal(predict(fit, x), fit$x, tolerance = 1e-4, ignore_attr = TRUE)
   expect_equal(quietly(update(fit, rank. = 1))$x, hetpca(x, 1)$x)

@@ -58,3 +58,11 @@ test_that("many rows of few unrelated counts give no component", {
   draw <- function() matrix(rpois(6e4, rlnorm(5000, 0, 0.7) %o% rlnorm(12, 1)), 5000)
   expect_lte(sum(replicate(10, quietly(hetpca_rank(draw(), family = "count"))$rank > 0)), 2)
 })
+
+test_that("uneven weights on few rows of many counts seldom give a component", {
+  set.seed(22)
+  ranks <- replicate(10, quietly(
+    hetpca_rank(sequenced(30, 300, 0, total = 1e5)$x, family = "count", weights = rlnorm(30))
+  )$rank)
+  expect_lte(sum(ranks > 0), 2)
+})

@@ -6,7 +6,7 @@
 namespace hetpca {
 namespace {
 
-/// No column is taken to have lost more to the fit than all but this share of its variance.
+/// No line is taken to have lost more to the fit than all but this share of its variance.
 constexpr double kLeastKeptShare = 0.05;
 
 Matrix orthonormal_basis(Matrix vectors, const Array& weight) {
@@ -14,6 +14,14 @@ Matrix orthonormal_basis(Matrix vectors, const Array& weight) {
   vectors.conservativeResize(Eigen::NoChange, std::min(vectors.cols(), vectors.rows() - 1));
   orthonormalise(vectors, 0, vectors.cols());
   return vectors;
+}
+
+/// The share of its `variance` that each line keeps when the `basis` is projected out: the diagonal
+/// of P V P over that of V.
+Array kept_shares(const Matrix& basis, const Array& variance) {
+  const Matrix along = cross_product(basis, variance.matrix().asDiagonal() * basis);
+  const Array returned = product(basis, along).cwiseProduct(basis).rowwise().sum();
+  return (1 - 2 * basis.rowwise().squaredNorm().array() + returned / variance).max(kLeastKeptShare);
 }
 
 }  // namespace
@@ -39,9 +47,12 @@ CountResiduals::Spectrum CountResiduals::spectrum(Index count, const LanczosLimi
   // A double holds these bits exactly.
   if (key) sweep.settings[Sweep::kFlipKey] = static_cast<double>((*key >> 12U) + 1);
   const Matrix& span = fitted_[kColumns];
-  // A copy is to lose the fit's dimensions once, so its columns first get back what they lost.
-  const Array kept = (1 - span.rowwise().squaredNorm().array()).max(kLeastKeptShare);
-  const Vector stretch = key ? Array(kept.rsqrt()) : Array::Ones(d);
+  // A copy is to lose the fit's dimensions once, so its lines first get back what they lost.
+  const Vector stretch = key ? Array(kept_shares(span, Array::Ones(d)).rsqrt()) : Array::Ones(d);
+  if (key) {
+    sweep.records[kRows].col(sweep.fields().weight()).array() /=
+        kept_shares(fitted_[kRows], table_.weight);
+  }
   const auto run = [&] {
     return Matrix(table_.sweeper(sweep, team)[kColumns] * stretch.asDiagonal());
   };
