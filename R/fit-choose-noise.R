@@ -23,14 +23,13 @@ weigh_instead_of_scaling <- function(state) {
     return(state)
   }
   weighed <- with_settings(problem, list(scale = FALSE, noise = noise))
-  solved <- solve_problem(weighed, state$rank)
-  if (length(owning_columns(solved$fit, weighed)) > 0) {
+  if (length(owning_columns(pilot_fit(weighed, state$rank)$fit, weighed)) > 0) {
     return(state)
   }
   state$choices$scale. <- NULL
   state$choices$noise <- noise_choice(noise)
   state$found <- in_own_columns(state$found, list(problem = problem), weighed)
-  replace(state, c("problem", "fit"), list(weighed, solved))
+  replace(state, c("problem", "fit"), list(weighed, solve_problem(weighed, state$rank)))
 }
 
 # A component that has less than this share inside the rank test's span is not one that it found.

@@ -78,9 +78,9 @@ with_rank <- function(state, test, open) {
   state
 }
 
-pilot_fit <- function(problem) {
+pilot_fit <- function(problem, rank = min(leading_components, countable_rank(problem))) {
   problem$spec[names(rough_stopping)] <- rough_stopping
-  solve_problem(problem, min(leading_components, countable_rank(problem)))
+  solve_problem(problem, rank)
 }
 
 as_they_are <- "If the values are right as they are, say `robust = FALSE`, or give `rank.`."

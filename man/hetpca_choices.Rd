@@ -13,7 +13,7 @@ plain value, and the fit only speaks up about wild cells, codes, totals, low gap
    Argument \tab Plain \tab Chosen when \cr
    \code{supplementary} \tab None \tab A column labels the rows, or holds dates or lists \cr
    \code{subjects} \tab None \tab A column named like \code{id} or \code{patient} repeats, with four labels or more \cr
-   \code{family} \tab By each column's type \tab All columns are counts: of uneven depth, spanning decades, or a third 0 \cr
+   \code{family} \tab By each column's type \tab Counts are uneven in depth, span decades, or are a third 0 \cr
    \code{family} \tab  \tab Abundances span decades: \code{"count"} for shares of counts, or else \code{"lognormal"} \cr
    \code{robust} \tab \code{FALSE} \tab Wild cells hold 15\% of the variance, or decide a leading component \cr
    \code{scale.} \tab \code{FALSE} \tab A column owns a component, and is over three times as wide as the others \cr

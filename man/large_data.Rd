@@ -14,7 +14,7 @@ matrix's answer without building it. Reliability, loadings and forecasts work on
    \code{\link[=hetpca_cells]{hetpca_cells()}} \tab Cells that are not listed are gaps. \cr
    A \code{DelayedMatrix}, or any other object with \code{dim()} and \code{[} \tab It is read in blocks. \cr
    \code{SummarizedExperiment}, \code{ExpressionSet} \tab Samples are its columns. \cr
-   edgeR's \code{DGEList}, a Seurat object \tab Their counts are fitted as such. Samples are their columns. \cr
+   edgeR's \code{DGEList}, a Seurat object \tab Samples are its columns, and its values are counts. \cr
    phyloseq's \code{otu_table} \tab Samples are turned into rows. \cr
 }
 
