@@ -1,24 +1,25 @@
 # Shares that were made of counts are turned back into them: a row's least share above 0 is one
 # count. Their coding says that they `are_shares`.
 
-# As scaled counts are: not whole, with zeros, and with several cells at the least value of many
-# rows.
-are_scaled_counts <- function(x) {
-  if (!isTRUE(suppressWarnings(min(x, na.rm = TRUE)) == 0)) {
-    return(FALSE)
-  }
-  some <- x[evenly_spaced(seq_len(nrow(x))), , drop = FALSE]
-  any(some != round(some), na.rm = TRUE) && cpp_tied_above(0, some) > least_tied_share
-}
-
 # A table that is too large to hold as a matrix is taken as it is.
 with_share_coding <- function(coding, x, depth) {
   may_be <- all(
     !is.null(coding), coding$family == "count", is.null(depth),
-    storage_of(x) == "memory" || prod(dim(x)) <= min(most_held_cells, cell_limit())
+    storage_of(x) == "memory" || prod(dim(x)) <= min(most_untied_cells, cell_limit())
   )
-  if (may_be && are_scaled_counts(as_matrix(as_source(x, "x", 1L)))) coding$are_shares <- TRUE
+  if (may_be && are_scaled_counts(as_source(x, "x", 1L))) coding$are_shares <- TRUE
   coding
+}
+
+# They are not whole, have zeros, and have several cells at the least value of many rows.
+are_scaled_counts <- function(x) {
+  # A file's survey has its columns' largest values, which spares counts a pass.
+  values <- if (is.matrix(x)) x else if (is_file(x)) x$survey[[2]][3, ] else x$value
+  if (all(values == round(values), na.rm = TRUE)) {
+    return(FALSE)
+  }
+  some <- source_rows(x, evenly_spaced(seq_len(nrow(x))))
+  min(some, Inf, na.rm = TRUE) == 0 && cpp_tied_above(0, some) > least_tied_share
 }
 
 # Each row's `unit` is noted, to give results in the user's own. New rows may be counts already.

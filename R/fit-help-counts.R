@@ -43,7 +43,7 @@
 #'   that is merely very variable can get a large loading, as it does in a PCA of logarithms.
 #' * Below 12 rows [hetpca_reliability()] errs low, and it cannot judge more components than half of
 #'   the rows hold.
-#' * Shares are turned back only in a table of up to 1e6 cells or in a matrix, without `depth`, and
+#' * Shares are turned back only in a table of up to 5e7 cells or in a matrix, without `depth`, and
 #'   then take no `bounds`. A row with no count of 1 seems shallower than it was.
 #' * Beside other families, counts are fitted by the general method, whose cost grows with the
 #'   square of the rank. With `weights`, categories or in a long table they are held as a matrix.

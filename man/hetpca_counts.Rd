@@ -53,7 +53,7 @@ column apply only to any numbers beside the counts, and beside those so does \co
 that is merely very variable can get a large loading, as it does in a PCA of logarithms.
 \item Below 12 rows \code{\link[=hetpca_reliability]{hetpca_reliability()}} errs low, and it cannot judge more components than half of
 the rows hold.
-\item Shares are turned back only in a table of up to 1e6 cells or in a matrix, without \code{depth}, and
+\item Shares are turned back only in a table of up to 5e7 cells or in a matrix, without \code{depth}, and
 then take no \code{bounds}. A row with no count of 1 seems shallower than it was.
 \item Beside other families, counts are fitted by the general method, whose cost grows with the
 square of the rank. With \code{weights}, categories or in a long table they are held as a matrix.

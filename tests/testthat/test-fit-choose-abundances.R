@@ -32,6 +32,7 @@ test_that("shares of counts get the counts' fit, and their results are shares", 
   expect_equal(fitted(fit), fitted(own) / rowSums(counts), tolerance = 1e-3)
   expect_equal(hetpca_impute(fit), hetpca_impute(own) / rowSums(counts), tolerance = 1e-3)
   expect_equal(residuals(fit) + fitted(fit), shares, ignore_attr = TRUE)
+  expect_equal(quietly(hetpca(as_file(shares)))$x, fit$x, tolerance = 1e-3)
   expect_equal(predict(fit, counts[2:3, ]), predict(fit, shares[2:3, ]), tolerance = 1e-3)
 })
 

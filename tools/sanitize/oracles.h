@@ -98,7 +98,8 @@ inline void test_new_family(Team& team) {
     const Imputer imputer(*data.source, {}, problem, fit.model, scores, {0, Array::Zero(kD)});
     const Array drawn = imputer.draw(stream, team.monitor()).col(2).head(kN / 4);
     require((drawn == drawn.round().max(0.0)).all(), "draws are not counts");
-    require(choose_rank(problem, {3, 0.05, 1, {}}).rotation.cols() == 1, "counts got another rank");
+    require(choose_rank(problem, {0, 3, 0.05, 1, {}}).rotation.cols() == 1,
+            "counts got another rank");
   }
   require(axes[0].isApprox(axes[1], 1e-3), "a sparse table's working values differ");
 }
