@@ -133,7 +133,7 @@ Array placed_at_end(double value, const DataView& x, const std::vector<Index>& c
     const Array rest = holds.select(kNaN, predicted);
     const Description others = describe(rest.data(), x.rows());
     const double shift = holds.select(predicted, 0).sum() / count - others.mean;
-    return others.spread > 0 ? side[j] * shift / others.spread : 0.0;
+    return count > 0 && others.spread > 0 ? side[j] * shift / others.spread : 0.0;
   });
 }
 
