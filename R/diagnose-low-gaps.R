@@ -13,9 +13,7 @@ find_low_gaps <- function(problem, heights, share_a_scale = TRUE) {
   gaps <- n - columns$count[columns$active]
   spec <- problem$spec
   is_told <- any(spec$gaps == "low", !is.null(problem$data$limit), !has_only_numbers(spec))
-  is_few <- sum(gaps > 0) < fewest_gappy_columns || mean(gaps) < 0.02 * n
-  # If high values drop out, the columns with most gaps are left with the lowest values too.
-  if (is_told || is_few || gaps_are_predicted_low(-heights[gaps > 0], gaps[gaps > 0])) {
+  if (is_told || sum(gaps > 0) < fewest_gappy_columns || mean(gaps) < 0.02 * n) {
     return(finding("low_gaps"))
   }
   detail <- if (share_a_scale && low_columns_have_more_gaps(columns$mean[columns$active], gaps)) {
