@@ -121,6 +121,10 @@ cpp_score <- function(job, run) {
     .Call(`_hetpca_cpp_score`, job, run)
 }
 
+cpp_signal <- function(job, run) {
+    .Call(`_hetpca_cpp_signal`, job, run)
+}
+
 cpp_fill <- function(job, run) {
     .Call(`_hetpca_cpp_fill`, job, run)
 }
@@ -131,10 +135,6 @@ cpp_draw_gaps <- function(job, run) {
 
 cpp_subject_values <- function(x, subject) {
     .Call(`_hetpca_cpp_subject_values`, x, subject)
-}
-
-cpp_signal <- function(job, run) {
-    .Call(`_hetpca_cpp_signal`, job, run)
 }
 
 cpp_sample_studies <- function(job, run) {
@@ -159,10 +159,6 @@ cpp_allow_avx2 <- function(allowed) {
 
 cpp_survey_file <- function(job, run) {
     .Call(`_hetpca_cpp_survey_file`, job, run)
-}
-
-cpp_kept_blocks <- function() {
-    .Call(`_hetpca_cpp_kept_blocks`)
 }
 
 cpp_scan <- function(job, run) {

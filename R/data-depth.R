@@ -1,5 +1,8 @@
 # A row's depth: how deeply it was read, which multiplies all of its expected counts.
 
+# The core reads such a table by whole rows.
+is_mostly_counts <- function(spec) isTRUE(mean(spec[["family"]] == "count") > 0.5)
+
 is_all_counts <- function(spec) length(spec[["family"]]) > 0 && all(spec[["family"]] == "count")
 
 count_columns <- function(spec) which(spec[["family"]] == "count")

@@ -63,7 +63,7 @@ new_rows <- function(fit, newdata, given, threads, whole) {
   has_terms <- !is.null(fit$terms)
   rows <- if (has_terms) match_terms(fit, newdata) else match_columns(fit, newdata, threads)
   rows$unseen <- attr(rows$x, "unseen")$cells
-  rows$x <- working_form(warn_unseen_values(rows$x, "newdata"), whole, is_all_counts(fit$spec))
+  rows$x <- working_form(warn_unseen_values(rows$x, "newdata"), whole, is_mostly_counts(fit$spec))
   check_finite(rows$x, "newdata")
   check_new_values(fit, rows$x, threads)
   for (arg in if (!has_terms) intersect(c("se", "limit"), names(given))) {

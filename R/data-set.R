@@ -142,6 +142,7 @@ core_data <- function(data, design = NULL) {
     x = data$x, rows = if (all(data$used)) integer() else which(data$used) - 1L,
     covariates = if (is.null(design)) none else design_matrix(design, data$covariates, data$used),
     group = as.integer(data$groups) - 1L, subject = as.integer(data$subjects) - 1L,
+    column_set = as.integer(data[["column_set"]]),
     stratum = as.integer(data[["strata"]]) - 1L, weight = core_weights(data[["weights"]]),
     se = beside(data[["se"]]), limit = beside(data$limit),
     offset = core_offsets(data[["depth"]])

@@ -12,11 +12,24 @@ file_source <- function(handle, arg, threads, columns = NULL) {
       method = Find(
         is.function, lapply(class(handle), utils::getS3method, f = "[", optional = TRUE)
       ),
-      read = read_block, link = link_workers, send = send_shares
+      read = read_block, count_workers = count_workers, send = send_shares
     ),
     class = c("hetpca_file", "hetpca_source")
   )
   surveyed(in_blocks(source))
+}
+
+# Sends the shares of one pass to the workers of a future plan.
+send_shares <- function(source, shares) {
+  source[c("survey", "dimnames")] <- NULL
+  on_workers(scan_share, share = shares, fixed = list(file = source), threads = source$threads)
+}
+
+# Runs on a worker.
+scan_share <- function(share, file, threads) {
+  if (isS4(file$handle)) requireNamespace(attr(class(file$handle), "package"), quietly = TRUE)
+  run <- list(threads = threads, progress = invisible, first = 0L, count = 0L)
+  call_core(cpp_scan, list(file = file, share = share), run)
 }
 
 surveyed <- function(file) {

@@ -63,7 +63,7 @@ leading_components <- 5
 # Spans are compared to two digits, so their fits need no more.
 rough_stopping <- list(converge_tol = 3e-3, max_iter = 10L)
 
-# The `axes` of a rough fit, its `theta`, and the `row_variance` and `column_variance` they leave.
+# The `axes` of a rough fit, and the `row_variance` and `column_variance` they leave.
 rough_model <- function(problem, rank, noise = problem$spec$noise) {
   problem$spec[names(rough_stopping)] <- rough_stopping
   run_core(cpp_rough_model, problem_job(problem, rank, noise), problem$threads, "Fitting")

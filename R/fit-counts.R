@@ -62,6 +62,9 @@ matching_offsets <- function(fit, rows, predicted) {
   ifelse(is.na(ratio), offsets, log(ratio))
 }
 
+# Whether the engine for counts made the fit, whose loadings share a covariance matrix.
+is_swept <- function(fit) !is.null(fit$model$cells[["column_weight"]])
+
 # Refits agree on the columns that the data settle, and shrink the others alike. So with r the share
 # that is settled in each column, they show mean(r^2) / mean(r), and the recovery is mean(r).
 evenness_of_counts <- function(fit) {
@@ -73,7 +76,7 @@ evenness_of_counts <- function(fit) {
 # rest.
 settled_shares <- function(fit) {
   model <- fit$model
-  if (!is_all_counts(fit$spec) || fit$rank == 0) {
+  if (!is_swept(fit) || fit$rank == 0) {
     return(matrix(1, length(active_columns(fit)), fit$rank))
   }
   loadings <- model$mean[, seq_len(fit$rank), drop = FALSE]

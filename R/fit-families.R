@@ -71,10 +71,6 @@ factor_labels <- function(coding, count) {
   if (is.null(coding)) numeric(count) else coding$owner * (column_families(coding) == "nominal")
 }
 
-core_factors <- function(fit) {
-  as.integer(factor_labels(fit$model[["coding"]], nrow(fit$rotation))[fit$model$columns$active] - 1)
-}
-
 # The user's own variables: their names, and for each of the fit's columns the one that it came
 # from.
 fit_variables <- function(fit) {

@@ -25,7 +25,7 @@ as_problem <- function(x, given, supplementary, spec, threads, assay, open) {
   coding <- if_recoded(with_share_coding(coding, x, given[["depth"]]))
   given["depth"] <- list(as_depth(given[["depth"]] %||% default_depth(spec), x, spec))
   source <- as_source(warn_unseen_values(encode(x, coding), "x"), "x", threads)
-  cells <- working_form(source, are_counts = is_all_counts(spec))
+  cells <- working_form(source, are_counts = is_mostly_counts(spec))
   spec <- with_low_zeros(spec, coding, cells, open)
   data <- with_zero_limits(with_cell_annotations(c(list(x = cells), given)), spec)
   problem <- survey_data(data, spec, threads)
@@ -70,7 +70,7 @@ with_design <- function(problem) {
 # The same data under other settings.
 with_settings <- function(problem, settings) {
   problem$spec[names(settings)] <- settings
-  problem$data$x <- working_form(problem$data$x, are_counts = is_all_counts(problem$spec))
+  problem$data$x <- working_form(problem$data$x, are_counts = is_mostly_counts(problem$spec))
   found <- survey_data(problem$data, problem$spec, problem$threads)
   problem$columns <- found$columns
   # As counts, a row of zeros says nothing.

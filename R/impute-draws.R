@@ -19,8 +19,7 @@ drawn_gaps <- function(fit, rows, at, is_training, request, threads) {
   job <- c(job, list(
     key = request$seed, absent_rows = if (is_held || is_training) 0 else nobs.hetpca(fit),
     gaps = at[modelled, 1] - 1 + (column[modelled] - 1) * as.double(nrow(job$data$x)),
-    is_shared = as.double(active %in% request$shared),
-    factor = core_factors(fit)
+    is_shared = as.double(active %in% request$shared)
   ))
   values[modelled, ] <- t(run_repeats(cpp_draw_gaps, job, request$draws, threads, "Drawing")$values)
   # The core's units blur a count's last digits.

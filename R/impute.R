@@ -150,7 +150,7 @@ expected_gaps <- function(fit, rows, at, threads) {
   values <- on_data_scale(fit, values, at[, 2], unscored_offsets(fit, rows)[at[, 1]])
   if (any(modelled)) {
     gaps <- cumsum(rows$used)[at[modelled, 1]] - 1 + (column[modelled] - 1) * sum(rows$used)
-    job <- scoring_job(fit, rows, gaps = gaps, factor = core_factors(fit))
+    job <- scoring_job(fit, rows, gaps = gaps)
     values[modelled] <- run_core(cpp_fill, job, threads, "Filling")
   }
   values

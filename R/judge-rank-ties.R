@@ -45,9 +45,8 @@ dummy_sets <- function(problem) {
   ifelse(found > 0, found + max(set), set)
 }
 
-# The `problem` to test and its `noise`, the sets of columns whose signs are flipped together, and
-# the number of components that were `added` to release sums. `sets` and `covariances` lead from
-# contrasts back to dummies.
+# The `problem` to test, its `noise`, and the number of components that were `added` to release
+# sums. `sets` and `covariances` lead from contrasts back to dummies.
 untied_problem <- function(problem, noise, seed) {
   set <- dummy_sets(problem)
   sums <- exact_sums(problem, setdiff(measured_columns(problem), which(set > 0)))
@@ -60,8 +59,14 @@ untied_problem <- function(problem, noise, seed) {
     untied$added <- ncol(sums)
     if (any(set > 0)) untied <- with_contrasts(untied, unname(split(which(set > 0), set[set > 0])))
   }
-  labels <- ifelse(set > 0, set - 1, max(set) + seq_along(set))[untied$problem$columns$active]
-  c(untied, list(column_set = as.integer(labels[any(set > 0)])))
+  untied$problem <- with_column_sets(untied$problem, set)
+  untied
+}
+
+# Null copies flip the signs of a set's columns together.
+with_column_sets <- function(problem, set) {
+  if (any(set > 0)) problem$data$column_set <- ifelse(set > 0, set - 1, max(set) + seq_along(set))
+  problem
 }
 
 held_as_matrix <- function(problem) {

@@ -84,10 +84,7 @@ test_rank <- function(problem, noise = NULL, max_rank = 20, level = 0.05, seed =
   possible <- testable_rank(untied$problem, noise) - untied$added
   most <- min(max_rank, possible) + untied$added
   least <- min(least + if (least > 0) untied$added else 0, most)
-  job <- problem_job(
-    untied$problem, most, noise,
-    least = least, level = level, key = seed, column_set = untied$column_set
-  )
+  job <- problem_job(untied$problem, most, noise, least = least, level = level, key = seed)
   found <- run_core(cpp_choose_rank, job, problem$threads, "Testing components")
   found <- in_own_columns(found, untied, problem)
   found$steps <- found$steps[seq_along(found$steps) > max(least, untied$added)]
@@ -112,7 +109,7 @@ test_rank <- function(problem, noise = NULL, max_rank = 20, level = 0.05, seed =
 }
 
 count_major <- function(problem, rank, seed = 1) {
-  job <- problem_job(problem, rank, new_noise(), key = seed)
+  job <- problem_job(with_column_sets(problem, dummy_sets(problem)), rank, new_noise(), key = seed)
   as.integer(run_core(cpp_count_major, job, problem$threads, "Shuffling"))
 }
 

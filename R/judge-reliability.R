@@ -158,7 +158,7 @@ refit_agreements <- function(fit, problem, replicates, seed) {
   })
   refits$whole$allowance <- tie_allowances(refits$whole)
   refits$whole$evenness <- evenness_of_counts(fit)
-  refits$whole$best_case <- best_cases(fit) * !(refits$whole$rotated || is_all_counts(fit$spec))
+  refits$whole$best_case <- best_cases(fit) * !(refits$whole$rotated || is_swept(fit))
   refits
 }
 

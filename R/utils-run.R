@@ -3,8 +3,7 @@
 run_core <- function(core, job, threads, label = "Working", total = NA, first = 0L, count = 0L) {
   progress <- lazy_progress_bar(label, total)
   run <- list(threads = threads, progress = progress, first = first, count = count)
-  force(job)
-  with_kept_shares(function() call_core(core, job, run))
+  call_core(core, job, run)
 }
 
 # The bar is made at the first report, so quick calls do not pay for it. It ends with `frame`.

@@ -1,6 +1,6 @@
 # What decides whether many machines help a file's fit: the bytes that go to and from a worker in a
 # pass, and the time for which the main process works alone. The shares are run here in turn, so
-# that any number of workers can be measured on one machine. They keep rows, as a cluster's do.
+# that any number of workers can be measured on one machine.
 
 source("bench/shared/common.R")
 source("bench/shared/files.R")
@@ -31,7 +31,6 @@ traffic <- function(kind, path, workers) {
   replace <- function(name, value) utils::assignInNamespace(name, value, "hetpca")
   replace("on_workers", workers_in_turn(ledger))
   replace("count_workers", function() workers)
-  replace("workers_keep", function() TRUE)
   x <- HDF5Array::HDF5Array(path, "x")
   settings <- list(
     gaps = list(), noisy_rows = list(noise = "row"), counts = list(family = "count")

@@ -337,6 +337,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_signal
+Rcpp::List cpp_signal(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_signal(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_signal(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fill
 Rcpp::NumericVector cpp_fill(const Rcpp::List& job, const Rcpp::List& run);
 RcppExport SEXP _hetpca_cpp_fill(SEXP jobSEXP, SEXP runSEXP) {
@@ -367,17 +378,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     Rcpp::traits::input_parameter< const std::vector<int>& >::type subject(subjectSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_subject_values(x, subject));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_signal
-Rcpp::List cpp_signal(const Rcpp::List& job, const Rcpp::List& run);
-RcppExport SEXP _hetpca_cpp_signal(SEXP jobSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_signal(job, run));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -443,15 +443,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_survey_file(job, run));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_kept_blocks
-SEXP cpp_kept_blocks();
-RcppExport SEXP _hetpca_cpp_kept_blocks() {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    rcpp_result_gen = Rcpp::wrap(cpp_kept_blocks());
     return rcpp_result_gen;
 END_RCPP
 }
@@ -570,17 +561,16 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_rotate", (DL_FUNC) &_hetpca_cpp_rotate, 2},
     {"_hetpca_cpp_row_counts", (DL_FUNC) &_hetpca_cpp_row_counts, 2},
     {"_hetpca_cpp_score", (DL_FUNC) &_hetpca_cpp_score, 2},
+    {"_hetpca_cpp_signal", (DL_FUNC) &_hetpca_cpp_signal, 2},
     {"_hetpca_cpp_fill", (DL_FUNC) &_hetpca_cpp_fill, 2},
     {"_hetpca_cpp_draw_gaps", (DL_FUNC) &_hetpca_cpp_draw_gaps, 2},
     {"_hetpca_cpp_subject_values", (DL_FUNC) &_hetpca_cpp_subject_values, 2},
-    {"_hetpca_cpp_signal", (DL_FUNC) &_hetpca_cpp_signal, 2},
     {"_hetpca_cpp_sample_studies", (DL_FUNC) &_hetpca_cpp_sample_studies, 2},
     {"_hetpca_cpp_simulate", (DL_FUNC) &_hetpca_cpp_simulate, 2},
     {"_hetpca_cpp_degrade", (DL_FUNC) &_hetpca_cpp_degrade, 2},
     {"_hetpca_cpp_draw_data", (DL_FUNC) &_hetpca_cpp_draw_data, 2},
     {"_hetpca_cpp_allow_avx2", (DL_FUNC) &_hetpca_cpp_allow_avx2, 1},
     {"_hetpca_cpp_survey_file", (DL_FUNC) &_hetpca_cpp_survey_file, 2},
-    {"_hetpca_cpp_kept_blocks", (DL_FUNC) &_hetpca_cpp_kept_blocks, 0},
     {"_hetpca_cpp_scan", (DL_FUNC) &_hetpca_cpp_scan, 2},
     {"_hetpca_cpp_predict", (DL_FUNC) &_hetpca_cpp_predict, 2},
     {"_hetpca_cpp_solve_for", (DL_FUNC) &_hetpca_cpp_solve_for, 4},

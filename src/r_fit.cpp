@@ -1,60 +1,11 @@
-#include "core/counts/fit.h"
+#include "core/data/overlap.h"
 #include "core/family/spreads.h"
-#include "core/fit/start.h"
-#include "core/inspect/residuals.h"
-#include "core/judge/placing.h"
 #include "r_job.h"
 
 using namespace hetpca;
 using Rcpp::Named;
 
 namespace {
-
-/// Fills in all but the fit itself.
-void measure_rows(Problem& problem, Index next_count, Solution& out) {
-  const Fit& fit = out.fit;
-  Scores rows = score_training_rows(problem, fit);
-  const auto measure_likelihood = [&] {
-    out.log_likelihood =
-        fit.closed_form ? fit.trace.objective[0] : log_likelihood(problem, fit.model, rows);
-  };
-  const auto measure_gaps = [&] {
-    if (!problem.seen.complete()) out.gap_heights = gap_heights(problem, fit.model, rows);
-  };
-  problem.cells.share_passes({[&] { out.scree = measure_scree(problem, fit, rows, next_count); },
-                              measure_likelihood, measure_gaps});
-  out.shrinkage = score_shrinkage(problem, fit.model, rows);
-  out.row_variance = rows.row_variance.head(problem.size(kRows));
-  out.row_weight = problem.counts(kRows);
-  out.scores = std::move(rows.projected);
-}
-
-Solution solve_with_early_scree(Problem& problem, const Spec& spec) {
-  Solution out;
-  Matrix scores;
-  Em em = start_em(problem, spec.rank, spec.stopping.iterations, &scores);
-  EarlyScree early(problem, std::exchange(scores, {}), em.estimate().posterior[kColumns].mean);
-  Vector next;
-  const auto finish = [&] {
-    out.fit = finish_fit(std::move(em), spec.stopping);
-    if (early.holds_for(out.fit)) measure_rows(problem, 0, out);
-  };
-  problem.cells.share_passes({finish, [&] { next = early.next(); }});
-  if (early.holds_for(out.fit)) {
-    out.scree.next = out.scree.scale * next;
-  } else {
-    measure_rows(problem, kNextValues, out);
-  }
-  return out;
-}
-
-Solution solve_cells(Problem& problem, const Spec& spec) {
-  if (EarlyScree::pays(problem, spec.rank)) return solve_with_early_scree(problem, spec);
-  Solution out;
-  out.fit = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
-  measure_rows(problem, kNextValues, out);
-  return out;
-}
 
 PairedColumns to_paired_columns(const Rcpp::List& slab) {
   const Rcpp::NumericVector start = slab["start"];
@@ -72,7 +23,8 @@ Rcpp::List cpp_survey(const Rcpp::List& job, const Rcpp::List& run) {
     const ColumnSummary found = summarise(data, spec.cells, team);
     const Standardised columns = standardise(found, spec.scaling, spec.cells);
     const auto pattern = data.source->pattern(columns.columns, team);
-    return std::tuple(found, columns, pattern->counts(kRows), pattern->blocks());
+    return std::tuple(found, columns, pattern->counts(kRows),
+                      disjoint_blocks(*data.source, columns, *pattern, team));
   });
   Rcpp::IntegerVector active(standardised.columns.begin(), standardised.columns.end());
   for (int& j : active) ++j;
@@ -88,12 +40,9 @@ Rcpp::List cpp_survey(const Rcpp::List& job, const Rcpp::List& run) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
-  const Solution found = with_team(run, [&](Team& team) {
+  const FitReport found = with_team(run, [&](Team& team) {
     const Spec spec = to_spec(job);
-    if (const auto counts = to_count_table(job, team))
-      return solve_counts(*counts, spec.rank, spec.stopping);
-    Problem problem = to_problem(job, team);
-    return solve_cells(problem, spec);
+    return to_engine(job, team)->report(spec.rank, spec.stopping);
   });
   const Fit& fit = found.fit;
   return Rcpp::List::create(
@@ -114,17 +63,11 @@ Rcpp::List cpp_fit(const Rcpp::List& job, const Rcpp::List& run) {
 // A fit with no scores, for comparing models.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_rough_model(const Rcpp::List& job, const Rcpp::List& run) {
-  const Fit fit = with_team(run, [&](Team& team) {
+  const FittedAxes fit = with_team(run, [&](Team& team) {
     const Spec spec = to_spec(job);
-    if (const auto counts = to_count_table(job, team))
-      return solve_counts(*counts, spec.rank, spec.stopping).fit;
-    Problem problem = to_problem(job, team);
-    return fit_problem(problem, spec.rank, spec.stopping);
+    return to_engine(job, team)->fit_axes(spec.rank, spec.stopping);
   });
-  return Rcpp::List::create(Named("axes") = to_r_matrix(fit.model.rotation),
-                            Named("theta") = to_r_vector(fit.model.theta),
-                            Named("row_variance") = to_r_vector(fit.row_variance),
-                            Named("column_variance") = to_r_vector(fit.model.column_variance));
+  return to_r(fit);
 }
 
 // From 1.

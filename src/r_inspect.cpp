@@ -1,5 +1,4 @@
 #include "core/inspect/constraints.h"
-#include "core/inspect/contrasts.h"
 #include "core/inspect/depth.h"
 #include "core/inspect/extremes.h"
 #include "core/inspect/residuals.h"
@@ -108,9 +107,9 @@ Rcpp::List cpp_outliers(const Rcpp::List& job, const Rcpp::List& run) {
 Rcpp::List cpp_residuals(const Rcpp::List& job, const Rcpp::List& run) {
   const auto [found, heights] =
       with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& rows) {
-        return std::pair(
-            summarise_residuals(problem, model, rows, to_dataset(job, problem.cells.team()).group),
-            gap_heights(problem, model, rows));
+        return std::pair(summarise_residuals(problem, model, rows,
+                                             to_dataset(job, problem.cells.team()).group[kRows]),
+                         gap_heights(problem, model, rows));
       });
   return Rcpp::List::create(Named("row_squares") = to_r_vector(found.squares[kRows]),
                             Named("column_squares") = to_r_vector(found.squares[kColumns]),
@@ -130,14 +129,15 @@ Rcpp::NumericVector cpp_whole_levels(const Rcpp::List& job, int most) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_row_totals(const Rcpp::List& job, const Rcpp::List& run) {
-  return to_r_vector(with_team(
-      run, [&](Team& team) { return to_dataset(job, team).source->row_totals(to_picked(job)); }));
+  return to_r_vector(with_team(run, [&](Team& team) {
+    return to_dataset(job, team).source->row_totals(to_picked(job), team);
+  }));
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_small_counts(const Rcpp::List& job, const Rcpp::List& run) {
   return to_r_matrix(with_team(run, [&](Team& team) {
-    return small_counts(*to_dataset(job, team).source, to_picked(job));
+    return small_counts(*to_dataset(job, team).source, to_picked(job), team);
   }));
 }
 

@@ -5,12 +5,6 @@
 namespace hetpca {
 namespace {
 
-Matrix padded_rows(const DataView& x) {
-  Matrix out = Matrix::Zero(padded(x.rows()), x.cols());
-  out.topRows(x.rows()) = x;
-  return out;
-}
-
 Parameters to_parameters(const Rcpp::List& from) {
   Parameters out;
   for (int at = 0; at < from.size(); ++at) {
@@ -38,9 +32,16 @@ CellSetting to_cell_setting(const Rcpp::List& spec) {
 Dataset to_dataset(const Rcpp::List& job, Team& team) {
   const Rcpp::List from = job["data"];
   const auto [source, error, limit] = to_sources(from, team);
-  const Dataset all{source,          view(from["covariates"]), from["group"],
-                    from["subject"], from["stratum"],          error,
-                    limit,           from["offset"],           from["weight"]};
+  const auto labels = [&](const char* name) { return Rcpp::as<std::vector<int>>(from[name]); };
+  const Dataset all{source,
+                    view(from["covariates"]),
+                    {labels("group"), {}},
+                    {labels("subject"), labels("column_set")},
+                    from["stratum"],
+                    error,
+                    limit,
+                    from["offset"],
+                    from["weight"]};
   const Rows rows = from["rows"];
   return rows.empty() ? all : all.subset(rows);
 }
@@ -49,7 +50,8 @@ Spec to_spec(const Rcpp::List& job) {
   const Rcpp::List from = job["spec"];
   return {Rcpp::as<int>(job["rank"]),
           {from["fit_mean"], to_array(from["center"]), to_array(from["scale"])},
-          {to_enum<RowNoise>(from["row_noise"], {"equal", "group", "row"}), from["column_noise"]},
+          {to_enum<NoiseKind>(from["row_noise"], {"equal", "group", "row"}),
+           Rcpp::as<bool>(from["column_noise"]) ? NoiseKind::own : NoiseKind::equal},
           {from["converge_tol"], from["max_iter"], true},
           to_cell_setting(from)};
 }
@@ -65,10 +67,8 @@ Problem to_problem(const Rcpp::List& job, Team& team) {
   return {to_dataset(job, team), to_standardised(job), to_spec(job), team};
 }
 
-std::optional<CountTable> to_count_table(const Rcpp::List& job, Team& team) {
-  if (!to_spec(job).cells.is_all_counts()) return {};
-  return CountTable(to_dataset(job, team), to_standardised(job).columns, team,
-                    to_spec(job).cells.robust);
+std::unique_ptr<Engine> to_engine(const Rcpp::List& job, Team& team, const Model* model) {
+  return make_engine(to_dataset(job, team), to_standardised(job), to_spec(job), team, model);
 }
 
 Model to_model(const Rcpp::List& job) {
@@ -99,6 +99,12 @@ Rcpp::List to_r(const Model& model) {
       Named("row_prior") = Rcpp::NumericVector{prior.centre, prior.strength, prior.least_share},
       Named("rotation") = to_r_matrix(model.rotation), Named("theta") = to_r_vector(model.theta),
       Named("cells") = to_r(model.cells));
+}
+
+Rcpp::List to_r(const FittedAxes& fit) {
+  return Rcpp::List::create(Rcpp::Named("axes") = to_r_matrix(fit.axes.vectors),
+                            Rcpp::Named("row_variance") = to_r_vector(fit.noise[kRows]),
+                            Rcpp::Named("column_variance") = to_r_vector(fit.noise[kColumns]));
 }
 
 }  // namespace hetpca

@@ -1,8 +1,7 @@
 #ifndef HETPCA_R_JOB_H
 #define HETPCA_R_JOB_H
 
-#include "core/counts/table.h"
-#include "core/fit/scores.h"
+#include "core/engine/engine.h"
 #include "r_convert.h"
 
 // The parts of a job that R/fit-spec.R and R/data-set.R build, and a model as a fit stores it.
@@ -12,11 +11,11 @@ Dataset to_dataset(const Rcpp::List& job, Team& team);
 Spec to_spec(const Rcpp::List& job);
 Standardised to_standardised(const Rcpp::List& job);
 Problem to_problem(const Rcpp::List& job, Team& team);
-/// In place of a problem, if every column is a count.
-std::optional<CountTable> to_count_table(const Rcpp::List& job, Team& team);
+std::unique_ptr<Engine> to_engine(const Rcpp::List& job, Team& team, const Model* model = nullptr);
 
 Model to_model(const Rcpp::List& job);
 Rcpp::List to_r(const Model& model);
+Rcpp::List to_r(const FittedAxes& fit);
 
 /// Scores the job's rows under its model, and calls work(problem, model, scores).
 template <class Work>

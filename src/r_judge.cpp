@@ -1,7 +1,5 @@
-#include "core/counts/judge.h"
-#include "core/judge/collectors.h"
-#include "core/judge/major.h"
 #include "core/judge/rank.h"
+#include "core/judge/refits.h"
 #include "r_job.h"
 
 using namespace hetpca;
@@ -26,14 +24,9 @@ Refitting to_refitting(const Rcpp::List& job, Team& team) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run) {
   const RankResult result = with_team(run, [&](Team& team) {
-    const RankRequest request{Rcpp::as<int>(job["least"]),
-                              to_spec(job).rank,
-                              job["level"],
-                              to_key(job["key"]),
-                              {to_dataset(job, team).subject, job["column_set"]}};
-    if (const auto counts = to_count_table(job, team)) return choose_rank(*counts, request);
-    Problem problem = to_problem(job, team);
-    return choose_rank(problem, request);
+    const RankRequest request{Rcpp::as<int>(job["least"]), to_spec(job).rank, job["level"],
+                              to_key(job["key"])};
+    return choose_rank(*to_engine(job, team), request, team.monitor());
   });
   Rcpp::List steps;
   for (const RankStep& step : result.steps) {
@@ -41,20 +34,16 @@ Rcpp::List cpp_choose_rank(const Rcpp::List& job, const Rcpp::List& run) {
         Named("statistic") = step.statistic, Named("copies") = to_r_vector(step.copies),
         Named("p_value") = step.p_value, Named("accepted") = step.accepted));
   }
-  return Rcpp::List::create(Named("steps") = steps, Named("axes") = to_r_matrix(result.rotation),
-                            Named("row_variance") = to_r_vector(result.variance[kRows]),
-                            Named("column_variance") = to_r_vector(result.variance[kColumns]),
-                            Named("exhausted") = result.exhausted);
+  Rcpp::List out = to_r(result.fit);
+  out["steps"] = steps;
+  out["exhausted"] = result.exhausted;
+  return out;
 }
 
 // [[Rcpp::export(rng = false)]]
 double cpp_count_major(const Rcpp::List& job, const Rcpp::List& run) {
   return static_cast<double>(with_team(run, [&](Team& team) {
-    const Index rank = to_spec(job).rank;
-    if (const auto counts = to_count_table(job, team))
-      return count_major(*counts, rank, to_key(job["key"]));
-    Problem problem = to_problem(job, team);
-    return count_major(problem, rank, to_key(job["key"]));
+    return count_major(*to_engine(job, team), to_spec(job).rank, to_key(job["key"]));
   }));
 }
 

@@ -1,7 +1,5 @@
-#include "core/counts/scores.h"
 #include "core/impute/draws.h"
 #include "core/impute/fill.h"
-#include "core/judge/placing.h"
 #include "r_job.h"
 
 using namespace hetpca;
@@ -17,19 +15,24 @@ Rcpp::NumericVector cpp_row_counts(const Rcpp::List& job, const Rcpp::List& run)
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_score(const Rcpp::List& job, const Rcpp::List& run) {
-  const PlacingRequest request{view(job["turn"]), job["least_squares"]};
-  const bool wants_errors = Rcpp::as<bool>(job["errors"]) || request.least_squares;
-  const auto place_cells = [&](Problem& problem, const Model& model, const Scores& scores) {
-    return wants_errors ? place_rows(problem, model, scores, request)
-                        : Placing{product(scores.projected, request.turn), {}};
-  };
-  const auto place_only_counts = [&](Team& team) {
-    return place_counts(*to_count_table(job, team), to_model(job), request, wants_errors);
-  };
-  const Placing found = to_spec(job).cells.is_all_counts() ? with_team(run, place_only_counts)
-                                                           : with_scores(job, run, place_cells);
+  const Model model = to_model(job);
+  const Placing found = with_team(run, [&](Team& team) {
+    return to_engine(job, team, &model)
+        ->place(model, to_array(job["row_variance"]),
+                {view(job["turn"]), job["least_squares"], job["errors"]});
+  });
   return Rcpp::List::create(Named("fit") = to_r_matrix(found.scores),
                             Named("se.fit") = to_r_matrix(found.errors));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_signal(const Rcpp::List& job, const Rcpp::List& run) {
+  const Model model = to_model(job);
+  const Signal signal = with_team(run, [&](Team& team) {
+    return to_engine(job, team, &model)->signal(model, to_array(job["row_variance"]));
+  });
+  return Rcpp::List::create(Named("mean") = to_r_matrix(signal.mean),
+                            Named("variance") = to_r_matrix(signal.variance));
 }
 
 // Of the cells whose places in the fitted columns are `gaps`. A factor's levels get their log odds.
@@ -40,7 +43,7 @@ Rcpp::NumericVector cpp_fill(const Rcpp::List& job, const Rcpp::List& run) {
   return to_r_vector(
       with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& scores) {
         Array values = expected_values(problem, model, scores, places);
-        set_level_odds(problem, model, scores, places, job["factor"], values);
+        set_level_odds(problem, model, scores, places, values);
         return values;
       }));
 }
@@ -55,8 +58,8 @@ Rcpp::List cpp_draw_gaps(const Rcpp::List& job, const Rcpp::List& run) {
   with_scores(job, run, [&](Problem& problem, const Model& model, const Scores& scores) {
     Team& team = problem.cells.team();
     const Dataset data = to_dataset(job, team);
-    const Imputer imputer(*data.source, data.subject, problem, model, scores,
-                          {job["absent_rows"], to_array(job["is_shared"]), job["factor"]});
+    const Imputer imputer(*data.source, problem, model, scores,
+                          {job["absent_rows"], to_array(job["is_shared"])});
     team.for_each(draws.count, [&](Index item, int /*worker*/) {
       const Matrix cells = imputer.draw(Stream(key, draws.first + item), team.monitor());
       for (Index g = 0; g < gaps.size(); ++g) out(item, g) = cells(static_cast<Index>(gaps[g]));

@@ -1,8 +1,6 @@
 #include "r_source.h"
 
 #include "core/file/file_source.h"
-#include "core/fit/completion.h"
-#include "core/fit/passing_work.h"
 
 using namespace hetpca;
 using Rcpp::Named;
@@ -33,46 +31,36 @@ Rows lines_in(const std::vector<int>& ends) {
   return lines;
 }
 
-/// A work travels as its place here.
-constexpr std::array kRowWorks{decltype(RowWork::run){}, step_passing_rows, complete_block};
-
-Rcpp::List to_r(const RowWork& work) {
-  const auto place = std::find(kRowWorks.begin(), kRowWorks.end(), work.run) - kRowWorks.begin();
-  return Rcpp::List::create(to_r_vector(work.settings), to_r_matrix(work.by_column),
-                            to_r_matrix(work.by_row), static_cast<int>(work.origin),
-                            static_cast<int>(place));
+Rcpp::List to_r(const Fields& fields) {
+  Rcpp::List out;
+  for (const auto& [name, field] : fields) out.push_back(to_r_matrix(field), name);
+  return out;
 }
 
-RowWork to_row_work(const Rcpp::List& from) {
-  return {kRowWorks.at(Rcpp::as<int>(from[4])), to_array(from[0]), view(from[1]), view(from[2]),
-          Rcpp::as<int>(from[3])};
+Fields to_fields(const Rcpp::List& from) {
+  Fields out;
+  for (int at = 0; at < from.size(); ++at)
+    out[Rcpp::as<std::string>(Rcpp::CharacterVector(from.names())[at])] = view(from[at]);
+  return out;
 }
 
-Rcpp::List to_r(const RowStep& step) {
-  return Rcpp::List::create(static_cast<int>(step.task), to_r_matrix(step.shared),
-                            to_r_matrix(step.by_row), to_r_vector(step.scales),
-                            to_r_vector(step.blend));
+Rcpp::List to_r(const TaskData& data) {
+  return Rcpp::List::create(to_r(data.shared), to_r(data.by_line[kRows]),
+                            to_r(data.by_line[kColumns]));
 }
 
-RowStep to_row_step(const Rcpp::List& from) {
-  return {static_cast<RowStep::Task>(Rcpp::as<int>(from[0])), view(from[1]), view(from[2]),
-          to_array(from[3]), to_array(from[4])};
+TaskData to_task_data(const Rcpp::List& from) {
+  return {to_fields(from[0]), {to_fields(from[1]), to_fields(from[2])}};
 }
 
 Rcpp::List to_r(const Share& share) {
   Rcpp::List queries;
   for (const Query& query : share.queries) {
-    queries.push_back(Rcpp::List::create(
-        Named("kind") = static_cast<int>(query.kind),
-        Named("rows") = stretches_of(query.lines[kRows]),
-        Named("columns") = stretches_of(query.lines[kColumns]),
-        Named("center") = to_r_vector(query.centre),
-        Named("multiplier") = to_r_vector(query.multiplier), Named("term") = to_r(query.term),
-        Named("side") = static_cast<int>(query.side),
-        Named("widths") = std::vector<int>(query.widths.begin(), query.widths.end()),
-        Named("table") = to_r_matrix(query.table), Named("weight") = to_r_vector(query.weight),
-        Named("settings") = to_r_vector(query.settings), Named("work") = to_r(query.work),
-        Named("keeper") = static_cast<int>(query.keeper), Named("step") = to_r(query.step)));
+    queries.push_back(Rcpp::List::create(Named("rows") = stretches_of(query.lines[kRows]),
+                                         Named("columns") = stretches_of(query.lines[kColumns]),
+                                         Named("kind") = query.task.kind->name,
+                                         Named("input") = to_r(query.task.input),
+                                         Named("origin") = static_cast<int>(query.task.origin)));
   }
   return Rcpp::List::create(Named("first") = static_cast<int>(share.blocks.first),
                             Named("count") = static_cast<int>(share.blocks.count),
@@ -82,21 +70,9 @@ Rcpp::List to_r(const Share& share) {
 Share to_share(const Rcpp::List& from) {
   Share out{to_range(from), {}};
   for (const Rcpp::List query : Rcpp::List(from["queries"])) {
-    const Rcpp::IntegerVector widths = query["widths"];
-    out.queries.push_back({static_cast<Query::Kind>(Rcpp::as<int>(query["kind"])),
-                           {lines_in(query["rows"]), lines_in(query["columns"])},
-                           to_array(query["center"]),
-                           to_array(query["multiplier"]),
-                           to_pair(query["term"]),
-                           {},
-                           static_cast<Side>(Rcpp::as<int>(query["side"])),
-                           {widths[0], widths[1], widths[2]},
-                           view(query["table"]),
-                           to_array(query["weight"]),
-                           to_array(query["settings"]),
-                           to_row_work(query["work"]),
-                           Rcpp::as<int>(query["keeper"]),
-                           to_row_step(query["step"])});
+    out.queries.push_back({{lines_in(query["rows"]), lines_in(query["columns"])},
+                           {TaskKind::by_name().at(query["kind"]), to_task_data(query["input"]),
+                            Rcpp::as<int>(query["origin"])}});
   }
   return out;
 }
@@ -115,7 +91,7 @@ class RFile : public File {
   RFile(const Rcpp::List& from, std::vector<std::shared_ptr<BlockBeside>> beside)
       : File(static_cast<Side>(Rcpp::as<int>(from["cut"]) - 1), from["edges"]),
         from_(from),
-        link_(function("link")(from)),
+        workers_(Rcpp::as<int>(function("count_workers")())),
         beside_(std::move(beside)) {}
 
   void read(Index block, const std::function<void(const DataView&)>& use) override {
@@ -130,16 +106,15 @@ class RFile : public File {
     use(view_in_place(cells));
   }
 
-  Index workers() override { return Rcpp::as<int>(link_["workers"]); }
-  bool workers_keep() override { return Rcpp::as<bool>(link_["keeps"]); }
+  Index workers() override { return workers_; }
 
   std::vector<Answers> send(const std::vector<Share>& shares) override {
     Rcpp::List sent;
     for (const Share& share : shares) sent.push_back(to_r(share));
     std::vector<Answers> out;
-    for (const Rcpp::List answers : Rcpp::List(function("send")(link_, sent))) {
+    for (const Rcpp::List answers : Rcpp::List(function("send")(from_, sent))) {
       out.emplace_back();
-      for (const Rcpp::List answer : answers) out.back().push_back(to_pair(answer));
+      for (const Rcpp::List answer : answers) out.back().push_back(to_task_data(answer));
     }
     return out;
   }
@@ -148,7 +123,7 @@ class RFile : public File {
   Rcpp::Function function(const char* name) const { return from_[name]; }
 
   Rcpp::List from_;
-  Rcpp::Environment link_;
+  Index workers_;
   std::vector<std::shared_ptr<BlockBeside>> beside_;
 };
 
@@ -200,18 +175,13 @@ Rcpp::List cpp_survey_file(const Rcpp::List& job, const Rcpp::List& run) {
       run, [&](Team& team) { return survey_file(*to_scanner(job, team), to_shape(job)); }));
 }
 
-// Room for the rows that a worker keeps.
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_kept_blocks() { return Rcpp::XPtr<KeptBlocks>(new KeptBlocks()); }
-
 // A worker's share of a pass.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_scan(const Rcpp::List& job, const Rcpp::List& run) {
-  const Rcpp::XPtr<KeptBlocks> kept(Rcpp::as<SEXP>(job["kept"]));
   const Answers found = with_team(run, [&](Team& team) {
-    return to_scanner(job["file"], team)->answer(to_share(job["share"]), *kept);
+    return to_scanner(job["file"], team)->answer(to_share(job["share"]));
   });
   Rcpp::List out;
-  for (const Answer& answer : found) out.push_back(to_r(answer));
+  for (const TaskData& answer : found) out.push_back(to_r(answer));
   return out;
 }

@@ -1,8 +1,6 @@
 #include "core/counts/ascent.cpp"
 #include "core/counts/column_step.cpp"
 #include "core/counts/fit.cpp"
-#include "core/counts/judge.cpp"
-#include "core/counts/kept_rows.cpp"
 #include "core/counts/prior.cpp"
 #include "core/counts/residuals.cpp"
 #include "core/counts/scores.cpp"

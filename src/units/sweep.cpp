@@ -1,5 +1,4 @@
-#include "core/counts/sweep.cpp"
-
+#include "core/counts/batch.cpp"
+#include "core/counts/nonzeros.cpp"
 #include "core/counts/singles.cpp"
-#include "core/counts/strip.cpp"
-#include "core/counts/strips.cpp"
+#include "core/counts/sweep.cpp"

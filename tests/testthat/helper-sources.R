@@ -52,17 +52,15 @@ local_workers <- function(frame = parent.frame()) {
   withr::defer(future::plan("sequential"), frame)
 }
 
-# Workers that are this process in turn. Their `bytes` are counted by pass, and they forget what
-# they keep before the pass `lost_at`.
-local_workers_in_turn <- function(count = 2, keep = TRUE, lost_at = Inf, frame = parent.frame()) {
+# Workers that are this process in turn. Their `bytes` are counted by pass.
+local_workers_in_turn <- function(count = 2, frame = parent.frame()) {
   ledger <- rlang::env(bytes = NULL)
   in_turn <- function(work, ..., fixed, threads) {
-    if (length(ledger$bytes) + 1 == lost_at) drop_shares("")
     answers <- Map(work, ..., MoreArgs = c(fixed, threads = 1L))
     ledger$bytes <- c(ledger$bytes, length(serialize(list(answers, ...), NULL)))
     answers
   }
-  stand_ins <- list(on_workers = in_turn, count_workers = \() count, workers_keep = \() keep)
+  stand_ins <- list(on_workers = in_turn, count_workers = \() count)
   replace <- function(own) Map(utils::assignInNamespace, names(own), own, "hetpca")
   before <- mget(names(stand_ins), asNamespace("hetpca"))
   withr::defer(replace(before), frame)

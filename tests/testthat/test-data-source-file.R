@@ -8,17 +8,17 @@ test_that("a file is read in blocks, a few times over, and the fit holds only it
   expect_identical(fit$data, file)
 })
 
-test_that("a file too large for one Gram matrix finds its scree while it is fitted", {
+test_that("a file too large for one Gram matrix takes few passes", {
   set.seed(1)
   x <- hide(planted(1200, 520, c(20, 12))$x, 0.1)
   file <- as_file(x)
   fit <- unheld(hetpca(file, 2, threads = 1))
-  expect_lte(file$read / length(x), 13)
+  expect_lte(file$read / length(x), 19)
   expect_same_fit(fit, hetpca(x, 2))
   expect_identical(unheld(hetpca(file, 2, threads = 2))$sdev, fit$sdev)
 })
 
-test_that("a file's scree is that of the final fit, even if that is far from the first", {
+test_that("a file's scree is the matrix's, with few gaps or many", {
   set.seed(9)
   made <- planted(1200, 520, c(20, 12, 11.5, 5))
   for (x in list(hide(made$x, 0.05), hide(made$x, 0.8))) {
@@ -99,6 +99,18 @@ test_that("workers read their own blocks, with the identical result", {
   read <- files[[1]]$read
   expect_identical(lapply(files, run), here)
   expect_lt(files[[1]]$read - read, length(x))
+})
+
+test_that("what a worker is sent in a step does not grow with the rows", {
+  set.seed(6)
+  x <- hide(planted(36000, 8, c(9, 7))$x, 0.1)
+  usual_bytes <- function(rows) {
+    ledger <- local_workers_in_turn()
+    withr::local_options(hetpca.max_cells = 1e5)
+    hetpca(as_file(x[rows, ]), 1)
+    stats::median(ledger$bytes)
+  }
+  expect_lt(usual_bytes(1:36000), 1.1 * usual_bytes(1:16000))
 })
 
 test_that("a worker that is killed in the middle of the fit is an error, and no hang", {

@@ -92,18 +92,7 @@ test_that("workers sweep their own blocks of a file, with the identical result",
   expect_lt(file$read - read, 2 * 200 * 30)
 })
 
-test_that("a cluster's workers keep their rows, so a step's traffic does not grow with them", {
-  set.seed(6)
-  x <- sequenced(1600, 30)$x
-  usual_bytes <- function(rows) {
-    ledger <- local_workers_in_turn()
-    unheld(fit_counts(as_file(x[rows, ]), 1))
-    stats::median(ledger$bytes)
-  }
-  expect_lt(usual_bytes(1:1600), 1.1 * usual_bytes(1:400))
-})
-
-test_that("workers that keep nothing, or lose what they kept, give the identical fit", {
+test_that("workers give the identical fit", {
   set.seed(6)
   file <- as_file(sequenced(400, 30)$x)
   run <- function() {
@@ -112,14 +101,9 @@ test_that("workers that keep nothing, or lose what they kept, give the identical
     fit[c("rotation", "x", "depth", "sdev")]
   }
   here <- run()
-  for (lost_at in c(Inf, 2, 9, 30)) {
-    ledger <- local_workers_in_turn(3, lost_at = lost_at)
-    expect_identical(run(), here)
-    expect_gt(length(ledger$bytes), 30)
-    expect_length(asNamespace("hetpca")$keeping$shares, 0)
-  }
-  local_workers_in_turn(3, keep = FALSE)
+  ledger <- local_workers_in_turn(3)
   expect_identical(run(), here)
+  expect_gt(length(ledger$bytes), 30)
 })
 
 test_that("new rows land where they belong at any depth, within their errors", {

@@ -7,22 +7,16 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/counts/fit.h"
-#include "core/counts/judge.h"
-#include "core/counts/scores.h"
-#include "core/fit/scree.h"
+#include "core/data/overlap.h"
 #include "core/impute/draws.h"
 #include "core/impute/fill.h"
 #include "core/inspect/constraints.h"
-#include "core/inspect/contrasts.h"
 #include "core/inspect/depth.h"
 #include "core/inspect/extremes.h"
 #include "core/inspect/residuals.h"
-#include "core/judge/collectors.h"
 #include "core/judge/em_estimator.h"
-#include "core/judge/major.h"
-#include "core/judge/placing.h"
 #include "core/judge/rank.h"
+#include "core/judge/refits.h"
 #include "core/simulate/studies.h"
 #include "core/simulate/trials.h"
 #include "core/theory/plan.h"
@@ -87,15 +81,19 @@ Dataset draw_dataset(Stream& stream, std::shared_ptr<const Source> source, Spec&
   const Index d = source->size(kColumns);
   spec = {1 + stream.below(std::min<Index>(std::min(n, d) - 1, 14)),
           {stream.below(4) > 0, Array::Zero(d), Array::Ones(d)},
-          {static_cast<RowNoise>(stream.below(3)), stream.below(3) == 0},
+          {static_cast<NoiseKind>(stream.below(3)), static_cast<NoiseKind>(stream.below(3))},
           {1e-4, 8}};
   Dataset data{std::move(source), Matrix::NullaryExpr(n, n > 40 ? stream.below(3) : 0,
                                                       [&] { return stream.normal(); })};
-  const bool has_subjects = stream.below(3) == 0;
-  for (int i = 0; i < n; ++i) {
-    data.group.push_back(i % 3);
-    if (has_subjects) data.subject.push_back(i / 2);
+  std::array<std::vector<int>, 2> pairs;
+  for (const Side side : kSides) {
+    const bool has_pairs = stream.below(3) == 0;
+    for (int line = 0; line < data.source->size(side); ++line) {
+      data.group[side].push_back(line % 3);
+      if (has_pairs) pairs[side].push_back(line / 2);
+    }
   }
+  data.dependence = {pairs[kRows], pairs[kColumns]};
   const bool has_weights = stream.below(4) == 0;
   for (int i = 0; i < n && has_weights; ++i) data.weight.push_back(0.1 + stream.uniform());
   if (stream.below(3) == 0) return data;
@@ -120,8 +118,10 @@ void judge_case(const Dataset& data, const Spec& spec, Problem& problem, const M
   const Agreements refits = collect_agreements(job, {0, 2}, team);
   out.add(refits.whole + refits.halves + refits.quarters);
   out.add(collect_loadings(job, 3, 2, {0, 2}, team).second);
-  out.add(choose_rank(problem, {0, std::min<Index>(k, 2), 0.5, 1, {data.subject, {}}}).rotation);
-  out.add(static_cast<double>(count_major(problem, 1, 1)));
+  const auto engine = make_engine(data, problem.standardised, spec, team);
+  out.add(
+      choose_rank(*engine, {0, std::min<Index>(k, 2), 0.5, 1}, team.monitor()).fit.axes.vectors);
+  out.add(static_cast<double>(count_major(*engine, 1, 1)));
 }
 
 /// The cells' products must be those of the standardised, zero-filled matrix.
@@ -160,13 +160,14 @@ Results fit_case(Stream stream, Team& team) {
   out.add(score_shrinkage(problem, model, scores));
   out.add(expected_values(problem, model, scores, {0, problem.size(kRows) - 1}));
   out.add(gap_heights(problem, model, scores));
-  out.add(summarise_residuals(problem, model, scores, data.group).twins);
+  out.add(summarise_residuals(problem, model, scores, data.group[kRows]).twins);
   if (holding != Holding::file) out.add(far_cells(*data.source, columns.columns, team).share);
   if (spec.cells.robust) out.add(find_outliers(problem, model, scores).cells);
-  out.add(static_cast<double>(problem.seen.pattern().blocks().size()));
+  out.add(static_cast<double>(
+      disjoint_blocks(*data.source, columns, problem.seen.pattern(), team).size()));
   if (problem.size(kRows) * problem.size(kColumns) > 3000) return out;
   if (holding == Holding::dense) {
-    const Imputer imputer(*data.source, data.subject, problem, model, scores,
+    const Imputer imputer(*data.source, problem, model, scores,
                           {0, Array::Zero(problem.size(kColumns))});
     out.add(imputer.draw(stream, team.monitor()));
     const DataView x(holder.matrix().data(), holder.matrix().rows(), holder.matrix().cols());
@@ -199,10 +200,8 @@ Results mixed_case(Stream stream, Team& team) {
   Dataset data{holder.source(team)};
   for (Index i = 0; i < n && n % 2 == 0; ++i) data.weight.push_back(0.1 + stream.uniform());
   Spec spec{1 + stream.below(3), {true, Array::Zero(d), Array::Constant(d, kNaN)}, {}, {1e-4, 8}};
-  std::vector<int> factor(d, -1);
   for (Index j = 0; j < d; ++j) {
     spec.cells.family.push_back(&family_named(j < 3 ? "nominal" : j < 5 ? "ordinal" : "gaussian"));
-    if (j < 3) factor[j] = 0;
   }
   Problem problem(data, survey_columns(data, spec, team), spec, team);
   const Fit fit = fit_problem(problem, spec.rank, spec.stopping, kNextValues);
@@ -213,9 +212,9 @@ Results mixed_case(Stream stream, Team& team) {
   if (holding != Holding::dense) return out;
   const std::vector<Index> places{7, n + 7, 2 * n + 7, 3 * n + 7};
   Array filled = expected_values(problem, fit.model, scores, places);
-  set_level_odds(problem, fit.model, scores, places, factor, filled);
+  set_level_odds(problem, fit.model, scores, places, filled);
   out.add(filled);
-  out.add(Imputer(*data.source, {}, problem, fit.model, scores, {0, Array::Zero(d), factor})
+  out.add(Imputer(*data.source, problem, fit.model, scores, {0, Array::Zero(d)})
               .draw(stream, team.monitor()));
   return out;
 }
@@ -237,29 +236,32 @@ Results count_case(Stream stream, Team& team) {
   if (stream.below(3) == 0) data.offset.assign(level.data(), level.data() + n);
   Spec spec{stream.below(5), {true, Array::Zero(d), Array::Ones(d)}, {}, {1e-4, 6}};
   spec.cells.family.assign(d, &kCount);
+  spec.cells.robust = n % 2 == 0;
+  if (n % 4 == 1)
+    std::tie(spec.cells.family[1], spec.scaling.scale[1]) = std::pair(&kGaussian, kNaN);
   const Standardised columns = survey_columns(data, spec, team);
-  const CountTable table(data, columns.columns, team, data.source->size(kRows) % 2 == 0);
-  const Solution found = solve_counts(table, spec.rank, spec.stopping);
-  const Model& model = found.fit.model;
+  const auto engine = make_engine(data, columns, spec, team);
+  const FitReport found = engine->report(spec.rank, spec.stopping);
   Results out;
   out.add(found.scores);
   out.add(found.log_likelihood);
   out.add(found.scree.next);
   if (spec.rank > 0)
     out.add(
-        place_counts(table, model, {Matrix::Identity(spec.rank, spec.rank), true}, true).errors);
-  out.add(choose_rank(table, {0, 1, 0.5, 1, {}}).rotation);
-  out.add(static_cast<double>(count_major(table, 1, 1)));
-  out.add(data.source->row_totals(columns.columns));
+        engine->place(found.fit.model, {}, {Matrix::Identity(spec.rank, spec.rank), true}).errors);
+  out.add(choose_rank(*engine, {0, 1, 0.5, 1}, team.monitor()).fit.axes.vectors);
+  out.add(static_cast<double>(count_major(*engine, 1, 1)));
+  out.add(data.source->row_totals(columns.columns, team));
   if (holding != Holding::dense) return out;
-  out.add(small_counts(*data.source, columns.columns));
+  out.add(small_counts(*data.source, columns.columns, team));
   out.add(row_floors(*data.source, columns.columns).col(0));
   spec.cells.family[0] = &kGaussian;
+  spec.cells.robust = false;
   Problem problem(data, survey_columns(data, spec, team), spec, team);
   const Fit fit = fit_problem(problem, spec.rank, spec.stopping);
   const Scores scores = score_training_rows(problem, fit);
   out.add(find_outliers(problem, fit.model, scores).mean_square);
-  out.add(Imputer(*data.source, {}, problem, fit.model, scores, {0, Array::Zero(d)})
+  out.add(Imputer(*data.source, problem, fit.model, scores, {0, Array::Zero(d)})
               .draw(stream, team.monitor()));
   return out;
 }
@@ -337,6 +339,7 @@ void run_oracles() {
   test_normal_tail();
   test_lanczos();
   test_new_family(team);
+  test_column_groups(team);
 }
 
 /// An interrupt, and a failed allocation on a helper thread, must each unwind every thread.

@@ -25,12 +25,11 @@ class MatrixFile : public File {
   }
 
   Index workers() override { return workers_; }
-  bool workers_keep() override { return x_.rows() % 2 == 0; }
 
   std::vector<Answers> send(const std::vector<Share>& shares) override {
     Scanner worker(std::make_unique<MatrixFile>(x_, cut, lines_, 0, team_), 1, team_);
     std::vector<Answers> out(shares.size());
-    for (std::size_t s = 0; s < shares.size(); ++s) out[s] = worker.answer(shares[s], kept_);
+    for (std::size_t s = 0; s < shares.size(); ++s) out[s] = worker.answer(shares[s]);
     return out;
   }
 
@@ -38,7 +37,6 @@ class MatrixFile : public File {
   const Matrix& x_;
   Index lines_, workers_;
   Team& team_;
-  KeptBlocks kept_;
 };
 
 enum class Holding { dense, zeros, gaps, file };

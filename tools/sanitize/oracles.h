@@ -68,8 +68,7 @@ inline void test_new_family(Team& team) {
   const Vector axis = Vector::NullaryExpr(kD, [&] { return 0.5 * stream.normal(); });
   Dataset data;
   for (Index i = 0; i < kN; ++i) data.offset.push_back(0.7 * stream.normal());
-  Spec spec{
-      1, {true, Array::Zero(kD), Array::Constant(kD, kNaN)}, {RowNoise::equal, false}, {1e-5, 300}};
+  Spec spec{1, {true, Array::Zero(kD), Array::Constant(kD, kNaN)}, {}, {1e-5, 300}};
   spec.cells.family.assign(kD, &family_named("poisson"));
   spec.cells.family[0] = spec.cells.family[1] = &family_named("gaussian");
   const Poisson counts(data);
@@ -95,13 +94,38 @@ inline void test_new_family(Team& team) {
     const Scores scores = score_training_rows(problem, fit);
     const double filled = expected_values(problem, fit.model, scores, gaps).mean();
     require(std::abs(filled / hidden.mean() - 1) < 0.3, "fills are not expected counts");
-    const Imputer imputer(*data.source, {}, problem, fit.model, scores, {0, Array::Zero(kD)});
+    const Imputer imputer(*data.source, problem, fit.model, scores, {0, Array::Zero(kD)});
     const Array drawn = imputer.draw(stream, team.monitor()).col(2).head(kN / 4);
     require((drawn == drawn.round().max(0.0)).all(), "draws are not counts");
-    require(choose_rank(problem, {0, 3, 0.05, 1, {}}).rotation.cols() == 1,
+    const auto engine = make_engine(data, problem.standardised, spec, team);
+    require(choose_rank(*engine, {0, 3, 0.05, 1}, team.monitor()).fit.axes.vectors.cols() == 1,
             "counts got another rank");
   }
   require(axes[0].isApprox(axes[1], 1e-3), "a sparse table's working values differ");
+}
+
+/// Two groups of columns, whose noise has the variances 1 and 9.
+inline void test_column_groups(Team& team) {
+  constexpr Index kN = 300;
+  constexpr Index kD = 20;
+  Stream stream(8);
+  const Vector scores = Vector::NullaryExpr(kN, [&] { return stream.normal(); });
+  const Holder holder(
+      Matrix::NullaryExpr(
+          kN, kD,
+          [&](Index i, Index j) { return 2 * scores[i] + (j % 2 == 0 ? 1 : 3) * stream.normal(); }),
+      Holding::dense);
+  Dataset data{holder.source(team)};
+  for (int j = 0; j < kD; ++j) data.group[kColumns].push_back(j % 2);
+  const Spec spec{1,
+                  {true, Array::Zero(kD), Array::Ones(kD)},
+                  {NoiseKind::equal, NoiseKind::group},
+                  {1e-5, 300}};
+  const auto engine = make_engine(data, survey_columns(data, spec, team), spec, team);
+  const Array noise = engine->fit_axes(1, spec.stopping).noise[kColumns];
+  require(noise.head(kD - 2).isApprox(noise.tail(kD - 2), 1e-9),
+          "a group's columns differ in their noise");
+  require(std::abs(noise[1] / noise[0] - 9) < 1, "the groups' noise is off");
 }
 
 }  // namespace hetpca

@@ -1,18 +1,18 @@
 #ifndef HETPCA_CORE_COUNTS_CELL_TERMS_H
 #define HETPCA_CORE_COUNTS_CELL_TERMS_H
 
+#include "core/counts/nonzeros.h"
 #include "core/counts/singles.h"
-#include "core/counts/strips.h"
 #include "core/family/negative_binomial.h"
 
-// What a sweep makes of single cells. Each array holds kAbreast rows for each column of a tile.
+// What a sweep makes of single cells. Each array holds kBatchRows rows for each column of a tile.
 namespace hetpca {
 
 struct CountTile {
   Index columns;
   const float *counts, *mean, *half_variance;
-  /// One per column.
-  const float* dispersion;
+  /// One per column. The second is 0 for a measured column, whose `counts` are its values.
+  const float *dispersion, *is_count;
 };
 
 template <class S>
@@ -21,26 +21,48 @@ HETPCA_INLINE void expected_counts(const CountTile& tile, Index at, typename S::
   take_single_exp<S>(out);
 }
 
-/// For one column, the sum of its kAbreast terms.
-HETPCA_INLINE float sum_abreast(const float* terms) {
+/// For one column, the sum of its kBatchRows terms.
+HETPCA_INLINE float sum_over_rows(const float* terms) {
   const Float8 sum =
       (*lanes(terms) + *lanes(terms + 8)) + (*lanes(terms + 16) + *lanes(terms + 24));
   return total(sum);
 }
 
-/// With o = 1 + alpha mu: r = (x - mu) / o and w = mu (1 + alpha x) / o^2. Both are 0 for a gap.
+/// The derivatives of a cell's log density. With mu its mean, o = 1 + alpha mu for a count and
+/// o = alpha for a measurement, the first is (x - mu) / o.
+template <class S>
+struct CellTerms {
+  using Value = typename S::Value;
+
+  HETPCA_INLINE CellTerms(const CountTile& tile, Index j, Index at) {
+    const float alpha = tile.dispersion[j];
+    const Value x = *S::at(tile.counts + at);
+    Value mu = *S::at(tile.mean + at);
+    if (tile.is_count[j] > 0) {
+      expected_counts<S>(tile, at, mu);
+      inverse_o = 1 / (1 + alpha * mu);
+      fisher = mu * inverse_o;
+      weight = fisher * ((1 + alpha * x) * inverse_o);
+    } else {
+      inverse_o = fisher = weight = Value{} + 1 / alpha;
+    }
+    constexpr float kLowest = -std::numeric_limits<float>::infinity();
+    slope = x > kLowest ? (x - mu) * inverse_o : Value{};
+    fisher = x > kLowest ? fisher : Value{};
+    weight = x > kLowest ? weight : Value{};
+  }
+
+  /// Minus the second derivative is the `weight`, and `fisher` is its expectation. Gaps have 0.
+  Value inverse_o, slope, weight, fisher;
+};
+
 template <class S>
 HETPCA_INLINE void derivatives(const CountTile tile, float* slope, float* weight) {
-  using Value = typename S::Value;
   for (Index j = 0; j < tile.columns; ++j) {
-    const float alpha = tile.dispersion[j];
-    for (Index at = j * kAbreast; at < (j + 1) * kAbreast; at += S::kCount) {
-      const Value x = *S::at(tile.counts + at);
-      Value mu;
-      expected_counts<S>(tile, at, mu);
-      const Value inverse = 1 / (1 + alpha * mu);
-      *S::at(slope + at) = x >= 0 ? (x - mu) * inverse : Value{};
-      *S::at(weight + at) = x >= 0 ? (mu * inverse) * ((1 + alpha * x) * inverse) : Value{};
+    for (Index at = j * kBatchRows; at < (j + 1) * kBatchRows; at += S::kCount) {
+      const CellTerms<S> cell(tile, j, at);
+      *S::at(slope + at) = cell.slope;
+      *S::at(weight + at) = cell.weight;
     }
   }
 }
@@ -53,7 +75,7 @@ template <class S>
 HETPCA_INLINE void tamed_counts(const CountTile tile, float* out) {
   using Value = typename S::Value;
   for (Index j = 0; j < tile.columns; ++j) {
-    for (Index at = j * kAbreast; at < (j + 1) * kAbreast; at += S::kCount) {
+    for (Index at = j * kBatchRows; at < (j + 1) * kBatchRows; at += S::kCount) {
       const Value x = *S::at(tile.counts + at);
       Value mu;
       expected_counts<S>(tile, at, mu);
@@ -80,29 +102,24 @@ HETPCA_INLINE void derivatives_and_dispersion(const CountTile tile, const Disper
                                               float* slope, float* weight, float* sums) {
   using Value = typename S::Value;
   for (Index j = 0; j < tile.columns; ++j) {
-    const float alpha = tile.dispersion[j];
-    alignas(64) float terms[2][kAbreast];
+    alignas(64) float terms[2][kBatchRows];
     HETPCA_UNROLL
-    for (Index i = 0; i < kAbreast; i += S::kCount) {
-      const Index at = j * kAbreast + i;
-      const Value x = *S::at(tile.counts + at);
-      Value mu;
-      expected_counts<S>(tile, at, mu);
-      const Value inverse = 1 / (1 + alpha * mu);
-      const Value r = x >= 0 ? (x - mu) * inverse : Value{};
-      const Value fisher = x >= 0 ? mu * inverse : Value{};
-      *S::at(slope + at) = r;
-      *S::at(weight + at) = x >= 0 ? fisher * ((1 + alpha * x) * inverse) : Value{};
-      const Value variance =
-          2 * *S::at(tile.half_variance + at) + *S::at(in.row_variance + i) + in.column_variance[j];
+    for (Index i = 0; i < kBatchRows; i += S::kCount) {
+      const Index at = j * kBatchRows + i;
+      const CellTerms<S> cell(tile, j, at);
+      *S::at(slope + at) = cell.slope;
+      *S::at(weight + at) = cell.weight;
+      const Value variance = 2 * *S::at(tile.half_variance + at) +
+                             tile.is_count[j] * *S::at(in.row_variance + i) + in.column_variance[j];
       Value score;
       Value information;
-      dispersion_terms(r, fisher, inverse, variance, in.most_square, score, information);
+      dispersion_terms(cell.slope, cell.fisher, cell.inverse_o, variance, in.most_square, score,
+                       information);
       *S::at(terms[0] + i) = score * *S::at(in.row_weight + i);
       *S::at(terms[1] + i) = information * *S::at(in.row_weight + i);
     }
-    sums[2 * j] += sum_abreast(terms[0]);
-    sums[2 * j + 1] += sum_abreast(terms[1]);
+    sums[2 * j] += sum_over_rows(terms[0]);
+    sums[2 * j + 1] += sum_over_rows(terms[1]);
   }
 }
 
@@ -115,20 +132,23 @@ constexpr float kLargestResidual = 10;
 template <class S>
 HETPCA_INLINE void tempered_residuals(const CountTile tile, float* out, float* row_squares) {
   using Value = typename S::Value;
-  for (Index i = 0; i < kAbreast; i += S::kCount) {
+  for (Index i = 0; i < kBatchRows; i += S::kCount) {
     Value squares = *S::at(row_squares + i);
     for (Index j = 0; j < tile.columns; ++j) {
-      const Index at = j * kAbreast + i;
+      const Index at = j * kBatchRows + i;
       const Value x = *S::at(tile.counts + at);
-      Value mu;
-      expected_counts<S>(tile, at, mu);
-      const Value variance = mu * (1 + tile.dispersion[j] * mu) + kAddedVariance;
+      Value mu = *S::at(tile.mean + at);
+      Value variance = Value{} + tile.dispersion[j];
+      if (tile.is_count[j] > 0) {
+        expected_counts<S>(tile, at, mu);
+        variance = mu * (1 + variance * mu) + kAddedVariance;
+      }
       // 1 / sqrt, by Newton's method from a guess that halves the exponent.
       auto root = reinterpret_cast<Value>(0x5f3759dfU -
                                           (reinterpret_cast<typename S::Bits>(variance) >> 1U));
       root *= 1.5F - (0.5F * variance * root) * root;
       root *= 1.5F - (0.5F * variance * root) * root;
-      Value residual = x >= 0 ? (x - mu) * root : Value{};
+      Value residual = x > -std::numeric_limits<float>::infinity() ? (x - mu) * root : Value{};
       residual = residual < kLargestResidual ? residual : Value{} + kLargestResidual;
       *S::at(out + at) = residual;
       squares += residual * residual;
@@ -145,10 +165,10 @@ HETPCA_INLINE void scale_and_flip(Index columns, const float* row_factor, const 
   using Value = typename S::Value;
   using Bits = typename S::Bits;
   for (Index j = 0; j < columns; ++j) {
-    alignas(64) float terms[kAbreast];
+    alignas(64) float terms[kBatchRows];
     HETPCA_UNROLL
-    for (Index i = 0; i < kAbreast; i += S::kCount) {
-      Value cell = *S::at(cells + j * kAbreast + i) * *S::at(row_factor + i);
+    for (Index i = 0; i < kBatchRows; i += S::kCount) {
+      Value cell = *S::at(cells + j * kBatchRows + i) * *S::at(row_factor + i);
       if (column_bits != nullptr) {
         const Value own = *S::at(row_bits + i);
         Bits bits = (reinterpret_cast<Bits>(own) ^ column_bits[j]) * 0x85ebca6bU;
@@ -156,10 +176,10 @@ HETPCA_INLINE void scale_and_flip(Index columns, const float* row_factor, const 
         bits = (bits ^ (bits >> 13U)) * 0x27d4eb2fU;
         cell = reinterpret_cast<Value>(reinterpret_cast<Bits>(cell) ^ (bits & 0x80000000U));
       }
-      *S::at(cells + j * kAbreast + i) = cell;
+      *S::at(cells + j * kBatchRows + i) = cell;
       *S::at(terms + i) = cell * cell;
     }
-    squares[j] += sum_abreast(terms);
+    squares[j] += sum_over_rows(terms);
   }
 }
 
@@ -170,17 +190,23 @@ HETPCA_INLINE void add_log_densities(const CountTile tile, double* rows) {
     to = __builtin_convertvector(*reinterpret_cast<const Float4*>(from), Double4);
   };
   for (Index j = 0; j < tile.columns; ++j) {
-    const CountDensity density(tile.dispersion[j]);
-    for (Index i = 0; i < kAbreast; i += 4) {
+    const double alpha = tile.dispersion[j];
+    const CountDensity density(alpha);
+    for (Index i = 0; i < kBatchRows; i += 4) {
       Double4 x;
       Double4 mean;
       Double4 half_variance;
       Double4 found;
-      widen(tile.counts + j * kAbreast + i, x);
-      widen(tile.mean + j * kAbreast + i, mean);
-      widen(tile.half_variance + j * kAbreast + i, half_variance);
-      density.expected(x, mean, half_variance, found);
-      *lanes(rows + i) += found;
+      widen(tile.counts + j * kBatchRows + i, x);
+      widen(tile.mean + j * kBatchRows + i, mean);
+      widen(tile.half_variance + j * kBatchRows + i, half_variance);
+      if (tile.is_count[j] > 0) {
+        density.expected(x, mean, half_variance, found);
+      } else {
+        found = -((x - mean) * (x - mean) / 2 + half_variance) / alpha -
+                (kLogTwoPi + std::log(alpha)) / 2;
+      }
+      *lanes(rows + i) += x > -kInfinity ? found : Double4{};
     }
   }
 }

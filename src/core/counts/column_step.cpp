@@ -13,6 +13,8 @@ constexpr double kEffectPrecision = 0.1;
 constexpr double kStaleDistance = 0.1;
 /// No step moves a prediction of one of the farthest rows by more than this.
 constexpr double kLongestMove = 3;
+/// A measured column keeps this share of its variance as noise, or it would fix the scores alone.
+constexpr double kLeastMeasuredNoise = 0.01;
 
 // The prior leaves some of a strong column's signal in its residuals. Taken for dispersion, that
 // would shrink the column further, until a component of few rows was gone. This is the part of the
@@ -36,6 +38,20 @@ Array signal_in_residuals(const Matrix& sums, const RowCurvature& rows, Index si
   return excess * sums.col(size + k + 3).array() / total;
 }
 
+/// One column for each row that has the least or the greatest of any score or covariate.
+Matrix farthest_rows(const Matrix& design, const Matrix& scores) {
+  Matrix vectors(design.rows(), scores.cols() + design.cols());
+  vectors.leftCols(scores.cols()) = scores;
+  vectors.rightCols(design.cols()) = design;
+  Matrix out(vectors.cols(), 2 * vectors.cols());
+  for (Index c = 0; c < out.cols(); ++c) {
+    Index row = 0;
+    c % 2 == 0 ? vectors.col(c / 2).minCoeff(&row) : vectors.col(c / 2).maxCoeff(&row);
+    out.col(c) = vectors.row(row);
+  }
+  return out;
+}
+
 }  // namespace
 
 bool ColumnStep::is_stale(const CountState& state) const {
@@ -50,7 +66,7 @@ void ColumnStep::factor_curvature(const Matrix& sums, const Matrix& prior, Index
   for (Index a = 0; a < rank; ++a) fixed.segment(triangle(a), a + 1) = prior.row(a).head(a + 1);
   for (Index a = rank + 1; a < size; ++a) fixed[triangle(a, a)] = kEffectPrecision;
   factored_.resize(kPackSize * triangle(size), divide_up(d, kPackSize));
-  table_.team->for_each(divide_up(d, kStrip), [&](Index s, int /*worker*/) {
+  table_.cells.team().for_each(divide_up(d, kStrip), [&](Index s, int /*worker*/) {
     const Range columns = strip_of(d, s);
     for (Index first = columns.first; first < columns.end(); first += kPackSize) {
       Eigen::Map<Matrix> packs(&factored_(0, first / kPackSize), kPackSize, triangle(size));
@@ -71,7 +87,7 @@ Matrix ColumnStep::solved(const Matrix& gradient) const {
   Matrix out = Matrix::Zero(padded(d), gradient.cols());
   out.topRows(d) = product(gradient, from_basis_.transpose());
   auto* triangles = const_cast<double*>(factored_.data());
-  table_.team->for_each(divide_up(d, kStrip), [&](Index s, int /*worker*/) {
+  table_.cells.team().for_each(divide_up(d, kStrip), [&](Index s, int /*worker*/) {
     const Range columns = strip_of(d, s);
     vectorised([&] {
       for (Index first = columns.first; first < columns.end(); first += kPackSize) {
@@ -84,7 +100,7 @@ Matrix ColumnStep::solved(const Matrix& gradient) const {
 }
 
 void ColumnStep::take(const Matrix& sums, const RowCurvature& rows, const Matrix& prior,
-                      const MatrixRef& farthest_rows, CountState& state) {
+                      CountState& state) {
   const Index k = state.rank();
   const Index size = state.columns.cols();
   const Matrix own = sums.topRows(size + k + 4).transpose();
@@ -109,7 +125,8 @@ void ColumnStep::take(const Matrix& sums, const RowCurvature& rows, const Matrix
   Matrix move = solved(gradient);
   move.array().colwise() *= (total_then_ / total).min(1.0);
   const Array weighted = move.cwiseProduct(gradient).rowwise().sum().array() / (total + 1);
-  const Array farthest = product(move, farthest_rows).cwiseAbs().rowwise().maxCoeff();
+  const Array farthest =
+      product(move, farthest_rows(table_.design, state.scores)).cwiseAbs().rowwise().maxCoeff();
   const Array length = move.rowwise().squaredNorm().array().max(weighted).sqrt();
   move.array().colwise() /= length.max(farthest / kLongestMove).max(1.0);
   state.columns += move;
@@ -121,10 +138,19 @@ void ColumnStep::take(const Matrix& sums, const RowCurvature& rows, const Matrix
   information = found / (found / information).sqrt().sqrt();
   state.total[kColumns] = total;
   const Array score = own.col(size + k + 2).array() - shrunk_signal;
-  state.dispersion =
-      improved_dispersion(state.dispersion, score / table_.design_effect(),
-                          own.col(size + k + 3).array() / table_.design_effect(),
-                          state.columns.col(k), static_cast<double>(table_.size(kRows)));
+  const Array evidence = own.col(size + k + 3);
+  const Array& before = state.dispersion;
+  // Fisher scoring for the measurements' noise, which has no trend to be drawn to.
+  const Array noise = (before + score / evidence.max(1e-100))
+                          .max(before / 2)
+                          .min(2 * before)
+                          .max(kLeastMeasuredNoise);
+  state.dispersion = (table_.is_count > 0)
+                         .select(improved_dispersion(
+                                     before, score / table_.design_effect(),
+                                     table_.is_count * evidence / table_.design_effect(),
+                                     state.columns.col(k), static_cast<double>(table_.size(kRows))),
+                                 noise);
 }
 
 }  // namespace hetpca

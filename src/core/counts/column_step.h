@@ -13,10 +13,8 @@ class ColumnStep {
 
   /// Whether the next sweep must be one for the curvature.
   bool is_stale(const CountState& state) const;
-  /// `sums` are a sweep's for the columns, and `prior` is the loadings' precision. The
-  /// columns of `farthest_rows` are the scores and design of the rows that are extreme in any.
-  void take(const Matrix& sums, const RowCurvature& rows, const Matrix& prior,
-            const MatrixRef& farthest_rows, CountState& state);
+  /// `sums` are a sweep's for the columns, and `prior` is the loadings' precision.
+  void take(const Matrix& sums, const RowCurvature& rows, const Matrix& prior, CountState& state);
 
  private:
   void factor_curvature(const Matrix& sums, const Matrix& prior, Index rank);

@@ -3,9 +3,7 @@
 #include <cmath>
 
 #include "core/counts/ascent.h"
-#include "core/counts/prior.h"
 #include "core/counts/residuals.h"
-#include "core/counts/scores.h"
 #include "core/family/negative_binomial.h"
 #include "core/numeric/elementary.h"
 
@@ -30,7 +28,7 @@ CountState start_from(const CountTable& table, const CountState& margins, Index 
   const Index n = table.size(kRows);
   const Index d = table.size(kColumns);
   const auto [pairs, energy] =
-      CountResiduals(table, margins).spectrum(rank, kCountStartLimits, *table.team);
+      CountResiduals(table, margins).spectrum(rank, kCountStartLimits, table.cells.team());
   const Vector amplitude =
       (pairs.values.array().max(1e-6 * energy / static_cast<double>(d)) / static_cast<double>(n))
           .sqrt();
@@ -41,10 +39,13 @@ CountState start_from(const CountTable& table, const CountState& margins, Index 
       << (margins.total[kColumns] / static_cast<double>(n) + 0.25).rsqrt().matrix().asDiagonal() *
              pairs.vectors * amplitude.asDiagonal(),
       margins.columns;
-  if (table.fits_depth()) state.loadings().rowwise() -= state.loadings().colwise().mean().eval();
+  const Vector share = table.is_count / table.is_count.sum();
+  if (table.fits_depth())
+    state.loadings() -= product(table.is_count.matrix(), cross_product(share, state.loadings()));
   state.information[kRows] = margins.total[kRows] / margins.total[kRows].mean();
   // The mean of exp(z'f) must not exceed the column's.
-  state.columns.col(rank) -= state.loadings().rowwise().squaredNorm() / 2;
+  state.columns.col(rank).array() -=
+      table.is_count * state.loadings().rowwise().squaredNorm().array() / 2;
   // The margins' dispersions hold the signal too, and would drown it. A weight is 1 / (1 / mu + a).
   const Array explained =
       product(pairs.vectors.cwiseAbs2(), pairs.values) / static_cast<double>(n - 1);
@@ -59,22 +60,23 @@ CountState start_from(const CountTable& table, const CountState& margins, Index 
 // Expected counts are to follow from the scores alone, and to add up to the data's totals. These
 // are the logarithmic depths and the changes in the centre with which they do.
 std::array<Array, 2> matched_margins(const CountTable& table, CountState state) {
-  const RowCurvature rows = training_curvature(table, state);
-  const SweepFields at{state.rank(), table.design.cols()};
+  const RowCurvature rows(table, state);
+  const RecordFields at{state.rank(), table.design.cols()};
   Array lift = Array::Zero(table.size(kColumns));
   // The totals hold the wild counts too.
   for (int round = 0; round < kMatchingRounds && !table.robust; ++round) {
-    Sweep sweep = make_sweep(table, state, rows, Sweep::Task::learn);
-    sweep.settings[Sweep::kIsCold] = 1;
-    sweep.settings[Sweep::kSteps] = 0;
+    Sweep sweep = make_sweep(table, state, rows, Sweep::Purpose::learn);
+    sweep.resets_depth = true;
+    sweep.steps = 0;
     Matrix& columns = sweep.records[kColumns];
     columns.middleCols(at.second(), 2 * at.rank).setZero();
-    columns.col(at.dispersion()).setZero();
+    columns.col(at.dispersion()).array() *= 1 - table.is_count;
     columns.col(1 + at.rank) += lift.matrix();
-    const SweepSums sums = table.sweeper(sweep, *table.team);
+    const SweepSums sums = table.run(sweep, table.cells.team());
     read_rows(sums[kRows], rows, state);
     const Array expected = sums[kColumns].row(at.mean() + at.rank).cwiseMax(1e-30);
-    lift += logs((1 + sums[kColumns].row(at.rank).transpose().array() / expected).max(1e-6));
+    lift += table.is_count *
+            logs((1 + sums[kColumns].row(at.rank).transpose().array() / expected).max(1e-6));
   }
   return {state.log_depth, lift};
 }
@@ -86,16 +88,17 @@ CountState fit_margins(const CountTable& table) {
   const Index d = table.size(kColumns);
   CountState state{Matrix(n, 0),
                    Matrix::Zero(d, table.design.cols()),
-                   table.fits_depth() ? Array(Array::Zero(n))
-                                      : Eigen::Map<const Array>(table.data.offset.data(), n),
-                   Array::Constant(d, kFirstDispersion),
+                   table.first_depths(),
+                   1 + table.is_count * (kFirstDispersion - 1),
                    {Array::Ones(n), Array::Ones(d)},
                    {Array::Ones(n), Array::Constant(d, static_cast<double>(n))}};
-  const Array mean = table.data.source->summarise(*table.team).mean;
+  const Array mean = table.data.source->summarise(table.cells.team()).mean;
   const double largest = state.log_depth.maxCoeff();
   const double log_mean_depth = largest + std::log(exps(state.log_depth - largest).mean());
-  for (Index j = 0; j < d; ++j)
-    state.columns(j, 0) = std::log(mean[table.columns[j]]) - log_mean_depth;
+  for (Index j = 0; j < d; ++j) {
+    if (table.is_count[j] > 0)
+      state.columns(j, 0) = std::log(mean[table.fitted_columns[j]]) - log_mean_depth;
+  }
   ascend_counts(table, state, kMarginStopping, table.fits_depth() ? 1 : 0);
   return state;
 }
@@ -129,15 +132,15 @@ std::array<Array, 2> count_noise(const CountState& state) {
           state.total[kColumns].mean() / state.total[kColumns]};
 }
 
-Solution solve_counts(const CountTable& table, Index rank, const Stopping& stopping) {
+FitReport report_counts(const CountTable& table, Index rank, const Stopping& stopping) {
   const auto n = static_cast<double>(table.size(kRows));
   const Index d = table.size(kColumns);
   auto [state, trace, live] = fit_counts(table, fit_margins(table), rank, stopping);
   const Index k = state.rank();
   if (keep_weak_components(state, kShown) > 0) settle_loading_prior(state);
-  const Array density = rest_rows(table, state, training_curvature(table, state));
+  const Array density = rest_rows(table, state, RowCurvature(table, state));
 
-  Solution out;
+  FitReport out;
   const auto [row_noise, column_noise] = count_noise(state);
   const double noise = n * static_cast<double>(d) / state.total[kColumns].sum();
   const Eigenpairs axes = count_axes(table, state);
@@ -145,15 +148,15 @@ Solution solve_counts(const CountTable& table, Index rank, const Stopping& stopp
   const auto [log_depth, lift] = matched_margins(table, state);
   Model& model = out.fit.model;
   model.columns = {state.columns, state.covariance};
-  model.columns.mean.col(k).setZero();
+  model.columns.mean.col(k).array() *= 1 - table.is_count;
   model.score_precision.setIdentity(k, k);
-  model.column_variance = column_noise;
+  model.column_variance = (table.is_count > 0).select(column_noise, state.dispersion / noise);
   model.row_prior.centre = noise;
   model.rotation = axes.vectors;
   model.theta = turn.colwise().norm();
   model.cells["dispersion"] = state.dispersion;
   model.cells["column_weight"] = state.total[kColumns] / n;
-  model.cells["column_level"] = state.columns.col(k);
+  model.cells["column_level"] = table.is_count * state.columns.col(k).array();
   model.cells["column_lift"] = lift;
   model.cells["log_depth"] = log_depth;
   out.fit.amplitude = Vector::Zero(k);
@@ -165,8 +168,10 @@ Solution solve_counts(const CountTable& table, Index rank, const Stopping& stopp
   }
   out.fit.noise = noise;
   out.scores = product(state.scores, turn);
-  out.row_variance = row_noise;
-  out.row_weight = table.data.source->pattern(table.columns, *table.team)->counts(kRows);
+  // A measurement's noise does not follow the row's depth.
+  out.row_variance =
+      (table.is_count > 0).all() ? row_noise : Array::Constant(row_noise.size(), noise);
+  out.row_weight = table.cells.pattern().counts(kRows);
   out.shrinkage = axes.values.array() / model.theta.array().square().max(1e-300);
   out.log_likelihood = density.sum();
   out.fit.trace = std::move(trace);
@@ -176,7 +181,7 @@ Solution solve_counts(const CountTable& table, Index rank, const Stopping& stopp
   const Index next = std::min(kNextValues, std::min(table.size(kRows), d) - k - 1);
   const auto [pairs, energy] =
       CountResiduals(table, state)
-          .spectrum(std::max<Index>(next, 0), kCountNextLimits, *table.team);
+          .spectrum(std::max<Index>(next, 0), kCountNextLimits, table.cells.team());
   const double remainder = noise * n * static_cast<double>(d - k);
   out.scree = {n * axes.values, remainder, pairs.values * (remainder / energy)};
   return out;

@@ -1,6 +1,6 @@
-#include "core/counts/prior.h"
-
 #include <cmath>
+
+#include "core/counts/ascent.h"
 
 namespace hetpca {
 namespace {
@@ -9,7 +9,8 @@ constexpr int kMostPriorSteps = 20;
 
 /// As weakest_component(), with each line counted by its weights.
 double weakest_variance(const CountState& state) {
-  return state.total[kColumns].sum() / (state.total_norm * state.total[kColumns].matrix().norm());
+  return state.total[kColumns].sum() /
+         (state.total[kRows].matrix().norm() * state.total[kColumns].matrix().norm());
 }
 
 /// Under a prior variance s, the posterior means have the mean square s E[c s / (1 + c s)]. Gives

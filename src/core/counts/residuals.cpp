@@ -1,6 +1,5 @@
 #include "core/counts/residuals.h"
 
-#include "core/counts/ascent.h"
 #include "core/counts/singles.h"
 
 namespace hetpca {
@@ -29,8 +28,8 @@ Array kept_shares(const Matrix& basis, const Array& variance) {
 // A cell's weight is close to its row's total times its column's.
 CountResiduals::CountResiduals(const CountTable& table, const CountState& state)
     : table_(table),
-      sweep_(make_sweep(table, state, training_curvature(table, state), Sweep::Task::residuals)) {
-  const SweepFields at = sweep_.fields();
+      sweep_(make_sweep(table, state, RowCurvature(table, state), Sweep::Purpose::residuals)) {
+  const RecordFields at = sweep_.fields;
   const Index first = table.fits_depth() ? 0 : 1;
   fitted_ = {orthonormal_basis(sweep_.records[kRows].middleCols(1, at.mean() - 1),
                                state.total[kRows] * table.weight),
@@ -44,18 +43,15 @@ CountResiduals::Spectrum CountResiduals::spectrum(Index count, const LanczosLimi
                                                   std::optional<std::uint64_t> key) const {
   const Index d = table_.size(kColumns);
   Sweep sweep = sweep_;
-  // A double holds these bits exactly.
-  if (key) sweep.settings[Sweep::kFlipKey] = static_cast<double>((*key >> 12U) + 1);
+  if (key) sweep.flip_key = (*key >> 12U) + 1;
   const Matrix& span = fitted_[kColumns];
   // A copy is to lose the fit's dimensions once, so its lines first get back what they lost.
   const Vector stretch = key ? Array(kept_shares(span, Array::Ones(d)).rsqrt()) : Array::Ones(d);
   if (key) {
-    sweep.records[kRows].col(sweep.fields().weight()).array() /=
+    sweep.records[kRows].col(sweep.fields.weight()).array() /=
         kept_shares(fitted_[kRows], table_.weight);
   }
-  const auto run = [&] {
-    return Matrix(table_.sweeper(sweep, team)[kColumns] * stretch.asDiagonal());
-  };
+  const auto run = [&] { return Matrix(table_.run(sweep, team)[kColumns] * stretch.asDiagonal()); };
   set_extra(sweep, kRows, fitted_[kRows]);
   const Matrix sums = run();
   const Matrix along = sums.topRows(fitted_[kRows].cols());

@@ -1,4 +1,4 @@
-#include "core/counts/scores.h"
+#include "core/counts/fit.h"
 
 namespace hetpca {
 namespace {
@@ -9,14 +9,14 @@ constexpr int kMostRowSteps = 100;
 constexpr double kLeastPrecision = 1e-6;
 
 Sweep resting_sweep(const CountTable& table, const CountState& state, const RowCurvature& rows) {
-  Sweep sweep = make_sweep(table, state, rows, Sweep::Task::score);
-  sweep.settings[Sweep::kSteps] = kMostRowSteps;
+  Sweep sweep = make_sweep(table, state, rows, Sweep::Purpose::score);
+  sweep.steps = kMostRowSteps;
   return sweep;
 }
 
 /// Each column's triangle of (1, f) (1, f)'.
 Matrix loading_pairs(const Sweep& sweep) {
-  const auto vectors = sweep.records[kColumns].leftCols(sweep.fields().rank + 1);
+  const auto vectors = sweep.records[kColumns].leftCols(sweep.fields.rank + 1);
   Matrix out(vectors.rows(), triangle(vectors.cols()));
   for (Index a = 0; a < vectors.cols(); ++a)
     out.middleCols(triangle(a), a + 1) = vectors.col(a).asDiagonal() * vectors.leftCols(a + 1);
@@ -27,8 +27,8 @@ Matrix loading_pairs(const Sweep& sweep) {
 
 Array rest_rows(const CountTable& table, CountState& state, const RowCurvature& rows) {
   Sweep sweep = resting_sweep(table, state, rows);
-  sweep.settings[Sweep::kWantsDensity] = 1;
-  const Matrix results = table.sweeper(sweep, *table.team)[kRows];
+  sweep.wants_density = true;
+  const Matrix results = table.run(sweep, table.cells.team())[kRows];
   read_rows(results, rows, state);
   const Eigen::ArrayXXd variance = rows.variances(state);
   return results.row(state.rank() + 3).transpose().array() -
@@ -37,32 +37,31 @@ Array rest_rows(const CountTable& table, CountState& state, const RowCurvature& 
 
 // With H a row's own curvature, its scores have the covariance (H + I)^-1. Without their prior they
 // would be z + H^-1 z, with the covariance H^-1.
-Placing place_counts(const CountTable& table, const Model& model, const PlacingRequest& request,
-                     bool wants_errors) {
+Placing place_counts(const CountTable& table, const Model& model, const PlacingRequest& request) {
   const Index n = table.size(kRows);
   const Index d = table.size(kColumns);
   const Index k = model.rank();
+  const bool wants_errors = request.errors || request.least_squares;
   const Array& column_weight = model.cells.at("column_weight");
   CountState state{Matrix::Zero(n, k),
                    model.columns.mean.topRows(d),
-                   table.fits_depth() ? Array(Array::Zero(n))
-                                      : Eigen::Map<const Array>(table.data.offset.data(), n),
+                   table.first_depths(),
                    model.cells.at("dispersion"),
                    {Array::Ones(n), column_weight},
                    {Array::Ones(n), column_weight},
                    {Matrix::Zero(d, k), Matrix::Identity(k, k)}};
   if (const Covariances& known = model.columns.covariance; known.entries.size() > 0)
     state.covariance = {known.entries.topRows(d), known.basis};
-  state.columns.col(k) = model.cells.at("column_level");
-  const RowCurvature rows(state, column_weight, table.fits_depth());
+  state.columns.col(k) += model.cells.at("column_level").matrix();
+  const RowCurvature rows(table, state, column_weight);
   Sweep sweep = resting_sweep(table, state, rows);
-  sweep.settings[Sweep::kIsCold] = 1;
+  sweep.resets_depth = true;
   if (wants_errors) set_extra(sweep, kColumns, loading_pairs(sweep));
-  const Matrix results = table.sweeper(sweep, *table.team)[kRows];
+  const Matrix results = table.run(sweep, table.cells.team())[kRows];
   const Matrix turn = product(
       cross_product(rows.basis, cross_product(state.loadings(), model.rotation)), request.turn);
   Placing out{cross_product(results.middleRows(1, k), turn), Matrix(wants_errors ? n : 0, k)};
-  table.team->for_each(divide_up(out.errors.rows(), kStrip), [&](Index s, int /*worker*/) {
+  table.cells.team().for_each(divide_up(out.errors.rows(), kStrip), [&](Index s, int /*worker*/) {
     const Range some = strip_of(n, s);
     for (Index i = some.first; i < some.end(); ++i) {
       const Matrix sums = unpack_triangle(results.col(i).tail(triangle(k + 1)), k + 1);

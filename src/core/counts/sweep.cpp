@@ -2,44 +2,84 @@
 
 #include <numeric>
 #include <optional>
+#include <stdexcept>
 
-#include "core/counts/strip.h"
+#include "core/counts/batch.h"
 
 namespace hetpca {
 namespace {
 
-/// Each piece has sums of its own to clear and add, so it gets this many strips if there are
+/// Each piece has sums of its own to clear and add, so it gets this many batches if there are
 /// enough, and the pieces' sums together have at most this many numbers.
-constexpr Index kStripsPerPiece = 32;
+constexpr Index kBatchesPerPiece = 32;
 constexpr Index kMostSweepPieces = 16;
 constexpr Index kMostPieceSums = 20000000;
 
 /// The shape alone fixes it, so threads cannot change the rounding.
-Index pieces_for(Index strips, Index sums) {
-  const Index affordable = std::min(strips / kStripsPerPiece, kMostPieceSums / (sums + 1));
-  return std::min(strips, std::clamp<Index>(round_up(affordable, 2), 2, kMostSweepPieces));
+Index pieces_for(Index batches, Index sums) {
+  const Index affordable = std::min(batches / kBatchesPerPiece, kMostPieceSums / (sums + 1));
+  return std::min(batches, std::clamp<Index>(round_up(affordable, 2), 2, kMostSweepPieces));
 }
+
+/// Calls visit(name, setting) for each of a sweep's settings.
+template <class AnySweep, class Visit>
+void for_each_setting(AnySweep& sweep, const Visit& visit) {
+  visit("purpose", sweep.purpose);
+  visit("rank", sweep.fields.rank);
+  visit("design", sweep.fields.design);
+  visit("fits_depth", sweep.fits_depth);
+  visit("is_robust", sweep.is_robust);
+  visit("most_square", sweep.most_square);
+  visit("steps", sweep.steps);
+  visit("resets_depth", sweep.resets_depth);
+  visit("wants_density", sweep.wants_density);
+  visit("flip_key", sweep.flip_key);
+}
+
+const TaskKind kSweep("sweep", [](const BlockTask& task, Cells& block) {
+  Sweep sweep;
+  for_each_setting(sweep, [&](const char* name, auto& setting) {
+    setting = static_cast<std::decay_t<decltype(setting)>>(task.input.number(name));
+  });
+  sweep.shared = task.input.shared.at("shared");
+  for (const Side side : kSides) sweep.records[side] = task.input.by_line[side].at("records");
+  SweepSums sums = run_sweep(sweep, Nonzeros(block), block.team());
+  TaskData out;
+  for (const Side side : kSides) out.by_line[side]["sums"] = std::move(sums[side]);
+  return out;
+});
 
 }  // namespace
 
-SweepSums run_sweep(const Sweep& sweep, const CountStrips& strips, Team& team) {
-  const Index d = strips.columns();
-  const SweepFields fields = sweep.fields();
+SweepSums sweep_file(const Sweep& sweep, Cells cells) {
+  if (!cells.holds_whole_rows()) throw std::logic_error("counts are read by whole rows");
+  BlockTask task{&kSweep, {{{"shared", sweep.shared}}}};
+  for_each_setting(sweep, [&](const char* name, auto setting) {
+    task.input.shared[name] = number_field(static_cast<double>(setting));
+  });
+  for (const Side side : kSides) task.input.by_line[side]["records"] = sweep.records[side];
+  TaskData found = cells.run(std::move(task));
+  return {std::move(found.by_line[kRows]["sums"]), std::move(found.by_line[kColumns]["sums"])};
+}
+
+SweepSums run_sweep(const Sweep& sweep, const Nonzeros& batches, Team& team) {
+  const Index d = batches.columns();
+  const RecordFields fields = sweep.fields;
   const std::vector<Index> parts = ColumnTotals::parts_of(sweep);
   const Index sums = std::accumulate(parts.begin(), parts.end(), Index{0});
   SweepSums out{Matrix(), Matrix::Zero(sums, sums > 0 ? d : 0)};
-  if (sweep.task() != Sweep::Task::residuals) {
+  if (sweep.purpose != Sweep::Purpose::residuals) {
     out[kRows].resize(fields.rank + 4 + sweep.records[kColumns].cols() - fields.column_extra(),
-                      strips.rows());
+                      batches.rows());
   }
   const ColumnRecords columns(sweep);
-  const Index pieces = pieces_for(strips.count(), sums * d);
+  const Index pieces = pieces_for(batches.count(), sums * d);
   std::vector<ColumnTotals> totals(pieces);
-  std::vector<std::optional<Strip>> workers(team.size());
+  std::vector<std::optional<RowBatch>> workers(team.size());
   team.for_each(pieces, [&](Index piece, int worker) {
-    if (!workers[worker]) workers[worker].emplace(sweep, columns, strips);
+    if (!workers[worker]) workers[worker].emplace(sweep, columns, batches);
     totals[piece] = ColumnTotals(sweep, d);
-    for (Index s = strips.count() * piece / pieces; s < strips.count() * (piece + 1) / pieces;
+    for (Index s = batches.count() * piece / pieces; s < batches.count() * (piece + 1) / pieces;
          ++s) {
       team.monitor().check();
       workers[worker]->sweep(s, totals[piece], out[kRows]);

@@ -1,35 +1,37 @@
 #ifndef HETPCA_CORE_COUNTS_TABLE_H
 #define HETPCA_CORE_COUNTS_TABLE_H
 
-#include "core/counts/kept_rows.h"
-#include "core/data/dataset.h"
+#include "core/counts/sweep.h"
 #include "core/fit/posterior.h"
+#include "core/fit/problem.h"
 
 namespace hetpca {
 
-/// A data set whose columns are all counts, as their fit sees it.
+/// A data set of counts, perhaps beside some scaled measurements, ready for the count engine.
 struct CountTable {
-  CountTable(const Dataset& dataset, const std::vector<Index>& fitted, Team& threads,
-             bool is_robust = false);
+  CountTable(const Dataset& dataset, const Standardised& columns, const CellSetting& setting,
+             Team& team);
 
-  Index size(Side side) const {
-    return side == kRows ? design.rows() : static_cast<Index>(columns.size());
-  }
+  Index size(Side side) const { return cells.size(side); }
   bool fits_depth() const { return data.offset.empty(); }
   /// The rows over their effective number (Kish).
   double design_effect() const { return weight.square().mean(); }
-  /// For one fit's iteration.
-  std::unique_ptr<RowKeeper> row_keeper() const;
+  /// The given logarithmic depths, or zeros.
+  Array first_depths() const;
+  SweepSums run(const Sweep& sweep, Team& team) const;
 
   Dataset data;
-  std::vector<Index> columns;
-  Team* team;
-  Sweeper sweeper;
+  std::vector<Index> fitted_columns;
+  Cells cells;
+  /// Null for a file.
+  std::shared_ptr<const Nonzeros> nonzeros;
+  /// By column: 1 for counts, and 0 for measurements.
+  Array is_count;
   /// A 1, and then the covariates.
   Matrix design;
   /// The survey weights, with mean 1.
   Array weight;
-  /// Whether wild counts lose their say.
+  /// Whether wild counts lose their weight.
   bool robust;
 };
 
@@ -45,8 +47,6 @@ struct CountState {
   std::array<Array, 2> total;
   /// Of the loadings.
   Covariances covariance = {};
-  /// The root of the sum of the rows' squared totals.
-  double total_norm = 0;
 
   Index rank() const { return scores.cols(); }
   auto loadings() const { return columns.leftCols(rank()); }
@@ -57,14 +57,16 @@ struct CountState {
 /// B diag(1 / (1 + information_i curvature)) B', for the orthogonal `basis` B.
 struct RowCurvature {
   /// `column_weight` is the mean weight of each column's cells.
-  RowCurvature(const CountState& state, const Array& column_weight, bool fits_depth);
+  RowCurvature(const CountTable& table, const CountState& state, const Array& column_weight);
+  /// Under the weights of the rows that were fitted.
+  RowCurvature(const CountTable& table, const CountState& state)
+      : RowCurvature(table, state, state.total[kColumns] / static_cast<double>(table.size(kRows))) {
+  }
 
   /// n x k, in the basis.
   Matrix variances(const CountState& state) const;
-  /// As a RowStep has it.
-  Matrix shared() const;
 
-  /// The loadings' weighted mean, which a fitted depth takes up. Otherwise 0.
+  /// The weighted mean of the counts' loadings, which a fitted depth takes up. Otherwise 0.
   Vector centre;
   Matrix basis;
   Array curvature;
@@ -72,14 +74,8 @@ struct RowCurvature {
   Matrix loadings, second;
 };
 
-/// A sweep's records of the rows, but with the scores in their own basis.
-Matrix row_records(const CountTable& table, const CountState& state);
-
-/// A sweep that still lacks the rows' records, and one that has them.
-Sweep sweep_of_columns(const CountTable& table, const CountState& state, const RowCurvature& rows,
-                       Sweep::Task task);
 Sweep make_sweep(const CountTable& table, const CountState& state, const RowCurvature& rows,
-                 Sweep::Task task);
+                 Sweep::Purpose purpose);
 
 /// Takes the rows' results from a sweep.
 void read_rows(const Matrix& results, const RowCurvature& rows, CountState& state);

@@ -176,7 +176,7 @@ void Cells::sum_streamed(Side side, Widths widths, const Visit& produce, const V
     produce(lines, records);
     records.copy_to(table.middleCols(lines.first, lines.count));
   });
-  const Matrix sums = layout_->passes()->sum(side, widths, std::move(table));
+  const Matrix sums = layout_->passes()->sum(side, widths, table);
   for_strips(side, [&](Range lines, const Records& records) {
     records.copy_from(sums.middleCols(lines.first, lines.count));
     consume(lines, records);
@@ -262,12 +262,15 @@ void Cells::relay(Side side, Widths widths, const Visit& produce, const Visit& c
       });
 }
 
-RowWork::Sums Cells::run(RowWork work) {
-  return is_streamed() ? layout_->passes()->run(std::move(work)) : work.run(work, *this);
+TaskData Cells::run(BlockTask task) {
+  return is_streamed() ? layout_->passes()->run(std::move(task)) : task.kind->run(task, *this);
 }
 
 Matrix Cells::gram_times(const MatrixRef& vectors, const Array& weight) {
-  if (is_streamed()) return layout_->passes()->gram_times(vectors.transpose(), weight).transpose();
+  if (is_streamed() && layout_->passes()->cut() == longer())
+    return layout_->passes()->gram_times(vectors, weight);
+  if (is_streamed())
+    return times(shorter(), weight.matrix().asDiagonal() * times(longer(), vectors));
   Matrix out(size(shorter()), vectors.cols());
   relay(
       longer(), {0, vectors.cols(), 0},

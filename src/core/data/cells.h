@@ -63,10 +63,10 @@ class Cells {
   /// the other side's go to `consume`. Not for a file.
   void relay(Side side, Widths widths, const Visit& produce, const Visit& change,
              const Visit& consume);
-  /// Whether run() takes a single pass.
-  bool holds_whole_rows() const { return !is_streamed() || layout_->passes()->cuts_rows(); }
-  /// Does the work where the cells are.
-  RowWork::Sums run(RowWork work);
+  /// Whether a task's block has every cell of its rows.
+  bool holds_whole_rows() const { return !is_streamed() || layout_->passes()->cut() == kRows; }
+  /// Runs the task where the cells are.
+  TaskData run(BlockTask task);
 
   /// The cells' w x^p, zero-filled, times `vectors`: one row per line of `side`.
   Matrix times(Side side, const MatrixRef& vectors, Power power = kValues);

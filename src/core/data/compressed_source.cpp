@@ -1,11 +1,8 @@
 #include <cmath>
 #include <utility>
 
-#include "core/data/compressed_pattern.h"
-#include "core/data/dense_layout.h"
-#include "core/data/listed_layout.h"
+#include "core/data/layouts.h"
 #include "core/data/source.h"
-#include "core/data/sparse_layout.h"
 
 namespace hetpca {
 namespace {
@@ -45,22 +42,7 @@ class CompressedSource : public Source {
     return out;
   }
 
-  Array flat_rows(const std::vector<Index>& columns) const override {
-    RowRanges rows(size(kRows));
-    Array unlisted = Array::Constant(size(kRows), static_cast<double>(columns.size()));
-    for (const Index j : columns) {
-      x_.for_each(j, [&](Index i, double value) {
-        rows.add(i, value);
-        --unlisted[i];
-      });
-    }
-    for (Index i = 0; i < size(kRows) && unlisted_ == Unlisted::zeros; ++i) {
-      if (unlisted[i] > 0) rows.add(i, 0, unlisted[i]);
-    }
-    return rows.flat();
-  }
-
-  Array row_totals(const std::vector<Index>& columns) const override {
+  Array row_totals(const std::vector<Index>& columns, Team& /*team*/) const override {
     Array out = Array::Zero(size(kRows));
     for (const Index j : columns)
       x_.for_each(j, [&](Index i, double value) { out[i] += std::isnan(value) ? 0 : value; });
@@ -69,7 +51,18 @@ class CompressedSource : public Source {
 
   std::shared_ptr<const Pattern> pattern(const std::vector<Index>& columns,
                                          Team& /*team*/) const override {
-    return compressed_pattern(x_, unlisted_, columns);
+    const bool among_zeros = unlisted_ == Unlisted::zeros;
+    std::array<Array, 2> counts = full_counts({size(kRows), static_cast<Index>(columns.size())});
+    for (Array& count : counts) count *= among_zeros ? 1 : 0;
+    for (Index j = 0; j < counts[kColumns].size(); ++j) {
+      if (among_zeros && !x_.may_list_gaps(columns[j])) continue;
+      x_.for_each(columns[j], [&](Index i, double value) {
+        const double change = (std::isnan(value) ? 0 : 1) - (among_zeros ? 1 : 0);
+        counts[kRows][i] += change;
+        counts[kColumns][j] += change;
+      });
+    }
+    return std::make_shared<Pattern>(std::move(counts));
   }
 
   std::shared_ptr<const Layout> lay_out(const Standardised& standardised, Walk walk,

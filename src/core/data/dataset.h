@@ -1,17 +1,21 @@
 #ifndef HETPCA_CORE_DATA_DATASET_H
 #define HETPCA_CORE_DATA_DATASET_H
 
+#include "core/data/dependence.h"
 #include "core/data/source.h"
 
 namespace hetpca {
 
-/// The user's data, with all that has one entry per row. What was not given is empty.
+/// The user's data, with all that has one entry per row or column. What was not given is empty.
 struct Dataset {
   std::shared_ptr<const Source> source;
   /// Standardised.
   Matrix covariates = {};
-  /// Labels from 0.
-  std::vector<int> group = {}, subject = {}, stratum = {};
+  /// For the rows and for the columns: labels from 0 of those that may share a level of noise.
+  std::array<std::vector<int>, 2> group = {};
+  Dependence dependence = {};
+  /// Each row's stratum of a survey, from 0.
+  std::vector<int> stratum = {};
   /// Standard errors and detection limits, in the data's units. NaN is none. One row stands for
   /// all.
   Table error = {}, limit = {};
@@ -35,8 +39,8 @@ struct Dataset {
     return {source->subset(rows),
             Matrix::NullaryExpr(static_cast<Index>(rows.size()), covariates.cols(),
                                 [&](Index i, Index c) { return covariates(rows[i], c); }),
-            pick(group, rows),
-            pick(subject, rows),
+            {pick(group[kRows], rows), group[kColumns]},
+            dependence.among(kRows, rows),
             pick(stratum, rows),
             error.subset(rows),
             limit.subset(rows),

@@ -1,9 +1,8 @@
-#include "core/data/dense_layout.h"
-
 #include <optional>
 #include <utility>
 
-#include "core/data/marks.h"
+#include "core/data/layouts.h"
+#include "core/data/mask.h"
 #include "core/data/tiles.h"
 #include "core/numeric/products.h"
 #include "core/numeric/vectors.h"

@@ -1,8 +1,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/data/dense_layout.h"
-#include "core/data/listed_layout.h"
+#include "core/data/layouts.h"
 #include "core/data/source.h"
 
 namespace hetpca {
@@ -43,11 +42,7 @@ class DenseSource : public Source {
     return out;
   }
 
-  Array flat_rows(const std::vector<Index>& columns) const override {
-    return Array::NullaryExpr(table_.rows(), [&](Index i) { return is_flat(columns, i) ? 1 : 0; });
-  }
-
-  Array row_totals(const std::vector<Index>& columns) const override {
+  Array row_totals(const std::vector<Index>& columns, Team& /*team*/) const override {
     Array out = Array::Zero(table_.rows());
     Array scratch = out;
     for (const Index j : columns) {
@@ -90,18 +85,6 @@ class DenseSource : public Source {
   double cell(Index i, Index j) const {
     double scratch = 0;
     return *table_.read(j, {i, 1}, &scratch);
-  }
-
-  bool is_flat(const std::vector<Index>& columns, Index i) const {
-    double first = kNaN;
-    Index count = 0;
-    for (const Index j : columns) {
-      const double value = cell(i, j);
-      if (std::isnan(value)) continue;
-      if (count++ == 0) first = value;
-      if (value != first) return false;
-    }
-    return count > 2;
   }
 
   Table table_;

@@ -3,35 +3,18 @@
 
 #include <memory>
 
+#include "core/data/block_task.h"
 #include "core/data/low_rank.h"
 #include "core/data/pattern.h"
 #include "core/data/records.h"
 #include "core/data/run.h"
-#include "core/parallel/runner.h"
+#include "core/parallel/team.h"
 
 namespace hetpca {
 
-class Cells;
 class Layout;
 class Listing;
 class WorkingCells;
-
-/// Work on whole rows, which keeps nothing of them. So a file's blocks can each do their own part,
-/// on any machine.
-struct RowWork {
-  /// By side, one column per line. Those of different blocks are put side by side for the rows, and
-  /// added for the columns.
-  using Sums = std::array<Matrix, 2>;
-
-  Sums (*run)(const RowWork& work, Cells& rows) = nullptr;
-  Array settings = {};
-  /// One row per column of the cells.
-  Matrix by_column = {};
-  /// One row per row of the cells, or one for all.
-  Matrix by_row = {};
-  /// The first row's place among all.
-  Index origin = 0;
-};
 
 /// Cells that are read anew for each pass, so that a pass is made as a whole. Tables and sums have
 /// one column per line, with the parts of its record one below the other.
@@ -39,12 +22,12 @@ class Passes {
  public:
   virtual ~Passes() = default;
 
-  virtual Matrix sum(Side side, Widths widths, Matrix table) const = 0;
-  /// As Cells::gram_times(), with one column per line.
-  virtual Matrix gram_times(Matrix vectors, const Array& weight) const = 0;
-  virtual bool cuts_rows() const = 0;
-  /// Only if the blocks cut the rows.
-  virtual RowWork::Sums run(RowWork work) const = 0;
+  virtual Matrix sum(Side side, Widths widths, const Matrix& table) const = 0;
+  /// The side that the blocks divide among them.
+  virtual Side cut() const = 0;
+  /// As Cells::gram_times(), if that is the longer side.
+  virtual Matrix gram_times(const Eigen::Ref<const Matrix>& vectors, const Array& weight) const = 0;
+  virtual TaskData run(BlockTask task) const = 0;
   /// Hands out every run, one at a time.
   virtual void walk_all(const VisitRun& visit) const = 0;
   /// Each column's sum of squares if that is known without a pass, or else empty.

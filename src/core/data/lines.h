@@ -32,11 +32,26 @@ inline Range strip_of(Index lines, Index strip) {
   return {strip * kStrip, std::min(kStrip, lines - strip * kStrip)};
 }
 
-/// The entries of `all` at `rows`. An empty vector stays empty.
-template <class Value>
-std::vector<Value> pick(const std::vector<Value>& all, const Rows& rows) {
-  std::vector<Value> out(all.empty() ? 0 : rows.size());
-  for (std::size_t i = 0; i < out.size(); ++i) out[i] = all[rows[i]];
+/// Kernels take eight lines at a time, so whatever has one entry per line is padded to that.
+constexpr Index padded(Index lines) { return round_up(lines, 8); }
+
+inline Array pad(const Array& values, double filler) {
+  Array out = Array::Constant(padded(values.size()), filler);
+  out.head(values.size()) = values;
+  return out;
+}
+
+inline Matrix padded_rows(const Eigen::Ref<const Matrix>& x) {
+  Matrix out = Matrix::Zero(padded(x.rows()), x.cols());
+  out.topRows(x.rows()) = x;
+  return out;
+}
+
+/// The entries of `all` at these `lines`. An empty vector stays empty.
+template <class Value, class Lines>
+std::vector<Value> pick(const std::vector<Value>& all, const Lines& lines) {
+  std::vector<Value> out(all.empty() ? 0 : lines.size());
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = all[lines[i]];
   return out;
 }
 

@@ -1,7 +1,6 @@
-#include "core/data/listed_layout.h"
-
 #include <utility>
 
+#include "core/data/layouts.h"
 #include "core/numeric/vectors.h"
 
 namespace hetpca {

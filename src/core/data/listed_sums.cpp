@@ -1,5 +1,4 @@
-#include "core/data/listed_sums.h"
-
+#include "core/data/listing.h"
 #include "core/numeric/simd.h"
 
 namespace hetpca {

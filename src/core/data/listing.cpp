@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/data/listed_sums.h"
+#include "core/data/listing.h"
 #include "core/numeric/vectors.h"
 
 namespace hetpca {

@@ -9,32 +9,29 @@ namespace hetpca {
 namespace {
 
 /// `Count` packs of rows, from `rows` on, times one column's vector.
-template <class P, int Count>
+template <int Count>
 HETPCA_INLINE void predict_packs(const double* rows, Index stride, const double* column,
                                  Index column_stride, Index size, double* out) {
-  P sums[Count] = {};
+  Pack sums[Count] = {};
   for (Index c = 0; c < size; ++c, rows += stride, column += column_stride) {
     HETPCA_UNROLL
-    for (int p = 0; p < Count; ++p) sums[p] = sums[p] + *column * load<P>(rows + p * kPackSize);
+    for (int p = 0; p < Count; ++p) sums[p] = sums[p] + *column * load(rows + p * kPackSize);
   }
   HETPCA_UNROLL
   for (int p = 0; p < Count; ++p) store(sums[p], out + p * kPackSize);
 }
 
-template <class Wide>
 HETPCA_INLINE void predict_run(const Matrix& rows, const Matrix& columns, const Run& run,
                                double* out) {
   const double* first = &rows(run.first, 0);
   const double* column = &columns(run.column, 0);
   Index t = 0;
-  constexpr int kPacks = Wide::kCount;
+  constexpr int kPacks = 4;
   for (; t + kPacks * kPackSize <= run.padded(); t += kPacks * kPackSize) {
-    predict_packs<PackOf<Wide>, kPacks>(first + t, rows.rows(), column, columns.rows(), rows.cols(),
-                                        out + t);
+    predict_packs<kPacks>(first + t, rows.rows(), column, columns.rows(), rows.cols(), out + t);
   }
   for (; t < run.count; t += kPackSize) {
-    predict_packs<PackOf<Wide>, 1>(first + t, rows.rows(), column, columns.rows(), rows.cols(),
-                                   out + t);
+    predict_packs<1>(first + t, rows.rows(), column, columns.rows(), rows.cols(), out + t);
   }
 }
 
@@ -56,7 +53,7 @@ void LowRank::at(const Run& run, double* out) const {
   const Matrix& rows = (*tables_)[kRows];
   const Matrix& columns = (*tables_)[kColumns];
   if (run.offsets == nullptr && rows.cols() > 0) {
-    vectorised_widely([&](auto wide) { predict_run<decltype(wide)>(rows, columns, run, out); });
+    vectorised([&] { predict_run(rows, columns, run, out); });
     return;
   }
   std::fill_n(out, run.padded(), 0.0);

@@ -1,5 +1,4 @@
-#include "core/data/marks.h"
-
+#include "core/data/mask.h"
 #include "core/numeric/vectors.h"
 
 // The method of the Four Russians: tabulate the 16 subset sums of every four table rows, so that a
@@ -20,9 +19,8 @@ constexpr double kLeastSeen = 0.05;
 /// Some of the numbers of each record.
 struct MarkPanel {
   const double* table;
-  Index width;
   double* sums;
-  Index stride;
+  Index width;
 };
 
 template <class Wide, int Vectors>
@@ -66,7 +64,7 @@ HETPCA_INLINE void add_marked(const Mask& mask, Side side, Range lines, Range ac
       for (Index at = 0; line < fetched && at < kDoubles; at += 8)
         __builtin_prefetch(table + (kTabulated + line) * panel.width + at, 0, 2);
       const std::uint64_t word = words[line] >> shift;
-      double* out = panel.sums + line * panel.stride;
+      double* out = panel.sums + line * panel.width;
       typename Wide::Value sum[Vectors];
       HETPCA_UNROLL
       for (int v = 0; v < Vectors; ++v) sum[v] = *Wide::at(out + v * Wide::kCount);
@@ -90,22 +88,11 @@ template <class Wide>
 HETPCA_INLINE void add_mark_panels(const Mask& mask, Side side, Range lines, Range across,
                                    const Records& table, const Records& sums) {
   const Index width = table.width[kMarks];
-  // Wide records lie a page apart, so a panel of their sums is gathered side by side first.
-  const bool gathers = width > kNarrow && across.count > 4 * kTabulated;
-  Buffer buffer;
-  double* gathered = gathers ? buffer.doubles(4 * Wide::kCount * lines.count) : nullptr;
   Index at = 0;
   const auto add = [&](auto wide, auto vectors) {
     for (const Index count = vectors() * wide.kCount; at + count <= width; at += count) {
-      double* to = sums.part[kMarks] + at;
-      if (gathers) std::fill_n(gathered, count * lines.count, 0.0);
       add_marked<decltype(wide), vectors()>(
-          mask, side, lines, across,
-          {table.part[kMarks] + at, width, gathers ? gathered : to, gathers ? count : width});
-      for (Index line = 0; gathers && line < lines.count; ++line) {
-        for (Index c = 0; c < count; c += 8) __builtin_prefetch(to + (line + 16) * width + c, 1);
-        add_scaled(1, gathered + count * line, to + line * width, count);
-      }
+          mask, side, lines, across, {table.part[kMarks] + at, sums.part[kMarks] + at, width});
     }
   };
   add(Wide(), std::integral_constant<int, 4>());

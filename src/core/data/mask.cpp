@@ -81,44 +81,4 @@ Mask::Mask(const Table& x, const std::vector<Index>& columns, Team& team) {
   set_counts(std::move(counts));
 }
 
-Matrix Mask::overlaps(const std::vector<Index>& lines) const {
-  const auto count = static_cast<Index>(lines.size());
-  Matrix shared = Matrix::Zero(count, count);
-  std::vector<std::uint64_t> both(count);
-  for (Index w = 0; w * 64 < size(longer()); ++w) {
-    const std::uint64_t* word = words(other(longer()), w);
-    for (Index b = 0; b < count; ++b) {
-      for (Index a = b; a < count; ++a) both[a] = word[lines[a]] & word[lines[b]];
-      vectorised([&] { add_counts(&both[b], &shared(b, b), count - b); });
-    }
-  }
-  return shared;
-}
-
-std::vector<Index> Mask::blocks() const {
-  std::array<std::vector<std::uint64_t>, 2> reached;
-  for (const Side side : kSides) reached[side].resize(divide_up(size(side), 64));
-  std::vector<std::pair<Side, Index>> waiting;
-  std::vector<Index> found;
-  for (Index j = 0; j < size(kColumns); ++j) {
-    if (((reached[kColumns][j / 64] >> (j % 64)) & 1U) != 0) continue;
-    found.push_back(0);
-    reached[kColumns][j / 64] |= std::uint64_t{1} << (j % 64);
-    waiting.emplace_back(kColumns, j);
-    while (!waiting.empty()) {
-      const auto [side, line] = waiting.back();
-      waiting.pop_back();
-      found.back() += side == kColumns ? 1 : 0;
-      for (Index w = 0; w * 64 < size(other(side)); ++w) {
-        std::uint64_t fresh = words(side, w)[line] & ~reached[other(side)][w];
-        reached[other(side)][w] |= fresh;
-        for (; fresh != 0; fresh &= fresh - 1) {
-          waiting.emplace_back(other(side), w * 64 + __builtin_ctzll(fresh));
-        }
-      }
-    }
-  }
-  return found;
-}
-
 }  // namespace hetpca

@@ -2,6 +2,7 @@
 #define HETPCA_CORE_DATA_MASK_H
 
 #include "core/data/pattern.h"
+#include "core/data/records.h"
 #include "core/data/table.h"
 #include "core/parallel/team.h"
 
@@ -28,13 +29,13 @@ class Mask : public Pattern {
     }
   }
 
-  std::vector<Index> blocks() const override;
-
  private:
-  Matrix overlaps(const std::vector<Index>& lines) const override;
-
   std::array<std::vector<std::uint64_t>, 2> bits_;
 };
+
+/// As Layout::add(), for the records' part that observed cells only count.
+void add_marks(const Mask& mask, Side side, Range lines, Range across, const Records& table,
+               const Records& sums);
 
 }  // namespace hetpca
 

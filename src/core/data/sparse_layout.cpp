@@ -1,9 +1,7 @@
-#include "core/data/sparse_layout.h"
-
 #include <stdexcept>
 #include <utility>
 
-#include "core/data/listed_layout.h"
+#include "core/data/layouts.h"
 
 namespace hetpca {
 namespace {

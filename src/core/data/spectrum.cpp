@@ -11,6 +11,8 @@ namespace {
 constexpr Index kMostDirect = 64;
 /// Reading a cell into a tile takes as long as this many multiplications.
 constexpr double kCostOfReading = 8;
+/// Reading a cell from a file takes as long as its part in a Gram matrix of this size.
+constexpr double kMostStreamedGram = 500;
 
 /// Whether forming the Gram matrix takes less time than Lanczos would on the cells.
 bool gram_pays(const Cells& cells, const SpectrumRequest& request) {

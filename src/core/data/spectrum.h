@@ -9,9 +9,6 @@ namespace hetpca {
 /// One weight per row, and one per column.
 using LineWeights = std::array<Array, 2>;
 
-/// Reading a cell from a file takes as long as its part in a Gram matrix of this size.
-constexpr double kMostStreamedGram = 500;
-
 LineWeights equal_weights(const Cells& cells);
 
 /// Y' diag(weight) Y, for Y the zero-filled cells with their longer side as rows.

@@ -1,9 +1,7 @@
-#include "core/data/weighted_layout.h"
-
 #include <cmath>
 #include <utility>
 
-#include "core/data/dense_layout.h"
+#include "core/data/layouts.h"
 #include "core/data/tiles.h"
 #include "core/numeric/simd.h"
 
@@ -90,7 +88,7 @@ class WeightedLayout : public Layout {
       table = Table(values);
     }
     return dense_layout(table, unchanged_columns(table.columns()),
-                        std::make_shared<FullPattern>(cells_->shape()));
+                        std::make_shared<Pattern>(full_counts(cells_->shape())));
   }
 
  private:

@@ -1,7 +1,6 @@
 #include <utility>
 
-#include "core/data/listed_layout.h"
-#include "core/data/weighted_layout.h"
+#include "core/data/layouts.h"
 
 namespace hetpca {
 namespace {

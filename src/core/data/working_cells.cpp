@@ -29,9 +29,7 @@ void narrow(const double* from, Index count, float* to) {
 }
 
 WorkingCells::WorkingCells(const Pattern& seen, Recipe recipe)
-    : FullPattern(seen.shape()), recipe_(std::move(recipe)) {
-  set_counts({seen.counts(kRows), seen.counts(kColumns)});
-}
+    : Pattern(seen), recipe_(std::move(recipe)) {}
 
 WorkingCells::WorkingCells(const Layout& seen) : WorkingCells(seen.pattern(), nullptr) {
   if (seen.listing() != nullptr) {

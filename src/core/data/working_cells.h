@@ -8,7 +8,7 @@ namespace hetpca {
 /// A weight and a working value for every cell. A gap has weight 0, and each line's sum of weights
 /// stands for its count of cells. Those of a matrix or a list are kept from the pass that first
 /// made them, in single precision. Others are made as a block passes.
-class WorkingCells : public FullPattern {
+class WorkingCells : public Pattern {
  public:
   /// `seen` holds the data themselves.
   explicit WorkingCells(const Layout& seen);

@@ -135,13 +135,13 @@ class Count : public CellModel {
   }
 
   double draw(Index row, Index column, double latent, Stream& stream) const override {
-    Engine engine{stream};
+    BoostGenerator generator{stream};
     const double alpha = dispersion_[column];
     const double rate = std::exp(log_depth_[row] + level_[column] + latent * unit_) *
-                        boost::random::gamma_distribution<>(1 / alpha, alpha)(engine);
+                        boost::random::gamma_distribution<>(1 / alpha, alpha)(generator);
     if (!(rate > 0 && rate < 1e15)) return std::round(rate) / unit_;
     using Poisson = boost::random::poisson_distribution<std::int64_t>;
-    return static_cast<double>(Poisson(rate)(engine)) / unit_;
+    return static_cast<double>(Poisson(rate)(generator)) / unit_;
   }
 
  private:

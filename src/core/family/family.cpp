@@ -23,9 +23,4 @@ const Family& CellSetting::family_of(Index column) const {
   return family.empty() ? kGaussian : *family[column];
 }
 
-bool CellSetting::is_all_counts() const {
-  return !family.empty() && std::all_of(family.begin(), family.end(),
-                                        [](const Family* own) { return own == &kCount; });
-}
-
 }  // namespace hetpca

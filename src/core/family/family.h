@@ -16,8 +16,6 @@ struct CellSetting {
   std::vector<const Family*> family = {};
 
   const Family& family_of(Index column) const;
-  /// Such a table has a fit of its own, in core/counts.
-  bool is_all_counts() const;
 };
 
 /// What a family is made from. A run's column is a place in `standardised.columns`.

@@ -2,7 +2,7 @@
 #define HETPCA_CORE_FAMILY_LIKELIHOOD_H
 
 #include "core/data/cells.h"
-#include "core/data/weighted_layout.h"
+#include "core/data/layouts.h"
 #include "core/family/family.h"
 
 namespace hetpca {

@@ -1,12 +1,53 @@
-#include "core/file/file_layout.h"
-
 #include <stdexcept>
 #include <utility>
 
-#include "core/data/weighted_layout.h"
+#include "core/data/layouts.h"
+#include "core/file/file_source.h"
 
 namespace hetpca {
 namespace {
+
+/// The table and the sums have one column per line.
+Matrix sum_table(Cells& cells, Side side, Widths widths, const Matrix& table) {
+  Matrix out(table.rows(), cells.size(side));
+  cells.sum(
+      side, widths,
+      [&](Range lines, const Records& to) {
+        to.copy_from(table.middleCols(lines.first, lines.count));
+      },
+      [&](Range lines, const Records& sums) {
+        sums.copy_to(out.middleCols(lines.first, lines.count));
+      });
+  return out;
+}
+
+/// Cells::sum(), for the crossing lines' "table" of records.
+const TaskKind kSum("sum", [](const BlockTask& task, Cells& block) {
+  const auto side = static_cast<Side>(task.input.number("side"));
+  Widths widths{};
+  std::copy_n(task.input.shared.at("widths").data(), widths.size(), widths.begin());
+  TaskData out;
+  out.by_line[side]["sums"] =
+      sum_table(block, side, widths, task.input.by_line[other(side)].at("table").transpose());
+  return out;
+});
+
+/// Cells::gram_times(), for "vectors" of the side that is not cut, and the other side's "weight".
+const TaskKind kGramTimes("gram_times", [](const BlockTask& task, Cells& block) {
+  const auto& by_line = task.input.by_line;
+  const Side side = by_line[kRows].count("vectors") > 0 ? kRows : kColumns;
+  const Matrix image = block.times(other(side), by_line[side].at("vectors"));
+  TaskData out;
+  out.by_line[side]["image"] =
+      block.times(side, by_line[other(side)].at("weight").asDiagonal() * image).transpose();
+  return out;
+});
+
+/// Reads every cell, for the sake of the query's last change.
+const TaskKind kWalk("walk", [](const BlockTask& /*task*/, Cells& block) {
+  block.walk(1, [](Index /*piece*/, const Run& /*run*/) {});
+  return TaskData();
+});
 
 Query changed(Query view, BlockChange change) {
   view.changes.push_back(std::move(change));
@@ -67,45 +108,39 @@ class FileLayout : public Layout, public Passes {
   std::shared_ptr<const Layout> whitened(Team& /*team*/) const override {
     if (!has_weights_) return shared_from_this();
     return after([](const Cells& block, const BlockPlace& /*place*/) { return block.whitened(); },
-                 std::make_shared<FullPattern>(pattern_->shape()), false);
+                 std::make_shared<Pattern>(full_counts(pattern_->shape())), false);
   }
 
   std::shared_ptr<const Layout> less(const LowRank& term, Team& team) const override {
-    if (!view_.changes.empty() || view_.term[kRows].cols() > 0) return Layout::less(term, team);
+    if (!view_.changes.empty() || view_.task.input.by_line[kRows].count("term") > 0)
+      return Layout::less(term, team);
     Query view = view_;
-    view.term = {term.vectors(kRows), term.vectors(kColumns)};
+    for (const Side side : kSides) view.task.input.by_line[side]["term"] = term.vectors(side);
     return file_layout(scanner_, std::move(view), pattern_, {});
   }
 
-  Matrix sum(Side side, Widths widths, Matrix table) const override {
-    return sum_over_file(*scanner_, view_, side, widths, std::move(table));
+  Matrix sum(Side side, Widths widths, const Matrix& table) const override {
+    if (table.rows() == 0) return Matrix(0, pattern_->size(side));
+    BlockTask task{&kSum};
+    task.input.shared["side"] = number_field(side);
+    task.input.shared["widths"] = Eigen::Matrix<Index, 3, 1>(widths.data()).cast<double>();
+    task.input.by_line[other(side)]["table"] = table.transpose();
+    return std::move(run(std::move(task)).by_line[side]["sums"]);
   }
 
-  // One pass does both products if the blocks cut the side that is summed out.
-  Matrix gram_times(Matrix vectors, const Array& weight) const override {
-    const Index count = vectors.rows();
-    const Side longer = pattern_->longer();
-    const Widths widths{0, round_up(count, 4), 0};
-    vectors.conservativeResizeLike(Matrix::Zero(widths[kValues], vectors.cols()));
-    if (scanner_->cut() != longer) {
-      const Matrix image = sum(longer, widths, std::move(vectors));
-      return sum(other(longer), widths, image * weight.matrix().asDiagonal()).topRows(count);
-    }
-    Query query = view_;
-    query.kind = Query::Kind::gram_times;
-    query.side = other(longer);
-    query.widths = widths;
-    query.table = std::move(vectors);
-    if ((weight != 1).any()) query.weight = weight;
-    return scanner_->ask(std::move(query))[other(longer)].topRows(count);
+  Matrix gram_times(const MatrixRef& vectors, const Array& weight) const override {
+    BlockTask task{&kGramTimes};
+    task.input.by_line[cut()]["weight"] = weight;
+    task.input.by_line[other(cut())]["vectors"] = vectors;
+    return run(std::move(task)).by_line[other(cut())]["image"].transpose();
   }
 
-  bool cuts_rows() const override { return scanner_->cut() == kRows; }
+  Side cut() const override { return scanner_->cut(); }
 
-  RowWork::Sums run(RowWork work) const override {
+  TaskData run(BlockTask task) const override {
     Query query = view_;
-    query.kind = Query::Kind::rows;
-    query.work = std::move(work);
+    for (const Side side : kSides) task.input.by_line[side].merge(query.task.input.by_line[side]);
+    query.task = std::move(task);
     return scanner_->ask(std::move(query));
   }
 
@@ -136,17 +171,8 @@ std::shared_ptr<const Layout> file_layout(std::shared_ptr<Scanner> scanner, Quer
 }
 
 void walk_file(Scanner& scanner, Query view, const VisitRun& visit) {
-  view.kind = Query::Kind::walk;
+  view.task.kind = &kWalk;
   scanner.ask(changed(std::move(view), by_runs(visit)));
-}
-
-Matrix sum_over_file(Scanner& scanner, Query view, Side side, Widths widths, Matrix table) {
-  if (table.rows() == 0) return Matrix(0, view.lines[side].size());
-  view.kind = Query::Kind::sum;
-  view.side = side;
-  view.widths = widths;
-  view.table = std::move(table);
-  return std::move(scanner.ask(std::move(view))[side]);
 }
 
 }  // namespace hetpca

@@ -6,11 +6,20 @@
 
 namespace hetpca {
 
-/// One pass, over all of a file of this size.
-Answer survey_file(Scanner& scanner, const std::array<Index, 2>& size);
+/// By side, the results of kSurvey.
+using FileSurvey = std::array<Matrix, 2>;
 
-/// A file with that survey. Its cells can only be plain ones.
-std::shared_ptr<const Source> file_source(std::shared_ptr<Scanner> scanner, Answer survey);
+/// One pass, over all of a file of this size.
+FileSurvey survey_file(Scanner& scanner, const std::array<Index, 2>& size);
+
+std::shared_ptr<const Source> file_source(std::shared_ptr<Scanner> scanner, FileSurvey survey);
+
+/// The cells that `view` describes. `squares` holds each column's sum of squares, or is empty.
+std::shared_ptr<const Layout> file_layout(std::shared_ptr<Scanner> scanner, Query view,
+                                          std::shared_ptr<const Pattern> pattern, Array squares);
+
+/// Hands out every run of the view, one at a time.
+void walk_file(Scanner& scanner, Query view, const VisitRun& visit);
 
 }  // namespace hetpca
 

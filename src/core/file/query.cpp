@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/data/cells.h"
-#include "core/data/dense_layout.h"
+#include "core/data/layouts.h"
 #include "core/data/source.h"
 
 namespace hetpca {
@@ -32,8 +32,8 @@ double checksum(const double* cells, const Rows& rows) {
   return static_cast<double>(sum % kChecksumModulus);
 }
 
-Answer survey_block(const Query& part, const Table& table, const std::vector<Index>& columns,
-                    Team& team) {
+TaskData survey_block(const Query& part, const Table& table, const std::vector<Index>& columns,
+                      Team& team) {
   const Index n = table.rows();
   const auto d = static_cast<Index>(columns.size());
   Matrix by_column(kChecksum + 1, d);
@@ -45,56 +45,37 @@ Answer survey_block(const Query& part, const Table& table, const std::vector<Ind
       by_column(kChecksum, j) = checksum(cells, part.lines[kRows]);
     }
   });
-  RowRanges by_row(n);
+  Matrix by_row = Matrix::Zero(1, n);
   team.for_each(divide_up(n, kLinesPerItem), [&](Index item, int /*worker*/) {
     const Range rows{item * kLinesPerItem, std::min(kLinesPerItem, n - item * kLinesPerItem)};
     double scratch[kLinesPerItem];
     for (const Index j : columns) {
       const double* cells = table.read(j, rows, scratch);
-      for (Index i = 0; i < rows.count; ++i) by_row.add(rows.first + i, cells[i]);
+      for (Index i = 0; i < rows.count; ++i) by_row(rows.first + i) += std::isnan(cells[i]) ? 0 : 1;
     }
   });
-  return {std::move(by_row.table), std::move(by_column)};
+  return {{}, {Fields{{"survey", by_row}}, Fields{{"survey", by_column}}}};
 }
 
 Cells block_cells(const Query& part, const Table& table, std::vector<Index> columns, Side cut,
                   Team& team) {
-  Standardised units{std::move(columns), Array(table.columns()), Array(table.columns())};
-  for (Index j = 0; j < part.centre.size(); ++j) {
-    units.centre[units.columns[j]] = part.centre[j];
-    units.scale[units.columns[j]] = 1 / part.multiplier[j];
+  const auto& [by_row, by_column] = part.task.input.by_line;
+  Standardised units = unchanged_columns(table.columns());
+  units.columns = std::move(columns);
+  for (std::size_t j = 0; j < units.columns.size() && by_column.count("centre") > 0; ++j) {
+    units.centre[units.columns[j]] = by_column.at("centre").data()[j];
+    units.scale[units.columns[j]] = 1 / by_column.at("multiplier").data()[j];
   }
   Cells cells(dense_layout(table, units, std::make_shared<Mask>(table, units.columns, team)), team);
-  if (part.term[kRows].cols() > 0) {
-    Matrix rows = Matrix::Zero(round_up(table.rows(), 8), part.term[kRows].cols());
-    rows.topRows(table.rows()) = part.term[kRows].topRows(table.rows());
-    cells = cells.less({std::move(rows), part.term[kColumns]});
-  }
+  if (by_row.count("term") > 0)
+    cells =
+        cells.less({padded_rows(by_row.at("term").topRows(table.rows())), by_column.at("term")});
   for (const BlockChange& change : part.changes)
-    cells = change(cells, {cut, part.origin, part.all_rows});
+    cells = change(cells, {cut, part.task.origin, part.all_rows});
   return cells;
 }
 
-Matrix sum_table(Cells& cells, Side side, Widths widths, const Matrix& table) {
-  Matrix out(table.rows(), cells.size(side));
-  cells.sum(
-      side, widths,
-      [&](Range lines, const Records& to) {
-        to.copy_from(table.middleCols(lines.first, lines.count));
-      },
-      [&](Range lines, const Records& sums) {
-        sums.copy_to(out.middleCols(lines.first, lines.count));
-      });
-  return out;
-}
-
-void merge_surveys(Side side, Matrix& into, const Matrix& more) {
-  if (side == kRows) {
-    into.row(0) += more.row(0);
-    into.row(1) = into.row(1).cwiseMin(more.row(1));
-    into.row(2) = into.row(2).cwiseMax(more.row(2));
-    return;
-  }
+void merge_column_surveys(Matrix& into, const Matrix& more) {
   for (Index j = 0; j < into.cols(); ++j) {
     set_description(into, j, merged(description_in(into, j), description_in(more, j)));
     into(kChecksum, j) = std::fmod(into(kChecksum, j) + more(kChecksum, j), kChecksumModulus);
@@ -102,6 +83,8 @@ void merge_surveys(Side side, Matrix& into, const Matrix& more) {
 }
 
 }  // namespace
+
+const TaskKind kSurvey("survey", nullptr);
 
 Run BlockPlace::in_view(Run run, int* offsets) const {
   (cut == kRows ? run.first : run.column) += origin;
@@ -122,93 +105,45 @@ Query part_of(const Query& query, Side cut, Range lines) {
   const auto begin = std::lower_bound(all.begin(), all.end(), lines.first);
   const auto end = std::lower_bound(begin, all.end(), lines.end());
   const Range kept{begin - all.begin(), end - begin};
-  const auto entries = [&](const Array& values, Side side) -> Array {
-    return side == cut && values.size() > 0 ? values.segment(kept.first, kept.count) : values;
-  };
-  const Side crossing = other(query.side);
-  const bool cuts_table =
-      query.table.size() > 0 && cut == (query.kind == Query::Kind::sum ? crossing : query.side);
-  Query out{query.kind,
-            {},
-            entries(query.centre, kColumns),
-            entries(query.multiplier, kColumns),
-            {},
+  const TaskData& input = query.task.input;
+  Query out{{},
+            {query.task.kind, {input.shared}, query.task.origin + kept.first},
             query.changes,
-            query.side,
-            query.widths,
-            cuts_table ? query.table.middleCols(kept.first, kept.count) : query.table,
-            entries(query.weight, crossing),
-            query.settings,
-            query.work,
-            query.keeper,
-            {query.step.task, query.step.shared, {}, query.step.scales, query.step.blend},
-            query.origin + kept.first,
             query.all_rows};
-  if (query.work.by_row.rows() > 1)
-    out.work.by_row = query.work.by_row.middleRows(kept.first, kept.count);
-  if (query.step.by_row.size() > 0)
-    out.step.by_row = query.step.by_row.middleRows(kept.first, kept.count);
-  out.work.origin += kept.first;
   out.lines[cut].assign(begin, end);
   out.lines[other(cut)] = query.lines[other(cut)];
-  if (query.term[cut].cols() > 0)
-    out.term[cut] = query.term[cut].middleRows(kept.first, kept.count);
-  out.term[other(cut)] = query.term[other(cut)];
+  for (const auto& [name, field] : input.by_line[cut])
+    out.task.input.by_line[cut][name] = field.middleRows(kept.first, kept.count);
+  out.task.input.by_line[other(cut)] = input.by_line[other(cut)];
   return out;
 }
 
-Answer answer_block(const Query& part, const DataView& block, Side cut, Index first, KeptRows* kept,
-                    Team& team) {
-  Answer out;
-  if (part.lines[cut].empty()) return out;
-  if (part.kind == Query::Kind::kept) return {kept->step(part.step), Matrix()};
+TaskData answer_block(const Query& part, const DataView& block, Side cut, Index first, Team& team) {
+  if (part.lines[cut].empty()) return {};
   std::array<Rows, 2> lines = part.lines;
   for (int& line : lines[cut]) line -= static_cast<int>(first);
   const bool is_whole = static_cast<Index>(lines[kRows].size()) == block.rows();
   const Table table = is_whole ? Table(block) : Table(block).subset(lines[kRows]);
   const std::vector<Index> columns(lines[kColumns].begin(), lines[kColumns].end());
-  if (part.kind == Query::Kind::survey) return survey_block(part, table, columns, team);
-  if (part.kind == Query::Kind::sweep) {
-    const auto run = [&](const Sweep& sweep) {
-      return run_sweep(sweep, {table, columns, team}, team);
-    };
-    Sweep sweep{part.settings, part.term, part.table};
-    return kept == nullptr ? run(sweep) : kept->sweep(part.step, std::move(sweep), run);
-  }
+  if (part.task.kind == &kSurvey) return survey_block(part, table, columns, team);
   Cells cells = block_cells(part, table, columns, cut, team);
-  if (part.kind == Query::Kind::rows) return cells.run(part.work);
-  if (part.kind == Query::Kind::walk) {
-    cells.walk(1, [](Index /*piece*/, const Run& /*run*/) {});
-  } else if (part.kind == Query::Kind::sum) {
-    out[part.side] = sum_table(cells, part.side, part.widths, part.table);
-  } else {
-    Matrix image = sum_table(cells, cut, part.widths, part.table);
-    if (part.weight.size() > 0) image.array().rowwise() *= part.weight.transpose();
-    out[part.side] = sum_table(cells, part.side, part.widths, image);
-  }
-  return out;
+  return cells.run(part.task);
 }
 
-Answer joined(const Query& query, Side cut, Answer before, const Answer& after) {
-  const bool has_moments =
-      query.kind == Query::Kind::kept ? !query.step.gives_rows() : query.keeper > 0;
-  for (const Side side : kSides) {
-    Matrix& into = before[side];
-    const Matrix& more = after[side];
-    if (more.cols() == 0) continue;
-    if (into.cols() == 0) {
-      into = more;
-    } else if (side == kRows && has_moments) {
-      join_answers(query.step.task, into, more);
-    } else if (side == cut) {
-      into.conservativeResize(Eigen::NoChange, into.cols() + more.cols());
-      into.rightCols(more.cols()) = more;
-    } else if (query.kind == Query::Kind::survey) {
-      merge_surveys(side, into, more);
-    } else {
-      into += more;
+TaskData joined(const Query& query, Side cut, TaskData before, const TaskData& after) {
+  const auto join = [](Fields& into, const Fields& more, const auto& rule) {
+    for (const auto& [name, field] : more) {
+      if (!into.emplace(name, field).second) rule(into[name], field);
     }
-  }
+  };
+  const auto add = [](Matrix& into, const Matrix& more) { into += more; };
+  join(before.shared, after.shared, add);
+  join(before.by_line[cut], after.by_line[cut], [](Matrix& into, const Matrix& more) {
+    into.conservativeResize(Eigen::NoChange, into.cols() + more.cols());
+    into.rightCols(more.cols()) = more;
+  });
+  const bool merges = query.task.kind == &kSurvey && cut == kRows;
+  join(before.by_line[other(cut)], after.by_line[other(cut)], merges ? merge_column_surveys : +add);
   return before;
 }
 

@@ -32,8 +32,6 @@ Answers join_branches(const Queries& queries, Side cut, Range blocks, Index part
                   join_branches(queries, cut, right, parts / 2, leaf));
 }
 
-bool reads_cells(const Query& query) { return query.kind != Query::Kind::kept; }
-
 /// Branches that divide evenly among the workers, or nearly so.
 Index parts_for(Index workers) {
   Index parts = 1;
@@ -45,8 +43,6 @@ Index parts_for(Index workers) {
 
 Scanner::Scanner(std::unique_ptr<File> file, Index lines, Team& team)
     : file_(std::move(file)),
-      has_workers_(file_->workers() > 0),
-      workers_keep_(has_workers_ && file_->workers_keep()),
       most_tasks_(std::clamp<Index>(kLinesShared / lines, 2, kMostTasks)),
       team_(team) {}
 
@@ -60,33 +56,26 @@ Share Scanner::share_of(const Queries& queries, Range blocks) const {
   return out;
 }
 
-Answers Scanner::answer(const Share& share, KeptBlocks& kept) {
-  return join_branches(
-      share.queries, cut(), share.blocks, 2 * share.blocks.count, [&](Range block) {
-        team_.monitor().check();
-        const Range lines = lines_of(block);
-        Answers found;
-        const auto use = [&](const DataView& cells) {
-          for (const Query& query : share.queries) {
-            KeptRows* rows = query.keeper > 0 ? &kept[{query.keeper, block.first}] : nullptr;
-            found.push_back(
-                answer_block(part_of(query, cut(), lines), cells, cut(), lines.first, rows, team_));
-          }
-        };
-        reads_cells(share.queries[0]) ? file_->read(block.first, use) : use({nullptr, 0, 0});
-        return found;
-      });
-}
-
-bool Scanner::can_travel(const Query& query) const {
-  return has_workers_ && query.changes.empty() && (query.keeper == 0 || workers_keep_);
+Answers Scanner::answer(const Share& share) {
+  const auto answer_one = [&](Range block) {
+    team_.monitor().check();
+    const Range lines = lines_of(block);
+    Answers found;
+    file_->read(block.first, [&](const DataView& cells) {
+      for (const Query& query : share.queries)
+        found.push_back(
+            answer_block(part_of(query, cut(), lines), cells, cut(), lines.first, team_));
+    });
+    return found;
+  };
+  return join_branches(share.queries, cut(), share.blocks, 2 * share.blocks.count, answer_one);
 }
 
 Answers Scanner::pass(Queries queries) {
   const Range all{0, static_cast<Index>(file_->edges.size()) - 1};
-  const auto travels = [&](const Query& query) { return can_travel(query); };
-  if (!std::all_of(queries.begin(), queries.end(), travels))
-    return answer({all, std::move(queries)}, kept_);
+  const auto can_be_sent = [](const Query& query) { return query.changes.empty(); };
+  if (file_->workers() == 0 || !std::all_of(queries.begin(), queries.end(), can_be_sent))
+    return answer({all, std::move(queries)});
   const Index workers = std::min(file_->workers(), all.count);
   std::vector<Share> shares;
   join_branches({}, cut(), all, parts_for(workers), [&](Range blocks) {
@@ -99,27 +88,15 @@ Answers Scanner::pass(Queries queries) {
       [next = found.begin()](Range /*blocks*/) mutable { return std::move(*next++); });
 }
 
-// Those that read no cells go first, so that their tasks catch up with the next pass.
 void Scanner::answer_waiting() {
-  const auto priority = [&](const Request* own) {
-    return !reads_cells(own->query) ? 0 : needs_workers(own->query) ? 1 : 2;
-  };
-  int first = 2;
-  for (const Request* own : waiting_) first = std::min(first, priority(own));
-  std::vector<Request*> served, left;
-  Queries queries;
-  for (Request* own : waiting_) {
-    const bool joins =
-        priority(own) == first || (first == 1 && priority(own) == 2 && can_travel(own->query));
-    (joins ? served : left).push_back(own);
-    if (joins) queries.push_back(std::move(own->query));
-  }
-  waiting_ = std::move(left);
+  const std::vector<Request*> served = std::exchange(waiting_, {});
+  Queries queries(served.size());
+  for (std::size_t q = 0; q < served.size(); ++q) queries[q] = std::move(served[q]->query);
   Answers answers = pass(std::move(queries));
   for (std::size_t q = 0; q < served.size(); ++q) served[q]->answer = std::move(answers[q]);
 }
 
-Answer Scanner::ask(Query query) {
+TaskData Scanner::ask(Query query) {
   Request request{std::move(query), {}};
   waiting_.push_back(&request);
   if (running_ == 0) answer_waiting();

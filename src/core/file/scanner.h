@@ -2,12 +2,12 @@
 #define HETPCA_CORE_FILE_SCANNER_H
 
 #include "core/file/query.h"
-#include "core/parallel/runner.h"
+#include "core/parallel/team.h"
 
 namespace hetpca {
 
 using Queries = std::vector<Query>;
-using Answers = std::vector<Answer>;
+using Answers = std::vector<TaskData>;
 
 /// Some of a pass: the queries' parts that lie in these blocks.
 struct Share {
@@ -26,8 +26,6 @@ class File {
   virtual void read(Index block, const std::function<void(const DataView&)>& use) = 0;
   /// The number of other processes that can read it too.
   virtual Index workers() { return 0; }
-  /// Whether each is sure to get the same blocks in every pass, and to keep what it holds of them.
-  virtual bool workers_keep() { return false; }
   /// Has them call Scanner::answer() for each share.
   virtual std::vector<Answers> send(const std::vector<Share>& /*shares*/) { return {}; }
 
@@ -45,13 +43,8 @@ class Scanner : public Runner {
   Scanner(std::unique_ptr<File> file, Index lines, Team& team);
 
   Side cut() const { return file_->cut; }
-  Answer ask(Query query);
-  Answers answer(const Share& share, KeptBlocks& kept);
-
-  /// For Query::keeper.
-  Index new_keeper() { return ++keepers_; }
-  /// Whether blocks are swept by workers that cannot keep their rows, which then stay here.
-  bool rows_must_travel() const { return has_workers_ && !workers_keep_; }
+  TaskData ask(Query query);
+  Answers answer(const Share& share);
 
   /// The tasks take turns, and each pass answers the next query of them all.
   void run(Index count, const Task& task) override;
@@ -59,12 +52,9 @@ class Scanner : public Runner {
  private:
   struct Request {
     Query query;
-    std::optional<Answer> answer;
+    std::optional<TaskData> answer;
   };
 
-  /// Whether workers must answer it, and whether they could.
-  bool needs_workers(const Query& query) const { return query.keeper > 0 && workers_keep_; }
-  bool can_travel(const Query& query) const;
   Range lines_of(Range blocks) const;
   Share share_of(const Queries& queries, Range blocks) const;
   Answers pass(Queries queries);
@@ -74,9 +64,7 @@ class Scanner : public Runner {
   void guard(const std::function<void()>& work);
 
   std::unique_ptr<File> file_;
-  bool has_workers_, workers_keep_;
-  Index most_tasks_, keepers_ = 0;
-  KeptBlocks kept_;
+  Index most_tasks_;
   Team& team_;
   /// Whichever thread is running holds this.
   std::mutex baton_;

@@ -12,12 +12,12 @@ constexpr double kProminent = 1.2;
 
 /// The prior shrinks loadings by 1 - Var(f) / (s S). Undoing that gives the amplitudes of maximum
 /// likelihood, which the closed form has too. `turn` takes the loadings to `axes`.
-Vector unshrunk_amplitudes(const Estimate& estimate, const Matrix& axes, const Matrix& turn) {
+Vector unshrunk_amplitudes(const EmState& state, const Matrix& axes, const Matrix& turn) {
   const Index d = axes.rows();
-  const Index k = estimate.rank();
-  const VectorPrior& prior = estimate.factors.side[kColumns];
+  const Index k = state.rank();
+  const VectorPrior& prior = state.factors.side[kColumns];
   const Matrix squares = axes.cwiseAbs2();
-  const Covariances& covariance = estimate.posterior[kColumns].covariance;
+  const Covariances& covariance = state.posterior[kColumns].covariance;
   const Matrix sums = cross_product(covariance.entries.topRows(d),
                                     (squares.array().colwise() * prior.weight.head(d)).matrix());
   const Matrix allowed = solve_positive(prior.precision, turn);
@@ -34,9 +34,9 @@ Vector unshrunk_amplitudes(const Estimate& estimate, const Matrix& axes, const M
 
 /// The posterior mean of each axis's squared length. With the prior estimated from the data, that
 /// is the amplitude which the theory gives for the sample's.
-Vector expected_amplitudes(const Estimate& estimate, const Matrix& axes, const Matrix& turn) {
-  const Index k = estimate.rank();
-  const Covariances& covariance = estimate.posterior[kColumns].covariance;
+Vector expected_amplitudes(const EmState& state, const Matrix& axes, const Matrix& turn) {
+  const Index k = state.rank();
+  const Covariances& covariance = state.posterior[kColumns].covariance;
   const Vector sums = covariance.entries.topRows(axes.rows()).colwise().sum();
   const Matrix spread = product(covariance.matrix_of(sums).topLeftCorner(k, k), turn);
   return (axes.colwise().squaredNorm() + turn.cwiseProduct(spread).colwise().sum()).cwiseSqrt();
@@ -50,24 +50,24 @@ Matrix leading_directions(const Matrix& loadings, Index count) {
 
 Axes principal_axes(Em& em) {
   Problem& problem = em.problem();
-  const Estimate& estimate = em.estimate();
+  const EmState& state = em.state();
   const Index d = problem.size(kColumns);
-  const Index k = estimate.rank();
-  const auto loadings = estimate.posterior[kColumns].mean.topLeftCorner(d, k);
-  const Matrix scores = estimate.moment[kRows].total();
-  const Eigenpairs determined = relative_eigen(estimate.moment[kRows].means, scores);
+  const Index k = state.rank();
+  const auto loadings = state.posterior[kColumns].mean.topLeftCorner(d, k);
+  const Matrix scores = state.moment[kRows].total();
+  const Eigenpairs determined = relative_eigen(state.moment[kRows].means, scores);
   const Index live = (determined.values.array() > kLeastDetermined).count();
   Matrix turn = product(scores, determined.vectors.leftCols(live)) / std::sqrt(problem.size(kRows));
   turn = product(turn, leading_directions(product(loadings, turn), live));
 
   Axes out{Matrix(d, k), Vector::Zero(k), Vector::Zero(k), live};
   out.rotation.leftCols(live) = product(loadings, turn);
-  out.theta.head(live) = unshrunk_amplitudes(estimate, out.rotation.leftCols(live), turn);
-  out.amplitude.head(live) = expected_amplitudes(estimate, out.rotation.leftCols(live), turn);
+  out.theta.head(live) = unshrunk_amplitudes(state, out.rotation.leftCols(live), turn);
+  out.amplitude.head(live) = expected_amplitudes(state, out.rotation.leftCols(live), turn);
   orthonormalise(out.rotation, 0, live);
   if (live < k) {
     em.hold_rows();
-    Cells residual = residual_of(problem.cells, estimate);
+    Cells residual = residual_of(problem.cells, state);
     const Sketch sketch = sketch_components(residual, problem, k);
     const auto found = out.rotation.leftCols(live);
     const Matrix rest = sketch.loadings - product(found, cross_product(found, sketch.loadings));

@@ -22,6 +22,17 @@ Axes principal_axes(Em& em);
 /// Makes each column's largest entry positive.
 void fix_signs(Matrix& rotation);
 
+struct LatentScree {
+  /// Along the axes and the next ones, and what the axes leave.
+  Vector squares;
+  double remainder;
+};
+
+/// Latent columns each have noise of their own, so the fit is a factor analysis. This replaces its
+/// `axes` by those of the PCA of the latent values, whose span need not hold the loadings, and
+/// writes that noise into the estimate's variances. It also finds `extra` more values.
+LatentScree turn_to_latent_axes(Problem& problem, EmState& state, Index extra, Axes& axes);
+
 }  // namespace hetpca
 
 #endif

@@ -124,7 +124,7 @@ Trace ascend(Em& em, const Stopping& stopping) {
 void settle_priors(Em& em, int iterations) {
   if (em.problem().likelihood && !em.is_weighing()) em.resume_weighing();
   if (em.problem().has_equal_noise()) return;
-  const Estimate& state = em.estimate();
+  const EmState& state = em.state();
   const auto centre = [&] { return state.noise[kRows].centre * state.noise[kColumns].centre; };
   for (int done = 1; done <= iterations; ++done) {
     const double before = centre();

@@ -4,8 +4,9 @@
 #include "core/fit/factor_priors.h"
 #include "core/fit/problem.h"
 
-// x_ij = g_i' h_j + noise of variance v_i psi_j, in the units of Cells. The posterior of the rows'
-// vectors and that of the columns' are taken as independent (variational Bayes).
+// The EM algorithm for x_ij = g_i' h_j + noise of variance v_i psi_j, on standardised cells. A
+// row's vector g holds its scores z and then its design. A column's h holds its loadings f and then
+// its coefficients. The posteriors of the two are taken as independent (variational Bayes).
 namespace hetpca {
 
 /// Where a fit begins.
@@ -13,12 +14,11 @@ struct Start {
   /// d x (k + p): the loadings, for scores of unit variance, and then the coefficients.
   Matrix columns;
   std::array<Array, 2> variance;
-  /// If rows can pass, this gets the scores that the first step of the columns rests on.
-  Matrix* first_scores = nullptr;
 };
 
-/// All that the iteration holds, by side. For the rows' posterior, see Em::holds_rows().
-struct Estimate {
+/// All that the iteration holds, for the rows and for the columns. In a one-pass cycle the rows'
+/// posterior is empty.
+struct EmState {
   std::array<Posterior, 2> posterior;
   /// v and psi.
   std::array<Array, 2> variance;
@@ -31,92 +31,109 @@ struct Estimate {
   Index rank() const { return moment[kRows].means.rows(); }
 };
 
-struct PassedRows;
-struct RowPass;
+class Em;
 
-/// Coordinate ascent on one problem. climb.h drives it.
+/// One way to go round the rows' and the columns' steps. It owns whatever only that way needs.
+class Cycle {
+ public:
+  virtual ~Cycle() = default;
+
+  /// The first steps, from the starting loadings.
+  virtual void begin(Em& em);
+  /// With `settling`, the priors on the variances are estimated too.
+  virtual void run(Em& em, bool settling) = 0;
+  /// The scores by which convergence is judged: those of all rows, or of evenly spaced ones.
+  virtual MatrixRef watched_scores(const Em& em) const;
+  /// If each cycle gives the cells new weights: the variances that the last ones were made for.
+  virtual const std::array<Array, 2>* weighed_variance() const { return nullptr; }
+};
+
+/// Holds every row's posterior, and leaves the cells as they are.
+std::unique_ptr<Cycle> plain_cycle();
+/// Also weighs the cells anew by their likelihood, as iteratively reweighted least squares does.
+std::unique_ptr<Cycle> reweighting_cycle(const EmState& state);
+/// Takes both steps in one pass, and holds nothing of a row but its variance. See one_pass.h.
+std::unique_ptr<Cycle> one_pass_cycle();
+
+/// Coordinate ascent on one problem: the state, and the steps that a Cycle is made of. climb.h runs
+/// it to convergence.
 class Em {
  public:
   Em(Problem& problem, const Start& start);
-  /// Goes on from an estimate for cells of the same pattern, with its priors. It need not hold
-  /// rows that can pass.
-  Em(Problem& problem, Estimate estimate);
+  /// Goes on from the state of a fit to cells with the same gaps, and keeps its priors.
+  Em(Problem& problem, EmState state);
 
-  /// Both steps. With `settling`, the priors on the variances are estimated too.
-  void cycle(bool settling);
+  Problem& problem() const { return *problem_; }
+  const EmState& state() const { return state_; }
+  EmState& state() { return state_; }
+  Index size(Side side) const { return problem_->size(side); }
+
+  void cycle(bool settling) { cycle_->run(*this, settling); }
   /// The lower bound on the log-likelihood, plus the variances' prior, after a cycle.
   double objective() const;
   /// How far the objective can fall for reasons other than a bad step.
   double rounding() const;
   /// The average variance of a cell's noise.
   double noise() const;
-  /// Sets the floor of the loadings' prior by the noise.
-  void set_floor(bool only_lower);
-
-  /// Whether each cycle weighs the cells anew. It does until hold_weights().
-  bool is_weighing() const { return weighed_[kRows].size() > 0; }
-  void hold_weights();
-  void resume_weighing() { weighed_ = state_.variance; }
-
-  /// Whether the estimate has the rows' posterior. Rows that can pass (passing_rows.h) are not held
-  /// until hold_rows().
-  bool holds_rows() const { return state_.posterior[kRows].mean.rows() > 0; }
-  void hold_rows();
-  /// The scores of all rows or of evenly spaced ones, at unit variance.
+  /// The cycle's watched scores, at unit variance.
   Matrix watched_scores() const;
-
-  Problem& problem() const { return *problem_; }
-  const Estimate& estimate() const { return state_; }
-  Estimate& estimate() { return state_; }
   /// Whether this side's factor of the noise is estimated.
   bool is_free(Side side) const;
   /// What takes this side's vectors to those that go with scores of unit variance.
   Matrix to_unit_scores(Side side) const;
+
+  // These change the kind of cycle.
+  bool is_weighing() const { return cycle_->weighed_variance() != nullptr; }
+  void resume_weighing() { cycle_ = reweighting_cycle(state_); }
+  void hold_weights();
+  /// Makes sure that the state has the rows' posterior.
+  void hold_rows();
+
+  // The steps.
+  /// A side's posterior, given the other's. `sums` and `squares` are as in Regression.
+  void solve(Side side, Matrix* sums = nullptr, Array squares = {});
+  /// Takes in a side's new `residual` and `absorbed`, for the noise and the objective.
+  void take_residuals(Side side);
   /// To be called when a side's means were changed.
   void update_moment(Side side);
-
- private:
-  Index size(Side side) const { return problem_->size(side); }
-  const std::array<Array, 2>& weighed_variance() const {
-    return is_weighing() ? weighed_ : state_.variance;
-  }
-  /// Whether the lines of `side` all have the same factor of the noise.
-  bool is_level(Side side) const;
-  bool means_share_a_prior() const;
-  void count_cells();
+  void update_factor_priors() { state_.factors.update(state_.moment, problem_->cells.pattern()); }
+  /// Sets the floor of the loadings' prior by the noise.
+  void set_floor(bool only_lower);
+  /// Takes the scores' regression on the design out of them.
+  void centre_scores();
+  /// A side's variances, from each line's sum of squared residuals over `count` cells.
+  void update_variance(Side side, Array squares, Array count, bool settling);
+  /// The same, from the residuals of that side's last step.
+  void update_noise(Side side, bool settling);
+  /// The one variance of all cells, from the residuals of the columns' step.
+  void update_shared_noise();
   /// A side's sums, with those of the rows times their survey weights.
   Array weighted(Side side, const Array& sums) const;
+
+ private:
+  const std::array<Array, 2>& step_variance() const {
+    return is_weighing() ? *cycle_->weighed_variance() : state_.variance;
+  }
+  bool is_equal(Side side) const { return problem_->groups[side].are_equal(); }
+  void count_cells();
   void set_column_priors();
-  void estimate_mean_prior();
-  void centre_scores();
-  bool rough_steps_pay() const;
-  void approach_roughly();
-  void solve(Side side, PassedRows* passed = nullptr);
-  /// Gives the scores of the rows that were watched.
-  Matrix solve_in_one_pass(const RowPass& request);
-  void cycle_with_passing_rows(bool settling);
   void estimate_prior_of(Side side, const Array& squares, const Array& dof);
-  void update_variance(Side side, Array squares, Array count, bool settling);
-  void update_noise(Side side, bool settling);
-  void update_shared_noise();
-  Tally weigh();
-  void observe(bool settling);
 
   Problem* problem_;
-  Estimate state_;
-  /// The variances that the cells' weights were made for.
-  std::array<Array, 2> weighed_;
-  Matrix watched_;
-  bool is_rough_ = false;
-  /// Each line's sum of x^2, where that is all that a step needs. A column's is under the survey
-  /// weights.
-  std::array<Array, 2> squares_;
-  /// Each line's cells, under the survey weights.
-  std::array<Array, 2> counts_;
-  Array level_counts_, log_variance_;
-  /// The last step's expected squared residuals, by line.
+  EmState state_;
+  std::unique_ptr<Cycle> cycle_;
+  /// By side, each line's sum of x^2 and its number of cells, under the survey weights. The first
+  /// is kept only where it saves a pass.
+  std::array<Array, 2> squares_, counts_;
+  /// The cells in each group of rows, and the logarithm of each column's variance.
+  Array group_counts_, log_variance_;
+  /// The last step's expected sum of squared residuals, by line.
   Array expected_;
 };
+
+/// The scores' weighted regression on the design, from the design's Gram matrix and its products
+/// with the scores.
+Matrix slope_on_design(Matrix gram, const Matrix& overlap);
 
 }  // namespace hetpca
 

@@ -26,22 +26,21 @@ Array leap(const Array& from, const Array& to, const Array& floor) {
 Extrapolation::Extrapolation(Em& em)
     : em_(em),
       side_(em.problem().cells.shorter()),
-      turn_(Matrix::Identity(em.estimate().rank(), em.estimate().rank())),
+      turn_(Matrix::Identity(em.state().rank(), em.state().rank())),
       scale_(scale()),
-      history_(pack()),
-      rule_(em.is_weighing() ? kSteadyCosine : -1) {}
+      anderson_(pack(), em.is_weighing() ? kSteadyCosine : -1) {}
 
 // Scores and loadings are taken with the scores at unit variance, since their own scale is free.
 std::vector<Array> Extrapolation::parts() const {
   const Problem& problem = em_.problem();
-  const Estimate& state = em_.estimate();
+  const EmState& state = em_.state();
   const Index k = state.rank();
   const Matrix& mean = state.posterior[side_].mean;
   Matrix means = mean.topLeftCorner(problem.size(side_), side_ == kRows ? k : mean.cols());
   means.leftCols(k) = product(means.leftCols(k), product(em_.to_unit_scores(side_), turn_));
   std::vector<Array> out(kCellModels + 1);
   out[kMeans] = Eigen::Map<Array>(means.data(), means.size());
-  if (em_.is_free(kRows)) out[kRowLogs] = logs(problem.levels.of(state.variance[kRows]));
+  if (em_.is_free(kRows)) out[kRowLogs] = logs(problem.groups[kRows].of(state.variance[kRows]));
   if (em_.is_free(kColumns))
     out[kColumnLogs] = logs(state.variance[kColumns].head(problem.size(kColumns)));
   if (em_.is_weighing()) out[kCellModels] = problem.likelihood->packed();
@@ -50,7 +49,7 @@ std::vector<Array> Extrapolation::parts() const {
 
 Array Extrapolation::scale() const {
   const Problem& problem = em_.problem();
-  const std::array<Array, 2>& variance = em_.estimate().variance;
+  const std::array<Array, 2>& variance = em_.state().variance;
   const Index lines = problem.size(side_);
   const auto share = [&](Side of) {
     return std::sqrt(static_cast<double>(lines) / static_cast<double>(problem.size(of)));
@@ -62,7 +61,8 @@ Array Extrapolation::scale() const {
     by_line = (em_.noise() / noise.mean() * noise).rsqrt();
   }
   for (Index at = 0; at < out[kMeans].size(); at += lines) out[kMeans].segment(at, lines) = by_line;
-  if (em_.is_free(kRows)) out[kRowLogs] = share(kRows) * problem.levels.sizes().max(1.0).sqrt();
+  if (em_.is_free(kRows))
+    out[kRowLogs] = share(kRows) * problem.groups[kRows].sizes().max(1.0).sqrt();
   out[kColumnLogs].setConstant(share(kColumns));
   if (em_.is_weighing()) out[kCellModels] = std::sqrt(lines) * problem.likelihood->packed_weight();
   return joined(out);
@@ -72,7 +72,7 @@ Array Extrapolation::pack() const { return joined(parts()) * scale_; }
 
 void Extrapolation::unpack() {
   const Problem& problem = em_.problem();
-  Estimate& state = em_.estimate();
+  EmState& state = em_.state();
   const std::vector<Array> from = parts();
   std::vector<Array> to;
   Index at = 0;
@@ -89,8 +89,8 @@ void Extrapolation::unpack() {
       product(means.leftCols(k), product(em_.to_unit_scores(other(side_)), turn_).transpose());
   em_.update_moment(side_);
   if (em_.is_free(kRows)) {
-    problem.levels.spread(leap(from[kRowLogs], to[kRowLogs], state.noise[kRows].floor),
-                          state.variance[kRows]);
+    problem.groups[kRows].spread(leap(from[kRowLogs], to[kRowLogs], state.noise[kRows].floor),
+                                 state.variance[kRows]);
   }
   if (em_.is_free(kColumns)) {
     state.variance[kColumns].head(problem.size(kColumns)) =
@@ -108,9 +108,8 @@ void Extrapolation::follow_turn() {
 }
 
 bool Extrapolation::advance() {
-  history_.blend(rule_.weigh(history_.record(pack())));
-  if (!rule_.has_leapt()) return false;
-  const Estimate& state = em_.estimate();
+  if (!anderson_.advance(pack())) return false;
+  const EmState& state = em_.state();
   kept_ = state.posterior[side_];
   kept_variance_ = state.variance;
   kept_moment_ = state.moment;
@@ -119,12 +118,12 @@ bool Extrapolation::advance() {
 }
 
 void Extrapolation::undo() {
-  Estimate& state = em_.estimate();
+  EmState& state = em_.state();
   state.posterior[side_] = kept_;
   state.variance = kept_variance_;
   state.moment = kept_moment_;
   forget();
-  history_.move_to(pack());
+  anderson_.move_to(pack());
 }
 
 }  // namespace hetpca

@@ -21,8 +21,8 @@ class Extrapolation {
   void undo();
   /// After a cycle: its squared change of the state.
   double step_length() const { return (pack() - point()).square().sum(); }
-  const Array& point() const { return history_.point(); }
-  void forget() { rule_.forget(); }
+  const Array& point() const { return anderson_.point(); }
+  void forget() { anderson_.forget(); }
 
  private:
   std::vector<Array> parts() const;
@@ -34,8 +34,7 @@ class Extrapolation {
   Side side_;
   Matrix turn_;
   Array scale_;
-  AndersonHistory history_;
-  AndersonRule rule_;
+  Anderson anderson_;
   Posterior kept_;
   std::array<Array, 2> kept_variance_;
   std::array<Moments, 2> kept_moment_;

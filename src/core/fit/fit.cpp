@@ -2,10 +2,8 @@
 
 #include <cmath>
 
-#include "core/counts/fit.h"
-#include "core/fit/complete.h"
-#include "core/fit/latent_axes.h"
 #include "core/fit/start.h"
+#include "core/fit/svd.h"
 #include "core/numeric/elementary.h"
 
 namespace hetpca {
@@ -30,7 +28,7 @@ Fit fit_complete(Problem& problem, Index rank, double tolerance, Index extra) {
   const auto n = static_cast<double>(problem.size(kRows));
   const Index d = problem.size(kColumns);
   const double rest =
-      std::max(problem.dimension * static_cast<double>(d) - static_cast<double>(rank), 0.0);
+      std::max(problem.dimensions.mean() * static_cast<double>(d) - static_cast<double>(rank), 0.0);
   const Matrix coefficients = regress_on_design(problem);
   Cells cells = problem.cells;
   if (problem.has_covariates()) {
@@ -66,19 +64,6 @@ Fit fit_complete(Problem& problem, Index rank, double tolerance, Index extra) {
   return fit;
 }
 
-Eigenpairs axes_of_cells(Problem problem, const Spec& spec) {
-  Fit fit = fit_problem(problem, spec.rank, spec.stopping);
-  const Vector variance =
-      problem.traits.latent_values
-          ? Vector(fit.squares.head(fit.model.rank()) / problem.variance_divisor())
-          : Vector(fit.model.theta.array().square() + fit.noise);
-  return {variance, std::move(fit.model.rotation)};
-}
-
-Eigenpairs axes_of_counts(const CountTable& table, const Spec& spec) {
-  return count_axes(table, fit_counts(table, fit_margins(table), spec.rank, spec.stopping).state);
-}
-
 }  // namespace
 
 std::pair<Trace, Axes> climb_to_axes(Problem& problem, Em& em, const Stopping& stopping) {
@@ -86,7 +71,7 @@ std::pair<Trace, Axes> climb_to_axes(Problem& problem, Em& em, const Stopping& s
   Axes axes = principal_axes(em);
   for (Index before = -1; axes.seeds.size() > 0 && axes.live > before && em.noise() > kNoiseless;) {
     before = axes.live;
-    Start start = leading_part(problem, em.estimate(), em.estimate().rank());
+    Start start = leading_part(problem, em.state(), em.state().rank());
     start.columns.middleCols(axes.live, axes.seeds.cols()) = axes.seeds;
     em = settled_em(problem, start, stopping.iterations);
     trace = climb(em, stopping);
@@ -100,15 +85,11 @@ Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index ex
   if (problem.cells.complete() && problem.has_equal_noise()) {
     return fit_complete(problem, rank, stopping.tolerance, extra);
   }
-  return finish_fit(start_em(problem, rank, stopping.iterations), stopping, extra);
-}
-
-Fit finish_fit(Em em, const Stopping& stopping, Index extra) {
-  Problem& problem = em.problem();
+  Em em = start_em(problem, rank, stopping.iterations);
   auto [trace, axes] = climb_to_axes(problem, em, stopping);
   problem.cells.drop_buffers();
   const double noise = em.noise();
-  Estimate& found = em.estimate();
+  EmState& found = em.state();
   std::optional<LatentScree> latent;
   if (problem.traits.latent_values) latent = turn_to_latent_axes(problem, found, extra, axes);
   Posterior& columns = found.posterior[kColumns];
@@ -120,7 +101,7 @@ Fit finish_fit(Em em, const Stopping& stopping, Index extra) {
            std::move(axes.theta)},
           found.variance[kRows].head(problem.size(kRows)),
           std::move(trace)};
-  if (problem.levels.kind() == RowNoise::equal) fit.model.row_prior.centre = fit.row_variance[0];
+  if (problem.groups[kRows].are_equal()) fit.model.row_prior.centre = fit.row_variance[0];
   if (problem.likelihood) fit.model.cells = problem.likelihood->saved();
   fit.noise = noise;
   fit.amplitude = std::move(axes.amplitude);
@@ -131,20 +112,6 @@ Fit finish_fit(Em em, const Stopping& stopping, Index extra) {
     fit.empty_components = (fit.model.theta.array().square() < kEmptyComponent).count();
   }
   return fit;
-}
-
-Eigenpairs fit_axes(const Dataset& data, const Spec& spec, Team& team) {
-  Eigenpairs out{Vector::Zero(spec.rank), Matrix::Zero(data.source->size(kColumns), spec.rank)};
-  const Standardised standardised = survey_columns(data, spec, team);
-  if (standardised.columns.empty()) return out;
-  const Eigenpairs found =
-      spec.cells.is_all_counts()
-          ? axes_of_counts({data, standardised.columns, team, spec.cells.robust}, spec)
-          : axes_of_cells({data, standardised, spec, team}, spec);
-  for (Index j = 0; j < found.vectors.rows(); ++j)
-    out.vectors.row(standardised.columns[j]).head(found.values.size()) = found.vectors.row(j);
-  out.values.head(found.values.size()) = found.values * square(standardised.unit);
-  return out;
 }
 
 }  // namespace hetpca

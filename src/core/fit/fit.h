@@ -10,6 +10,7 @@ namespace hetpca {
 /// For the many fits of a simulation or a resampling: far below their sampling error.
 constexpr Stopping kRefitStopping{1e-4, 300};
 
+/// A model, and how it was found.
 struct Fit {
   Model model;
   Array row_variance;
@@ -32,15 +33,8 @@ struct Fit {
 /// form also finds `extra` more values.
 Fit fit_problem(Problem& problem, Index rank, const Stopping& stopping, Index extra = 0);
 
-/// The same, from an iteration that has been started.
-Fit finish_fit(Em em, const Stopping& stopping, Index extra = 0);
-
 /// Climbs, and climbs again if components were switched off while the noise was still too high.
 std::pair<Trace, Axes> climb_to_axes(Problem& problem, Em& em, const Stopping& stopping);
-
-/// A fit of raw data for its axes alone, with `rank` columns and one row per column of the data.
-/// Axes that the data cannot give are zero. The values are the variances along them.
-Eigenpairs fit_axes(const Dataset& data, const Spec& spec, Team& team);
 
 }  // namespace hetpca
 

@@ -1,5 +1,4 @@
-#include "core/fit/latent_axes.h"
-
+#include "core/fit/axes.h"
 #include "core/fit/start.h"
 
 namespace hetpca {
@@ -18,23 +17,23 @@ constexpr double kNextLatentTolerance = 1e-3;
 class LatentCovariance {
  public:
   /// The cells' weights were made for the `weighed` noise, and their own is `noise`.
-  LatentCovariance(Problem& problem, const Estimate& estimate, const Array& weighed,
-                   const Array& noise, const Array& latent_noise)
-      : residual_(residual_of(problem.cells, estimate)),
+  LatentCovariance(Problem& problem, const EmState& state, const Array& weighed, const Array& noise,
+                   const Array& latent_noise)
+      : residual_(residual_of(problem.cells, state)),
         weight_(problem.line_weights()[kRows] / problem.variance_divisor()),
-        scores_(estimate.posterior[kRows].mean.topLeftCorner(weight_.size(), estimate.rank())),
-        loadings_(estimate.posterior[kColumns].mean.topLeftCorner(noise.size(), estimate.rank())),
-        spread_(estimate.moment[kRows].spread / problem.variance_divisor()) {
+        scores_(state.posterior[kRows].mean.topLeftCorner(weight_.size(), state.rank())),
+        loadings_(state.posterior[kColumns].mean.topLeftCorner(noise.size(), state.rank())),
+        spread_(state.moment[kRows].spread / problem.variance_divisor()) {
     const auto is_latent = latent_noise > 0;
     const Array ratio = noise / weighed;
     const Array share = ratio * by_column(residual_, kMarks) / weight_.sum();
     const Array seen = by_column(problem.seen, kMarks) / weight_.sum();
     const Array steadying = kSteadyingValues / problem.seen.pattern().counts(kColumns);
     const Array gain = is_latent.select((1 + steadying) / (share / seen + steadying), 1);
-    const Array whole = (1 / square(problem.standardised.unit) - covariates_part(problem, estimate))
-                            .max(latent_noise);
+    const Array whole =
+        (1 / square(problem.standardised.unit) - covariates_part(problem, state)).max(latent_noise);
     // A column that is predicted almost without fail can outgrow its variance.
-    const Matrix moment = estimate.moment[kRows].total() / problem.variance_divisor();
+    const Matrix moment = state.moment[kRows].total() / problem.variance_divisor();
     const Array signal = product(loadings_, moment).cwiseProduct(loadings_).rowwise().sum();
     const Array shrink = is_latent.select((whole / (signal + latent_noise)).min(1.0).sqrt(), 1);
     loadings_.array().colwise() *= shrink;
@@ -71,11 +70,11 @@ class LatentCovariance {
     return cells.times(kColumns, weight_.matrix(), power);
   }
 
-  Array covariates_part(const Problem& problem, const Estimate& estimate) const {
+  Array covariates_part(const Problem& problem, const EmState& state) const {
     const Index count = problem.design.cols() - (problem.fit_mean ? 1 : 0);
     Matrix design = problem.design.rightCols(count);
     design.rowwise() -= (cross_product(weight_.matrix(), design) / weight_.sum()).row(0);
-    const auto effects = estimate.posterior[kColumns].mean.topRightCorner(loadings_.rows(), count);
+    const auto effects = state.posterior[kColumns].mean.topRightCorner(loadings_.rows(), count);
     const Matrix covariance = cross_product(design, weight_.matrix().asDiagonal() * design);
     return product(effects, covariance).cwiseProduct(effects).rowwise().sum();
   }
@@ -88,17 +87,17 @@ class LatentCovariance {
 
 }  // namespace
 
-LatentScree turn_to_latent_axes(Problem& problem, Estimate& estimate, Index extra, Axes& axes) {
+LatentScree turn_to_latent_axes(Problem& problem, EmState& state, Index extra, Axes& axes) {
   const Index d = problem.size(kColumns);
-  const Index k = estimate.rank();
-  const double row_variance = estimate.variance[kRows][0];
-  auto column_variance = estimate.variance[kColumns].head(d);
+  const Index k = state.rank();
+  const double row_variance = state.variance[kRows][0];
+  auto column_variance = state.variance[kColumns].head(d);
   const Array latent_noise = problem.likelihood->latent_noise();
   // Large counts outweigh a plain cell, and get the noise at which they do not.
   const Array weight = problem.counts(kColumns) / problem.seen.pattern().counts(kColumns);
   const Array weighed = row_variance * column_variance;
   const Array noise = (latent_noise > 0).select(latent_noise, weighed / weight.max(1.0));
-  LatentCovariance covariance(problem, estimate, weighed, noise, latent_noise);
+  LatentCovariance covariance(problem, state, weighed, noise, latent_noise);
   column_variance = noise / row_variance;
 
   // Such estimates can have small negative eigenvalues, which the shift keeps from Lanczos.
@@ -116,8 +115,8 @@ LatentScree turn_to_latent_axes(Problem& problem, Estimate& estimate, Index extr
   axes.rotation = found.vectors.leftCols(k);
   fix_signs(axes.rotation);
   const Matrix signal =
-      product(cross_product(axes.rotation, estimate.posterior[kColumns].mean.topLeftCorner(d, k)),
-              cholesky(estimate.moment[kRows].total() / static_cast<double>(problem.size(kRows))));
+      product(cross_product(axes.rotation, state.posterior[kColumns].mean.topLeftCorner(d, k)),
+              cholesky(state.moment[kRows].total() / static_cast<double>(problem.size(kRows))));
   axes.theta = axes.amplitude = signal.rowwise().norm();
   const Vector squares = problem.variance_divisor() * (found.values.array() - shift).max(0.0);
   return {squares,

@@ -9,12 +9,6 @@ constexpr Index kLinesPerItem = 512;
 
 }  // namespace
 
-Array pad(const Array& values, double filler) {
-  Array out = Array::Constant(padded(values.size()), filler);
-  out.head(values.size()) = values;
-  return out;
-}
-
 Matrix unpack_triangle(const Vector& packed, Index size) {
   Matrix out(size, size);
   for (Index i = 0; i < size; ++i) {

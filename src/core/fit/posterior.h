@@ -9,11 +9,6 @@
 // Everything with one entry per line is padded to whole packs.
 namespace hetpca {
 
-constexpr Index padded(Index lines) { return round_up(lines, kPackSize); }
-
-/// `values`, with `filler` up to a whole number of packs.
-Array pad(const Array& values, double filler);
-
 /// The symmetric matrix whose triangle is `packed`.
 Matrix unpack_triangle(const Vector& packed, Index size);
 Vector pack_triangle(const Matrix& symmetric);

@@ -11,6 +11,12 @@ namespace hetpca {
 Predict predictions(const Posterior& rows, const Posterior& columns,
                     const std::array<Array, 2>& variance);
 
+/// Gives the cells their weights and working values under these predictions.
+inline Tally weigh_cells(Likelihood& likelihood, const std::array<Posterior, 2>& posterior,
+                         const std::array<Array, 2>& variance) {
+  return likelihood.weigh(predictions(posterior[kRows], posterior[kColumns], variance), variance);
+}
+
 /// The variance of a cell's mean that comes from the posterior of one side's vectors.
 LowRank variance_from(Side side, const std::array<Posterior, 2>& posterior);
 

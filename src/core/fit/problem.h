@@ -1,11 +1,9 @@
 #ifndef HETPCA_CORE_FIT_PROBLEM_H
 #define HETPCA_CORE_FIT_PROBLEM_H
 
-#include "core/data/condensed.h"
 #include "core/data/spectrum.h"
 #include "core/family/gaussian.h"
 #include "core/family/likelihood.h"
-#include "core/fit/column_pools.h"
 #include "core/fit/variances.h"
 
 namespace hetpca {
@@ -22,7 +20,8 @@ struct Stopping {
 struct Spec {
   Index rank;
   Scaling scaling;
-  NoiseSetting noise;
+  /// Among the rows, and among the columns.
+  std::array<NoiseKind, 2> noise;
   Stopping stopping;
   CellSetting cells = {};
 };
@@ -31,7 +30,7 @@ inline Standardised survey_columns(const Dataset& data, const Spec& spec, Team& 
   return standardise(summarise(data, spec.cells, team), spec.scaling, spec.cells);
 }
 
-/// A data set, as the fit sees it.
+/// A data set with its settings, ready for the closed form or for the EM iteration.
 struct Problem {
   Problem(const Dataset& data, const Standardised& columns, const Spec& spec, Team& team);
 
@@ -47,16 +46,14 @@ struct Problem {
   /// What a sum of squares about the mean is divided by: n - 1, less under uneven weights.
   double variance_divisor() const { return static_cast<double>(size(kRows)) - design_effect(); }
   bool has_covariates() const { return design.cols() > (fit_mean ? 1 : 0); }
-  bool has_equal_noise() const { return levels.kind() == RowNoise::equal && !column_noise; }
+  bool has_mean_prior() const { return fit_mean && likelihood && traits.mean_prior; }
+  bool has_equal_noise() const { return groups[kRows].are_equal() && groups[kColumns].are_equal(); }
   /// The same problem, on other cells of the same pattern and weights.
   Problem with_cells(Cells others) const;
   /// Residuals as plain cells, which have mean 0 if the model is right and nearly equal noise.
   Cells evened(const Cells& residual) const;
   /// Rows' vectors with these scores, which may have no column.
   Matrix with_design(const MatrixRef& scores) const;
-
-  /// What can stand in for the rows if they share one level of noise, or null. It is made once.
-  WeightedRows* condensed();
 
   Standardised standardised;
   /// The data, and what turns them into the working cells; null if they are plain.
@@ -66,22 +63,24 @@ struct Problem {
   Cells cells;
   /// Whether the cells have weights that were made for one level of noise, which must then stay.
   bool noise_is_held = false;
-  RowLevels levels;
-  bool column_noise, fit_mean;
+  /// Among the fitted columns.
+  Dependence dependence;
+  /// The share of a dimension that each column's noise fills. A factor's levels have an exact sum,
+  /// so together they lack one.
+  Array dimensions;
+  /// The columns of each factor's levels.
+  std::vector<Range> factors;
+  /// For the rows, and for the columns.
+  std::array<NoiseGroups, 2> groups;
+  bool fit_mean;
   CellTraits traits;
   /// The known part of each row's vector: a 1 if the mean is fitted, and then the covariates.
   Matrix design;
   /// The survey weights, with mean 1 and padded.
   Array row_weight;
   bool is_weighted;
-  ColumnPools pools;
-  /// What a plain cell counts for in the noise. Less than 1 with factors.
-  double dimension;
   /// The prior on rows' variances counts for at least this many cells.
   double least_row_strength = 0;
-
- private:
-  std::optional<std::shared_ptr<WeightedRows>> condensed_;
 };
 
 }  // namespace hetpca

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "core/fit/completion.h"
 #include "core/fit/predictor.h"
 #include "core/numeric/elementary.h"
 
@@ -27,7 +26,7 @@ void solve_rows(Problem& problem, const Model& model, const Posterior& columns,
 void infer_with_weights(Problem& problem, const Model& model, const Array& given,
                         const VariancePrior& prior, Scores& scores) {
   const Index n = problem.size(kRows);
-  const RowLevels& levels = problem.levels;
+  const NoiseGroups& groups = problem.groups[kRows];
   Likelihood& likelihood = *problem.likelihood;
   likelihood.restore(model.cells);
   scores.rows.covariance = {Matrix::Ones(padded(n), model.rank()),
@@ -45,8 +44,8 @@ void infer_with_weights(Problem& problem, const Model& model, const Array& given
     if (step == 1) continue;
     likelihood.learn(tally, true);
     const Array least = kLeastKeptVariance * variance[kRows].head(n) * tally.dof[kRows];
-    levels.spread(
-        prior.mode(levels.pool(tally.squares[kRows].max(least)), levels.pool(tally.dof[kRows])),
+    groups.spread(
+        prior.mode(groups.pool(tally.squares[kRows].max(least)), groups.pool(tally.dof[kRows])),
         scores.row_variance);
     scores.row_variance.head(n) = given.isNaN().select(scores.row_variance.head(n), given);
   }
@@ -56,22 +55,22 @@ void infer_with_weights(Problem& problem, const Model& model, const Array& given
 OwnVariances infer_variances(Problem& problem, const Model& model, const Array& given,
                              Scores& scores) {
   const Index n = problem.size(kRows);
-  const RowLevels& levels = problem.levels;
+  const NoiseGroups& groups = problem.groups[kRows];
   const auto unknown = given.isNaN();
   const VariancePrior prior =
-      level_prior(levels, model.row_prior, model.columns.mean.cols(), square(kLeastVariance));
+      row_group_prior(groups, model.row_prior, model.columns.mean.cols(), square(kLeastVariance));
   if (problem.likelihood) {
     infer_with_weights(problem, model, given, prior, scores);
     return {};
   }
-  const Array counts = levels.pool(problem.counts(kRows));
-  if (levels.kind() == RowNoise::row && unknown.all()) {
+  const Array counts = groups.pool(problem.counts(kRows));
+  if (groups.kind() == NoiseKind::own && unknown.all()) {
     return {kVarianceSteps, prior.squares[0], pad(counts + prior.strength, 1), pad(prior.floor, 1)};
   }
   for (int step = 0; unknown.any() && step < kVarianceSteps; ++step) {
     solve_rows(problem, model, model.columns, model.score_precision, scores, {}, Keep::means);
     const Array expected = scores.rows.residual + scores.row_variance * scores.rows.absorbed;
-    levels.spread(prior.mode(levels.pool(expected), counts), scores.row_variance);
+    groups.spread(prior.mode(groups.pool(expected), counts), scores.row_variance);
     scores.row_variance.head(n) = unknown.select(scores.row_variance.head(n), given);
   }
   return {};
@@ -118,7 +117,7 @@ Scores score_rows(Problem& problem, const Model& model, const Array& row_varianc
   } else if (problem.traits.latent_values) {
     scores.projected = project_latent(problem, model, scores.rows);
   } else {
-    complete_rows(problem.cells, model, {problem.row_weight, own, keep}, scores);
+    score_with_gaps(problem.cells, model, {problem.row_weight, own, keep}, scores);
   }
   return scores;
 }
@@ -127,7 +126,7 @@ Scores score_training_rows(Problem& problem, const Fit& fit) {
   if (fit.closed_form) {
     return {{}, pad(fit.row_variance, 1), project_complete(problem, fit.model)};
   }
-  const bool by_row = problem.levels.kind() == RowNoise::row;
+  const bool by_row = problem.groups[kRows].kind() == NoiseKind::own;
   return score_rows(problem, fit.model, by_row ? Array(kNaN * fit.row_variance) : fit.row_variance,
                     problem.likelihood ? Keep::covariances : Keep::means);
 }

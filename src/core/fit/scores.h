@@ -36,6 +36,17 @@ Scores score_training_rows(Problem& problem, const Fit& fit);
 /// wild cells and low gaps it is a lower bound.
 double log_likelihood(Problem& problem, const Model& model, const Scores& scores);
 
+struct GapScoring {
+  /// The survey weights, padded.
+  Array row_weight;
+  OwnVariances own;
+  Keep keep;
+};
+
+/// One pass over rows with gaps finds each one's posterior, the score of the completed row, and its
+/// share of the likelihood. `scores` has the rows' designs and variances, and gets the rest.
+void score_with_gaps(Cells& cells, const Model& model, const GapScoring& request, Scores& scores);
+
 /// The rows' regression on these vectors of the columns, weighted by their noise.
 Regression row_regression(const Model& model, const Posterior& columns, const Scores& scores);
 

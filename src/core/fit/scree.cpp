@@ -16,9 +16,6 @@ constexpr Index kNarrowBlock = 8, kWideBlock = 32;
 constexpr LanczosLimits kClose{1e-3, 40};
 /// A line is scaled up for its gaps as if it had at least this share of a typical one's cells.
 constexpr double kLeastLineShare = 0.25;
-/// A fit is a stationary point, so loadings that lie off its span change the next values by their
-/// squared distance from it. That may be this share of the noise.
-constexpr double kMostEarlyError = 0.01;
 
 /// What a gap adds to its column's sum of squares, beyond the scores' part: its noise, and the
 /// posterior variance of the column's loadings.
@@ -99,7 +96,7 @@ Vector next_values(Cells& residual, LineWeights weight, const Array& squares, In
 
 }  // namespace
 
-Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores, Index next_count) {
+Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores) {
   const Model& model = fit.model;
   const Index k = model.rank();
   if (fit.closed_form || problem.traits.latent_values) {
@@ -114,7 +111,7 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores, Inde
   const Vector weight = problem.line_weights()[kRows];
   const Array seen = problem.is_weighted ? Array(cells.times(kColumns, weight, kMarks))
                                          : cells.pattern().counts(kColumns);
-  if (problem.fit_mean && problem.levels.kind() != RowNoise::equal) {
+  if (problem.fit_mean && !problem.groups[kRows].are_equal()) {
     // The fitted centre gives noisy rows less weight, and a variance does not.
     projected.rowwise() -= (cross_product(weight, projected) / static_cast<double>(n)).row(0);
     Cells shifted = cells.less({rows, axes});
@@ -126,7 +123,7 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores, Inde
   Cells residual = cells.less({std::move(rows), axes});
   const Side side = cells.shorter();
   const Array left = weighted_squares(residual, problem.line_weights(), side);
-  const Index count = std::min(next_count, cells.size(side) - k);
+  const Index count = std::min(kNextValues, cells.size(side) - k);
   Scree out{along, left.sum(),
             count > 0 ? next_values(residual, problem.line_weights(), left, count) : Vector()};
   if (problem.cells.complete()) return out;
@@ -143,37 +140,7 @@ Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores, Inde
   // The model says how the variance divides, and the observed values say how much there is.
   const double factor = (own + lost * per_gap / divisor).sum() * problem.variance_divisor() /
                         (out.along.sum() + out.remainder);
-  return {factor * out.along, factor * out.remainder, factor * out.next, factor};
-}
-
-bool EarlyScree::pays(const Problem& problem, Index rank) {
-  const Cells& cells = problem.cells;
-  return cells.is_streamed() && cells.holds_whole_rows() && cells.longer() == kRows &&
-         !cells.complete() && problem.has_equal_noise() && !problem.likelihood && rank > 0 &&
-         static_cast<double>(cells.size(kColumns) - rank) > kMostStreamedGram;
-}
-
-EarlyScree::EarlyScree(Problem& problem, const Matrix& scores, Matrix columns)
-    : problem_(problem),
-      residual_(problem.cells.less({problem.with_design(scores), columns})),
-      columns_(std::move(columns)) {
-  const Eigenpairs moment =
-      symmetric_eigen(cross_product(scores, scores) / static_cast<double>(scores.rows()));
-  auto loadings = columns_.leftCols(scores.cols());
-  loadings = product(loadings, moment.vectors * moment.values.cwiseAbs().cwiseSqrt().asDiagonal());
-}
-
-Vector EarlyScree::next() {
-  const LineWeights weight = problem_.line_weights();
-  return next_values(residual_, weight, weighted_squares(residual_, weight, kColumns), kNextValues);
-}
-
-bool EarlyScree::holds_for(const Fit& fit) const {
-  const Model& model = fit.model;
-  Matrix change = columns_.topRows(model.rotation.rows());
-  change.rightCols(problem_.design.cols()) -= model.coefficients();
-  change -= product(model.rotation, cross_product(model.rotation, change));
-  return (model.theta.array() > 0).all() && change.squaredNorm() <= kMostEarlyError * fit.noise;
+  return {factor * out.along, factor * out.remainder, factor * out.next};
 }
 
 }  // namespace hetpca

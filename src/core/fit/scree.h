@@ -15,30 +15,20 @@ struct Scree {
   /// Outside their span, and the leading eigenvalues of that part.
   double remainder;
   Vector next;
-  /// What the sums were multiplied by, to add up to the data's.
-  double scale = 1;
 };
 
-Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores,
-                    Index next_count = kNextValues);
+Scree measure_scree(Problem& problem, const Fit& fit, const Scores& scores);
 
-/// In a file the next values take as many passes as the fit. So they are found in the same passes,
-/// from what the fit's first step leaves, and kept if the fit ends close to that step.
-class EarlyScree {
- public:
-  static bool pays(const Problem& problem, Index rank);
-
-  EarlyScree(Problem& problem, const Matrix& scores, Matrix columns);
-
-  /// Still to be multiplied by Scree::scale.
-  Vector next();
-  bool holds_for(const Fit& fit) const;
-
- private:
-  Problem& problem_;
-  Cells residual_;
-  /// The loadings for scores of unit variance, and then the coefficients.
-  Matrix columns_;
+/// A fit, with all that is reported of its own rows.
+struct FitReport {
+  Fit fit;
+  Matrix scores;
+  Scree scree;
+  double log_likelihood = 0;
+  /// By row: its factor of the noise, and its cells' worth of weight.
+  Array row_variance, row_weight;
+  /// See gap_heights() and score_shrinkage().
+  Array gap_heights, shrinkage;
 };
 
 }  // namespace hetpca

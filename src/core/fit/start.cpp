@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/data/overlap.h"
 #include "core/data/spectrum.h"
 #include "core/fit/climb.h"
 
@@ -28,23 +29,24 @@ Array shrunk_mean(const Array& squares, const Array& count, double typical) {
 }
 
 /// Relative variances of rows and of columns.
-std::array<Array, 2> line_variances(Cells& cells, const RowLevels& levels, bool column_noise) {
+std::array<Array, 2> line_variances(Cells& cells, const std::array<NoiseGroups, 2>& by_side) {
+  const NoiseGroups& groups = by_side[kRows];
   const Pattern& pattern = cells.pattern();
   std::array<Array, 2> variance{Array::Ones(cells.size(kRows)), Array::Ones(cells.size(kColumns))};
   const auto squares = [&](Side side) {
     return Array(cells.times(side, variance[other(side)].inverse().matrix(), kSquares));
   };
   const auto update_columns = [&] {
-    if (column_noise)
+    if (!by_side[kColumns].are_equal())
       variance[kColumns] = (squares(kColumns) / pattern.counts(kColumns)).max(1e-200);
   };
   update_columns();
-  if (levels.kind() == RowNoise::equal) return variance;
+  if (groups.are_equal()) return variance;
   const Array by_row = squares(kRows);
   const double typical = std::max(by_row.sum() / pattern.observed(), 1e-200);
   const Array pooled =
-      shrunk_mean(levels.pool(by_row), levels.pool(pattern.counts(kRows)), typical);
-  levels.spread((pooled / typical).max(levels.flat()), variance[kRows]);
+      shrunk_mean(groups.pool(by_row), groups.pool(pattern.counts(kRows)), typical);
+  groups.spread((pooled / typical).max(groups.flat), variance[kRows]);
   update_columns();
   return variance;
 }
@@ -76,7 +78,7 @@ Start plain_start(Problem& problem, Index rank, int iterations) {
   const Index p = problem.design.cols();
   const Index d = problem.size(kColumns);
   Start start{Matrix::Zero(d, rank + p), {}};
-  const Estimate flat = fit_design(problem, iterations);
+  const EmState flat = fit_design(problem, iterations);
   start.columns.rightCols(p) = flat.posterior[kColumns].mean.topRows(d);
   Cells residual = for_start(residual_of(problem.cells, flat), problem);
   Sketch sketch = sketch_components(residual, problem, rank);
@@ -89,8 +91,7 @@ Start plain_start(Problem& problem, Index rank, int iterations) {
 
 Sketch sketch_components(Cells& cells, const Problem& problem, Index rank) {
   const Pattern& pattern = cells.pattern();
-  Sketch out{Matrix(cells.size(kColumns), rank),
-             line_variances(cells, problem.levels, problem.column_noise)};
+  Sketch out{Matrix(cells.size(kColumns), rank), line_variances(cells, problem.groups)};
   std::array<Array, 2> share;
   LineWeights weight;
   for (const Side side : kSides) {
@@ -117,7 +118,7 @@ Sketch sketch_components(Cells& cells, const Problem& problem, Index rank) {
     out.loadings = scaled_axes(cells, weight, pairs).array().colwise() /
                    (reach * weight[kColumns].sqrt() * share[kColumns]);
   }
-  out.variance[problem.column_noise ? kColumns : kRows] *=
+  out.variance[problem.groups[kColumns].are_equal() ? kRows : kColumns] *=
       std::max(left, kLeastStartingNoise * total) / pattern.observed();
   return out;
 }
@@ -131,41 +132,36 @@ Em settled_em(Problem& problem, const Start& start, int iterations) {
 // When blocks of columns are seldom seen together, the SVD joins them with the wrong signs, and no
 // small step undoes that. Spare components give one block room to turn round. Few rows' latent
 // values follow whichever of two close components the fit starts on, so both must be there.
-Em start_em(Problem& problem, Index rank, int iterations, Matrix* first_scores) {
-  const auto from = [&](Start start) {
-    start.first_scores = first_scores;
-    return settled_em(problem, start, iterations);
-  };
+Em start_em(Problem& problem, Index rank, int iterations) {
   const Index roomy = std::min(rank + kSpareComponents, problem.largest_rank());
-  const bool needs_room = problem.seen.pattern().has_planned_gaps() ||
+  const bool needs_room = has_planned_gaps(problem.seen) ||
                           (problem.traits.latent_values && problem.cells.shorter() == kRows);
   if (rank == 0 || roomy <= rank || !needs_room)
-    return from(plain_start(problem, rank, iterations));
+    return settled_em(problem, plain_start(problem, rank, iterations), iterations);
   Em spare = settled_em(problem, plain_start(problem, roomy, iterations), iterations);
   climb(spare, kSpareStopping);
-  return from(leading_part(problem, spare.estimate(), rank));
+  return settled_em(problem, leading_part(problem, spare.state(), rank), iterations);
 }
 
-Estimate fit_design(Problem& problem, int iterations) {
+EmState fit_design(Problem& problem, int iterations) {
   Em em = settled_em(problem, sketched_start(problem, 0), iterations);
   climb(em, kDesignStopping);
-  return std::move(em.estimate());
+  return std::move(em.state());
 }
 
-Cells residual_of(const Cells& cells, const Estimate& estimate) {
-  return cells.less({estimate.posterior[kRows].mean, estimate.posterior[kColumns].mean});
+Cells residual_of(const Cells& cells, const EmState& state) {
+  return cells.less({state.posterior[kRows].mean, state.posterior[kColumns].mean});
 }
 
-Start leading_part(const Problem& problem, const Estimate& estimate, Index rank) {
+Start leading_part(const Problem& problem, const EmState& state, Index rank) {
   const Index n = problem.size(kRows);
   const Index d = problem.size(kColumns);
   const Index p = problem.design.cols();
-  const Matrix& columns = estimate.posterior[kColumns].mean;
+  const Matrix& columns = state.posterior[kColumns].mean;
   Start start{Matrix(d, rank + p),
-              {estimate.variance[kRows].head(n), estimate.variance[kColumns].head(d)}};
-  const Matrix loadings =
-      product(columns.topLeftCorner(d, estimate.rank()),
-              cholesky(estimate.moment[kRows].total() / static_cast<double>(n)));
+              {state.variance[kRows].head(n), state.variance[kColumns].head(d)}};
+  const Matrix loadings = product(columns.topLeftCorner(d, state.rank()),
+                                  cholesky(state.moment[kRows].total() / static_cast<double>(n)));
   const Matrix evened = loadings.array().colwise() * start.variance[kColumns].rsqrt();
   start.columns.leftCols(rank) =
       product(loadings, symmetric_eigen(cross_product(evened, evened)).vectors.leftCols(rank));

@@ -17,20 +17,20 @@ struct Sketch {
 
 Sketch sketch_components(Cells& cells, const Problem& problem, Index rank);
 
-/// The iteration at its starting point, with the priors settled. See Start for `first_scores`.
-Em start_em(Problem& problem, Index rank, int iterations, Matrix* first_scores = nullptr);
+/// The iteration at its starting point, with the priors settled.
+Em start_em(Problem& problem, Index rank, int iterations);
 
 /// The iteration at `start`, with the priors settled.
 Em settled_em(Problem& problem, const Start& start, int iterations);
 
 /// A rough fit with no component: the columns' means and coefficients alone.
-Estimate fit_design(Problem& problem, int iterations = 10);
+EmState fit_design(Problem& problem, int iterations = 10);
 
 /// The cells less the estimate's predictions.
-Cells residual_of(const Cells& cells, const Estimate& estimate);
+Cells residual_of(const Cells& cells, const EmState& state);
 
 /// The estimate as a start, with its leading `rank` components alone.
-Start leading_part(const Problem& problem, const Estimate& estimate, Index rank);
+Start leading_part(const Problem& problem, const EmState& state, Index rank);
 
 }  // namespace hetpca
 

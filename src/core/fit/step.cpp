@@ -22,11 +22,11 @@ struct Outputs {
 };
 
 /// -sum log(variance(i))
-template <class P, class Variance>
-HETPCA_INLINE P log_precision(Index count, const Variance& variance) {
-  P sum = pack_of<P>(0);
+template <class Variance>
+HETPCA_INLINE Pack log_precision(Index count, const Variance& variance) {
+  Pack sum = pack_of(0);
   for (Index i = 0; i < count; i += kPivotsPerLog) {
-    P some = pack_of<P>(1);
+    Pack some = pack_of(1);
     for (Index j = i; j < std::min(count, i + kPivotsPerLog); ++j) some = some * variance(j);
     sum = sum - log_of(some);
   }
@@ -35,23 +35,22 @@ HETPCA_INLINE P log_precision(Index count, const Variance& variance) {
 
 // With A and b the system, v the variance and Q the prior's precision: C = (A / v + Q)^-1 and
 // h = C b / v. Then the residual is squares - b'h - v h'Q h, and tr(A C) / v = size - tr(Q C).
-template <class Wide, class P = PackOf<Wide>>
 HETPCA_INLINE void solve_apart(const Systems& in, Index size, const VectorPrior& prior, Index first,
-                               const double* noise, PacksOf<P> factored, const Outputs& out) {
-  const PacksOf<P> gram = in.gram;
-  const PacksOf<P> right = in.right;
-  const PacksOf<P> mean = out.mean;
-  const PacksOf<P> covariance = out.covariance;
-  const P variance = load<P>(noise);
+                               const double* noise, Packs factored, const Outputs& out) {
+  const Packs gram = in.gram;
+  const Packs right = in.right;
+  const Packs mean = out.mean;
+  const Packs covariance = out.covariance;
+  const Pack variance = load(noise);
   const Index k = prior.precision.rows();
   const Index ridged = prior.ridge.cols() > 0 ? size : k;
-  const ConstPacksOf<P> ridge = eight_rows(prior.ridge, first);
-  const ConstPacksOf<P> shift = eight_rows(prior.shift, first);
-  const P weight = load<P>(&prior.weight[first]);
-  const P precision = inverse(variance);
+  const ConstPacks ridge = eight_rows(prior.ridge, first);
+  const ConstPacks shift = eight_rows(prior.shift, first);
+  const Pack weight = load(&prior.weight[first]);
+  const Pack precision = inverse(variance);
   for (Index i = 0; i < size; ++i) {
     for (Index j = 0; j <= i; ++j) {
-      P entry = precision * gram[triangle(i, j)];
+      Pack entry = precision * gram[triangle(i, j)];
       if (i < k) entry = entry + prior.precision(j, i) * weight;
       factored.set(triangle(i, j), entry);
     }
@@ -63,12 +62,12 @@ HETPCA_INLINE void solve_apart(const Systems& in, Index size, const VectorPrior&
   }
   factor(factored, size, kLeastPivot);
   solve(factored, size, mean);
-  invert<Wide>(factored, size, PacksOf<P>(factored.data(triangle(size))), covariance);
+  invert(factored, size, Packs(factored.data(triangle(size))), covariance);
 
-  P length = pack_of<P>(0);
-  P left = pack_of<P>(0);
+  Pack length = pack_of(0);
+  Pack left = pack_of(0);
   for (Index i = 0; i < k; ++i) {
-    P along = 0.5 * prior.precision(i, i) * mean[i];
+    Pack along = 0.5 * prior.precision(i, i) * mean[i];
     left = left + 0.5 * prior.precision(i, i) * covariance[triangle(i, i)];
     for (Index j = 0; j < i; ++j) {
       along = along + prior.precision(j, i) * mean[j];
@@ -78,19 +77,19 @@ HETPCA_INLINE void solve_apart(const Systems& in, Index size, const VectorPrior&
   }
   length = 2 * weight * length;
   left = 2 * weight * left;
-  P penalty = log_precision<P>(size, [&](Index i) { return factored[triangle(i, i)]; });
+  Pack penalty = log_precision(size, [&](Index i) { return factored[triangle(i, i)]; });
   for (Index i = k; i < ridged; ++i) {
-    const P shifted = mean[i] * shift[i - k];
-    const P held = ridge[i - k] * mean[i] * mean[i] - shifted;
-    const P spread = ridge[i - k] * covariance[triangle(i, i)];
+    const Pack shifted = mean[i] * shift[i - k];
+    const Pack held = ridge[i - k] * mean[i] * mean[i] - shifted;
+    const Pack spread = ridge[i - k] * covariance[triangle(i, i)];
     length = length + held;
     left = left + spread;
     penalty = penalty + held - shifted + spread;
   }
-  P residual = load<P>(in.squares.data(0)) - variance * length;
+  Pack residual = load(in.squares.data(0)) - variance * length;
   for (Index i = 0; i < size; ++i) residual = residual - right[i] * mean[i];
-  store(larger(residual, pack_of<P>(0)), out.residual);
-  store(pack_of<P>(static_cast<double>(size)) - left, out.absorbed);
+  store(larger(residual, pack_of(0)), out.residual);
+  store(pack_of(static_cast<double>(size)) - left, out.absorbed);
   store(penalty, out.penalty);
 }
 
@@ -140,8 +139,7 @@ HETPCA_INLINE void solve_shared(Packs right, const Pack& squares, const SharedBa
   }
   store(larger(residual, pack_of(0)), out.residual);
   store(absorbed, out.absorbed);
-  store(log_precision<Pack>(size, [&](Index c) { return out.covariance[c]; }) +
-            pack_of(basis.log_scale),
+  store(log_precision(size, [&](Index c) { return out.covariance[c]; }) + pack_of(basis.log_scale),
         out.penalty);
 }
 
@@ -158,15 +156,12 @@ HETPCA_INLINE void solve_with_variances(const OwnVariances& own, Index first, do
   }
 }
 
-Moments crossing_moments(const Cells& cells, const Regression& regression) {
-  return moments(regression.across, regression.weight.head(cells.size(other(regression.side))),
-                 regression.own.cols(), cells.team());
-}
-
-/// For lines that share this gram. Gives their penalties.
-Array solve_complete(Cells& cells, const Regression& regression, const Matrix& gram,
-                     const VectorPrior& prior, Array& variance, Posterior& out,
-                     const OwnVariances& own) {
+/// Without gaps, all lines have the same normal matrix. Gives their penalties.
+Array solve_complete(Cells& cells, const Regression& regression, const VectorPrior& prior,
+                     Array& variance, Posterior& out, const OwnVariances& own) {
+  const Array weight = regression.weight.head(cells.size(other(regression.side)));
+  const Matrix gram =
+      moments(regression.across, weight, regression.own.cols(), cells.team()).total();
   const Index lines = out.mean.rows();
   const Index size = regression.unknowns;
   Array penalty(lines);
@@ -203,9 +198,9 @@ LineSolver::LineSolver(Index size, const VectorPrior& prior, const OwnVariances&
 
 void LineSolver::solve(const Systems& systems, Index first, double* variance) {
   const Outputs to{mean(), covariance(), residual.data(), absorbed.data(), penalty.data()};
-  vectorised_widely([&](auto wide) {
+  vectorised([&] {
     solve_with_variances(own_, first, variance, to, [&]() HETPCA_INLINE_LAMBDA {
-      solve_apart<decltype(wide)>(systems, size_, prior_, first, variance, factored_.packs(), to);
+      solve_apart(systems, size_, prior_, first, variance, factored_.packs(), to);
     });
   });
 }
@@ -230,8 +225,7 @@ void solve_lines(Cells& cells, const Regression& regression, const VectorPrior& 
   out.residual.resize(lines);
   out.absorbed.resize(lines);
   if (cells.complete()) {
-    penalty = solve_complete(cells, regression, crossing_moments(cells, regression).total(), prior,
-                             variance, out, own);
+    penalty = solve_complete(cells, regression, prior, variance, out, own);
   } else {
     out.covariance.entries.resize(lines, keep == Keep::covariances ? triangle(size) : 0);
     out.covariance.basis.resize(0, 0);
@@ -246,46 +240,6 @@ void solve_lines(Cells& cells, const Regression& regression, const VectorPrior& 
   }
   if (prior.multiplicity.size() > 0) penalty *= prior.multiplicity;
   out.penalty = penalty.head(cells.size(regression.side)).sum();
-}
-
-// With M the crossing means' moment and q a line's share of the cells, complete cells would give
-// the sums M g + sum r h / q. Their gradient is the true one, but for the crossing covariances.
-void solve_lines_roughly(Cells& residual, const Regression& regression, const VectorPrior& prior,
-                         const Array& variance, Posterior& out) {
-  const Side side = regression.side;
-  const Index lines = residual.size(side);
-  const Index size = out.mean.cols();
-  const Moments moment = crossing_moments(residual, regression);
-  const Array share =
-      pad(residual.pattern().counts(side) / static_cast<double>(residual.size(other(side))), 1);
-  Matrix sums = Matrix::Zero(round_up(size, 4), out.mean.rows());
-  Array squares = Array::Zero(out.mean.rows());
-  residual.sum(
-      side, {0, size, 1},
-      [&](Range some, const Records& table) {
-        const auto weight = regression.weight.segment(some.first, some.count).matrix();
-        table.matrix(kValues, some.count).topRows(size) =
-            (weight.asDiagonal() * regression.across.mean.middleRows(some.first, some.count))
-                .transpose();
-        table.matrix(kSquares, some.count).row(0) = weight;
-      },
-      [&](Range some, const Records& found) {
-        const Matrix own = out.mean.middleRows(some.first, some.count).transpose();
-        const Vector inverse = share.segment(some.first, some.count).inverse();
-        const Matrix along = found.matrix(kValues, some.count).topRows(size) * inverse.asDiagonal();
-        auto right = sums.block(0, some.first, size, some.count);
-        right = product(moment.means, own) + along;
-        squares.segment(some.first, some.count) =
-            found.matrix(kSquares, some.count).row(0).cwiseProduct(inverse.transpose()) +
-            own.cwiseProduct(right + along).colwise().sum();
-      });
-  Array scaled = variance / share;
-  out.residual = out.absorbed = Array::Zero(out.mean.rows());
-  const Regression completed{side, regression.across, {}, out.mean, regression.unknowns, squares,
-                             &sums};
-  out.penalty =
-      solve_complete(residual, completed, moment.total(), prior, scaled, out, {}).head(lines).sum();
-  out.residual *= share;
 }
 
 }  // namespace hetpca

@@ -56,12 +56,6 @@ void solve_lines(Cells& cells, const Regression& regression, const VectorPrior& 
                  Array& variance, Posterior& out, const OwnVariances& own = {},
                  Keep keep = Keep::covariances);
 
-/// A step towards that posterior from the means in `out`, which costs k a cell instead of k^2. Each
-/// line's gram is taken as its share of the complete one. `residual` is the data less the means'
-/// predictions.
-void solve_lines_roughly(Cells& residual, const Regression& regression, const VectorPrior& prior,
-                         const Array& variance, Posterior& out);
-
 }  // namespace hetpca
 
 #endif

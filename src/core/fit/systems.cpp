@@ -3,16 +3,15 @@
 namespace hetpca {
 namespace {
 
-template <class P>
-HETPCA_INLINE void weigh_moments(ConstPacksOf<P> mean, Index size, ConstPacksOf<P> covariance,
+HETPCA_INLINE void weigh_moments(ConstPacks mean, Index size, ConstPacks covariance,
                                  Index uncertain, const double* weights, bool has_marks,
-                                 PacksOf<P> marks, PacksOf<P> values) {
-  const P weight = load<P>(weights);
+                                 Packs marks, Packs values) {
+  const Pack weight = load(weights);
   for (Index i = 0; i < size; ++i) {
-    const P weighted = weight * mean[i];
+    const Pack weighted = weight * mean[i];
     values.set(i, weighted);
     for (Index j = 0; has_marks && j <= i; ++j) {
-      P entry = weighted * mean[j];
+      Pack entry = weighted * mean[j];
       if (i < uncertain) entry = entry + weight * covariance[triangle(i, j)];
       marks.set(triangle(i, j), entry);
     }
@@ -55,9 +54,8 @@ RecordPacker::RecordPacker(Index size, const Matrix* shared_gram)
 void RecordPacker::write(ConstPacks mean, ConstPacks covariance, Index uncertain,
                          const double* weights, const Records& table) {
   const Systems held = systems();
-  vectorised_widely([&](auto wide) {
-    weigh_moments<PackOf<decltype(wide)>>(mean, size_, covariance, uncertain, weights, marks_ > 0,
-                                          held.gram, held.right);
+  vectorised([&] {
+    weigh_moments(mean, size_, covariance, uncertain, weights, marks_ > 0, held.gram, held.right);
     to_records(held.gram, marks_, table.part[kMarks], table.width[kMarks]);
     to_records(held.right, size_, table.part[kValues], table.width[kValues]);
   });

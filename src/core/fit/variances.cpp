@@ -1,7 +1,7 @@
 #include "core/fit/variances.h"
 
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 #include "core/numeric/elementary.h"
 
@@ -22,32 +22,33 @@ constexpr double kColumnFloor = 0.005;
 
 }  // namespace
 
-RowLevels::RowLevels(const Source& source, const std::vector<Index>& columns, RowNoise kind,
-                     const std::vector<int>& group)
-    : kind_(kind), level_(source.size(kRows)) {
-  if (kind_ == RowNoise::group) level_ = group;
-  if (kind_ == RowNoise::row) std::iota(level_.begin(), level_.end(), 0);
-  flat_ = sizes_ = Array::Zero(*std::max_element(level_.begin(), level_.end()) + 1);
-  for (const int level : level_) ++sizes_[level];
-  if (kind_ == RowNoise::row) flat_ = source.flat_rows(columns);
+NoiseGroups::NoiseGroups(NoiseKind kind, std::vector<int> label)
+    : kind_(kind), label_(std::move(label)) {
+  flat = sizes_ = Array::Zero(*std::max_element(label_.begin(), label_.end()) + 1);
+  for (const int group : label_) ++sizes_[group];
 }
 
-Array RowLevels::pool(const Array& per_row) const {
-  const auto n = static_cast<Index>(level_.size());
-  if (kind_ == RowNoise::equal) return Array::Constant(1, per_row.head(n).sum());
-  Array sums = Array::Zero(flat_.size());
-  for (Index i = 0; i < n; ++i) sums[level_[i]] += per_row[i];
+Array NoiseGroups::pool(const Array& per_line) const {
+  const auto lines = static_cast<Index>(label_.size());
+  if (are_equal()) return Array::Constant(1, per_line.head(lines).sum());
+  Array sums = Array::Zero(sizes_.size());
+  for (Index i = 0; i < lines; ++i) sums[label_[i]] += per_line[i];
   return sums;
 }
 
-Array RowLevels::of(const Array& per_row) const {
+Array NoiseGroups::averaged(Array per_line) const {
+  spread(pool(per_line) / sizes_, per_line);
+  return per_line;
+}
+
+Array NoiseGroups::of(const Array& per_line) const {
   Array out = Array::Ones(sizes_.size());
-  for (Index i = 0; i < static_cast<Index>(level_.size()); ++i) out[level_[i]] = per_row[i];
+  for (Index i = 0; i < static_cast<Index>(label_.size()); ++i) out[label_[i]] = per_line[i];
   return out;
 }
 
-void RowLevels::spread(const Array& per_level, Array& per_row) const {
-  for (Index i = 0; i < static_cast<Index>(level_.size()); ++i) per_row[i] = per_level[level_[i]];
+void NoiseGroups::spread(const Array& per_group, Array& per_line) const {
+  for (Index i = 0; i < static_cast<Index>(label_.size()); ++i) per_line[i] = per_group[label_[i]];
 }
 
 Array VariancePrior::mode(const Array& residual, const Array& count) const {
@@ -99,16 +100,16 @@ double least_row_share(Index n, Index unknowns) {
   return 0.5 * static_cast<double>(unknowns) / static_cast<double>(n);
 }
 
-VariancePrior level_prior(const RowLevels& levels, const RowPrior& prior, Index unknowns,
-                          double least) {
+VariancePrior row_group_prior(const NoiseGroups& groups, const RowPrior& prior, Index unknowns,
+                              double least) {
   VariancePrior out;
   out.centre = prior.centre;
-  if (levels.kind() == RowNoise::group) out.strength = kLeastStrength;
-  if (levels.kind() == RowNoise::row) out.strength = prior.strength;
-  out.squares = Array::Constant(levels.sizes().size(), out.strength * prior.centre);
-  const double share = levels.kind() == RowNoise::equal ? 0 : prior.least_share;
-  const Array is_small = (levels.sizes() <= static_cast<double>(unknowns)).cast<double>();
-  out.floor = (levels.flat().max(share * is_small) * prior.centre).max(least);
+  if (groups.kind() == NoiseKind::group) out.strength = kLeastStrength;
+  if (groups.kind() == NoiseKind::own) out.strength = prior.strength;
+  out.squares = Array::Constant(groups.sizes().size(), out.strength * prior.centre);
+  const double share = groups.are_equal() ? 0 : prior.least_share;
+  const Array is_small = (groups.sizes() <= static_cast<double>(unknowns)).cast<double>();
+  out.floor = (groups.flat.max(share * is_small) * prior.centre).max(least);
   return out;
 }
 

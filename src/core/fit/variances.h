@@ -1,7 +1,7 @@
 #ifndef HETPCA_CORE_FIT_VARIANCES_H
 #define HETPCA_CORE_FIT_VARIANCES_H
 
-#include "core/data/source.h"
+#include "core/data/lines.h"
 
 namespace hetpca {
 
@@ -12,38 +12,37 @@ constexpr double kNoiseless = 1e3 * kLeastVariance;
 /// A scoring step can overshoot, so a variance keeps at least this share of itself.
 constexpr double kLeastKeptVariance = 0.1;
 
-enum class RowNoise { equal, group, row };
+/// How the noise differs among the rows, or among the columns: not at all, by group, or by line.
+enum class NoiseKind { equal, group, own };
 
-/// Which variances are free.
-struct NoiseSetting {
-  RowNoise rows = RowNoise::equal;
-  bool columns = false;
-};
-
-/// Rows that share a variance form a level: all rows, a group, or one row.
-class RowLevels {
+/// The lines of one side that share a variance: all of them, those with one label, or each alone.
+class NoiseGroups {
  public:
-  /// `group` holds each row's, from 0, and is read only for noise by group.
-  RowLevels(const Source& source, const std::vector<Index>& columns, RowNoise kind,
-            const std::vector<int>& group);
+  /// `label` has each line's group, from 0.
+  NoiseGroups(NoiseKind kind, std::vector<int> label);
 
-  RowNoise kind() const { return kind_; }
-  /// The rows in each level.
+  NoiseKind kind() const { return kind_; }
+  bool are_equal() const { return kind_ == NoiseKind::equal; }
+  /// The lines in each group.
   const Array& sizes() const { return sizes_; }
-  /// Sums the first n entries within each level.
-  Array pool(const Array& per_row) const;
-  /// Each level's value, or 1 for a level with no rows.
-  Array of(const Array& per_row) const;
-  /// Writes each level's value to its rows.
-  void spread(const Array& per_level, Array& per_row) const;
-  /// 1 for a row that is its own level and gives one answer throughout, else 0. Such a row looks
-  /// noiseless and would take over the fit, so its variance is held at the common value or above.
-  const Array& flat() const { return flat_; }
+  /// Sums the lines' entries within each group. Any padding is ignored.
+  Array pool(const Array& per_line) const;
+  /// Each line's entry becomes the mean of its group's.
+  Array averaged(Array per_line) const;
+  /// Each group's value, or 1 for an empty group.
+  Array of(const Array& per_line) const;
+  /// Writes each group's value to its lines.
+  void spread(const Array& per_group, Array& per_line) const;
+
+  /// By group: 1 for a row that is alone in it and gives one answer throughout, else 0. Such a row
+  /// looks noiseless and would take over the fit, so its variance is held at the common one or
+  /// above.
+  Array flat;
 
  private:
-  RowNoise kind_;
-  std::vector<int> level_;
-  Array sizes_, flat_;
+  NoiseKind kind_;
+  std::vector<int> label_;
+  Array sizes_;
 };
 
 /// An inverse-gamma prior on each free variance: `strength` imagined cells whose squares sum to
@@ -67,15 +66,15 @@ VariancePrior estimate_prior(const Array& residual, const Array& dof);
 /// What a fit keeps of the prior on rows' variances, to treat new rows alike.
 struct RowPrior {
   double centre = 1, strength = 0;
-  /// The least variance of a level that the loadings could fit exactly, as a share of the centre.
+  /// The least variance of a group that the loadings could fit exactly, as a share of the centre.
   double least_share = 0;
 };
 
 /// The least share for n rows and columns with `unknowns` parameters each.
 double least_row_share(Index n, Index unknowns);
 
-VariancePrior level_prior(const RowLevels& levels, const RowPrior& prior, Index unknowns,
-                          double least);
+VariancePrior row_group_prior(const NoiseGroups& groups, const RowPrior& prior, Index unknowns,
+                              double least);
 
 /// The prior on columns' variances. `unit` is each column's variance in relation to the others',
 /// as far as it comes from its units, and `own` is its whole variance.

@@ -1,12 +1,11 @@
 #include "core/impute/draws.h"
 
 #include <cmath>
-#include <map>
 #include <numeric>
 #include <utility>
 
 #include "core/fit/predictor.h"
-#include "core/impute/neighbours.h"
+#include "core/impute/draws.h"
 #include "core/numeric/normal_tail.h"
 
 namespace hetpca {
@@ -99,19 +98,19 @@ int sweeps_for(double seen_share) {
   return static_cast<int>(std::clamp(sweeps, kFewestSweeps, kMostSweeps));
 }
 
+bool is_level(const Problem& problem, Index column) { return problem.dimensions[column] < 1; }
+
 /// The sets, with each factor's levels moved into one of their own.
 std::vector<std::vector<Index>> with_whole_factors(std::vector<std::vector<Index>> sets,
-                                                   const std::vector<int>& factor) {
-  std::map<int, std::vector<Index>> levels;
-  for (std::size_t j = 0; j < factor.size(); ++j) {
-    if (factor[j] >= 0) levels[factor[j]].push_back(static_cast<Index>(j));
-  }
-  if (levels.empty()) return sets;
+                                                   const Problem& problem) {
   for (std::vector<Index>& set : sets) {
-    set.erase(std::remove_if(set.begin(), set.end(), [&](Index j) { return factor[j] >= 0; }),
+    set.erase(std::remove_if(set.begin(), set.end(), [&](Index j) { return is_level(problem, j); }),
               set.end());
   }
-  for (auto& [label, columns] : levels) sets.push_back(std::move(columns));
+  for (const Range& levels : problem.factors) {
+    sets.emplace_back(levels.count);
+    std::iota(sets.back().begin(), sets.back().end(), levels.first);
+  }
   return sets;
 }
 
@@ -137,8 +136,8 @@ std::vector<std::vector<Index>> wide_blocks(std::vector<std::vector<Index>> sets
 }  // namespace
 
 // Columns are drawn in units of their own spread under the model.
-Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Problem& problem,
-                 const Model& model, const Scores& scores, const Request& request)
+Imputer::Imputer(const Source& source, const Problem& problem, const Model& model,
+                 const Scores& scores, const Request& request)
     : problem_(problem) {
   const Index n = problem.size(kRows);
   const Index d = problem.size(kColumns);
@@ -171,8 +170,7 @@ Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Pr
   if (is_wide) residual = evidence.start - product(scores.rows.mean.topRows(n), coefficients);
   for (Index j = 0; j < d; ++j) {
     columns_.push_back({spread[j], {}, {}});
-    const bool is_level = !request.factor.empty() && request.factor[j] >= 0;
-    if (seen_share[j] < 1 && !is_level)
+    if (seen_share[j] < 1 && !is_level(problem, j))
       cut_into_levels(j, source.values(problem.standardised.columns[j]), evidence);
   }
 
@@ -185,7 +183,7 @@ Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Pr
   const Index p = problem.design.cols() + rank_;
   predictors_ = {scores.rows.mean.topRightCorner(n, p),
                  Array::Constant(p, request.absent_rows > 0 ? strength : kDesignRidge),
-                 (row_variance / row_variance.mean()).sqrt(), subject};
+                 (row_variance / row_variance.mean()).sqrt(), problem.dependence.labels(kRows)};
   // Weights stand for what set the rows' chances of being sampled, which may bear on any column.
   const Index extra = problem.is_weighted ? 1 : 0;
   if (problem.is_weighted) {
@@ -199,7 +197,7 @@ Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Pr
     members_ = wide_blocks(
         with_whole_factors(neighbour_sets(std::move(residual), rows - static_cast<double>(p),
                                           problem.cells.team()),
-                           request.factor),
+                           problem),
         seen_share, related);
     // The loadings are learnt again from each column's values, under the prior that all share.
     if (request.absent_rows == 0) {
@@ -233,19 +231,20 @@ Imputer::Imputer(const Source& source, const std::vector<int>& subject, const Pr
     }
     block.coefficients.conservativeResizeLike(Matrix::Zero(size, p + extra));
     if (is_wide && !block.diagonal) block.strength = kRelatedStrength;
-    block.factors = factors_among(members, request.factor, seen_share);
+    block.factors = factors_among(members, seen_share);
     blocks_.push_back(std::move(block));
   }
 }
 
 std::vector<Factor> Imputer::factors_among(const std::vector<Index>& members,
-                                           const std::vector<int>& label,
                                            const Array& seen_share) const {
   std::vector<Factor> out;
-  for (std::size_t c = 0; c < members.size() && !label.empty(); ++c) {
+  for (std::size_t c = 0; c < members.size(); ++c) {
     const Index j = members[c];
-    if (label[j] < 0 || seen_share[j] == 1) continue;
-    if (c == 0 || label[members[c - 1]] != label[j]) out.emplace_back();
+    if (!is_level(problem_, j) || seen_share[j] == 1) continue;
+    const auto starts_here = [j](const Range& levels) { return levels.first == j; };
+    if (std::any_of(problem_.factors.begin(), problem_.factors.end(), starts_here))
+      out.emplace_back();
     const Standardised& standardised = problem_.standardised;
     const double step = standardised.multiplier(j) / columns_[j].spread;
     out.back().columns.push_back(static_cast<Index>(c));

@@ -3,6 +3,8 @@
 
 #include "core/fit/scores.h"
 #include "core/impute/augmentation.h"
+#include "core/numeric/dense.h"
+#include "core/parallel/team.h"
 
 namespace hetpca {
 
@@ -15,14 +17,11 @@ class Imputer {
     double absent_rows;
     /// 1 for each fitted column that is constant within subjects.
     Array is_shared;
-    /// For each fitted column, the label from 0 of the factor whose level it is, or -1. May be
-    /// empty.
-    std::vector<int> factor = {};
   };
 
   /// `problem` must outlive this.
-  Imputer(const Source& source, const std::vector<int>& subject, const Problem& problem,
-          const Model& model, const Scores& scores, const Request& request);
+  Imputer(const Source& source, const Problem& problem, const Model& model, const Scores& scores,
+          const Request& request);
 
   /// One draw of every cell of the fitted columns, in the data's units. Only its gaps mean
   /// anything.
@@ -38,7 +37,7 @@ class Imputer {
 
   /// The factors with gaps among a block's `members`.
   std::vector<Factor> factors_among(const std::vector<Index>& members,
-                                    const std::vector<int>& label, const Array& seen_share) const;
+                                    const Array& seen_share) const;
   void cut_into_levels(Index j, std::vector<double> values, Evidence& evidence);
 
   const Problem& problem_;
@@ -52,6 +51,10 @@ class Imputer {
   /// The known error that a cell has beyond the least in its column. Empty if there is none.
   Matrix extra_error_;
 };
+
+/// Small sets of columns whose residuals, which are 0 in the gaps, correlate beyond chance. Every
+/// column is in one set. `dof` is the number of rows that the residuals have left.
+std::vector<std::vector<Index>> neighbour_sets(Matrix residual, double dof, Team& team);
 
 }  // namespace hetpca
 

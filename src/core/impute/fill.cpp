@@ -68,18 +68,13 @@ Array level_odds(const Problem& problem, const Model& model, const Scores& score
 }  // namespace
 
 void set_level_odds(const Problem& problem, const Model& model, const Scores& scores,
-                    const std::vector<Index>& places, const std::vector<int>& factor,
-                    Array& values) {
+                    const std::vector<Index>& places, Array& values) {
   const Index n = problem.size(kRows);
   const auto first_in = [&](Index j) {
     return std::lower_bound(places.begin(), places.end(), j * n) - places.begin();
   };
-  std::vector<Range> factors;
-  for (Index j = 0; j < static_cast<Index>(factor.size()) && model.rank() > 0; ++j) {
-    if (factor[j] < 0) continue;
-    if (j == 0 || factor[j - 1] != factor[j]) factors.push_back({j, 0});
-    ++factors.back().count;
-  }
+  if (model.rank() == 0) return;
+  const std::vector<Range>& factors = problem.factors;
   problem.cells.team().for_each(static_cast<Index>(factors.size()), [&](Index f, int /*worker*/) {
     const Index first = first_in(factors[f].first);
     const Index gaps = first_in(factors[f].first + 1) - first;

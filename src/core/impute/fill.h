@@ -11,10 +11,8 @@ Array expected_values(const Problem& problem, const Model& model, const Scores& 
                       const std::vector<Index>& places);
 
 /// For the `places` that are in a factor's columns, replaces `values` by the levels' log odds.
-/// `factor` has each fitted column's label from 0, or -1. A factor's columns lie side by side.
 void set_level_odds(const Problem& problem, const Model& model, const Scores& scores,
-                    const std::vector<Index>& places, const std::vector<int>& factor,
-                    Array& values);
+                    const std::vector<Index>& places, Array& values);
 
 /// For the columns that are constant within each subject: one row per subject, with its value or
 /// NaN. `subject` counts from 0, and is negative for a row that has none.

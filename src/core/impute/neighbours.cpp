@@ -1,9 +1,9 @@
-#include "core/impute/neighbours.h"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <tuple>
+
+#include "core/impute/draws.h"
 
 namespace hetpca {
 namespace {

@@ -1,9 +1,8 @@
-#include "core/inspect/contrasts.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "core/data/columns.h"
+#include "core/inspect/constraints.h"
 #include "core/numeric/dense.h"
 #include "core/numeric/products.h"
 

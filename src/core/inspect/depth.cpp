@@ -7,9 +7,9 @@
 
 namespace hetpca {
 
-Matrix small_counts(const Source& source, const std::vector<Index>& columns) {
+Matrix small_counts(const Source& source, const std::vector<Index>& columns, Team& team) {
   const Table table = source.table();
-  const Array totals = source.row_totals(columns);
+  const Array totals = source.row_totals(columns, team);
   std::vector<double> scratch(table.rows());
   Matrix out = Matrix::Zero(static_cast<Index>(columns.size()), 6);
   for (Index c = 0; c < out.rows(); ++c) {
@@ -64,7 +64,7 @@ Matrix row_floors(const Source& source, const std::vector<Index>& columns) {
 // An estimated count's fraction is kept whole, or not at all.
 void thin_counts(const double* counts, Index size, double share, std::uint64_t key, double* out) {
   Stream stream(key);
-  Engine engine{stream};
+  BoostGenerator generator{stream};
   for (Index at = 0; at < size; ++at) {
     out[at] = counts[at];
     if (!(counts[at] > 0)) continue;
@@ -72,7 +72,7 @@ void thin_counts(const double* counts, Index size, double share, std::uint64_t k
     boost::random::binomial_distribution<std::int64_t> kept(static_cast<std::int64_t>(whole),
                                                             share);
     out[at] =
-        (stream.uniform() < share ? counts[at] - whole : 0) + static_cast<double>(kept(engine));
+        (stream.uniform() < share ? counts[at] - whole : 0) + static_cast<double>(kept(generator));
   }
 }
 

@@ -8,7 +8,7 @@ namespace hetpca {
 
 /// One row for each of `columns`: its values that are not whole, its zeros, its ones, its even and
 /// its odd values above 10, and its variance about its share of the rows' totals over Poisson's.
-Matrix small_counts(const Source& source, const std::vector<Index>& columns);
+Matrix small_counts(const Source& source, const std::vector<Index>& columns, Team& team);
 
 /// One row for each of the table's, over `columns`: its three lowest different values, the share
 /// of its cells that hold the first, the lesser count of those that hold the first and the second,

@@ -90,7 +90,7 @@ Array gap_heights(Problem& problem, const Model& model, const Scores& scores) {
 Outliers find_outliers(const Problem& problem, const Model& model, const Scores& scores) {
   const Index pieces = problem.seen.pieces(1);
   std::array<Array, 2> variance = noise_factors(model, scores);
-  const bool by_row = problem.levels.kind() == RowNoise::row;
+  const bool by_row = problem.groups[kRows].kind() == NoiseKind::own;
   const Array latent_noise = problem.likelihood->latent_noise();
   LineSums squares(problem.seen, kRows, pieces);
   std::vector<std::vector<std::array<double, 4>>> wild(pieces);

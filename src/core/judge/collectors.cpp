@@ -1,4 +1,4 @@
-#include "core/judge/collectors.h"
+#include "core/judge/refits.h"
 
 namespace hetpca {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/judge/em_estimator.h"
 
-#include "core/fit/fit.h"
+#include "core/judge/refits.h"
 
 namespace hetpca {
 
@@ -16,13 +16,14 @@ Eigenpairs EmEstimator::operator()(const FloatMatrix& x, Index rank, Monitor& mo
   }
   if (unit.size() > 0) data.array().colwise() *= unit;
   Team alone(1, monitor);
-  const NoiseSetting noise{group.empty() ? RowNoise::equal : RowNoise::group};
+  const std::array<NoiseKind, 2> noise{group.empty() ? NoiseKind::equal : NoiseKind::group,
+                                       NoiseKind::equal};
   const Spec spec{rank, {true, {}, Array::Ones(data.cols())}, noise, kRefitStopping};
   const Table table(DataView(data.data(), data.rows(), data.cols()));
   Dataset dataset{dense_source(table)};
-  dataset.group = group;
+  dataset.group[kRows] = group;
   dataset.weight = weight;
-  return fit_axes(dataset, spec, alone);
+  return axes_of_data(dataset, spec, alone);
 }
 
 }  // namespace hetpca

@@ -3,9 +3,6 @@
 #include <cmath>
 #include <map>
 
-#include "core/fit/start.h"
-#include "core/judge/null_copies.h"
-#include "core/judge/skew.h"
 #include "core/random/stream.h"
 
 namespace hetpca {
@@ -23,10 +20,10 @@ constexpr double kDecisiveAtOnce = 20;
 /// An eigenvalue needs no refitted copies if its excess over the mean is this many times that of
 /// the largest of a few quick ones, and it is decisive among them too.
 constexpr double kSafeMargin = 1.5;
-/// The prior on a row's noise counts for this many rows of cells, times the survey weights'
-/// coefficient of variation. That holds the test's level, and still shows a row that is several
-/// times as noisy.
-constexpr double kStrengthPerUnevenness = 2;
+/// The eigenvalues of large tables vary little, so Horn's rule makes copies until they hold this
+/// many cells in all.
+constexpr double kCellsCopied = 5e5;
+constexpr Index kFewestHornCopies = 2, kMostHornCopies = 50;
 
 double above(const Array& copies, double deviations) {
   return copies.mean() + deviations * std::sqrt((copies - copies.mean()).square().mean());
@@ -36,8 +33,12 @@ double above(const Array& copies, double deviations) {
 /// last one that the residual's spectrum promises, and tests one at a time only near the end.
 class RankSearch {
  public:
-  RankSearch(const std::function<RankCandidate(Index)>& fit, Index size, const RankRequest& request)
-      : fit_(fit), size_(size), request_(request), sure_(request.least) {}
+  RankSearch(Engine& engine, const RankRequest& request, Monitor& monitor)
+      : engine_(engine),
+        monitor_(monitor),
+        size_(engine.pattern().size(other(engine.pattern().longer()))),
+        request_(request),
+        sure_(request.least) {}
 
   RankResult run() {
     Index failed = request_.most + 1;
@@ -54,7 +55,7 @@ class RankSearch {
       }
     }
     if (fits_.count(sure_) == 0) fit(sure_);
-    RankResult result{{}, fits_[sure_].rotation, fits_[sure_].variance, fits_[sure_].exhausted};
+    RankResult result{{}, fits_[sure_].fit, fits_[sure_].exhausted};
     for (Index rank = 0; rank < sure_; ++rank) result.steps.push_back(steps_[rank]);
     if (steps_.count(sure_) > 0 && !steps_[sure_].accepted) result.steps.push_back(steps_[sure_]);
     return result;
@@ -63,12 +64,13 @@ class RankSearch {
  private:
   /// The evidence is large, so it is not kept.
   std::unique_ptr<RankEvidence> fit(Index rank) {
-    fits_[rank] = fit_(rank);
+    fits_[rank] = engine_.candidate(rank);
+    monitor_.advance();
     return std::move(fits_[rank].evidence);
   }
 
-  std::vector<std::uint64_t> keys(Index rank, Range copies) const {
-    std::vector<std::uint64_t> out(copies.count);
+  CopyKeys keys(Index rank, Range copies) const {
+    CopyKeys out(copies.count);
     for (Index c = 0; c < copies.count; ++c)
       out[c] = hashed_bits(request_.key, rank, copies.first + c);
     return out;
@@ -138,7 +140,9 @@ class RankSearch {
     return step;
   }
 
-  const std::function<RankCandidate(Index)>& fit_;
+  Engine& engine_;
+  Monitor& monitor_;
+  /// Of the table's shorter side, and so the number of eigenvalues.
   Index size_;
   const RankRequest& request_;
   /// The rank is at least the first, and the spectrum promises the second.
@@ -147,61 +151,22 @@ class RankSearch {
   std::map<Index, RankCandidate> fits_;
 };
 
-class CellEvidence : public RankEvidence {
- public:
-  CellEvidence(Em em, const Signs& signs) : em_(std::move(em)), signs_(signs) {}
-
-  Vector spectrum(Index count) override {
-    em_.hold_rows();
-    Vector values = residual_spectrum(em_.problem(), em_.estimate(), count);
-    copies_.emplace(em_.problem(), em_.estimate(), signs_);
-    return values;
-  }
-  Array quick(const std::vector<std::uint64_t>& keys) override { return copies_->quick(keys); }
-  Array refitted(const std::vector<std::uint64_t>& keys) override {
-    return copies_->refitted(keys);
-  }
-  double crowding() const override { return copies_->crowding(); }
-
- private:
-  Em em_;
-  const Signs& signs_;
-  std::optional<NullCopies> copies_;
-};
-
-RankCandidate fit_candidate(Problem& problem, Index rank, const Signs& signs) {
-  Em em = start_em(problem, rank, kRankStopping.iterations);
-  Axes axes = climb_to_axes(problem, em, kRankStopping).second;
-  if (problem.levels.kind() == RowNoise::row && em.noise() >= kNoiseless) {
-    em.hold_rows();
-    // A heavy row whose variance comes out low by chance would pull the fit to itself.
-    const double against_weights = kStrengthPerUnevenness * problem.counts(kRows).mean() *
-                                   std::sqrt(std::max(problem.design_effect() - 1, 0.0));
-    problem.least_row_strength =
-        std::max(strength_against_skew(problem, em.estimate()), against_weights);
-  }
-  if (problem.least_row_strength > em.estimate().row_prior.strength) {
-    settle_priors(em, kRankStopping.iterations);
-    axes = climb_to_axes(problem, em, kRankStopping).second;
-  }
-  problem.cells.team().monitor().advance();
-  RankCandidate out{std::move(axes.rotation), em.estimate().variance, axes.live,
-                    em.noise() < kNoiseless, nullptr};
-  out.evidence = std::make_unique<CellEvidence>(std::move(em), signs);
-  return out;
-}
-
 }  // namespace
 
-RankResult search_rank(const std::function<RankCandidate(Index)>& fit, Index size,
-                       const RankRequest& request) {
-  return RankSearch(fit, size, request).run();
+RankResult choose_rank(Engine& engine, const RankRequest& request, Monitor& monitor) {
+  return RankSearch(engine, request, monitor).run();
 }
 
-RankResult choose_rank(Problem& problem, const RankRequest& request) {
-  const Signs signs(problem.seen, request.together);
-  return search_rank([&](Index rank) { return fit_candidate(problem, rank, signs); },
-                     problem.size(problem.cells.shorter()), request);
+Index count_major(Engine& engine, Index rank, std::uint64_t key) {
+  if (rank == 0) return 0;
+  const auto wanted = static_cast<Index>(kCellsCopied / engine.pattern().observed());
+  CopyKeys keys(std::clamp(wanted, kFewestHornCopies, kMostHornCopies));
+  for (std::size_t copy = 0; copy < keys.size(); ++copy) keys[copy] = hashed_bits(key, copy, 2);
+  const Matrix values = engine.spectra(rank, keys);
+  const Vector excess = values.col(0) - values.rightCols(values.cols() - 1).rowwise().mean();
+  Index major = 0;
+  while (major < rank && excess[major] > 0) ++major;
+  return major;
 }
 
 }  // namespace hetpca

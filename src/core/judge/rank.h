@@ -1,15 +1,9 @@
 #ifndef HETPCA_CORE_JUDGE_RANK_H
 #define HETPCA_CORE_JUDGE_RANK_H
 
-#include <cstdint>
-
-#include "core/fit/fit.h"
-#include "core/judge/flipping.h"
+#include "core/engine/engine.h"
 
 namespace hetpca {
-
-/// The test reads only residuals, which settle long before the axes do.
-constexpr Stopping kRankStopping{1e-3, 50};
 
 /// The test of one more component.
 struct RankStep {
@@ -23,10 +17,8 @@ struct RankStep {
 
 struct RankResult {
   std::vector<RankStep> steps;
-  /// The axes of the accepted components.
-  Matrix rotation;
-  /// The rows' and the columns' factors of the noise that they leave.
-  std::array<Array, 2> variance;
+  /// Of the accepted components.
+  FittedAxes fit;
   /// Whether the search ended because what is left is too small to resolve.
   bool exhausted = false;
 };
@@ -36,37 +28,15 @@ struct RankRequest {
   Index least, most;
   double level;
   std::uint64_t key;
-  Together together;
 };
 
-/// What a fit leaves, and copies of it that hold no further component. See null_copies.h.
-class RankEvidence {
- public:
-  virtual ~RankEvidence() = default;
+/// Adds components while the residual holds more structure than sign-flipped copies of it. Progress
+/// counts the fits.
+RankResult choose_rank(Engine& engine, const RankRequest& request, Monitor& monitor);
 
-  /// It is called first.
-  virtual Vector spectrum(Index count) = 0;
-  virtual Array quick(const std::vector<std::uint64_t>& keys) = 0;
-  virtual Array refitted(const std::vector<std::uint64_t>& keys) = 0;
-  virtual double crowding() const = 0;
-};
-
-/// A fit of some rank, of whose components the data support those that are `live`.
-struct RankCandidate {
-  Matrix rotation;
-  std::array<Array, 2> variance;
-  Index live;
-  bool exhausted;
-  std::unique_ptr<RankEvidence> evidence;
-};
-
-/// Adds components while the residual holds more structure than sign-flipped copies of it.
-/// `size` is that of the table's shorter side.
-RankResult search_rank(const std::function<RankCandidate(Index rank)>& fit, Index size,
-                       const RankRequest& request);
-
-/// Progress counts the fits.
-RankResult choose_rank(Problem& problem, const RankRequest& request);
+/// How many of the first `rank` eigenvalues exceed the mean of those of unrelated columns (Horn,
+/// 1965).
+Index count_major(Engine& engine, Index rank, std::uint64_t key);
 
 }  // namespace hetpca
 

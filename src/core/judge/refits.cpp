@@ -1,7 +1,6 @@
 #include "core/judge/refits.h"
 
 #include "core/data/spectrum.h"
-#include "core/fit/fit.h"
 
 namespace hetpca {
 namespace {
@@ -12,6 +11,18 @@ constexpr Index kMostRowsReduced = 1000;
 constexpr double kResolved = 1e-11;
 
 }  // namespace
+
+Eigenpairs axes_of_data(const Dataset& data, const Spec& spec, Team& team) {
+  Eigenpairs out{Vector::Zero(spec.rank), Matrix::Zero(data.source->size(kColumns), spec.rank)};
+  const Standardised standardised = survey_columns(data, spec, team);
+  if (standardised.columns.empty()) return out;
+  const Eigenpairs found =
+      make_engine(data, standardised, spec, team)->fit_axes(spec.rank, spec.stopping).axes;
+  for (Index j = 0; j < found.vectors.rows(); ++j)
+    out.vectors.row(standardised.columns[j]).head(found.values.size()) = found.vectors.row(j);
+  out.values.head(found.values.size()) = found.values * square(standardised.unit);
+  return out;
+}
 
 Replicate::Replicate(const Refitting& job, const Sample& sample, Index index, Team& alone)
     : job_(job),
@@ -29,7 +40,7 @@ Matrix Replicate::refit(const Sample& part) const {
   const Rows rows = part.rows();
   Matrix axes = Matrix::Zero(job_.axes.rows(), job_.axes.cols());
   if (rows.empty()) return axes;
-  Eigenpairs found = fit_axes(job_.data.subset(rows), job_.spec, team_);
+  Eigenpairs found = axes_of_data(job_.data.subset(rows), job_.spec, team_);
   std::vector<Index> order(job_.order.begin(), job_.order.end());
   if (job_.rotation != Rotation::none && found.values[0] > 0) {
     const Matrix loadings =

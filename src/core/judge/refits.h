@@ -3,11 +3,15 @@
 
 #include <cstdint>
 
-#include "core/fit/problem.h"
+#include "core/engine/engine.h"
 #include "core/judge/splits.h"
 #include "core/numeric/rotation.h"
 
 namespace hetpca {
+
+/// A fit of raw data for its axes alone, with `rank` columns and one row per column of the data.
+/// Axes that the data cannot give are zero. The values are the variances along them.
+Eigenpairs axes_of_data(const Dataset& data, const Spec& spec, Team& team);
 
 /// What is to be fitted again on parts of the rows.
 struct Refitting {
@@ -51,6 +55,28 @@ void for_replicates(const Refitting& job, Index replicates, Index shares, Range 
 /// Ordinary PCA does not depend on the columns' basis. So wide data are replaced by their n
 /// principal coordinates, and the fit's axes by theirs, which keeps all cosines.
 void reduce_wide(Refitting& job, Team& team);
+
+/// One row per replicate. It holds a k x k matrix of squared cosines, column by column, between
+/// axes that were made orthogonal in their order; and then the k between the axes as they are.
+struct Agreements {
+  /// Between the fit's axes (rows) and those of half its rows.
+  Matrix whole;
+  /// Between the axes of two halves of the rows.
+  Matrix halves;
+  /// Between the axes of two quarters.
+  Matrix quarters;
+};
+
+Agreements collect_agreements(Refitting job, Range replicates, Team& team);
+
+/// One row per share of the replicates, so that memory does not grow with their number.
+struct LoadingSums {
+  /// Of the halves' loadings, and of their squares, column by column.
+  Matrix first, second;
+};
+
+LoadingSums collect_loadings(const Refitting& job, Index replicates, Index shares, Range wanted,
+                             Team& team);
 
 }  // namespace hetpca
 

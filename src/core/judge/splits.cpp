@@ -9,18 +9,17 @@ namespace hetpca {
 // split, so all such subjects are split together.
 Sample::Sample(const Dataset& data) : strata_(1) {
   std::vector<Rows> units;
-  std::map<int, int> unit_of;
+  std::vector<int> unit_of(data.dependence.units(kRows, data.source->size(kRows)), -1);
   std::map<std::pair<int, int>, std::vector<int>> by_group;
   const auto label_of = [](const std::vector<int>& labels, int i) {
     return labels.empty() ? 0 : labels[i];
   };
   for (int i = 0; i < data.source->size(kRows); ++i) {
-    const auto fresh = static_cast<int>(units.size());
-    const int unit =
-        data.subject.empty() ? i : unit_of.emplace(data.subject[i], fresh).first->second;
-    if (unit == fresh) {
+    int& unit = unit_of[data.dependence.unit(kRows, i)];
+    if (unit < 0) {
+      unit = static_cast<int>(units.size());
       units.emplace_back();
-      by_group[{label_of(data.stratum, i), label_of(data.group, i)}].push_back(unit);
+      by_group[{label_of(data.stratum, i), label_of(data.group[kRows], i)}].push_back(unit);
     }
     units[unit].push_back(i);
   }

@@ -1,13 +1,13 @@
 #ifndef HETPCA_CORE_JUDGE_SPLITS_H
 #define HETPCA_CORE_JUDGE_SPLITS_H
 
-#include "core/fit/problem.h"
+#include "core/data/dataset.h"
 #include "core/random/stream.h"
 
 namespace hetpca {
 
-/// Rows that can be dealt into parts. A subject's rows stay together, and each part gets its share
-/// of every stratum and group.
+/// Rows that can be dealt into parts. Rows that depend on each other stay together, and each part
+/// gets its share of every stratum and group.
 class Sample {
  public:
   explicit Sample(const Dataset& data);

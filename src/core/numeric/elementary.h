@@ -28,17 +28,15 @@ HETPCA_INLINE void take_log(Double4& x) {
 }
 
 /// For x = e log 2 + r up to 700: 2^e times the series of exp(r / 2), squared.
-template <class Wide = Lanes<4>>
-HETPCA_INLINE void take_exp(typename Wide::Value& x) {
-  using Value = typename Wide::Value;
-  x = x > -700 ? x : Value{} - 700;
-  const Value shifted = x * (1 / kLogTwo) + kRounder;
-  const Value half = (x - (shifted - kRounder) * kLogTwo) * 0.5;
-  Value series = 1 + half * (1.0 / 9);
+HETPCA_INLINE void take_exp(Double4& x) {
+  x = x > -700 ? x : Double4{} - 700;
+  const Double4 shifted = x * (1 / kLogTwo) + kRounder;
+  const Double4 half = (x - (shifted - kRounder) * kLogTwo) * 0.5;
+  Double4 series = 1 + half * (1.0 / 9);
   HETPCA_UNROLL
   for (int term = 8; term > 0; --term) series = 1 + series * (half * (1.0 / term));
   x = series * series *
-      reinterpret_cast<Value>((reinterpret_cast<typename Wide::Bits>(shifted) + 1023U) << 52U);
+      reinterpret_cast<Double4>((reinterpret_cast<Word4>(shifted) + 1023U) << 52U);
 }
 
 /// 1 / sqrt(x) for a positive, normal x, by Newton's method from a guess that halves its exponent.
@@ -53,19 +51,6 @@ HETPCA_INLINE Pack log_of(const Pack& x) {
   Pack out = x;
   take_log(out.low);
   take_log(out.high);
-  return out;
-}
-
-HETPCA_INLINE WidePack log_of(const WidePack& x) {
-  double numbers[kPackSize];
-  store(x, numbers);
-  store(log_of(load(numbers)), numbers);
-  return load<WidePack>(numbers);
-}
-
-HETPCA_INLINE WidePack exp_of(const WidePack& x) {
-  WidePack out = x;
-  take_exp<Lanes<8>>(out.all);
   return out;
 }
 

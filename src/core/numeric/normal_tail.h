@@ -39,43 +39,40 @@ class NormalTail {
 
   /// Clamps each t, and gives Phi(t) and lambda = phi(t) / Phi(t), for a multiple of 8 of them.
   void at(double* t, Index count, double* chance, double* lambda) const {
-    vectorised_widely([&](auto wide) { tails<decltype(wide)>(t, count, chance, lambda); });
+    vectorised([&] { tails(t, count, chance, lambda); });
   }
 
  private:
   /// Each stage is a loop of its own, short enough for the processor to overlap its turns.
-  template <class Wide>
   HETPCA_INLINE void tails(double* t, Index count, double* chance, double* lambda) const {
-    using Value = typename Wide::Value;
-    using P = PackOf<Wide>;
-    for (Index i = 0; i < count; i += Wide::kCount) {
-      Value x = *Wide::at(t + i);
-      x = x < kFarthest ? x : Value{} + kFarthest;
-      x = x > -kFarthest ? x : Value{} - kFarthest;
-      *Wide::at(t + i) = x;
-      *Wide::at(chance + i) = 2 * kSlope / ((x < 0 ? -x : x) + kBend) - 2 * kShift;
+    for (Index i = 0; i < count; i += 4) {
+      Double4 x = *lanes(t + i);
+      x = x < kFarthest ? x : Double4{} + kFarthest;
+      x = x > -kFarthest ? x : Double4{} - kFarthest;
+      *lanes(t + i) = x;
+      *lanes(chance + i) = 2 * kSlope / ((x < 0 ? -x : x) + kBend) - 2 * kShift;
     }
     for (Index i = 0; i < count; i += kPackSize) {
-      const P twice = load<P>(chance + i);
-      P next = pack_of<P>(0);
-      P after = pack_of<P>(0);
+      const Pack twice = load(chance + i);
+      Pack next = pack_of(0);
+      Pack after = pack_of(0);
       HETPCA_UNROLL
       for (int term = kTerms - 1; term > 0; --term) {
-        const P current = twice * next + (pack_of<P>(chebyshev_[term]) - after);
+        const Pack current = twice * next + (pack_of(chebyshev_[term]) - after);
         after = next;
         next = current;
       }
-      store(0.5 * twice * next + (pack_of<P>(chebyshev_[0]) - after), chance + i);
+      store(0.5 * twice * next + (pack_of(chebyshev_[0]) - after), chance + i);
     }
     for (Index i = 0; i < count; i += kPackSize) {
-      const P x = load<P>(t + i);
-      store(exp_of(-0.5 * (x * x + pack_of<P>(kLogTwoPi))), lambda + i);
+      const Pack x = load(t + i);
+      store(exp_of(-0.5 * (x * x + pack_of(kLogTwoPi))), lambda + i);
     }
-    for (Index i = 0; i < count; i += Wide::kCount) {
-      const Value tail = *Wide::at(lambda + i) * *Wide::at(chance + i);
-      const Value below = *Wide::at(t + i) < 0 ? tail : 1 - tail;
-      *Wide::at(chance + i) = below;
-      *Wide::at(lambda + i) /= below;
+    for (Index i = 0; i < count; i += 4) {
+      const Double4 tail = *lanes(lambda + i) * *lanes(chance + i);
+      const Double4 below = *lanes(t + i) < 0 ? tail : 1 - tail;
+      *lanes(chance + i) = below;
+      *lanes(lambda + i) /= below;
     }
   }
 

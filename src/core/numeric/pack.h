@@ -17,31 +17,8 @@ struct Pack {
   Double4 low, high;
 };
 
-/// The same in one register of AVX-512.
-struct WidePack {
-  Lanes<8>::Value all;
-};
-
-/// The pack for a body of vectorised_widely().
-template <class Wide>
-using PackOf = std::conditional_t<Wide::kCount == kPackSize, WidePack, Pack>;
-
-template <class P = Pack>
-HETPCA_INLINE P pack_of(double value) {
-  if constexpr (std::is_same_v<P, Pack>) {
-    return {value - Double4{}, value - Double4{}};
-  } else {
-    return {value - Lanes<8>::Value{}};
-  }
-}
-template <class P = Pack>
-HETPCA_INLINE P load(const double* at) {
-  if constexpr (std::is_same_v<P, Pack>) {
-    return {*lanes(at), *lanes(at + 4)};
-  } else {
-    return {*Lanes<8>::at(at)};
-  }
-}
+HETPCA_INLINE Pack pack_of(double value) { return {value - Double4{}, value - Double4{}}; }
+HETPCA_INLINE Pack load(const double* at) { return {*lanes(at), *lanes(at + 4)}; }
 HETPCA_INLINE void store(const Pack& pack, double* at) {
   *lanes(at) = pack.low;
   *lanes(at + 4) = pack.high;
@@ -62,30 +39,20 @@ HETPCA_INLINE Pack larger(const Pack& a, const Pack& b) {
   return {a.low > b.low ? a.low : b.low, a.high > b.high ? a.high : b.high};
 }
 
-HETPCA_INLINE void store(const WidePack& pack, double* at) { *Lanes<8>::at(at) = pack.all; }
-HETPCA_INLINE WidePack operator+(const WidePack& a, const WidePack& b) { return {a.all + b.all}; }
-HETPCA_INLINE WidePack operator-(const WidePack& a, const WidePack& b) { return {a.all - b.all}; }
-HETPCA_INLINE WidePack operator*(const WidePack& a, const WidePack& b) { return {a.all * b.all}; }
-HETPCA_INLINE WidePack operator*(double a, const WidePack& b) { return {a * b.all}; }
-HETPCA_INLINE WidePack inverse(const WidePack& a) { return {1 / a.all}; }
-HETPCA_INLINE WidePack larger(const WidePack& a, const WidePack& b) {
-  return {a.all > b.all ? a.all : b.all};
-}
-
 /// Entry (i, j) of a symmetric matrix, j <= i, with its lower triangle stored row by row.
 constexpr Index triangle(Index i, Index j = 0) { return i * (i + 1) / 2 + j; }
 
 /// Packs `stride` doubles apart: scratch space, or eight rows of a column-major matrix.
-template <class Number, class P = Pack>
+template <class Number>
 class PackView {
  public:
   explicit PackView(Number* first, Index stride = kPackSize) : first_(first), stride_(stride) {}
-  /// The same numbers, as another kind of pack or only to be read.
-  template <class Other, class Q>
-  PackView(const PackView<Other, Q>& same) : first_(same.data(0)), stride_(same.stride()) {}
+  /// The same numbers, only to be read.
+  template <class Other>
+  PackView(const PackView<Other>& same) : first_(same.data(0)), stride_(same.stride()) {}
 
-  HETPCA_INLINE P operator[](Index i) const { return load<P>(first_ + i * stride_); }
-  HETPCA_INLINE void set(Index i, const P& pack) const { store(pack, first_ + i * stride_); }
+  HETPCA_INLINE Pack operator[](Index i) const { return load(first_ + i * stride_); }
+  HETPCA_INLINE void set(Index i, const Pack& pack) const { store(pack, first_ + i * stride_); }
   HETPCA_INLINE Number* data(Index i) const { return first_ + i * stride_; }
   Index stride() const { return stride_; }
 
@@ -96,10 +63,6 @@ class PackView {
 
 using Packs = PackView<double>;
 using ConstPacks = PackView<const double>;
-template <class P>
-using PacksOf = PackView<double, P>;
-template <class P>
-using ConstPacksOf = PackView<const double, P>;
 
 inline Packs eight_rows(Matrix& matrix, Index first) {
   return Packs(matrix.data() + (matrix.cols() > 0 ? first : 0), matrix.rows());

@@ -52,7 +52,6 @@ template <>
 struct Lanes<4> {
   static constexpr std::ptrdiff_t kCount = 4;
   using Value = Double4;
-  using Bits = Word4;
   static HETPCA_INLINE LooseDouble4* at(double* first) { return lanes(first); }
   static HETPCA_INLINE const LooseDouble4* at(const double* first) { return lanes(first); }
 };
@@ -61,7 +60,6 @@ template <>
 struct Lanes<8> {
   static constexpr std::ptrdiff_t kCount = 8;
   typedef double Value __attribute__((vector_size(64)));
-  typedef std::uint64_t Bits __attribute__((vector_size(64)));
   typedef double Loose __attribute__((vector_size(64), aligned(8), may_alias));
   static HETPCA_INLINE Loose* at(double* first) { return reinterpret_cast<Loose*>(first); }
   static HETPCA_INLINE const Loose* at(const double* first) {

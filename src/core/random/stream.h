@@ -50,7 +50,7 @@ class Stream {
 };
 
 /// A stream, as Boost's distributions take it.
-struct Engine {
+struct BoostGenerator {
   using result_type = std::uint64_t;
   static constexpr result_type min() { return 0; }
   static constexpr result_type max() { return ~result_type{0}; }

@@ -1,0 +1,125 @@
+#include <cmath>
+
+#include "core/engine/null_copies.h"
+#include "core/fit/start.h"
+#include "core/inspect/residuals.h"
+
+namespace hetpca {
+namespace {
+
+/// The prior on a row's noise counts for this many rows of cells, times the survey weights'
+/// coefficient of variation. That holds the test's level, and still shows a row that is several
+/// times as noisy.
+constexpr double kStrengthPerUnevenness = 2;
+/// Eigenvalues are compared with the copies' mean, to about the square of this.
+constexpr LanczosLimits kHornLimits{0.02, 30};
+
+/// A fit for the rank test, in which neither skew nor uneven weights can pass for a component.
+std::pair<Em, Axes> cautious_fit(Problem& problem, Index rank) {
+  Em em = start_em(problem, rank, kRankStopping.iterations);
+  Axes axes = climb_to_axes(problem, em, kRankStopping).second;
+  if (problem.groups[kRows].kind() == NoiseKind::own && em.noise() >= kNoiseless) {
+    em.hold_rows();
+    // A heavy row whose variance comes out low by chance would pull the fit to itself.
+    const double against_weights = kStrengthPerUnevenness * problem.counts(kRows).mean() *
+                                   std::sqrt(std::max(problem.design_effect() - 1, 0.0));
+    problem.least_row_strength =
+        std::max(strength_against_skew(problem, em.state()), against_weights);
+  }
+  if (problem.least_row_strength > em.state().row_prior.strength) {
+    settle_priors(em, kRankStopping.iterations);
+    axes = climb_to_axes(problem, em, kRankStopping).second;
+  }
+  return {std::move(em), std::move(axes)};
+}
+
+class EmEngine : public Engine {
+ public:
+  explicit EmEngine(Problem problem) : problem_(std::move(problem)) {}
+
+  const Pattern& pattern() const override { return problem_.seen.pattern(); }
+
+  FitReport report(Index rank, const Stopping& stopping) override {
+    FitReport out;
+    const Fit& fit = out.fit = fit_problem(problem_, rank, stopping, kNextValues);
+    Scores rows = score_training_rows(problem_, fit);
+    const auto measure_likelihood = [&] {
+      out.log_likelihood =
+          fit.closed_form ? fit.trace.objective[0] : log_likelihood(problem_, fit.model, rows);
+    };
+    const auto measure_gaps = [&] {
+      if (!problem_.seen.complete()) out.gap_heights = gap_heights(problem_, fit.model, rows);
+    };
+    problem_.cells.share_passes({[&] { out.scree = measure_scree(problem_, fit, rows); },
+                                 measure_likelihood, measure_gaps});
+    out.shrinkage = score_shrinkage(problem_, fit.model, rows);
+    out.row_variance = rows.row_variance.head(problem_.size(kRows));
+    out.row_weight = problem_.counts(kRows);
+    out.scores = std::move(rows.projected);
+    return out;
+  }
+
+  FittedAxes fit_axes(Index rank, const Stopping& stopping) override {
+    Fit fit = fit_problem(problem_, rank, stopping);
+    const Vector variance =
+        problem_.traits.latent_values
+            ? Vector(fit.squares.head(fit.model.rank()) / problem_.variance_divisor())
+            : Vector(fit.model.theta.array().square() + fit.noise);
+    return {{variance, std::move(fit.model.rotation)},
+            {fit.row_variance, fit.model.column_variance}};
+  }
+
+  Placing place(const Model& model, const Array& row_variance,
+                const PlacingRequest& request) override {
+    return place_rows(problem_, model, score_rows(problem_, model, row_variance), request);
+  }
+
+  Signal signal(const Model& model, const Array& row_variance) override {
+    return signal_along_axes(problem_, model, score_rows(problem_, model, row_variance));
+  }
+
+  RankCandidate candidate(Index rank) override {
+    auto [em, axes] = cautious_fit(problem_, rank);
+    const double noise = em.noise();
+    return {{{axes.theta.array().square() + noise, std::move(axes.rotation)}, em.state().variance},
+            axes.live,
+            noise < kNoiseless,
+            em_evidence(std::move(em), signs())};
+  }
+
+  Matrix spectra(Index count, const CopyKeys& keys) override {
+    Cells cells = problem_.cells;
+    if (problem_.has_covariates() || problem_.likelihood)
+      cells = problem_.evened(residual_of(cells, fit_design(problem_)));
+    const auto spectrum = [&](Cells of) {
+      return leading_spectrum(of, problem_.line_weights(), {count, 8, kHornLimits}).values;
+    };
+    Matrix out(count, 1 + keys.size());
+    out.col(0) = spectrum(cells);
+    // A copy is not centred, so its variance is spread over one more dimension.
+    const double crowding = static_cast<double>(problem_.size(kRows)) / problem_.variance_divisor();
+    cells.run_tasks(
+        out.cols() - 1, [&, even = with_even_rows(cells), &own = signs()](Index copy, Team& alone) {
+          out.col(1 + copy) = crowding * spectrum(even.on(alone).mapped(own.flipping(keys[copy])));
+        });
+    return out;
+  }
+
+ private:
+  const Signs& signs() {
+    if (!signs_) signs_.emplace(problem_.seen, problem_.dependence);
+    return *signs_;
+  }
+
+  Problem problem_;
+  std::optional<Signs> signs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> em_engine(const Dataset& data, const Standardised& columns,
+                                  const Spec& spec, Team& team) {
+  return std::make_unique<EmEngine>(Problem(data, columns, spec, team));
+}
+
+}  // namespace hetpca
