@@ -10,8 +10,8 @@ CURRENT_R ?= $(HOME)/.cache/hetpca/current-r
 
 export TZ := UTC
 
-.PHONY: demo test test-quick test-browser browser browser-checked bench docs install lint-r lint-cpp sanitize \
-  check check-platforms check-current-r check-git-install clean
+.PHONY: demo test test-changed test-quick test-browser browser browser-checked bench docs install lint-r \
+  lint-cpp sanitize check-cpp-files check check-platforms check-current-r check-git-install clean
 
 demo: needs-demo install
 	@Rscript tools/demo.R output/demo
@@ -24,6 +24,13 @@ stage-%:
 	@$(MAKE) -s $* && touch output/passed/$*
 
 stage-browser-checked: stage-check
+
+# Only what differs from the last commit, or from the commit BASE.
+test-changed: needs-test
+	@Rscript tools/check-changed.R $(BASE)
+
+check-cpp-files:
+	+$(CPP) changed
 
 # The tests alone. `make test-quick ONLY=plan` runs the files whose names match.
 test-quick: needs-check install
@@ -59,7 +66,7 @@ install:
 lint-r:
 	@mkdir -p output/lint
 	R CMD INSTALL --fake --library=output/lint . 2> output/lint/install.log
-	R_LIBS=output/lint Rscript tools/lint.R
+	R_LIBS=output/lint Rscript tools/lint.R $(FILES)
 
 lint-cpp:
 	+$(CPP) format tidy

@@ -153,8 +153,8 @@ cpp_draw_data <- function(job, run) {
     .Call(`_hetpca_cpp_draw_data`, job, run)
 }
 
-cpp_allow_avx2 <- function(allowed) {
-    .Call(`_hetpca_cpp_allow_avx2`, allowed)
+cpp_limit_vector_path <- function(widest) {
+    .Call(`_hetpca_cpp_limit_vector_path`, widest)
 }
 
 cpp_survey_file <- function(job, run) {

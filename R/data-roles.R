@@ -14,7 +14,7 @@ column_roles <- function(x, spoken_for = integer()) {
   }
   if (!1 %in% spoken_for && starts_with_row_numbers(x)) roles[1] <- "label"
   is_open <- is_number & roles == "" & column_widths(x) == 1
-  replace(roles, running_numbers(x, setdiff(which(is_open), spoken_for)), "label")
+  replace(roles, running_numbers(x, which(replace(is_open, spoken_for, FALSE))), "label")
 }
 
 holds_numbers <- function(values) is.numeric(values) || is.logical(values)
@@ -101,17 +101,24 @@ running_numbers <- function(x, columns) {
   }
   room <- max(min(usual_block_cells, cell_limit()) %/% ncol(x), 2)
   rows <- seq_len(min(n, first_rows_read, room))
-  first <- if (is.data.frame(x)) {
-    vapply(unclass(x)[columns], function(values) as_doubles(values[rows]), rows + 0)
-  } else {
-    as_data_matrix(read_table(x, rows, columns), limited = FALSE)
+  read <- function(rows, columns) {
+    if (is.data.frame(x)) {
+      vapply(unclass(x)[columns], function(values) as_doubles(values[rows]), rows + 0)
+    } else {
+      as_data_matrix(read_table(x, rows, columns), limited = FALSE)
+    }
   }
-  distinct <- cpp_whole_levels(list(x = first, picked = seq_along(columns)), length(rows))
-  is_near <- colSums(abs(first - rep(first[1, ], each = length(rows))) < n) == length(rows)
+  for (some in list(1:2, rows)) {
+    if (length(columns) == 0) break
+    first <- read(some, columns)
+    distinct <- cpp_whole_levels(list(x = first, picked = seq_along(columns)), length(some))
+    is_near <- colSums(abs(first - rep(first[1, ], each = length(some))) < n) == length(some)
+    columns <- columns[which(distinct == length(some) & is_near)]
+  }
   found <- Filter(function(j) {
     values <- as_doubles(one_column(x, j))
     if (chance[["shuffled"]] < most_running_chance) values <- sort(values, na.last = TRUE)
     isTRUE(all(diff(values) == 1))
-  }, columns[which(distinct == length(rows) & is_near)])
+  }, columns)
   if (length(found) <= most_running_columns) found else integer()
 }

@@ -5,7 +5,7 @@
 with_share_coding <- function(coding, x, depth) {
   may_be <- all(
     !is.null(coding), coding$family == "count", is.null(depth),
-    storage_of(x) == "memory" || prod(dim(x)) <= min(most_untied_cells, cell_limit())
+    storage_of(x) == "memory" || prod(dim(x)) <= most_copied_cells()
   )
   if (may_be && are_scaled_counts(as_source(x, "x", 1L))) coding$are_shares <- TRUE
   coding
@@ -15,7 +15,8 @@ with_share_coding <- function(coding, x, depth) {
 are_scaled_counts <- function(x) {
   # A file's survey has its columns' largest values, which spares counts a pass.
   values <- if (is.matrix(x)) x else if (is_file(x)) x$survey[[2]][3, ] else x$value
-  if (all(values == round(values), na.rm = TRUE)) {
+  lacks_floor <- is.matrix(x) && isTRUE(suppressWarnings(min(x, na.rm = TRUE)) != 0)
+  if (lacks_floor || all(values == round(values), na.rm = TRUE)) {
     return(FALSE)
   }
   some <- source_rows(x, evenly_spaced(seq_len(nrow(x))))

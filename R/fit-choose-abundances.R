@@ -95,7 +95,7 @@ may_be_abundances <- function(problem) {
     has_only_numbers(problem$spec), isFALSE(problem$spec$scale), isTRUE(problem$spec$center),
     lengths(problem$data[c("se", "limit")]) == 0, problem$columns$low >= 0,
     length(problem$columns$active) >= fewest_count_columns,
-    prod(dim(problem$data$x)) <= min(most_untied_cells, cell_limit())
+    prod(dim(problem$data$x)) <= most_copied_cells()
   )
 }
 

@@ -164,7 +164,7 @@ fit_scale <- function(fit) if (isFALSE(fit$scale)) rep(1, nrow(fit$rotation)) el
 # By name, or by position where names do not tell.
 supplementary_columns <- function(fit) fit$details$annotation_columns[["supplementary"]]
 
-active_columns <- function(fit) unname(which(fit$column_sigma > 0))
+active_columns <- function(fit) which(as.vector(fit$column_sigma) > 0)
 
 # Root mean square, without squaring the units.
 root_mean_square <- function(x) {

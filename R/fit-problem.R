@@ -184,15 +184,17 @@ problem_job <- function(problem, rank, noise = problem$spec$noise, ...) {
   shape <- dim(problem$data$x)
   # With gaps, each row and each column has a covariance matrix of its own.
   spec <- replace(problem$spec, "noise", list(noise))
+  is_full <- all(problem$columns$count[problem$columns$active] == sum(problem$data$used)) &&
+    sum(problem$columns$row_count) == prod(problem_shape(problem))
   is_complete <- !any(
-    sum(problem$columns$row_count) < prod(problem_shape(problem)), spec$robust, spec$gaps == "low",
+    !is_full, spec$robust, spec$gaps == "low",
     lengths(problem$data[c("se", "limit")]) > 0, has_latent_columns(spec)
   )
   lines <- if (is_all_counts(problem$spec)) shape[2] + shape[1] / (rank + 1) else sum(shape)
   check_work_size(lines, if (is_complete) rank else choose(rank + 2, 2), "This `rank.`")
   list(
     data = core_data(problem$data, problem$design), spec = core_spec(spec, shape[2]),
-    columns = problem$columns, rank = rank, ...
+    columns = problem$columns, is_full = is_full, rank = rank, ...
   )
 }
 

@@ -29,9 +29,9 @@ noise_levels <- function(fit) {
 
 # Each axis's length once the columns have equal noise.
 evened_lengths <- function(fit) {
-  sigma <- fit$column_sigma[active_columns(fit)]
-  axes <- fit$rotation[active_columns(fit), , drop = FALSE]
-  unname(sqrt(colSums((axes / (sigma / root_mean_square(sigma)))^2)))
+  sigma <- unname(fit$column_sigma)[active_columns(fit)]
+  squares <- unname(fit$rotation)[active_columns(fit), , drop = FALSE]^2
+  sqrt(drop(crossprod(squares, (root_mean_square(sigma) / sigma)^2)))
 }
 
 # A sample's eigenvalues overstate its components. These are the amplitudes for which the theory

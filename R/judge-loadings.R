@@ -71,7 +71,7 @@ hetpca_loadings <- function(fit, level = 0.9, replicates = 100, seed = 1,
 # An axis that the halves miss altogether would get an endless error.
 least_cosine <- 0.1
 # The sums are kept in this many shares, whatever the replicates, threads or workers.
-loading_shares <- 20L
+loading_shares <- 8L
 
 # The means over the halves.
 refit_loadings <- function(fit, problem, replicates, seed) {

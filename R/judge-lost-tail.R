@@ -44,7 +44,7 @@ has_normal_top <- function(problem) {
 # The squared cosines of each axis, and of its scores, to their like, were no lost value below the
 # least that its column has. NA for a table that is too large to fill.
 tail_agreement <- function(fit, problem) {
-  if (prod(dim(problem$data$x)) > min(most_untied_cells, cell_limit())) {
+  if (prod(dim(problem$data$x)) > most_copied_cells()) {
     return(rlang::rep_named(c("axis", "scores"), list(rep(NA_real_, fit$rank))))
   }
   rows <- training_rows(fit, threads = problem$threads, whole = whole_request("Filling", NULL))

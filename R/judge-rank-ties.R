@@ -4,13 +4,13 @@
 # Ties show in this many rows.
 rows_showing_ties <- 2000
 # A table that is not held as a matrix is untied in a copy of as many rows as fill this many cells.
-most_untied_cells <- 5e7
+most_copied_cells <- function() min(5e7, cell_limit())
 
 # Evenly spaced ones, as many as a matrix may hold. A matrix gives them all.
 rows_to_hold <- function(problem, most = Inf) {
   x <- problem$data$x
   rows <- which(problem$data$used)
-  room <- min(most_untied_cells, cell_limit()) %/% ncol(x)
+  room <- most_copied_cells() %/% ncol(x)
   if (is.matrix(x)) seq_len(nrow(x)) else evenly_spaced(rows, min(most, room))
 }
 

@@ -66,6 +66,8 @@ hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = 
   )
 }
 
+usual_max_rank <- 20
+
 rank_fields <- c("capped", "evidence", "level", "noise")
 
 # Latent values have a noise of their own in each column, and one for all rows.
@@ -78,14 +80,19 @@ fullest_noise <- function(problem) {
 }
 
 # The first `least` components are taken for granted, and left out of the rank and the evidence.
-test_rank <- function(problem, noise = NULL, max_rank = 20, level = 0.05, seed = 1, least = 0) {
+test_rank <- function(problem, noise = NULL, max_rank = usual_max_rank, level = 0.05, seed = 1,
+                      least = 0) {
   untied <- untied_problem(problem, noise %||% fullest_noise(problem), seed)
   noise <- untied$noise
   possible <- testable_rank(untied$problem, noise) - untied$added
   most <- min(max_rank, possible) + untied$added
   least <- min(least + if (least > 0) untied$added else 0, most)
   job <- problem_job(untied$problem, most, noise, least = least, level = level, key = seed)
-  found <- run_core(cpp_choose_rank, job, problem$threads, "Testing components")
+  job[c("rank", "least", "key")] <- lapply(job[c("rank", "least", "key")], as.double)
+  found <- remembered(
+    list("rank", job, problem$threads),
+    run_core(cpp_choose_rank, job, problem$threads, "Testing components")
+  )
   found <- in_own_columns(found, untied, problem)
   found$steps <- found$steps[seq_along(found$steps) > max(least, untied$added)]
   from_steps <- function(value, type) vapply(found$steps, value, type)

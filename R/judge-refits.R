@@ -50,13 +50,21 @@ stands_above_noise <- function(fit, problem, repeats, seed) {
   if (fit$rank == 0) {
     return(list(real = logical(), close = logical()))
   }
-  found <- test_rank(problem, max_rank = fit$rank + further_tested, seed = seed)
   active <- problem$columns$active
-  inside <- unname(colSums(crossprod(found$axes, judged_axes(fit)[active, , drop = FALSE])^2))
+  axes <- judged_axes(fit)[active, , drop = FALSE]
+  test_up_to <- function(most) {
+    found <- test_rank(problem, max_rank = most, seed = seed)
+    c(found, list(inside = colSums(crossprod(found$axes, axes)^2)))
+  }
+  # The test that chose the rank may be remembered, and will do unless it was cut short.
+  found <- if (!is.null(fit$details[["chosen"]])) test_up_to(usual_max_rank)
+  if (is.null(found) || found$capped && any(found$inside < least_inside)) {
+    found <- test_up_to(fit$rank + further_tested)
+  }
   vouched <- found$rank > 0 & length(active) <= few_columns & repeats
   # A test that ran to nearly all of its copies could have gone either way.
   long <- found$evidence$component[found$evidence$copies >= 2.5 / found$level]
-  list(real = inside >= least_inside | vouched, close = seq_len(fit$rank) %in% long & !vouched)
+  list(real = found$inside >= least_inside | vouched, close = seq_len(fit$rank) %in% long & !vouched)
 }
 
 wild_components <- function(fit) unlist(lapply(fit_findings(fit), `[[`, "components"))

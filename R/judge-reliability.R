@@ -89,6 +89,12 @@ hetpca_reliability <- function(fit, replicates = NULL, seed = 1,
   check_result_size(as.double(replicates) * fit$rank^2, 1, "`replicates` at this rank")
   seed <- check_seed(seed)
   problem <- training_problem(fit, check_threads(threads))
+  inputs <- list("reliability", fit, problem$threads, replicates, most, seed)
+  remembered(inputs, assess(fit, problem, replicates, most, seed))
+}
+
+# It takes `replicates`, or the `most` if a verdict is borderline.
+assess <- function(fit, problem, replicates, most, seed) {
   check_connected(problem$columns$blocks)
   refits <- refit_agreements(fit, problem, replicates, seed)
   first <- estimate_recovery(refits)

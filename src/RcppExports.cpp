@@ -425,13 +425,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_allow_avx2
-bool cpp_allow_avx2(bool allowed);
-RcppExport SEXP _hetpca_cpp_allow_avx2(SEXP allowedSEXP) {
+// cpp_limit_vector_path
+int cpp_limit_vector_path(const std::string& widest);
+RcppExport SEXP _hetpca_cpp_limit_vector_path(SEXP widestSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< bool >::type allowed(allowedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_allow_avx2(allowed));
+    Rcpp::traits::input_parameter< const std::string& >::type widest(widestSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_limit_vector_path(widest));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -569,7 +569,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_simulate", (DL_FUNC) &_hetpca_cpp_simulate, 2},
     {"_hetpca_cpp_degrade", (DL_FUNC) &_hetpca_cpp_degrade, 2},
     {"_hetpca_cpp_draw_data", (DL_FUNC) &_hetpca_cpp_draw_data, 2},
-    {"_hetpca_cpp_allow_avx2", (DL_FUNC) &_hetpca_cpp_allow_avx2, 1},
+    {"_hetpca_cpp_limit_vector_path", (DL_FUNC) &_hetpca_cpp_limit_vector_path, 1},
     {"_hetpca_cpp_survey_file", (DL_FUNC) &_hetpca_cpp_survey_file, 2},
     {"_hetpca_cpp_scan", (DL_FUNC) &_hetpca_cpp_scan, 2},
     {"_hetpca_cpp_predict", (DL_FUNC) &_hetpca_cpp_predict, 2},

@@ -21,8 +21,12 @@ Rcpp::List cpp_survey(const Rcpp::List& job, const Rcpp::List& run) {
     const Dataset data = to_dataset(job, team);
     const Spec spec = to_spec(job);
     const ColumnSummary found = summarise(data, spec.cells, team);
-    const Standardised columns = standardise(found, spec.scaling, spec.cells);
-    const auto pattern = data.source->pattern(columns.columns, team);
+    const Standardised columns = standardise(data, found, spec.scaling, spec.cells);
+    const auto pattern =
+        columns.is_known_complete
+            ? std::make_shared<const Pattern>(full_counts(
+                  {data.source->size(kRows), static_cast<Index>(columns.columns.size())}))
+            : data.source->pattern(columns.columns, team);
     return std::tuple(found, columns, pattern->counts(kRows),
                       disjoint_blocks(*data.source, columns, *pattern, team));
   });

@@ -59,6 +59,7 @@ Spec to_spec(const Rcpp::List& job) {
 Standardised to_standardised(const Rcpp::List& job) {
   const Rcpp::List from = job["columns"];
   Standardised out{{}, to_array(from["center"]), to_array(from["scale"]), from["unit"]};
+  out.is_known_complete = job.containsElementNamed("is_full") && Rcpp::as<bool>(job["is_full"]);
   for (const int j : Rcpp::IntegerVector(from["active"])) out.columns.push_back(j - 1);
   return out;
 }

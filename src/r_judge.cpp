@@ -63,8 +63,8 @@ Rcpp::List cpp_loadings(const Rcpp::List& job, const Rcpp::List& run) {
     return collect_loadings(to_refitting(job, team), Rcpp::as<int>(job["replicates"]),
                             Rcpp::as<int>(job["shares"]), to_range(run), team);
   });
-  return Rcpp::List::create(Named("first") = to_r_matrix(found.first),
-                            Named("second") = to_r_matrix(found.second));
+  return Rcpp::List::create(Named("first") = to_r_matrix(found.first.transpose()),
+                            Named("second") = to_r_matrix(found.second.transpose()));
 }
 
 // [[Rcpp::export(rng = false)]]

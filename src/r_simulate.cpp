@@ -124,9 +124,9 @@ Rcpp::List cpp_draw_data(const Rcpp::List& job, const Rcpp::List& run) {
                             Rcpp::Named("scores") = to_r_matrix(truth.scores));
 }
 
-// Lets tests take the plain path. Returns whether AVX2 is now in use.
+// Lets tests take a narrower path: "plain", "avx2" or "avx512". Gives the one now in use, from 0.
 // [[Rcpp::export(rng = false)]]
-bool cpp_allow_avx2(bool allowed) {
-  avx2_allowed = allowed;
-  return avx2_in_use();
+int cpp_limit_vector_path(const std::string& widest) {
+  widest_path_allowed = to_enum<VectorPath>(widest, {"plain", "avx2", "avx512"});
+  return static_cast<int>(vector_path());
 }

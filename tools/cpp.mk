@@ -12,11 +12,24 @@ SOURCES := $(wildcard src/r_* src/core/*.h src/core/*/* tools/sanitize/*)
 UNITS := fit judge data exercise counts sweep family numeric impute simulate
 vpath %.cpp src/units tools/sanitize
 
-.PHONY: format tidy warnings address thread clang arm windows
+.PHONY: changed changed-run format tidy warnings address thread clang arm windows
 .SECONDARY:
 
 format:
 	clang-format --dry-run --Werror $(SOURCES)
+
+# The FILES alone, where a header stands for the source of its name, and a few of the driver's seeds.
+# Only the units that include those files are built again.
+changed: changed-run $(addsuffix .tidy,$(sort $(foreach file,$(FILES),\
+  $(or $(wildcard $(basename $(file)).cpp),$(file)))))
+	clang-format --dry-run --Werror $(FILES)
+
+changed-run: output/address/exercise
+	setarch -R $< 8
+
+%.tidy: %
+	@mkdir -p output/tidy
+	@clang-tidy --quiet $< -- -x c++ $(CORE_FLAGS) $(R_FLAGS) $(WARNINGS) 2> output/tidy/$(<F).log
 
 tidy: $(patsubst %,output/tidy/%.ok,bindings $(UNITS))
 
@@ -30,9 +43,11 @@ warnings: $(UNITS:%=output/address/%.o)
 
 # A build of the test driver. $(1) names it, $(2) is its compiler with flags, and $(3) its linker's.
 define driver
-output/$(1)/%.o: %.cpp $$(SOURCES)
+output/$(1)/%.o: %.cpp
 	@mkdir -p $$(@D)
-	@$(2) $$(CORE_FLAGS) -pthread -c $$< -o $$@
+	@$(2) $$(CORE_FLAGS) -MMD -MP -pthread -c $$< -o $$@
+
+-include $$(wildcard output/$(1)/*.d)
 
 output/$(1)/exercise: $$(UNITS:%=output/$(1)/%.o)
 	@$(2) -pthread $$^ $(3) -o $$@

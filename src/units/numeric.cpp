@@ -6,7 +6,5 @@
 #include "core/numeric/products.cpp"
 #include "core/numeric/roots.cpp"
 #include "core/numeric/rotation.cpp"
-#include "core/numeric/symmetric_eigen.cpp"
-#include "core/numeric/tridiagonal.cpp"
 #include "core/parallel/team.cpp"
 #include "core/random/stream.cpp"

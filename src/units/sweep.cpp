@@ -1,4 +1,3 @@
 #include "core/counts/batch.cpp"
 #include "core/counts/nonzeros.cpp"
-#include "core/counts/singles.cpp"
 #include "core/counts/sweep.cpp"

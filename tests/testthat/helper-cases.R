@@ -19,9 +19,15 @@ expect_caution <- function(object, regexp) expect_warning(object, regexp, class 
 
 expect_same_distribution <- function(a, b) expect_gt(suppressWarnings(ks.test(a, b))$p.value, 1e-3)
 
-with_plain_path <- function(code) {
-  withr::defer(cpp_allow_avx2(TRUE))
-  expect_false(cpp_allow_avx2(FALSE))
+narrower_paths <- c("plain", "avx2")
+
+with_vector_path <- function(widest, code) {
+  withr::defer({
+    cpp_limit_vector_path("avx512")
+    forget_results()
+  })
+  forget_results()
+  expect_lte(cpp_limit_vector_path(widest), c(plain = 0, avx2 = 1)[[widest]])
   code
 }
 

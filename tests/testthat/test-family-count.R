@@ -49,7 +49,9 @@ test_that("order, threads, the processor and the unit of depth change nothing", 
   plain <- fields(fit_counts(x, 2, threads = 1))
   expect_identical(fields(fit_counts(x, 2, threads = 2)), plain)
   expect_equal(fields(fit_counts(x[sample(150), sample(70)], 2)), plain, tolerance = 1e-3)
-  expect_equal(fields(with_plain_path(fit_counts(x, 2))), plain, tolerance = 1e-3)
+  for (path in narrower_paths) {
+    expect_equal(fields(with_vector_path(path, fit_counts(x, 2))), plain, tolerance = 1e-3)
+  }
   expect_equal(
     fields(fit_counts(x, 2, depth = made$depth * 1e6)),
     fields(fit_counts(x, 2, depth = made$depth)),

@@ -29,7 +29,7 @@ test_that("only the levels' order counts, and neither threads nor the order of r
   expect_identical(hetpca(words, 1)$x, fit$x)
   expect_near(hetpca(x[200:1, 8:1], 1, family = "ordinal")$x[200:1], fit$x, 1e-3)
   expect_near(abs(hetpca(-x, 1, family = "ordinal")$x), abs(fit$x), 1e-3)
-  expect_near(with_plain_path(hetpca(x, 1, family = "ordinal"))$x, fit$x, 1e-3)
+  expect_near(with_vector_path("plain", hetpca(x, 1, family = "ordinal"))$x, fit$x, 1e-3)
 })
 
 test_that("the call without a rank takes items as ordinal, and leaves other whole numbers", {

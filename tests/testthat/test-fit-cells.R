@@ -114,7 +114,7 @@ test_that("every kind of cell works through the package, whatever the units, ord
     fit <- fit_with(x, threads = 1)
     expect_true(fit$converged)
     expect_identical(fit_with(x, threads = 2)[c("x", "model")], fit[c("x", "model")])
-    expect_near(with_plain_path(fit_with(x))$rotation, fit$rotation, 1e-4)
+    expect_near(with_vector_path("plain", fit_with(x))$rotation, fit$rotation, 1e-4)
     scaled <- modifyList(kind, lapply(kind[names(kind) %in% c("se", "limit")], `*`, 1e-6))
     reversed <- fit_with(1e-6 * x[, rev(colnames(x))], settings = scaled)
     expect_near(reversed$rotation[colnames(x), ], fit$rotation, 2e-3)

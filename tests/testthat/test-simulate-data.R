@@ -13,7 +13,7 @@ test_that("planted data follow the model", {
 test_that("normal draws are right in the tails, on both paths", {
   set.seed(2)
   draw <- function() hetpca_data(1000, 1000, 0)$x
-  for (x in list(draw(), with_plain_path(draw()))) {
+  for (x in list(draw(), with_vector_path("plain", draw()))) {
     counts <- table(cut(x, c(-Inf, -4:4, Inf)))
     expect_gt(chisq.test(counts, p = diff(pnorm(c(-Inf, -4:4, Inf))))$p.value, 1e-3)
   }

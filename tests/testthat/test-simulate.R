@@ -52,7 +52,7 @@ test_that("masks, weights and several components match full matrices, on both pa
     50, 21, c(3, 1), by_row(c(1, 2)), by_row(c(0.2, 0.6)), by_row(c(1.5, 0.5))
   ))
   simulate <- function() hetpca_sim(50, 21, c(3, 1), 1:2, NULL, c(0.2, 0.6), c(3, 1), trials = 1500)
-  for (found in list(simulate(), with_plain_path(simulate()))) {
+  for (found in list(simulate(), with_vector_path("plain", simulate()))) {
     expect_same_distribution(found$recovery[found$component == 1], naive[1, ])
     expect_same_distribution(found$recovery[found$component == 2], naive[2, ])
     expect_same_distribution(found$eigenvalue[found$component == 1], naive[3, ])

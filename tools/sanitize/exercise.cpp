@@ -26,7 +26,7 @@
 namespace hetpca {
 namespace {
 
-constexpr std::uint64_t kSeeds = 72;
+constexpr std::uint64_t kSeeds = 48;
 
 /// Every number that a case produced.
 class Results {
@@ -364,16 +364,22 @@ void run_failures() {
 }  // namespace
 }  // namespace hetpca
 
-int main() {
+// The one argument is the number of seeds for each vector path.
+int main(int count, char** arguments) {
   std::string stage;
   try {
-    for (const bool avx2 : {false, true}) {
-      hetpca::avx2_allowed = avx2;
-      const std::string path = hetpca::avx2_in_use() ? "AVX2 path" : "plain path";
-      for (std::uint64_t seed = 0; seed < hetpca::kSeeds; ++seed) {
+    using hetpca::VectorPath;
+    const std::uint64_t seeds = count > 1 ? std::stoul(arguments[1]) : hetpca::kSeeds;
+    std::uint64_t first = 0;
+    for (const VectorPath widest : {VectorPath::plain, VectorPath::avx2, VectorPath::avx512}) {
+      hetpca::widest_path_allowed = widest;
+      const std::string path =
+          std::array{"plain", "AVX2", "AVX-512"}[static_cast<int>(hetpca::vector_path())];
+      for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
         stage = path + ", seed " + std::to_string(seed);
         hetpca::run_cases(seed);
       }
+      first += seeds / 2;
       stage = path + ", known answers";
       hetpca::run_oracles();
       stage = path + ", failures";

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "core/numeric/products.h"
 #include "core/numeric/simd.h"
-#include "core/types.h"
 
 // Kernels in single precision, whose rounding is far below the noise of a count.
 namespace hetpca {
@@ -12,35 +12,10 @@ namespace hetpca {
 /// The widest vector, in floats. Every width is a multiple of it.
 constexpr Index kWidest = 16;
 
-/// The vector of floats that is as long as these Lanes.
-template <class Doubles>
-struct Singles {
-  static constexpr Index kCount = 8;
-  using Value = Float8;
-  using Bits = Unsigned8;
-  typedef float Loose __attribute__((vector_size(32), aligned(4), may_alias));
-  static HETPCA_INLINE Loose* at(float* first) { return reinterpret_cast<Loose*>(first); }
-  static HETPCA_INLINE const Loose* at(const float* first) {
-    return reinterpret_cast<const Loose*>(first);
-  }
-};
-
-template <>
-struct Singles<Lanes<8>> {
-  static constexpr Index kCount = kWidest;
-  typedef float Value __attribute__((vector_size(64)));
-  typedef std::uint32_t Bits __attribute__((vector_size(64)));
-  typedef float Loose __attribute__((vector_size(64), aligned(4), may_alias));
-  static HETPCA_INLINE Loose* at(float* first) { return reinterpret_cast<Loose*>(first); }
-  static HETPCA_INLINE const Loose* at(const float* first) {
-    return reinterpret_cast<const Loose*>(first);
-  }
-};
-
-/// Calls body(Singles), compiled for the widest that the processor has.
+/// Calls body with the Lanes of floats, compiled for the widest that the processor has.
 template <class Body>
 void with_singles(const Body& body) {
-  vectorised_widely<8>([&](auto doubles) { body(Singles<decltype(doubles)>()); });
+  vectorised_widely<8>([&](auto doubles) { body(AsWideAs<float, decltype(doubles)>()); });
 }
 
 /// Logarithms of expected counts are held within this, so that their squares stay finite.
@@ -86,8 +61,14 @@ struct Scalars {
 };
 
 /// out = a b, or out += a b. The rows of `b` and of `out` have `width` floats.
-void multiply(const Scalars& a, const float* b, Index width, float* out);
-void multiply_add(const Scalars& a, const float* b, Index width, float* out);
+inline void multiply(const Scalars& a, const float* b, Index width, float* out, bool adds = false) {
+  Product<float>{{b, 1, width}, {a.first, a.column_stride, a.row_stride}, width, a.rows, a.columns,
+                 adds}
+      .write_to(out);
+}
+inline void multiply_add(const Scalars& a, const float* b, Index width, float* out) {
+  multiply(a, b, width, out, true);
+}
 
 }  // namespace hetpca
 

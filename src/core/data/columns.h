@@ -48,6 +48,9 @@ struct Standardised {
   Array centre, scale;
   /// Makes the average variance 1, so that tolerances and floors do not depend on units.
   double unit = 1;
+  /// Whether the columns were surveyed in the very rows that are fitted, and have no gaps there.
+  /// Their pattern and their sum of squares then take no pass.
+  bool is_known_complete = false;
 
   /// What takes the fit's column j from the data's units to its own.
   double multiplier(Index j) const { return 1 / (scale[columns[j]] * unit); }

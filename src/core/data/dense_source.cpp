@@ -59,7 +59,8 @@ class DenseSource : public Source {
 
   std::shared_ptr<const Layout> lay_out(const Standardised& standardised, Walk walk,
                                         Team& team) const override {
-    const auto mask = std::make_shared<const Mask>(table_, standardised.columns, team);
+    const auto mask = std::make_shared<const Mask>(table_, standardised.columns, team,
+                                                   standardised.is_known_complete);
     if (walk != Walk::none || !is_listed(mask->density())) {
       return dense_layout(table_, standardised, mask);
     }

@@ -44,7 +44,7 @@ HETPCA_INLINE void add_counts(const std::uint64_t* words, double* counts, Index 
 
 }  // namespace
 
-Mask::Mask(const Table& x, const std::vector<Index>& columns, Team& team) {
+Mask::Mask(const Table& x, const std::vector<Index>& columns, Team& team, bool is_complete) {
   const Index n = x.rows();
   const auto d = static_cast<Index>(columns.size());
   const Index down = divide_up(n, 64);
@@ -55,11 +55,11 @@ Mask::Mask(const Table& x, const std::vector<Index>& columns, Team& team) {
     const Index right = item / pieces;
     const Index top = item % pieces * kTilesPerItem;
     const Index bottom = std::min(down, top + kTilesPerItem);
-    double scratch[64];
+    double scratch[64] = {};
     for (Index j = right * 64; j < std::min(d, right * 64 + 64); ++j) {
       for (Index w = top; w < bottom; ++w) {
         const Range rows{w * 64, std::min<Index>(64, n - w * 64)};
-        const double* cells = x.read(columns[j], rows, scratch);
+        const double* cells = is_complete ? scratch : x.read(columns[j], rows, scratch);
         std::uint64_t& word = bits_[kColumns][w * across * 64 + j];
         vectorised([&] { word = observed_bits(cells, rows.count); });
       }

@@ -11,7 +11,8 @@ namespace hetpca {
 /// The pattern of a table, as bits that can be read along rows or along columns.
 class Mask : public Pattern {
  public:
-  Mask(const Table& x, const std::vector<Index>& columns, Team& team);
+  /// A table that is known to be complete is not read.
+  Mask(const Table& x, const std::vector<Index>& columns, Team& team, bool is_complete = false);
 
   /// Word w of every line of `side`: bit b says whether the line meets line 64 w + b of the other.
   const std::uint64_t* words(Side side, Index w) const {

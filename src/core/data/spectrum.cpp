@@ -18,10 +18,14 @@ constexpr double kMostStreamedGram = 500;
 bool gram_pays(const Cells& cells, const SpectrumRequest& request) {
   const auto side = static_cast<double>(cells.size(cells.shorter()));
   const auto block = static_cast<double>(round_up(request.block, 4));
-  // In a bulk of noise, Lanczos takes about five steps for each digit.
+  // In a bulk of noise, Lanczos takes about five steps for each digit. Components that stand out
+  // from it take a quarter of that.
+  const LanczosLimits& limits = request.limits;
+  const double digits = limits.exact < request.count ? std::max(-std::log10(limits.rough_tolerance),
+                                                                -std::log10(limits.tolerance) / 4)
+                                                     : -std::log10(limits.tolerance);
   const double steps =
-      std::min<double>(request.limits.steps, -5 * std::log10(request.limits.tolerance) +
-                                                 2 * static_cast<double>(request.count) / block);
+      std::min<double>(limits.steps, 5 * digits + 2 * static_cast<double>(request.count) / block);
   if (cells.is_implicit()) {
     return side <= std::max(steps * block, cells.is_streamed() ? kMostStreamedGram : 0);
   }
@@ -46,8 +50,24 @@ void read_strip(const Cells& cells, Range rows, Range columns, Matrix& out) {
 
 }  // namespace
 
-LineWeights equal_weights(const Cells& cells) {
-  return {Array::Ones(cells.size(kRows)), Array::Ones(cells.size(kColumns))};
+std::vector<Matrix> partial_grams(const Cells& cells, const Array& weight, Index parts) {
+  const Index n = cells.size(kRows);
+  const Index d = cells.size(kColumns);
+  std::vector<Matrix> sums(parts);
+  cells.team().for_each(parts, [&](Index part, int /*worker*/) {
+    Matrix sum = Matrix::Zero(padded(n), padded(n));
+    Matrix some;
+    for (Index first = d * part / parts, end = d * (part + 1) / parts; first < end;
+         first += kStrip) {
+      const Range columns{first, std::min(kStrip, end - first)};
+      read_strip(cells, {0, n}, columns, some);
+      some.leftCols(columns.count).array().rowwise() *=
+          weight.segment(first, columns.count).sqrt().eval().transpose();
+      add_outer_square(some, sum);
+    }
+    sums[part] = sum.topLeftCorner(n, n).selfadjointView<Eigen::Lower>();
+  });
+  return sums;
 }
 
 Matrix gram_matrix(const Cells& cells, const Array& weight) {

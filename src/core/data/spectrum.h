@@ -9,10 +9,11 @@ namespace hetpca {
 /// One weight per row, and one per column.
 using LineWeights = std::array<Array, 2>;
 
-LineWeights equal_weights(const Cells& cells);
-
 /// Y' diag(weight) Y, for Y the zero-filled cells with their longer side as rows.
 Matrix gram_matrix(const Cells& cells, const Array& weight);
+
+/// The same for a wide table held as a matrix, as the sums over so many equal parts of its columns.
+std::vector<Matrix> partial_grams(const Cells& cells, const Array& weight, Index parts);
 
 struct SpectrumRequest {
   Index count;

@@ -79,6 +79,7 @@ class EmEngine : public Engine {
   }
 
   RankCandidate candidate(Index rank) override {
+    if (suits_gram_test(problem_)) return gram_candidate(problem_, rank);
     auto [em, axes] = cautious_fit(problem_, rank);
     const double noise = em.noise();
     return {{{axes.theta.array().square() + noise, std::move(axes.rotation)}, em.state().variance},

@@ -14,8 +14,6 @@ namespace {
 constexpr Stopping kCopyStopping{1e-3, 3};
 /// An eigenvalue's error is about the square of this, and far below the copies' spread.
 constexpr LanczosLimits kLimits{4e-3, 60};
-/// No residual is taken to have lost more to the fit than all but this share of its variance.
-constexpr double kLeastKept = 0.05;
 
 LineWeights noise_weights(const Problem& problem, const EmState& state) {
   return {(problem.row_weight / state.variance[kRows]).head(problem.size(kRows)),

@@ -6,9 +6,18 @@
 
 namespace hetpca {
 
+/// No residual is taken to have lost more to the fit than all but this share of its variance.
+constexpr double kLeastKept = 0.05;
+
 /// The evidence of an EM fit. A null copy is its fitted values, plus its residuals with their signs
 /// flipped at random. The fit's problem and the `signs` must outlive it.
 std::unique_ptr<RankEvidence> em_evidence(Em em, const Signs& signs);
+
+/// Whether the rank test can work on the rows' Gram matrix: the table must be wide, complete and
+/// plain, with independent rows and columns.
+bool suits_gram_test(const Problem& problem);
+/// A fit for the rank test, whose null copies cost nothing for each column.
+RankCandidate gram_candidate(Problem& problem, Index rank);
 
 /// The strength, in cells, that the prior on rows' variances needs for the residuals' skew not to
 /// pass for a component. It may be negative.

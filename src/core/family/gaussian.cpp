@@ -87,7 +87,7 @@ ColumnSummary summarise(const Dataset& data, const CellSetting& setting, Team& t
   return data.limit.empty() ? summary : censored_summary(data, summary, team);
 }
 
-Standardised standardise(const ColumnSummary& summary, const Scaling& scaling,
+Standardised standardise(const Dataset& data, const ColumnSummary& summary, const Scaling& scaling,
                          const CellSetting& setting) {
   Standardised out{{}, scaling.fit_mean ? summary.mean : scaling.centre, scaling.scale, 1};
   Array size = Array::Zero(summary.count.size());
@@ -114,6 +114,10 @@ Standardised standardise(const ColumnSummary& summary, const Scaling& scaling,
   // A constant column has nothing to be scaled by.
   out.scale = (out.scale.isNaN() && summary.count >= 2).select(1, out.scale);
   if (out.columns.empty()) return out;
+  const auto is_full = [&](Index j) {
+    return summary.count[j] == static_cast<double>(data.source->size(kRows));
+  };
+  out.is_known_complete = std::all_of(out.columns.begin(), out.columns.end(), is_full);
   const double largest = size.maxCoeff();
   out.unit = largest *
              std::sqrt((size / largest).square().sum() / static_cast<double>(out.columns.size()));

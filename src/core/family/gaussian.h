@@ -28,7 +28,7 @@ struct Scaling {
   Array scale;
 };
 
-Standardised standardise(const ColumnSummary& summary, const Scaling& scaling,
+Standardised standardise(const Dataset& data, const ColumnSummary& summary, const Scaling& scaling,
                          const CellSetting& setting);
 
 std::unique_ptr<CellModel> known_errors(const FamilyInput& input);

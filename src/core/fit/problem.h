@@ -27,7 +27,7 @@ struct Spec {
 };
 
 inline Standardised survey_columns(const Dataset& data, const Spec& spec, Team& team) {
-  return standardise(summarise(data, spec.cells, team), spec.scaling, spec.cells);
+  return standardise(data, summarise(data, spec.cells, team), spec.scaling, spec.cells);
 }
 
 /// A data set with its settings, ready for the closed form or for the EM iteration.

@@ -14,6 +14,16 @@ constexpr double kExhausted = 1e-27;
 constexpr double kNextTolerance = 1e-4;
 /// Each further digit of those would take some twenty passes over a file.
 constexpr double kStreamedNextTolerance = 1e-2;
+/// Where the Gram matrix would take this many multiplications, each digit takes as long as the
+/// axes. The next values then get only the axes' passes or a few more, which leaves those of noise
+/// 1% low.
+constexpr double kLargeGram = 1e10;
+constexpr double kLargeNextTolerance = 0.05;
+constexpr Index kLargeBlock = 8;
+double envd(const char* n, double d) {
+  const char* v = std::getenv(n);
+  return v ? std::atof(v) : d;
+}
 /// Vectors per step of Lanczos. More save steps, which pays where reaching a cell is the cost.
 constexpr Index kBlock = 4;
 constexpr Index kListedBlock = 8;
@@ -27,15 +37,24 @@ bool fills_a_block(const Vector& values) {
          (values.tail(runs).array() > (1 - kResolved) * values.head(runs).array()).any();
 }
 
-Decomposition leading_axes(Cells& cells, const LineWeights& weight, Index rank, Index extra,
-                           double tolerance) {
+Decomposition leading_axes(Cells& cells, const LineWeights& weight, double whole, Index rank,
+                           Index extra, double tolerance) {
   const Index count = std::min(rank + extra, cells.size(cells.shorter()));
-  Decomposition out{{Vector(0), Matrix(cells.size(kColumns), 0)}, energy(cells, weight)};
+  Decomposition out{{Vector(0), Matrix(cells.size(kColumns), 0)}, whole};
   if (count == 0) return out;
   const bool streamed = cells.is_streamed();
-  const LanczosLimits limits{tolerance, kMostSteps, rank,
-                             streamed ? kStreamedNextTolerance : kNextTolerance};
-  const Index block = streamed ? kStreamedBlock : cells.is_implicit() ? kListedBlock : kBlock;
+  const bool is_large =
+      !cells.is_implicit() &&
+      cells.cells_per_pass() * static_cast<double>(cells.size(cells.shorter())) > kLargeGram;
+  const double next_tolerance = streamed   ? kStreamedNextTolerance
+                                : is_large ? kLargeNextTolerance
+                                           : kNextTolerance;
+  const LanczosLimits limits{is_large ? envd("T", tolerance) : tolerance, kMostSteps, rank,
+                             is_large ? envd("NT", next_tolerance) : next_tolerance};
+  const Index block = streamed              ? kStreamedBlock
+                      : is_large            ? (Index)envd("B", kLargeBlock)
+                      : cells.is_implicit() ? kListedBlock
+                                            : kBlock;
   Eigenpairs found = leading_spectrum(cells, weight, {count, block, limits});
   if (fills_a_block(found.values)) {
     found = leading_spectrum(cells, weight, {count, round_up(count, 4), limits});
@@ -61,24 +80,25 @@ Cells deflate(Cells& cells, const MatrixRef& axes) {
 
 // Columns in very different units give eigenvalues that span many decades. The large ones are then
 // taken out of the data, and the rest found again from what is left.
-Decomposition decompose(Cells& cells, const LineWeights& weight, Index rank, Index extra,
-                        double tolerance) {
-  Decomposition out = leading_axes(cells, weight, rank, extra, tolerance);
+Decomposition decompose(Cells& cells, const LineWeights& weight, double whole, Index rank,
+                        Index extra, double tolerance) {
+  Decomposition out = leading_axes(cells, weight, whole, rank, extra, tolerance);
   Vector& values = out.axes.values;
-  const double whole = out.remainder + values.sum();
   const bool has_remainder = rank < cells.size(cells.shorter());
   for (Index done = 0; done < rank;) {
     const double resolved = kResolved * values[done];
     while (done < rank && values[done] >= resolved) ++done;
     if (done == rank && (out.remainder >= resolved || !has_remainder)) break;
     Cells left = deflate(cells, out.axes.vectors.leftCols(done));
-    if (energy(left, weight) <= kExhausted * whole) {
+    const double squares = energy(left, weight);
+    if (squares <= kExhausted * whole) {
       values.tail(rank - done).setZero();
       out.next.setZero();
       out.remainder = 0;
       break;
     }
-    const Decomposition small = leading_axes(left, weight, rank - done, out.next.size(), tolerance);
+    const Decomposition small =
+        leading_axes(left, weight, squares, rank - done, out.next.size(), tolerance);
     values.tail(rank - done) = small.axes.values;
     out.axes.vectors.rightCols(rank - done) = small.axes.vectors;
     orthonormalise(out.axes.vectors, done, rank);

@@ -15,9 +15,10 @@ struct Decomposition {
   Vector next = {};
 };
 
-/// `extra` is how many of the next values to find, if the data have that many.
-Decomposition decompose(Cells& cells, const LineWeights& weight, Index rank, Index extra,
-                        double tolerance);
+/// `whole` is the cells' weighted sum of squares. `extra` is how many of the next values to find,
+/// if the data have that many.
+Decomposition decompose(Cells& cells, const LineWeights& weight, double whole, Index rank,
+                        Index extra, double tolerance);
 
 }  // namespace hetpca
 

@@ -42,14 +42,15 @@ Agreements collect_agreements(Refitting job, Range replicates, Team& team) {
 }
 
 // A half and its complement stray in opposite ways, so the second would add nothing.
-LoadingSums collect_loadings(const Refitting& job, Index replicates, Index shares, Range wanted,
+LoadingSums collect_loadings(Refitting job, Index replicates, Index shares, Range wanted,
                              Team& team) {
-  const Matrix blank = Matrix::Zero(wanted.count, job.axes.size());
+  const Matrix blank = Matrix::Zero(job.axes.size(), wanted.count);
   LoadingSums out{blank, blank};
+  const Matrix basis = reduce_wide(job, team);
   for_replicates(job, replicates, shares, wanted, team, [&](Index share, Replicate& replicate) {
-    const Matrix half = replicate.half(0);
-    out.first.row(share) += as_row(half);
-    out.second.row(share) += as_row(half).cwiseAbs2();
+    const Matrix half = basis.size() > 0 ? product(basis, replicate.half(0)) : replicate.half(0);
+    out.first.col(share) += as_row(half).transpose();
+    out.second.col(share) += as_row(half).cwiseAbs2().transpose();
   });
   return out;
 }

@@ -69,26 +69,32 @@ void for_replicates(const Refitting& job, Index replicates, Index shares, Range 
   });
 }
 
-void reduce_wide(Refitting& job, Team& team) {
+Matrix reduce_wide(Refitting& job, Team& team) {
   const Index n = job.data.source->size(kRows);
-  if (n > kMostRowsReduced || job.spec.scaling.scale.isNaN().any()) return;
-  if (job.rotation != Rotation::none || walk_needed(job.data, job.spec.cells) != Walk::none) return;
+  if (n > kMostRowsReduced || job.spec.scaling.scale.isNaN().any()) return {};
+  if (job.rotation != Rotation::none || walk_needed(job.data, job.spec.cells) != Walk::none)
+    return {};
   const Standardised standardised = survey_columns(job.data, job.spec, team);
-  if (static_cast<Index>(standardised.columns.size()) < 2 * n) return;
+  if (static_cast<Index>(standardised.columns.size()) < 2 * n) return {};
   Problem problem(job.data, standardised, job.spec, team);
-  if (!problem.cells.complete() || !problem.has_equal_noise()) return;
+  if (!problem.cells.complete() || !problem.has_equal_noise()) return {};
   const Index d = problem.size(kColumns);
   const Eigenpairs pairs = symmetric_eigen(gram_matrix(problem.cells, Array::Ones(d)));
   const Index kept = (pairs.values.array() > kResolved * pairs.values[0]).count();
-  if (kept < job.spec.rank) return;
-  Matrix axes(d, job.axes.cols());
-  for (Index j = 0; j < d; ++j) axes.row(j) = job.axes.row(standardised.columns[j]);
+  if (kept < job.spec.rank) return {};
   const Array root = pairs.values.head(kept).cwiseSqrt();
   const auto left = pairs.vectors.leftCols(kept);
-  job.axes = cross_product(left, problem.cells.times(kRows, axes)).array().colwise() / root;
+  const Matrix right = problem.cells.times(kColumns, left * root.inverse().matrix().asDiagonal());
+  Matrix basis = Matrix::Zero(job.axes.rows(), kept);
+  for (Index c = 0; c < kept; ++c) {
+    for (Index j = 0; j < d; ++j) basis(standardised.columns[j], c) = right(j, c);
+  }
+  job.axes = cross_product(basis, job.axes);
+  job.data.dependence = {job.data.dependence.labels(kRows), {}};
   job.data.source =
       dense_source(Table(std::make_shared<const Matrix>(left * root.matrix().asDiagonal())));
   job.spec.scaling = {job.spec.scaling.fit_mean, Array::Zero(kept), Array::Ones(kept)};
+  return basis;
 }
 
 }  // namespace hetpca

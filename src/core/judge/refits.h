@@ -53,8 +53,9 @@ void for_replicates(const Refitting& job, Index replicates, Index shares, Range 
                     const std::function<void(Index share, Replicate&)>& collect);
 
 /// Ordinary PCA does not depend on the columns' basis. So wide data are replaced by their n
-/// principal coordinates, and the fit's axes by theirs, which keeps all cosines.
-void reduce_wide(Refitting& job, Team& team);
+/// principal coordinates, and the fit's axes by theirs, which keeps all cosines. Gives the
+/// coordinates' axes, or nothing if the job stays as it is.
+Matrix reduce_wide(Refitting& job, Team& team);
 
 /// One row per replicate. It holds a k x k matrix of squared cosines, column by column, between
 /// axes that were made orthogonal in their order; and then the k between the axes as they are.
@@ -69,13 +70,13 @@ struct Agreements {
 
 Agreements collect_agreements(Refitting job, Range replicates, Team& team);
 
-/// One row per share of the replicates, so that memory does not grow with their number.
+/// One column per share of the replicates, so that memory does not grow with their number.
 struct LoadingSums {
   /// Of the halves' loadings, and of their squares, column by column.
   Matrix first, second;
 };
 
-LoadingSums collect_loadings(const Refitting& job, Index replicates, Index shares, Range wanted,
+LoadingSums collect_loadings(Refitting job, Index replicates, Index shares, Range wanted,
                              Team& team);
 
 }  // namespace hetpca

@@ -1,6 +1,7 @@
 #include "core/numeric/dense.h"
 
 #include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
 #include <cmath>
 #include <random>
 #include <utility>
@@ -24,6 +25,12 @@ HETPCA_INLINE double remove_span(const double* basis, Index vectors, double* x, 
 }
 
 }  // namespace
+
+Eigenpairs symmetric_eigen(const MatrixRef& symmetric) {
+  if (symmetric.rows() == 0) return {};
+  const Eigen::SelfAdjointEigenSolver<Matrix> solver{Matrix(symmetric)};
+  return {solver.eigenvalues().reverse(), solver.eigenvectors().rowwise().reverse()};
+}
 
 Matrix cholesky(const MatrixRef& positive) {
   if (positive.rows() == 0) return {};

@@ -3,7 +3,7 @@
 
 #include "core/numeric/products.h"
 
-// Dense linear algebra. Eigen's Cholesky factor is slow to compile, so it is instantiated once.
+// Dense linear algebra. Eigen's decompositions are slow to compile, so each is instantiated once.
 namespace hetpca {
 
 /// In decreasing order of value.

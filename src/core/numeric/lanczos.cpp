@@ -3,33 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/numeric/tridiagonal.h"
-
 namespace hetpca {
 namespace {
-
-/// One vector at a time: the projected matrix is tridiagonal, so no restart is needed.
-Eigenpairs single_lanczos(const Operator& apply, const Matrix& start, const LanczosLimits& limits) {
-  Matrix basis(start.rows(), 8);
-  basis.col(0) = start;
-  orthonormalise(basis, 0, 1);
-  Tridiagonal projected;
-  Index steps = 1;
-  for (;; ++steps) {
-    if (steps == basis.cols()) basis.conservativeResize(Eigen::NoChange, steps * 3 / 2);
-    basis.col(steps) = apply(basis.middleCols(steps - 1, 1));
-    const double diagonal = basis.col(steps).dot(basis.col(steps - 1));
-    const double coupling = orthogonalise(basis, steps);
-    projected.append(diagonal, coupling);
-    projected.solve();
-    if (projected.residual() <= limits.tolerance * projected.value()) break;
-    if (steps == basis.rows() || steps == limits.steps) break;
-    basis.col(steps) *= 1 / coupling;
-  }
-  return {Vector::Constant(1, projected.value()),
-          product(basis.leftCols(steps), DataView(projected.vector().data(), steps, 1)),
-          steps < limits.steps};
-}
 
 /// When to look at the Ritz values, which can cost more than a step. None is due before the
 /// residual could be small enough, if its logarithm fell at twice its last pace.
@@ -52,9 +27,10 @@ class Looks {
   double due_ = 0, last_ = 0, log_excess_ = kInfinity;
 };
 
-/// Blocks, with thick restarts.
-Eigenpairs block_lanczos(const Operator& apply, const Matrix& start, Index wanted,
-                         const LanczosLimits& limits) {
+}  // namespace
+
+Eigenpairs leading_eigenpairs(const Operator& apply, const Matrix& start, Index wanted,
+                              const LanczosLimits& limits) {
   const Index size = start.rows();
   const Index block = start.cols();
   const Index roomy = std::max({Index{24}, 5 * block, 3 * wanted + 2 * block});
@@ -100,14 +76,6 @@ Eigenpairs block_lanczos(const Operator& apply, const Matrix& start, Index wante
       used = kept;
     }
   }
-}
-
-}  // namespace
-
-Eigenpairs leading_eigenpairs(const Operator& apply, const Matrix& start, Index wanted,
-                              const LanczosLimits& limits) {
-  return start.cols() == 1 ? single_lanczos(apply, start, limits)
-                           : block_lanczos(apply, start, wanted, limits);
 }
 
 }  // namespace hetpca

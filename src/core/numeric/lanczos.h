@@ -20,9 +20,9 @@ struct LanczosLimits {
   double rough_tolerance = 0;
 };
 
-/// The `wanted` largest eigenpairs, by Lanczos with full reorthogonalisation. The columns of
-/// `start` set the block size, and one column serves only for one pair. Zero columns are filled
-/// with fixed random ones. A repeated eigenvalue is found at most once per column.
+/// The `wanted` largest eigenpairs, by block Lanczos with full reorthogonalisation and thick
+/// restarts. The columns of `start` set the block size. Zero columns are filled with fixed random
+/// ones. A repeated eigenvalue is found at most once per column.
 Eigenpairs leading_eigenpairs(const Operator& apply, const Matrix& start, Index wanted,
                               const LanczosLimits& limits);
 

@@ -15,64 +15,65 @@ constexpr Index kWideDepth = 64;
 /// From this size on a square repays the packing of its factor.
 constexpr Index kPackedSize = 32;
 
-struct Operand {
-  const double* first;
-  Index row_step, column_step;
-
-  Operand at(Index i, Index j) const {
-    return {first + i * row_step + j * column_step, row_step, column_step};
-  }
-};
+using Operand = Strided<double>;
 
 Operand operand(const MatrixRef& a) { return {a.data(), 1, a.outerStride()}; }
 
-/// out += a b, for `Vectors` vectors of rows, which lie `spacing` apart in a, and `Columns`
-/// columns.
-template <class Wide, int Vectors, int Columns>
-HETPCA_INLINE void add_outer_block(Operand a, Operand b, Index depth, double* out, Index stride,
-                                   Index spacing = Wide::kCount) {
+/// The part of a product that the registers hold: `Vectors` vectors of rows from row i, which lie
+/// `spacing` apart in a, and `Columns` columns from column j.
+template <class Wide, int Vectors, int Columns, class Number>
+HETPCA_INLINE void write_block(const Product<Number>& of, Index i, Index j, Number* out,
+                               Index spacing = Wide::kCount) {
   typename Wide::Value sum[Columns][Vectors] = {};
-  for (Index l = 0; l < depth; ++l, a.first += a.column_step, b.first += b.row_step) {
+  Strided<Number> a = of.a.at(i, 0);
+  Strided<Number> b = of.b.at(0, j);
+  for (Index l = of.depth; l > 0; --l, a.first += a.column_step, b.first += b.row_step) {
     HETPCA_UNROLL
     for (int c = 0; c < Columns; ++c) {
       HETPCA_UNROLL
-      for (int v = 0; v < Vectors; ++v) {
+      for (int v = 0; v < Vectors; ++v)
         sum[c][v] += b.first[c * b.column_step] * *Wide::at(a.first + v * spacing);
-      }
     }
   }
   HETPCA_UNROLL
   for (int c = 0; c < Columns; ++c) {
     HETPCA_UNROLL
-    for (int v = 0; v < Vectors; ++v) *Wide::at(out + c * stride + v * Wide::kCount) += sum[c][v];
+    for (int v = 0; v < Vectors; ++v) {
+      auto* to = Wide::at(out + (j + c) * of.rows + i + v * Wide::kCount);
+      *to = of.adds ? sum[c][v] + *to : sum[c][v];
+    }
   }
 }
 
-/// Takes as many whole blocks of rows as there are from row i on, and gives the next row.
-template <class Wide, int Vectors>
-HETPCA_INLINE Index add_outer_rows(Operand a, Operand b, Index depth, bool lower, Index i,
-                                   Eigen::Map<Matrix>& out) {
-  for (constexpr Index kBlock = Vectors * Wide::kCount; i + kBlock <= out.rows(); i += kBlock) {
-    const Index columns = lower ? i + kBlock : out.cols();
+/// Takes as many whole blocks of rows as there are from row i to row `end`, and gives the next row.
+template <class Wide, int Vectors, class Number>
+HETPCA_INLINE Index write_rows(const Product<Number>& of, Index i, Index end, Number* out) {
+  // AVX2 has 16 registers, and AVX-512 has 32.
+  constexpr int kColumns = sizeof(typename Wide::Value) == 64 || Vectors == 1 ? 8 : 12 / Vectors;
+  for (constexpr Index kBlock = Vectors * Wide::kCount; i + kBlock <= end; i += kBlock) {
+    const Index columns = of.is_lower ? i + kBlock : of.columns;
     Index j = 0;
-    for (; j + 4 <= columns; j += 4)
-      add_outer_block<Wide, Vectors, 4>(a.at(i, 0), b.at(0, j), depth, &out(i, j), out.rows());
-    for (; j < columns; ++j)
-      add_outer_block<Wide, Vectors, 1>(a.at(i, 0), b.at(0, j), depth, &out(i, j), 0);
+    for (; j + kColumns <= columns; j += kColumns)
+      write_block<Wide, Vectors, kColumns>(of, i, j, out);
+    for (; j + 3 <= columns; j += 3) write_block<Wide, Vectors, 3>(of, i, j, out);
+    for (; j < columns; ++j) write_block<Wide, Vectors, 1>(of, i, j, out);
   }
   return i;
 }
 
-template <class Wide>
-HETPCA_INLINE void add_outer(Operand a, Operand b, Index depth, bool lower,
-                             Eigen::Map<Matrix>& out) {
-  const Index rows = out.rows();
-  Index i = add_outer_rows<Wide, 3>(a, b, depth, lower, 0, out);
-  i = add_outer_rows<Wide, 1>(a, b, depth, lower, i, out);
-  if constexpr (Wide::kCount > 4) i = add_outer_rows<Lanes<4>, 1>(a, b, depth, lower, i, out);
-  for (; i < rows; ++i) {
-    for (Index l = 0; l < depth; ++l) {
-      for (Index j = 0; j < out.cols(); ++j) out(i, j) += *a.at(i, l).first * *b.at(l, j).first;
+template <class Doubles, class Number>
+HETPCA_INLINE void write_product(const Product<Number> of, Number* out) {
+  using Wide = AsWideAs<Number, Doubles>;
+  Index i = write_rows<Wide, 3>(of, 0, of.rows == 4 * Wide::kCount ? 0 : of.rows, out);
+  i = write_rows<Wide, 2>(of, i, of.rows, out);
+  i = write_rows<Wide, 1>(of, i, of.rows, out);
+  if constexpr (Doubles::kCount > 4)
+    i = write_rows<AsWideAs<Number, Lanes<4>>, 1>(of, i, of.rows, out);
+  for (; i < of.rows; ++i) {
+    for (Index j = 0; j < of.columns; ++j) {
+      Number sum = of.adds ? out[j * of.rows + i] : 0;
+      for (Index l = 0; l < of.depth; ++l) sum += *of.a.at(i, l).first * *of.b.at(l, j).first;
+      out[j * of.rows + i] = sum;
     }
   }
 }
@@ -122,16 +123,6 @@ HETPCA_INLINE void add_inner(Operand a, Operand b, Index depth, bool lower, Matr
   for (; j < out.cols(); ++j) add_inner_columns<Wide, 1>(a, b, depth, lower ? j : 0, j, out);
 }
 
-Eigen::Map<Matrix> in_place(Matrix& x) { return {x.data(), x.rows(), x.cols()}; }
-
-void add_outer_product(Operand a, Operand b, Index depth, bool lower, Eigen::Map<Matrix> out) {
-  for (Index l = 0; l < depth && out.size() > 0; l += kOuterDepth) {
-    const Index count = std::min(kOuterDepth, depth - l);
-    vectorised_widely(
-        [&](auto wide) { add_outer<decltype(wide)>(a.at(0, l), b.at(l, 0), count, lower, out); });
-  }
-}
-
 void add_inner_product(Operand a, Operand b, Index depth, bool lower, Matrix& out) {
   for (Index l = 0; l < depth && out.size() > 0; l += kInnerDepth) {
     const Index count = std::min(kInnerDepth, depth - l);
@@ -155,9 +146,9 @@ HETPCA_INLINE void add_packed_square(Operand a, Index depth, double* panels, Mat
   }
   const auto add_rows = [&](auto vectors, Index i) {
     for (Index j = 0; j < i + vectors() * kWidth; j += kWidth) {
-      add_outer_block<Wide, vectors(), kWidth>({panels + i * depth, 1, kWidth},
-                                               {panels + j * depth, kWidth, 1}, depth, &out(i, j),
-                                               size, kWidth * depth);
+      const Product<double> part{
+          {panels + i * depth, 1, kWidth}, {panels + j * depth, kWidth, 1}, size, kWidth, depth};
+      write_block<Wide, vectors(), kWidth>(part, 0, 0, &out(i, j), kWidth * depth);
     }
   };
   Index i = 0;
@@ -167,9 +158,21 @@ HETPCA_INLINE void add_packed_square(Operand a, Index depth, double* panels, Mat
 
 }  // namespace
 
+template <class Number>
+void Product<Number>::write_to(Number* out) const {
+  for (Index l = 0; rows * columns > 0 && (l == 0 || l < depth); l += kOuterDepth) {
+    const Product part{a.at(0, l),    b.at(l, 0), rows, columns, std::min(kOuterDepth, depth - l),
+                       adds || l > 0, is_lower};
+    vectorised_widely([&](auto wide) { write_product<decltype(wide)>(part, out); });
+  }
+}
+
+template struct Product<double>;
+template struct Product<float>;
+
 Matrix product(const MatrixRef& a, const MatrixRef& b) {
-  Matrix out = Matrix::Zero(a.rows(), b.cols());
-  add_outer_product(operand(a), operand(b), a.cols(), false, in_place(out));
+  Matrix out(a.rows(), b.cols());
+  Product<double>{operand(a), operand(b), a.rows(), b.cols(), a.cols(), false}.write_to(out.data());
   return out;
 }
 
@@ -180,12 +183,12 @@ Matrix cross_product(const MatrixRef& a, const MatrixRef& b) {
 }
 
 void add_outer_square(const MatrixRef& a, Matrix& sum) {
-  add_outer_product(operand(a), {a.data(), a.outerStride(), 1}, a.cols(), true, in_place(sum));
+  Product<double>{operand(a), operand(a).transposed(), a.rows(), a.rows(), a.cols(), true, true}
+      .write_to(sum.data());
 }
 
 void add_outer_product(const MatrixRef& a, const MatrixRef& b, double* sum) {
-  add_outer_product(operand(a), {b.data(), b.outerStride(), 1}, a.cols(), false,
-                    {sum, a.rows(), b.rows()});
+  Product<double>{operand(a), operand(b).transposed(), a.rows(), b.rows(), a.cols()}.write_to(sum);
 }
 
 void add_inner_square(const MatrixRef& a, Matrix& sum) {

@@ -1,6 +1,7 @@
 #ifndef HETPCA_CORE_NUMERIC_SIMD_H
 #define HETPCA_CORE_NUMERIC_SIMD_H
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -44,28 +45,25 @@ HETPCA_INLINE const LooseFloat8* lanes(const float* at) {
   return reinterpret_cast<const LooseFloat8*>(at);
 }
 
-/// For kernels that take either four or eight doubles at a time.
-template <int Count>
-struct Lanes;
-
-template <>
-struct Lanes<4> {
-  static constexpr std::ptrdiff_t kCount = 4;
-  using Value = Double4;
-  static HETPCA_INLINE LooseDouble4* at(double* first) { return lanes(first); }
-  static HETPCA_INLINE const LooseDouble4* at(const double* first) { return lanes(first); }
-};
-
-template <>
-struct Lanes<8> {
-  static constexpr std::ptrdiff_t kCount = 8;
-  typedef double Value __attribute__((vector_size(64)));
-  typedef double Loose __attribute__((vector_size(64), aligned(8), may_alias));
-  static HETPCA_INLINE Loose* at(double* first) { return reinterpret_cast<Loose*>(first); }
-  static HETPCA_INLINE const Loose* at(const double* first) {
+/// A vector of `Count` numbers, for kernels that are compiled at several widths.
+template <class Number, int Count>
+struct LanesOf {
+  static constexpr std::ptrdiff_t kCount = Count;
+  typedef Number Value __attribute__((vector_size(Count * sizeof(Number))));
+  typedef std::uint32_t Bits __attribute__((vector_size(Count * sizeof(Number))));
+  typedef Number Loose
+      __attribute__((vector_size(Count * sizeof(Number)), aligned(sizeof(Number)), may_alias));
+  static HETPCA_INLINE Loose* at(Number* first) { return reinterpret_cast<Loose*>(first); }
+  static HETPCA_INLINE const Loose* at(const Number* first) {
     return reinterpret_cast<const Loose*>(first);
   }
 };
+
+template <int Count>
+using Lanes = LanesOf<double, Count>;
+/// The vector of other numbers that is as long as these Lanes.
+template <class Number, class Doubles>
+using AsWideAs = LanesOf<Number, Doubles::kCount * sizeof(double) / sizeof(Number)>;
 
 HETPCA_INLINE double total(const Double4& v) { return (v[0] + v[2]) + (v[1] + v[3]); }
 HETPCA_INLINE double total(const Lanes<8>::Value& v) {
@@ -75,11 +73,16 @@ HETPCA_INLINE float total(const Float8& v) {
   return ((v[0] + v[4]) + (v[1] + v[5])) + ((v[2] + v[6]) + (v[3] + v[7]));
 }
 
-/// Tests clear this to run the plain path on a processor that has AVX2.
-inline std::atomic<bool> avx2_allowed{true};
+enum class VectorPath { plain, avx2, avx512 };
 
-inline bool avx2_in_use() {
-  return avx2_allowed.load(std::memory_order_relaxed) && HETPCA_HAS_AVX2;
+/// Tests lower this, so that one machine runs every path that it has.
+inline std::atomic<VectorPath> widest_path_allowed{VectorPath::avx512};
+
+inline VectorPath vector_path() {
+  const VectorPath own = !HETPCA_HAS_AVX2    ? VectorPath::plain
+                         : HETPCA_HAS_AVX512 ? VectorPath::avx512
+                                             : VectorPath::avx2;
+  return std::min(own, widest_path_allowed.load(std::memory_order_relaxed));
 }
 
 template <class Body>
@@ -91,7 +94,7 @@ HETPCA_AVX2_TARGET void run_with_avx2(const Body& body) {
 /// Keep the body to one call of a HETPCA_INLINE function.
 template <class Body>
 void vectorised(const Body& body) {
-  if (avx2_in_use()) {
+  if (vector_path() != VectorPath::plain) {
     run_with_avx2(body);
   } else {
     body();
@@ -108,7 +111,7 @@ HETPCA_AVX512_TARGET void run_with_avx512(const Body& body) {
 template <int Doubles = 8, class Body>
 void vectorised_widely(const Body& body) {
   if constexpr (Doubles % 8 == 0) {
-    if (avx2_in_use() && HETPCA_HAS_AVX512) return run_with_avx512(body);
+    if (vector_path() == VectorPath::avx512) return run_with_avx512(body);
   }
   vectorised([&] { body(Lanes<4>()); });
 }
