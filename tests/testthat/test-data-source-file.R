@@ -42,6 +42,7 @@ test_that("refits share their passes", {
   fit <- unheld(hetpca(file, 2))
   passes <- function(replicates) {
     file$read <- 0
+    forget_results()
     unheld(hetpca_reliability(fit, replicates))
     file$read
   }
