@@ -13,6 +13,10 @@ cpp_rough_model <- function(job, run) {
     .Call(`_hetpca_cpp_rough_model`, job, run)
 }
 
+cpp_cross_product <- function(a, b) {
+    .Call(`_hetpca_cpp_cross_product`, a, b)
+}
+
 cpp_useless_values <- function(slab) {
     .Call(`_hetpca_cpp_useless_values`, slab)
 }

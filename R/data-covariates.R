@@ -165,7 +165,8 @@ in_time_unit <- function(values, fitted, name) {
 
 # A column with no value at a level says nothing of that level's effect on it.
 warn_unseen_levels <- function(problem) {
-  gappy <- intersect(which(problem$columns$count < sum(problem$data$used)), problem$columns$active)
+  active <- problem$columns$active
+  gappy <- active[problem$columns$count[active] < sum(problem$data$used)]
   factors <- Filter(is.factor, problem$data$covariates)
   for (name in if (length(gappy) > 0) names(factors)) {
     level <- droplevels(factors[[name]][problem$data$used])

@@ -5,16 +5,26 @@
 column_roles <- function(x, spoken_for = integer()) {
   if (is_bioconductor_frame(x)) x <- from_bioconductor_frame(x)
   names <- colnames(x) %||% character(ncol(x))
-  is_named <- names_an_identifier(names)
+  may_number <- !shows_fractions(x)
+  is_named <- replace(may_number, may_number, names_an_identifier(names[may_number]))
   is_number <- if (is.data.frame(x)) vapply(x, holds_numbers, NA) else !is.character(x)
   is_number <- rep_len(is_number, ncol(x))
   roles <- character(ncol(x))
-  for (j in setdiff(which(is_named | !is_number), spoken_for)) {
+  for (j in which(replace(is_named | !is_number, spoken_for, FALSE))) {
     roles[j] <- role_of(plain_values(one_column(x, j)), is_named[j])
   }
   if (!1 %in% spoken_for && starts_with_row_numbers(x)) roles[1] <- "label"
-  is_open <- is_number & roles == "" & column_widths(x) == 1
+  is_open <- is_number & may_number & roles == "" & column_widths(x) == 1
   replace(roles, running_numbers(x, which(replace(is_open, spoken_for, FALSE))), "label")
+}
+
+# Two rows show that most columns of a matrix of measurements can number nothing.
+shows_fractions <- function(x) {
+  if (!is.matrix(x) || !is.double(x) || is.object(x)) {
+    return(logical(ncol(x)))
+  }
+  first <- x[seq_len(min(nrow(x), 2)), , drop = FALSE]
+  .colSums(first != trunc(first), nrow(first), ncol(x), na.rm = TRUE) > 0
 }
 
 holds_numbers <- function(values) is.numeric(values) || is.logical(values)

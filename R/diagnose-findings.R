@@ -63,20 +63,22 @@ leading_components <- 5
 # Spans are compared to two digits, so their fits need no more.
 rough_stopping <- list(converge_tol = 3e-3, max_iter = 10L)
 
-# The `axes` of a rough fit, and the `row_variance` and `column_variance` they leave.
-rough_model <- function(problem, rank, noise = problem$spec$noise) {
-  problem$spec[names(rough_stopping)] <- rough_stopping
+# The `axes` of a rough fit, the `row_variance` and `column_variance` they leave, and its `model`.
+rough_model <- function(problem, rank, noise = problem$spec$noise, stopping = rough_stopping) {
+  problem$spec[names(stopping)] <- stopping
   run_core(cpp_rough_model, problem_job(problem, rank, noise), problem$threads, "Fitting")
 }
 
 # The share of each of the fit's axes that lies in the span of `axes`.
 share_inside <- function(fit, axes) {
-  unname(colSums(crossprod(axes, fit$model$rotation)^2))
+  colSums(cpp_cross_product(axes, fit$model$rotation)^2)
 }
 
 # Advice changes the components if it turns one this far out of their span: about 18 degrees.
 unchanged_share <- 0.9
 
 would_change <- function(fit, advised) {
-  fit$rank > 0 && any(share_inside(fit, rough_model(advised, fit$rank)$axes) < unchanged_share)
+  fit$rank > 0 && has_changed(fit, rough_model(advised, fit$rank)$axes)
 }
+
+has_changed <- function(fit, axes) any(share_inside(fit, axes) < unchanged_share)

@@ -31,9 +31,13 @@ hetpca_outliers <- function(fit, newdata, groups = NULL, se = NULL, limit = NULL
   rows <- rows_for(fit, newdata, mget(new_row_annotations), threads, judging_every_cell())
   warn_empty_rows(rows$used | is.null(newdata), rownames(rows$x), "newdata", "NA distances")
   if (!any(rows$used)) fail("`newdata` has no usable value.")
-  judge <- robust_version(fit, threads)
+  outliers_by(robust_version(fit, threads), rows, is.null(newdata), threads)
+}
+
+# The `judge` is a fit whose model no wild cell has bent.
+outliers_by <- function(judge, rows, are_its_own, threads) {
   found <- judge_rows(judge, rows, threads)
-  usual <- usual_distances(judge, if (is.null(newdata) && !any(fit$weights == 0)) found, threads)
+  usual <- usual_distances(judge, if (are_its_own && !any(judge$weights == 0)) found, threads)
   by_row <- function(values) spread_out(values, which(rows$used), NULL, nrow(rows$x))[, 1]
   table <- list(
     row = seq_len(nrow(rows$x)), name = rownames(rows$x),
@@ -69,10 +73,8 @@ robust_version <- function(fit, threads) {
     return(fit)
   }
   problem <- training_problem(fit, threads)
-  problem$spec[names(robust_stopping)] <- robust_stopping
-  robust <- solve_problem(problem, fit$rank)$fit
-  fields <- c("rotation", "center", "scale", "x", "model")
-  `[<-`(fit, fields, unclass(robust)[fields])
+  robust <- rough_model(problem, fit$rank, stopping = robust_stopping)
+  `[[<-`(fit, "model", new_model(robust$model, robust$row_variance, problem))
 }
 
 # Distances are read to two digits.

@@ -74,8 +74,11 @@ suggest_noise <- function(fit, problem, found) {
   if (identical(with_noisy_sides(noise, uneven), noise)) {
     return(NULL)
   }
-  fuller <- rough_model(problem, fit$rank, with_noisy_sides(noise, uneven))
-  advised <- with_noisy_sides(noise, uneven & noisy_sides(fit, problem, fuller, unchanged_share))
+  matters <- remembered(list("noisy sides", fit), {
+    fuller <- rough_model(problem, fit$rank, with_noisy_sides(noise, uneven))
+    noisy_sides(fit, problem, fuller, unchanged_share)
+  })
+  advised <- with_noisy_sides(noise, uneven & matters)
   if (!identical(advised, noise)) noise_names(advised)
 }
 

@@ -74,18 +74,20 @@ find_outliers <- function(fit, problem) {
     )
     return(NULL)
   }
-  outliers <- hetpca_outliers(fit, threads = problem$threads)
+  judge <- robust_version(fit, problem$threads)
+  outliers <- outliers_by(judge, training_rows(fit), TRUE, problem$threads)
   outliers$cells <- outliers$cells[problem$data$used[outliers$cells$row], ]
   outliers$rows[!problem$data$used, c("score_distance", "residual_distance")] <- NA
-  list(find_listed_cells(fit, problem, outliers), find_outlying_rows(fit, problem, outliers))
+  list(find_listed_cells(fit, problem, outliers, judge), find_outlying_rows(fit, problem, outliers))
 }
 
-find_listed_cells <- function(fit, problem, outliers) {
+find_listed_cells <- function(fit, problem, outliers, judge) {
   cells <- outliers$cells
   are_counts <- is_all_counts(fit$spec)
-  problem$spec$robust <- !are_counts
   if (are_counts) problem$data$x[cbind(cells$row, cells$column)] <- NA
-  if (fit$spec$robust || nrow(cells) == 0 || !would_change(fit, problem)) {
+  they_matter <- !fit$spec$robust && nrow(cells) > 0 &&
+    if (are_counts) would_change(fit, problem) else has_changed(fit, judge$model$rotation)
+  if (!they_matter) {
     return(finding("wild_cells"))
   }
   finding(

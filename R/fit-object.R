@@ -8,7 +8,7 @@ new_fit <- function(solution, problem) {
   spec <- problem$spec
   used <- problem$data$used
   unit <- columns$unit
-  model <- solution$model
+  model <- new_model(solution$model, solution$row_variance, problem)
   rank <- length(solution$along)
   components <- component_names(rank)
   # The core orders axes by their signal, and noise can change the order of their variances.
@@ -16,16 +16,6 @@ new_fit <- function(solution, problem) {
   model$rotation <- model$rotation[, order, drop = FALSE]
   model$theta <- model$theta[order]
   model$order <- order
-  model$design <- problem$design
-  model$coding <- problem$coding
-  # Errors and limits that hold for whole columns hold for new rows too.
-  per_cell <- given_by_cell(problem)
-  model$by_column <- Filter(function(value) NROW(value) == 1, per_cell)
-  model$per_cell <- names(Filter(function(value) NROW(value) > 1, per_cell))
-  model$columns <- columns[c("active", "center", "scale", "unit")]
-  model$group_variance <- if (spec$noise$rows == "group") {
-    c(tapply(solution$row_variance, problem$data$groups[used], `[`, 1))
-  }
   # Constant columns get 0, and those with too few values get NA.
   by_column <- function(values, names = NULL) {
     out <- spread_out(values, columns$active, colnames(problem$data$x), length(columns$count), 0)
@@ -160,6 +150,21 @@ check_has_components <- function(fit) {
 fit_center <- function(fit) if (isFALSE(fit$center)) numeric(nrow(fit$rotation)) else fit$center
 
 fit_scale <- function(fit) if (isFALSE(fit$scale)) rep(1, nrow(fit$rotation)) else fit$scale
+
+# The core's model, with all else that new rows need.
+new_model <- function(model, row_variance, problem) {
+  model$design <- problem$design
+  model$coding <- problem$coding
+  # Errors and limits that hold for whole columns hold for new rows too.
+  per_cell <- given_by_cell(problem)
+  model$by_column <- Filter(function(value) NROW(value) == 1, per_cell)
+  model$per_cell <- names(Filter(function(value) NROW(value) > 1, per_cell))
+  model$columns <- problem$columns[c("active", "center", "scale", "unit")]
+  model$group_variance <- if (problem$spec$noise$rows == "group") {
+    c(tapply(row_variance, problem$data$groups[problem$data$used], `[`, 1))
+  }
+  model
+}
 
 # By name, or by position where names do not tell.
 supplementary_columns <- function(fit) fit$details$annotation_columns[["supplementary"]]

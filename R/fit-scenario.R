@@ -3,7 +3,7 @@
 fit_scenario <- function(fit, level = noise_levels(fit)) {
   rows <- which(!is.na(fit$row_sigma))
   columns <- active_columns(fit)
-  column_unit <- root_mean_square(fit$column_sigma[columns])
+  column_unit <- root_mean_square(as.vector(fit$column_sigma)[columns])
   pools <- unname(split(rows, level[rows], drop = TRUE))
   by_level <- function(values, summarise) vapply(pools, function(pool) summarise(values[pool]), 1)
   # Known errors and low gaps count as gaps, by the share of a plain cell's weight that they lack.
@@ -29,9 +29,13 @@ noise_levels <- function(fit) {
 
 # Each axis's length once the columns have equal noise.
 evened_lengths <- function(fit) {
-  sigma <- unname(fit$column_sigma)[active_columns(fit)]
-  squares <- unname(fit$rotation)[active_columns(fit), , drop = FALSE]^2
-  sqrt(drop(crossprod(squares, (root_mean_square(sigma) / sigma)^2)))
+  columns <- active_columns(fit)
+  sigma <- as.vector(fit$column_sigma)[columns]
+  if (all(sigma == sigma[1])) {
+    return(rep(1, fit$rank))
+  }
+  axes <- unname(fit$rotation)[columns, , drop = FALSE]
+  sqrt(colSums((axes * (root_mean_square(sigma) / sigma))^2))
 }
 
 # A sample's eigenvalues overstate its components. These are the amplitudes for which the theory

@@ -52,7 +52,7 @@ hetpca_loadings <- function(fit, level = 0.9, replicates = 100, seed = 1,
   note <- component_notes(fit, judged)
   reach[, is.na(judged$lower)] <- NA
   change <- axes - unchanged_loadings(fit, se)
-  chance <- ifelse(axes == 0, 1, 2 * stats::pt(-abs(change) / se, dof))
+  chance <- replace(2 * stats::pt(-abs(change) / se, dof), which(axes == 0), 1)
   chance[, note == "noise"] <- 1 + 0 * axes[, note == "noise"]
   notes <- rep(note, each = nrow(axes))
   notes[notes == "" & has_few_values(fit)] <- "few values"
@@ -78,7 +78,7 @@ refit_loadings <- function(fit, problem, replicates, seed) {
   shares <- min(replicates, loading_shares)
   job <- refit_job(fit, problem, seed, replicates = replicates, shares = shares)
   sums <- run_repeats(cpp_loadings, job, shares, problem$threads, "Resampling", replicates / shares)
-  lapply(sums, function(sum) matrix(colSums(sum) / replicates, ncol = fit$rank))
+  lapply(sums, function(sum) matrix(colSums(sum) / replicates, ncol = fit$rank, byrow = TRUE))
 }
 
 # The notes are the reliability's verdicts, so the two cannot disagree.

@@ -54,7 +54,7 @@ stands_above_noise <- function(fit, problem, repeats, seed) {
   axes <- judged_axes(fit)[active, , drop = FALSE]
   test_up_to <- function(most) {
     found <- test_rank(problem, max_rank = most, seed = seed)
-    c(found, list(inside = colSums(crossprod(found$axes, axes)^2)))
+    c(found, list(inside = colSums(cpp_cross_product(found$axes, axes)^2)))
   }
   # The test that chose the rank may be remembered, and will do unless it was cut short.
   found <- if (!is.null(fit$details[["chosen"]])) test_up_to(usual_max_rank)

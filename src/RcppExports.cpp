@@ -44,6 +44,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_cross_product
+Rcpp::NumericMatrix cpp_cross_product(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b);
+RcppExport SEXP _hetpca_cpp_cross_product(SEXP aSEXP, SEXP bSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type a(aSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type b(bSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cross_product(a, b));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_useless_values
 Rcpp::NumericVector cpp_useless_values(const Rcpp::List& slab);
 RcppExport SEXP _hetpca_cpp_useless_values(SEXP slabSEXP) {
@@ -534,6 +545,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_survey", (DL_FUNC) &_hetpca_cpp_survey, 2},
     {"_hetpca_cpp_fit", (DL_FUNC) &_hetpca_cpp_fit, 2},
     {"_hetpca_cpp_rough_model", (DL_FUNC) &_hetpca_cpp_rough_model, 2},
+    {"_hetpca_cpp_cross_product", (DL_FUNC) &_hetpca_cpp_cross_product, 2},
     {"_hetpca_cpp_useless_values", (DL_FUNC) &_hetpca_cpp_useless_values, 1},
     {"_hetpca_cpp_is_listed", (DL_FUNC) &_hetpca_cpp_is_listed, 1},
     {"_hetpca_cpp_mostly_below", (DL_FUNC) &_hetpca_cpp_mostly_below, 1},

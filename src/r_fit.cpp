@@ -71,7 +71,15 @@ Rcpp::List cpp_rough_model(const Rcpp::List& job, const Rcpp::List& run) {
     const Spec spec = to_spec(job);
     return to_engine(job, team)->fit_axes(spec.rank, spec.stopping);
   });
-  return to_r(fit);
+  Rcpp::List out = to_r(fit);
+  if (fit.model) out["model"] = to_r(*fit.model);
+  return out;
+}
+
+// a'b. A threaded BLAS would leave its threads spinning, and so slow the next call of the core.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_cross_product(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b) {
+  return to_r_matrix(cross_product(view(a), view(b)));
 }
 
 // From 1.

@@ -35,10 +35,13 @@ averaged <- function(draws, draw) {
 
 new_seed <- function() sample.int(1e6, 1)
 
-# Median seconds per call. The pause lets the last caller's BLAS threads stop spinning.
+# Median seconds per call, none of which may reuse another's results. The pause lets the last
+# caller's BLAS threads stop spinning.
 seconds <- function(work, repeats = 5) {
   Sys.sleep(0.3)
+  forget <- get0("forget_results", asNamespace("hetpca"), ifnotfound = invisible)
   once <- function() {
+    forget()
     gc()
     start <- Sys.time()
     work()

@@ -65,8 +65,9 @@ class EmEngine : public Engine {
         problem_.traits.latent_values
             ? Vector(fit.squares.head(fit.model.rank()) / problem_.variance_divisor())
             : Vector(fit.model.theta.array().square() + fit.noise);
-    return {{variance, std::move(fit.model.rotation)},
-            {fit.row_variance, fit.model.column_variance}};
+    return {{variance, fit.model.rotation},
+            {fit.row_variance, fit.model.column_variance},
+            std::move(fit.model)};
   }
 
   Placing place(const Model& model, const Array& row_variance,

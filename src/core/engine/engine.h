@@ -33,6 +33,8 @@ struct FittedAxes {
   Eigenpairs axes;
   /// The rows' and the columns' factors of the noise.
   std::array<Array, 2> noise;
+  /// Left out where it would take more work.
+  std::optional<Model> model = {};
 };
 
 /// The rank test reads only residuals, which settle long before the axes do.

@@ -39,8 +39,7 @@ Fit fit_complete(Problem& problem, Index rank, double tolerance, Index extra) {
       problem.standardised.is_known_complete && !problem.has_covariates() && !problem.is_weighted;
   const double whole =
       is_known ? (n - 1) * static_cast<double>(d) : energy(cells, problem.line_weights());
-  Decomposition svd =
-      decompose(cells, problem.line_weights(), whole, rank, extra, square(tolerance));
+  Decomposition svd = decompose(cells, problem.line_weights(), whole, rank, extra, tolerance);
   const Array variance = svd.axes.values / n;
   const double left = svd.remainder / n;
   const double noise = std::max(left / std::max(rest, 1.0), square(kLeastVariance));

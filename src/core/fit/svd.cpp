@@ -10,29 +10,29 @@ namespace {
 constexpr double kResolved = 1e-6;
 /// Below this share of the whole sum of squares, what is left is rounding.
 constexpr double kExhausted = 1e-27;
-/// The next values need no vectors, and a value's error is about the square of this.
-constexpr double kNextTolerance = 1e-4;
-/// Each further digit of those would take some twenty passes over a file.
-constexpr double kStreamedNextTolerance = 1e-2;
-/// Where the Gram matrix would take this many multiplications, each digit takes as long as the
-/// axes. The next values then get only the axes' passes or a few more, which leaves those of noise
-/// 1% low.
-constexpr double kLargeGram = 1e10;
-constexpr double kLargeNextTolerance = 0.05;
-constexpr Index kLargeBlock = 8;
-double envd(const char* n, double d) {
-  const char* v = std::getenv(n);
-  return v ? std::atof(v) : d;
-}
-/// Vectors per step of Lanczos. More save steps, which pays where reaching a cell is the cost.
-constexpr Index kBlock = 4;
-constexpr Index kListedBlock = 8;
-constexpr Index kStreamedBlock = 32;
 constexpr int kMostSteps = 5000;
+/// A table is large if its Gram matrix would take this many multiplications, or about half a second.
+constexpr double kLargeGram = 1e10;
 
-/// Whether some value occurs kBlock times, so that Lanczos may have missed more copies of it.
-bool fills_a_block(const Vector& values) {
-  const Index runs = values.size() - (kBlock - 1);
+/// How hard Lanczos works. More vectors in a `block` save passes. The values past the rank need no
+/// vectors, and their error is about the square of `next_tolerance`.
+struct Effort {
+  Index block;
+  double tolerance, next_tolerance;
+};
+
+// Further digits are cheap in a small table. In a large one the next values get only the axes'
+// passes, which leave those of noise about 2% low.
+Effort effort_for(const Cells& cells, double tolerance) {
+  if (cells.is_streamed()) return {32, square(tolerance), 1e-2};
+  if (cells.is_implicit()) return {8, square(tolerance), 1e-4};
+  const double gram = cells.cells_per_pass() * static_cast<double>(cells.size(cells.shorter()));
+  return gram > kLargeGram ? Effort{12, tolerance, 0.2} : Effort{4, square(tolerance), 1e-4};
+}
+
+/// Whether some value occurs `block` times, so that Lanczos may have missed more copies of it.
+bool fills_a_block(const Vector& values, Index block) {
+  const Index runs = values.size() - (block - 1);
   return runs > 0 &&
          (values.tail(runs).array() > (1 - kResolved) * values.head(runs).array()).any();
 }
@@ -42,21 +42,10 @@ Decomposition leading_axes(Cells& cells, const LineWeights& weight, double whole
   const Index count = std::min(rank + extra, cells.size(cells.shorter()));
   Decomposition out{{Vector(0), Matrix(cells.size(kColumns), 0)}, whole};
   if (count == 0) return out;
-  const bool streamed = cells.is_streamed();
-  const bool is_large =
-      !cells.is_implicit() &&
-      cells.cells_per_pass() * static_cast<double>(cells.size(cells.shorter())) > kLargeGram;
-  const double next_tolerance = streamed   ? kStreamedNextTolerance
-                                : is_large ? kLargeNextTolerance
-                                           : kNextTolerance;
-  const LanczosLimits limits{is_large ? envd("T", tolerance) : tolerance, kMostSteps, rank,
-                             is_large ? envd("NT", next_tolerance) : next_tolerance};
-  const Index block = streamed              ? kStreamedBlock
-                      : is_large            ? (Index)envd("B", kLargeBlock)
-                      : cells.is_implicit() ? kListedBlock
-                                            : kBlock;
-  Eigenpairs found = leading_spectrum(cells, weight, {count, block, limits});
-  if (fills_a_block(found.values)) {
+  const Effort effort = effort_for(cells, tolerance);
+  const LanczosLimits limits{effort.tolerance, kMostSteps, rank, effort.next_tolerance};
+  Eigenpairs found = leading_spectrum(cells, weight, {count, effort.block, limits});
+  if (fills_a_block(found.values, effort.block)) {
     found = leading_spectrum(cells, weight, {count, round_up(count, 4), limits});
   }
   out.next = found.values.tail(count - rank);

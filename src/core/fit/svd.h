@@ -16,7 +16,7 @@ struct Decomposition {
 };
 
 /// `whole` is the cells' weighted sum of squares. `extra` is how many of the next values to find,
-/// if the data have that many.
+/// if the data have that many. The axes are found to within `tolerance` at least.
 Decomposition decompose(Cells& cells, const LineWeights& weight, double whole, Index rank,
                         Index extra, double tolerance);
 

@@ -46,9 +46,11 @@ LoadingSums collect_loadings(Refitting job, Index replicates, Index shares, Rang
                              Team& team) {
   const Matrix blank = Matrix::Zero(job.axes.size(), wanted.count);
   LoadingSums out{blank, blank};
-  const Matrix basis = reduce_wide(job, team);
+  // Transposed, the long factor of each product is read straight through.
+  const Matrix basis = reduce_wide(job, team).transpose();
   for_replicates(job, replicates, shares, wanted, team, [&](Index share, Replicate& replicate) {
-    const Matrix half = basis.size() > 0 ? product(basis, replicate.half(0)) : replicate.half(0);
+    Matrix half = replicate.half(0).transpose();
+    if (basis.size() > 0) half = product(half, basis);
     out.first.col(share) += as_row(half).transpose();
     out.second.col(share) += as_row(half).cwiseAbs2().transpose();
   });

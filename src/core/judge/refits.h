@@ -72,7 +72,7 @@ Agreements collect_agreements(Refitting job, Range replicates, Team& team);
 
 /// One column per share of the replicates, so that memory does not grow with their number.
 struct LoadingSums {
-  /// Of the halves' loadings, and of their squares, column by column.
+  /// Of the halves' loadings, and of their squares, with those of one variable together.
   Matrix first, second;
 };
 
