@@ -14,6 +14,12 @@ using Array = Eigen::ArrayXd;
 /// The caller's n x d data, never copied or changed. NaN marks a missing cell.
 using DataView = Eigen::Map<const Matrix>;
 
+struct Range {
+  Index first, count;
+
+  Index end() const { return first + count; }
+};
+
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 

@@ -66,8 +66,7 @@ void ColumnStep::factor_curvature(const Matrix& sums, const Matrix& prior, Index
   for (Index a = 0; a < rank; ++a) fixed.segment(triangle(a), a + 1) = prior.row(a).head(a + 1);
   for (Index a = rank + 1; a < size; ++a) fixed[triangle(a, a)] = kEffectPrecision;
   factored_.resize(kPackSize * triangle(size), divide_up(d, kPackSize));
-  table_.cells.team().for_each(divide_up(d, kStrip), [&](Index s, int /*worker*/) {
-    const Range columns = strip_of(d, s);
+  table_.cells.team().for_ranges(d, kStrip, [&](Range columns, int /*worker*/) {
     for (Index first = columns.first; first < columns.end(); first += kPackSize) {
       Eigen::Map<Matrix> packs(&factored_(0, first / kPackSize), kPackSize, triangle(size));
       for (Index lane = 0; lane < kPackSize; ++lane) {
@@ -87,8 +86,7 @@ Matrix ColumnStep::solved(const Matrix& gradient) const {
   Matrix out = Matrix::Zero(padded(d), gradient.cols());
   out.topRows(d) = product(gradient, from_basis_.transpose());
   auto* triangles = const_cast<double*>(factored_.data());
-  table_.cells.team().for_each(divide_up(d, kStrip), [&](Index s, int /*worker*/) {
-    const Range columns = strip_of(d, s);
+  table_.cells.team().for_ranges(d, kStrip, [&](Range columns, int /*worker*/) {
     vectorised([&] {
       for (Index first = columns.first; first < columns.end(); first += kPackSize) {
         solve(Packs(triangles + first / kPackSize * factored_.rows()), out.cols(),

@@ -19,8 +19,7 @@ Nonzeros::Nonzeros(const Cells& cells)
       batch.insert(batch.end(), found, found + kept);
     }
   };
-  cells.team().for_each(divide_up(rows_, kStrip), [&](Index s, int /*worker*/) {
-    const Range rows = strip_of(rows_, s);
+  cells.team().for_ranges(rows_, kStrip, [&](Range rows, int /*worker*/) {
     cells.walk(rows, {0, columns_}, list);
     for (Index i = rows.first; i < rows.end(); i += kBatchRows)
       batches_[i / kBatchRows].shrink_to_fit();

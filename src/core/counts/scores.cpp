@@ -61,8 +61,7 @@ Placing place_counts(const CountTable& table, const Model& model, const PlacingR
   const Matrix turn = product(
       cross_product(rows.basis, cross_product(state.loadings(), model.rotation)), request.turn);
   Placing out{cross_product(results.middleRows(1, k), turn), Matrix(wants_errors ? n : 0, k)};
-  table.cells.team().for_each(divide_up(out.errors.rows(), kStrip), [&](Index s, int /*worker*/) {
-    const Range some = strip_of(n, s);
+  table.cells.team().for_ranges(out.errors.rows(), kStrip, [&](Range some, int /*worker*/) {
     for (Index i = some.first; i < some.end(); ++i) {
       const Matrix sums = unpack_triangle(results.col(i).tail(triangle(k + 1)), k + 1);
       Matrix precision = sums.bottomRightCorner(k, k);

@@ -106,9 +106,8 @@ void Cells::walk(Index pieces, const std::function<void(Index, const Run&)>& vis
 }
 
 void Cells::visit_shorter(const Records& records, const Visit& visit) {
-  team().for_each(divide_up(size(shorter()), kStrip), [&](Index s, int /*worker*/) {
-    visit(strip_of(size(shorter()), s), records.from(s * kStrip));
-  });
+  team().for_ranges(size(shorter()), kStrip,
+                    [&](Range lines, int /*worker*/) { visit(lines, records.from(lines.first)); });
 }
 
 void Cells::sum_longer(Widths widths, const Visit& produce, const Visit& consume) {
@@ -119,8 +118,7 @@ void Cells::sum_longer(Widths widths, const Visit& produce, const Visit& consume
     produce(lines, records);
   });
   const Index most = kStrip * strips_at_once(widths);
-  team().for_each(divide_up(size(longer()), most), [&](Index item, int worker) {
-    const Range lines{item * most, std::min(most, size(longer()) - item * most)};
+  team().for_ranges(size(longer()), most, [&](Range lines, int worker) {
     const Records sums = strip_buffers_[worker].records(lines.count, widths);
     sums.clear(lines.count);
     layout_->add(longer(), lines, across, table, sums);
@@ -164,8 +162,7 @@ void Cells::sum_strips(Side side, Widths widths, const Visit& produce, const Vis
 void Cells::sum_streamed(Side side, Widths widths, const Visit& produce, const Visit& consume) {
   for (Index& width : widths) width = round_up(width, 4);
   const auto for_strips = [&](Side of, const Visit& visit) {
-    team().for_each(divide_up(size(of), kStrip), [&](Index s, int worker) {
-      const Range lines = strip_of(size(of), s);
+    team().for_ranges(size(of), kStrip, [&](Range lines, int worker) {
       const Records records = strip_buffers_[worker].records(lines.count, widths);
       records.clear(lines.count);
       visit(lines, records);

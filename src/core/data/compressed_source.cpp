@@ -18,9 +18,9 @@ class CompressedSource : public Source {
   ColumnSummary summarise(Team& team) const override {
     const Index d = size(kColumns);
     ColumnSummary out(d);
-    team.for_each(divide_up(d, kColumnsPerItem), [&](Index item, int /*worker*/) {
+    team.for_ranges(d, kColumnsPerItem, [&](Range some, int /*worker*/) {
       std::vector<double> listed;
-      for (Index j = item * kColumnsPerItem; j < std::min(d, (item + 1) * kColumnsPerItem); ++j) {
+      for (Index j = some.first; j < some.end(); ++j) {
         listed.clear();
         x_.for_each(j, [&](Index /*i*/, double value) { listed.push_back(value); });
         const auto count = static_cast<Index>(listed.size());

@@ -45,7 +45,6 @@ class DenseLayout : public Layout {
     for (Index j = 0; j < pattern_->size(kColumns); ++j) {
       centre_.push_back(standardised.centre[columns_[j]]);
       multiplier_.push_back(standardised.multiplier(j));
-      if (const double* cells = table_.in_place(columns_[j])) in_place_.push_back(cells);
     }
   }
 
@@ -76,14 +75,12 @@ class DenseLayout : public Layout {
   std::shared_ptr<const Layout> mapped(const VisitRun& change, Team& /*team*/) const override {
     auto view = std::make_shared<DenseLayout>(*this);
     view->changes_.push_back(change);
-    view->only_term_.reset();
     return view;
   }
 
   std::shared_ptr<const Layout> less(const LowRank& term, Team& /*team*/) const override {
     auto view = std::make_shared<DenseLayout>(*this);
     view->changes_.push_back(term.subtraction());
-    view->only_term_ = changes_.empty() ? std::optional(term) : std::nullopt;
     view->cost_ += static_cast<double>(term.vectors(kRows).cols()) / kRankPerPass;
     return view;
   }
@@ -101,12 +98,12 @@ class DenseLayout : public Layout {
  private:
   HETPCA_INLINE void pack(Index j, Range rows, double gap, double* out) const {
     double scratch[kRun];
+    table_.prefetch_after(columns_[j], rows);
     const double* cells = table_.read(columns_[j], rows, scratch);
     pack_column(cells, rows.count, centre_[j], multiplier_[j], gap, out);
   }
 
   Run read(Index j, Range rows, double* values) const {
-    table_.prefetch_after(columns_[j], rows);
     vectorised([&] { pack(j, rows, kNaN, values); });
     const Run run{j, rows.first, rows.count, values};
     for (const VisitRun& change : changes_) change(run);
@@ -122,18 +119,7 @@ class DenseLayout : public Layout {
       });
       return;
     }
-    if (only_term_) {
-      vectorised([&] {
-        for (Index j = 0; j < tile.columns.count; ++j)
-          pack(first_column + j, rows, kNaN, tile.column(j));
-      });
-      const Matrix columns =
-          -only_term_->vectors(kColumns).middleRows(first_column, tile.columns.count);
-      add_outer_product(only_term_->vectors(kRows).middleRows(rows.first, tile.stride), columns,
-                        tile.cells);
-    } else {
-      for (Index j = 0; j < tile.columns.count; ++j) read(first_column + j, rows, tile.column(j));
-    }
+    for (Index j = 0; j < tile.columns.count; ++j) read(first_column + j, rows, tile.column(j));
     vectorised([&] { zero_gaps(tile.cells, tile.stride * tile.columns.count); });
   }
 
@@ -146,26 +132,19 @@ class DenseLayout : public Layout {
       }
       Eigen::Map<Array> cells(tile.cells, tile.stride * tile.columns.count);
       cells = (cells >= -kInfinity).cast<double>();
-      Upcoming none;
-      tile.add(side, kMarks, table, sums, none);
+      tile.add(side, kMarks, table, sums);
     });
   }
 
   void add_cells(Side side, Range rows, Range columns, const Records& table,
                  const Records& sums) const {
     for_each_tile(rows.count, columns.count, [&](Tile& tile) {
-      const Index first_column = columns.first + tile.columns.first;
-      fill_tile({rows.first + tile.rows.first, tile.rows.count}, first_column, tile);
-      const Index next_i = tile.rows.end() < rows.count ? tile.rows.end() : 0;
-      const auto readable = static_cast<Index>(in_place_.size());
-      const Index next_j = std::min(readable, first_column + (next_i > 0 ? 0 : tile.columns.count));
-      Upcoming upcoming{in_place_.data() + next_j,
-                        std::min(tile.columns.count, readable - next_j),
-                        {rows.first + next_i, std::min(kRun, rows.count - next_i)}};
-      tile.add(side, kValues, table, sums, upcoming);
+      fill_tile({rows.first + tile.rows.first, tile.rows.count}, columns.first + tile.columns.first,
+                tile);
+      tile.add(side, kValues, table, sums);
       if (table.width[kSquares] == 0) return;
       vectorised([&] { square_tile(tile.cells, tile.stride * tile.columns.count); });
-      tile.add(side, kSquares, table, sums, upcoming);
+      tile.add(side, kSquares, table, sums);
     });
   }
 
@@ -173,10 +152,7 @@ class DenseLayout : public Layout {
   std::vector<Index> columns_;
   std::shared_ptr<const Pattern> pattern_;
   std::vector<double> centre_, multiplier_;
-  std::vector<const double*> in_place_;
   std::vector<VisitRun> changes_;
-  /// If the one change takes off a term, a whole tile's is one product.
-  std::optional<LowRank> only_term_;
   double cost_ = 1;
 };
 

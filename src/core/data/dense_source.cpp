@@ -20,9 +20,9 @@ class DenseSource : public Source {
     const Index d = table_.columns();
     ColumnSummary out(d);
     const Index batch = divide_up(kCellsPerItem, n);
-    team.for_each(divide_up(d, batch), [&](Index item, int /*worker*/) {
+    team.for_ranges(d, batch, [&](Range some, int /*worker*/) {
       Vector scratch(n);
-      for (Index j = item * batch; j < std::min(d, (item + 1) * batch); ++j) {
+      for (Index j = some.first; j < some.end(); ++j) {
         out.set(j, describe(table_.read(j, {0, n}, scratch.data()), n));
       }
     });

@@ -17,11 +17,6 @@ constexpr std::array<Side, 2> kSides{kRows, kColumns};
 
 constexpr Side other(Side side) { return side == kRows ? kColumns : kRows; }
 
-struct Range {
-  Index first, count;
-  Index end() const { return first + count; }
-};
-
 /// Row numbers, from 0.
 using Rows = std::vector<int>;
 

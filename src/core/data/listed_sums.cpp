@@ -6,8 +6,6 @@ namespace {
 
 /// The lines are scattered, so the record of one this far ahead is fetched.
 constexpr Index kLinesAhead = 8;
-/// Wide records are taken a panel at a time, for so few lines that they stay in the cache.
-constexpr Index kLinesAtOnce = 48;
 
 /// Part of each record: where it starts in the table and the sums, and the records' width.
 struct Panel {
@@ -114,14 +112,10 @@ void add_panels(const StripList& list, Range lines, const double* value, const R
 
 }  // namespace
 
-void add_listed(const StripList& list, Range bands, const double* values, bool for_strip,
+void add_listed(const StripList& list, Index band, const double* values, bool for_strip,
                 const Records& table, const Records& sums) {
-  const Index end = list.band[bands.end()];
-  const Index step = table.width[kMarks] > 24 ? kLinesAtOnce : end;
-  for (Index l = list.band[bands.first]; l < end; l += step) {
-    const Range lines{l, std::min(step, end - l)};
-    (for_strip ? add_panels<true> : add_panels<false>)(list, lines, values, table, sums);
-  }
+  const Range lines{list.band[band], list.band[band + 1] - list.band[band]};
+  (for_strip ? add_panels<true> : add_panels<false>)(list, lines, values, table, sums);
 }
 
 }  // namespace hetpca

@@ -3,7 +3,6 @@
 #include <numeric>
 #include <utility>
 
-#include "core/data/listing.h"
 #include "core/numeric/vectors.h"
 
 namespace hetpca {
@@ -139,7 +138,7 @@ void Listing::add(Side side, Range lines, Range across, const Records& table,
   for (Index band = 0; band < divide_up((for_strip ? across : lines).count, kBand); ++band) {
     for (Index at = 0; at < longer.count; at += kStrip) {
       const Index s = (longer.first + at) / kStrip;
-      add_listed((*strips_)[s], {band, 1}, (*values_)[s].data(), for_strip,
+      add_listed((*strips_)[s], band, (*values_)[s].data(), for_strip,
                  for_strip ? table : table.from(at), for_strip ? sums.from(at) : sums);
     }
   }
@@ -153,8 +152,8 @@ Range Listing::places(Range rows, Range columns) const {
 void Listing::add_numbers(const double* numbers, Power power, Side side, Range lines, Range across,
                           const Records& table, const Records& sums) const {
   const StripList& list = (*strips_)[(side == longer_ ? lines : across).first / kStrip];
-  add_listed(list, {0, static_cast<Index>(list.band.size()) - 1}, numbers, side == longer_,
-             table.as_values(power), sums.as_values(power));
+  for (Index band = 0; band + 1 < static_cast<Index>(list.band.size()); ++band)
+    add_listed(list, band, numbers, side == longer_, table.as_values(power), sums.as_values(power));
 }
 
 void Listing::visit_strip(Index strip, const VisitRun& visit, double* changed) const {

@@ -61,9 +61,9 @@ class Listing {
   std::shared_ptr<const Values> values_;
 };
 
-/// For each power p: sums += x^p * table, over a strip's listed cells in these `bands`. The sums
+/// For each power p: sums += x^p * table, over a strip's listed cells in one `band`. The sums
 /// are the strip's own lines' if `for_strip`, and otherwise the table is.
-void add_listed(const StripList& list, Range bands, const double* values, bool for_strip,
+void add_listed(const StripList& list, Index band, const double* values, bool for_strip,
                 const Records& table, const Records& sums);
 
 }  // namespace hetpca

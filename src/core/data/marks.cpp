@@ -6,7 +6,7 @@
 namespace hetpca {
 namespace {
 
-/// Records up to this wide are fetched well enough unasked.
+/// Records up to this wide gain nothing from having few gaps.
 constexpr Index kNarrow = 48;
 /// Table rows that are tabulated at a time. For four vectors of each, they fit the nearest cache.
 constexpr Index kTabulated = 32;
@@ -52,17 +52,13 @@ HETPCA_INLINE void tabulate(const double* table, Index rows, Index width,
 template <class Wide, int Vectors>
 HETPCA_INLINE void add_marked(const Mask& mask, Side side, Range lines, Range across,
                               const MarkPanel panel) {
-  constexpr Index kDoubles = Vectors * Wide::kCount;
   alignas(64) Subsets<Wide, Vectors> subsets;
   for (Index c = 0; c < across.count; c += kTabulated) {
     const double* table = panel.table + c * panel.width;
     tabulate<Wide, Vectors>(table, across.count - c, panel.width, subsets);
     const std::uint64_t* words = mask.words(side, (across.first + c) / 64) + lines.first;
     const auto shift = static_cast<unsigned>(c % 64);
-    const Index fetched = panel.width > kNarrow ? kTabulated : 0;
     for (Index line = 0; line < lines.count; ++line) {
-      for (Index at = 0; line < fetched && at < kDoubles; at += 8)
-        __builtin_prefetch(table + (kTabulated + line) * panel.width + at, 0, 2);
       const std::uint64_t word = words[line] >> shift;
       double* out = panel.sums + line * panel.width;
       typename Wide::Value sum[Vectors];

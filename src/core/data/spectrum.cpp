@@ -126,8 +126,7 @@ Eigenpairs leading_spectrum(Cells& cells, const LineWeights& weight,
   }
   const auto apply = [&](const MatrixRef& vectors) {
     Matrix image(size, vectors.cols());
-    cells.team().for_each(divide_up(size, kStrip), [&](Index s, int /*worker*/) {
-      const Range lines = strip_of(size, s);
+    cells.team().for_ranges(size, kStrip, [&](Range lines, int /*worker*/) {
       image.middleRows(lines.first, lines.count) =
           cross_product(gram.middleCols(lines.first, lines.count), vectors);
     });

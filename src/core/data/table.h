@@ -49,9 +49,6 @@ class Table {
     return out;
   }
 
-  /// Column j where it lies, or null if it must be gathered.
-  const double* in_place(Index j) const { return picked_ || make_ ? nullptr : data_ + j * stride_; }
-
   /// Starts to load the part of a later column that a walk will come to, if there is one.
   void prefetch_after(Index j, Range rows) const {
     if (picked_ || make_ || j + 2 >= columns_ || stride_ == 1) return;

@@ -3,34 +3,16 @@
 #include "core/numeric/products.h"
 
 namespace hetpca {
-namespace {
 
-/// Between each so many lines, some of the next tile is fetched.
-constexpr Index kLinesPerFetch = 24;
-
-}  // namespace
-
-void Tile::add(Side side, Power power, const Records& table, const Records& sums,
-               Upcoming& upcoming) const {
+void Tile::add(Side side, Power power, const Records& table, const Records& sums) const {
   const Range lines = side == kRows ? rows : columns;
   const Range across = side == kRows ? columns : rows;
   const Index width = table.width[power];
   const Strided<double> by_line =
       side == kRows ? Strided<double>{cells, stride, 1} : Strided<double>{cells, 1, stride};
-  const Index fetches = divide_up(upcoming.count * kLinesPerFetch, lines.count);
-  for (Index first = 0; first < lines.count; first += kLinesPerFetch) {
-    for (Index c = 0; c < fetches && upcoming.count > 0;
-         ++c, --upcoming.count, ++upcoming.columns) {
-      for (Index i = upcoming.rows.first; i < upcoming.rows.end(); i += 8)
-        __builtin_prefetch(*upcoming.columns + i, 0, 2);
-    }
-    Product<double>{{table.at(power, across.first), 1, width},
-                    by_line.at(0, first),
-                    width,
-                    std::min(kLinesPerFetch, padded(lines.count) - first),
-                    across.count}
-        .write_to(sums.at(power, lines.first + first));
-  }
+  const Strided<double> records{table.at(power, across.first), 1, width};
+  Product<double>{records, by_line, width, padded(lines.count), across.count}.write_to(
+      sums.at(power, lines.first));
 }
 
 void for_each_tile(Index rows, Index columns, const std::function<void(Tile&)>& visit) {

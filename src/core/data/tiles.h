@@ -9,14 +9,6 @@ namespace hetpca {
 /// Doubles in a tile that shares the first-level cache with its table.
 constexpr Index kTileSize = 3072;
 
-/// The cells of the next tile. Fetching a few columns between blocks of arithmetic hides the wait
-/// for memory.
-struct Upcoming {
-  const double* const* columns = nullptr;
-  Index count = 0;
-  Range rows{};
-};
-
 /// A block of cells, column by column, with zeros for gaps and padding.
 struct Tile {
   double* cells;
@@ -26,8 +18,7 @@ struct Tile {
 
   double* column(Index j) const { return cells + j * stride; }
   /// sums += cells * table, in one part of the records of `side`.
-  void add(Side side, Power power, const Records& table, const Records& sums,
-           Upcoming& upcoming) const;
+  void add(Side side, Power power, const Records& table, const Records& sums) const;
 };
 
 /// Cuts a block of cells into tiles. `visit` fills each one's columns, and then uses it.

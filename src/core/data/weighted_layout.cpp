@@ -36,13 +36,12 @@ class WeightedLayout : public Layout {
         read(columns.first + tile.columns.first + j, down, values + j * tile.stride,
              tile.column(j));
       }
-      Upcoming none;
       for (const Power power : kPowers) {
         if (power == kSquares && table.width[power] == 0) break;
         if (power != kMarks) {
           vectorised([&] { multiply(tile.cells, values, tile.stride * tile.columns.count); });
         }
-        tile.add(side, power, table, sums, none);
+        tile.add(side, power, table, sums);
       }
     });
   }

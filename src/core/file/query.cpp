@@ -13,7 +13,7 @@ namespace {
 
 /// Checksums add up modulo this, which keeps them exact in a double.
 constexpr std::uint64_t kChecksumModulus = std::uint64_t{1} << 52U;
-constexpr Index kLinesPerItem = 512;
+constexpr Index kSurveyedAtOnce = 512;
 
 void set_description(Matrix& survey, Index j, const Description& of) {
   survey.col(j).head(kChecksum) << of.count, of.low, of.high, of.mean, of.spread, of.skew,
@@ -37,23 +37,15 @@ TaskData survey_block(const Query& part, const Table& table, const std::vector<I
   const Index n = table.rows();
   const auto d = static_cast<Index>(columns.size());
   Matrix by_column(kChecksum + 1, d);
-  team.for_each(divide_up(d, kLinesPerItem), [&](Index item, int /*worker*/) {
+  team.for_ranges(d, kSurveyedAtOnce, [&](Range some, int /*worker*/) {
     Vector scratch(n);
-    for (Index j = item * kLinesPerItem; j < std::min(d, (item + 1) * kLinesPerItem); ++j) {
+    for (Index j = some.first; j < some.end(); ++j) {
       const double* cells = table.read(columns[j], {0, n}, scratch.data());
       set_description(by_column, j, describe(cells, n));
       by_column(kChecksum, j) = checksum(cells, part.lines[kRows]);
     }
   });
-  Matrix by_row = Matrix::Zero(1, n);
-  team.for_each(divide_up(n, kLinesPerItem), [&](Index item, int /*worker*/) {
-    const Range rows{item * kLinesPerItem, std::min(kLinesPerItem, n - item * kLinesPerItem)};
-    double scratch[kLinesPerItem];
-    for (const Index j : columns) {
-      const double* cells = table.read(j, rows, scratch);
-      for (Index i = 0; i < rows.count; ++i) by_row(rows.first + i) += std::isnan(cells[i]) ? 0 : 1;
-    }
-  });
+  const Matrix by_row = Mask(table, columns, team).counts(kRows).transpose();
   return {{}, {Fields{{"survey", by_row}}, Fields{{"survey", by_column}}}};
 }
 

@@ -95,8 +95,8 @@ class OnePassCycle : public Cycle {
     const Matrix overlap = moment.bottomLeftCorner(p, k);
     const Matrix slope = slope_on_design(moment.bottomRightCorner(p, p), overlap);
     Matrix& sums = found.by_line[kColumns].at("sums");
-    problem.cells.team().for_each(divide_up(d, kStrip), [&](Index s, int /*worker*/) {
-      for (Index j = s * kStrip; j < strip_of(d, s).end(); ++j)
+    problem.cells.team().for_ranges(d, kStrip, [&](Range columns, int /*worker*/) {
+      for (Index j = columns.first; j < columns.end(); ++j)
         centre_sums(slope, &sums(0, j), &sums(round_up(triangle(size), 4), j));
     });
     const Fields& rows = found.by_line[kRows];

@@ -58,8 +58,7 @@ Placing place_rows(Problem& problem, const Model& model, const Scores& scores,
                           : axis_systems(problem, model, scores, Array::Ones(psi.size()));
   const Matrix to_signal = cross_product(model.loadings(), model.rotation);
   Placing out{scores.projected, Matrix(n, k)};
-  problem.cells.team().for_each(divide_up(n, kStrip), [&](Index s, int /*worker*/) {
-    const Range rows = strip_of(n, s);
+  problem.cells.team().for_ranges(n, kStrip, [&](Range rows, int /*worker*/) {
     Matrix scratch;
     const MatrixRef posterior = scores.rows.covariance.triangles(rows, scratch);
     for (Index i = rows.first; i < rows.end(); ++i) {
@@ -111,8 +110,7 @@ Signal signal_along_axes(Problem& problem, const Model& model, const Scores& sco
     }
   }
   Signal out{product(scores.rows.mean.topLeftCorner(n, k), turn), Matrix(n, k)};
-  problem.cells.team().for_each(divide_up(n, kStrip), [&](Index s, int /*worker*/) {
-    const Range rows = strip_of(n, s);
+  problem.cells.team().for_ranges(n, kStrip, [&](Range rows, int /*worker*/) {
     Matrix scratch;
     const MatrixRef triangles = scores.rows.covariance.triangles(rows, scratch);
     out.variance.middleRows(rows.first, rows.count) =

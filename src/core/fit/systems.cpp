@@ -120,10 +120,9 @@ void for_systems(Cells& cells, const std::vector<const Regression*>& regressions
     return;
   }
   const Index height = leading.sums->rows();
-  cells.team().for_each(divide_up(cells.size(leading.side), kStrip), [&](Index s, int /*worker*/) {
-    double* first = &(*leading.sums)(0, s * kStrip);
-    consume(strip_of(cells.size(leading.side), s),
-            {{first, first + marks, first}, {height, height, 0}});
+  cells.team().for_ranges(cells.size(leading.side), kStrip, [&](Range lines, int /*worker*/) {
+    double* first = &(*leading.sums)(0, lines.first);
+    consume(lines, {{first, first + marks, first}, {height, height, 0}});
   });
 }
 

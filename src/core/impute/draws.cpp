@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/fit/predictor.h"
-#include "core/impute/draws.h"
 #include "core/numeric/normal_tail.h"
 
 namespace hetpca {

@@ -25,11 +25,10 @@ std::vector<Link> strongest_links(const Matrix& unit, double dof, Team& team) {
   const Index searched = std::min(d, kColumnsSearched);
   const double least = std::sqrt(1 - std::pow(static_cast<double>(4 * searched), -2 / dof));
   std::vector<Link> links(d * kLinks);
-  team.for_each(divide_up(d, kColumnsPerItem), [&](Index item, int /*worker*/) {
-    const Index first = item * kColumnsPerItem;
+  team.for_ranges(d, kColumnsPerItem, [&](Range some, int /*worker*/) {
+    const Index first = some.first;
     const Index from = std::clamp<Index>(first - searched / 2, 0, d - searched);
-    Matrix size = cross_product(unit.middleCols(from, searched),
-                                unit.middleCols(first, std::min(kColumnsPerItem, d - first)))
+    Matrix size = cross_product(unit.middleCols(from, searched), unit.middleCols(first, some.count))
                       .cwiseAbs();
     for (Index c = 0; c < size.cols(); ++c) {
       size(first + c - from, c) = 0;

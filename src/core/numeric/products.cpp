@@ -12,18 +12,15 @@ constexpr Index kOuterDepth = 128;
 constexpr Index kInnerDepth = 512;
 /// Shorter inner products are mostly their ragged ends, in wide vectors.
 constexpr Index kWideDepth = 64;
-/// From this size on a square repays the packing of its factor.
-constexpr Index kPackedSize = 32;
 
 using Operand = Strided<double>;
 
 Operand operand(const MatrixRef& a) { return {a.data(), 1, a.outerStride()}; }
 
-/// The part of a product that the registers hold: `Vectors` vectors of rows from row i, which lie
-/// `spacing` apart in a, and `Columns` columns from column j.
+/// The part of a product that the registers hold: `Vectors` vectors of rows from row i, and
+/// `Columns` columns from column j.
 template <class Wide, int Vectors, int Columns, class Number>
-HETPCA_INLINE void write_block(const Product<Number>& of, Index i, Index j, Number* out,
-                               Index spacing = Wide::kCount) {
+HETPCA_INLINE void write_block(const Product<Number>& of, Index i, Index j, Number* out) {
   typename Wide::Value sum[Columns][Vectors] = {};
   Strided<Number> a = of.a.at(i, 0);
   Strided<Number> b = of.b.at(0, j);
@@ -32,7 +29,7 @@ HETPCA_INLINE void write_block(const Product<Number>& of, Index i, Index j, Numb
     for (int c = 0; c < Columns; ++c) {
       HETPCA_UNROLL
       for (int v = 0; v < Vectors; ++v)
-        sum[c][v] += b.first[c * b.column_step] * *Wide::at(a.first + v * spacing);
+        sum[c][v] += b.first[c * b.column_step] * *Wide::at(a.first + v * Wide::kCount);
     }
   }
   HETPCA_UNROLL
@@ -133,29 +130,6 @@ void add_inner_product(Operand a, Operand b, Index depth, bool lower, Matrix& ou
   }
 }
 
-// Each vector's worth of columns is turned into a panel, row by row. Both factors are then read
-// straight through, and no sum crosses the lanes.
-template <class Wide>
-HETPCA_INLINE void add_packed_square(Operand a, Index depth, double* panels, Matrix& out) {
-  constexpr Index kWidth = Wide::kCount;
-  const Index size = out.rows();
-  for (Index j = 0; j < size; j += 4) {
-    double* panel = panels + j / kWidth * kWidth * depth + j % kWidth;
-    for (Index l = 0; l < depth; l += 4)
-      transpose_four(a.at(l, j).first, a.column_step, panel + l * kWidth, kWidth);
-  }
-  const auto add_rows = [&](auto vectors, Index i) {
-    for (Index j = 0; j < i + vectors() * kWidth; j += kWidth) {
-      const Product<double> part{
-          {panels + i * depth, 1, kWidth}, {panels + j * depth, kWidth, 1}, size, kWidth, depth};
-      write_block<Wide, vectors(), kWidth>(part, 0, 0, &out(i, j), kWidth * depth);
-    }
-  };
-  Index i = 0;
-  for (; (size - i) % (3 * kWidth) != 0; i += kWidth) add_rows(std::integral_constant<int, 1>(), i);
-  for (; i < size; i += 3 * kWidth) add_rows(std::integral_constant<int, 3>(), i);
-}
-
 }  // namespace
 
 template <class Number>
@@ -187,22 +161,8 @@ void add_outer_square(const MatrixRef& a, Matrix& sum) {
       .write_to(sum.data());
 }
 
-void add_outer_product(const MatrixRef& a, const MatrixRef& b, double* sum) {
-  Product<double>{operand(a), operand(b).transposed(), a.rows(), b.rows(), a.cols()}.write_to(sum);
-}
-
 void add_inner_square(const MatrixRef& a, Matrix& sum) {
-  if (a.cols() < kPackedSize || a.cols() % kPackSize != 0 || a.rows() % 4 != 0) {
-    add_inner_product(operand(a), operand(a), a.rows(), true, sum);
-    return;
-  }
-  PackStore panels(a.cols() / kPackSize * std::min(kOuterDepth, a.rows()));
-  for (Index l = 0; l < a.rows(); l += kOuterDepth) {
-    const Index count = std::min(kOuterDepth, a.rows() - l);
-    vectorised_widely([&](auto wide) {
-      add_packed_square<decltype(wide)>(operand(a).at(l, 0), count, panels.packs().data(0), sum);
-    });
-  }
+  add_inner_product(operand(a), operand(a), a.rows(), true, sum);
 }
 
 }  // namespace hetpca

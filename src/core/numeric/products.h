@@ -37,8 +37,6 @@ Matrix product(const MatrixRef& a, const MatrixRef& b);
 /// a' b
 Matrix cross_product(const MatrixRef& a, const MatrixRef& b);
 
-/// Adds a b' to the matrix that starts at `sum`.
-void add_outer_product(const MatrixRef& a, const MatrixRef& b, double* sum);
 /// Adds a a' to the lower triangle of `sum`. Entries above it may change too.
 void add_outer_square(const MatrixRef& a, Matrix& sum);
 /// The same for a' a.

@@ -24,10 +24,10 @@ Team::~Team() {
   for (std::thread& helper : helpers_) helper.join();
 }
 
-void Team::for_each(std::ptrdiff_t count, const Body& body) {
-  const auto wanted = static_cast<int>(std::min<std::ptrdiff_t>(size_, count));
+void Team::for_each(Index count, const Body& body) {
+  const auto wanted = static_cast<int>(std::min<Index>(size_, count));
   if (wanted <= 1) {
-    for (std::ptrdiff_t item = 0; item < count; ++item) {
+    for (Index item = 0; item < count; ++item) {
       monitor_.check();
       body(item, 0);
     }
@@ -70,7 +70,7 @@ void Team::serve(int worker) {
 
 void Team::take_items(int worker) {
   guard([this, worker] {
-    for (std::ptrdiff_t item = next_++; item < count_; item = next_++) {
+    for (Index item = next_++; item < count_; item = next_++) {
       monitor_.check();
       (*body_)(item, worker);
     }

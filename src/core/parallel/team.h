@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/parallel/monitor.h"
+#include "core/types.h"
 
 namespace hetpca {
 
@@ -15,7 +16,7 @@ namespace hetpca {
 class Team {
  public:
   /// `worker` is below size() and picks scratch space. Results must depend on `item` alone.
-  using Body = std::function<void(std::ptrdiff_t item, int worker)>;
+  using Body = std::function<void(Index item, int worker)>;
 
   Team(int threads, Monitor& monitor) : size_(threads), monitor_(monitor) {}
   Team(const Team&) = delete;
@@ -26,7 +27,13 @@ class Team {
   Monitor& monitor() const { return monitor_; }
 
   /// Runs items 0 to count - 1. The first exception stops all threads and is thrown again here.
-  void for_each(std::ptrdiff_t count, const Body& body);
+  void for_each(Index count, const Body& body);
+  /// The same, with each item a range of up to `width` of the numbers below `count`.
+  void for_ranges(Index count, Index width, const std::function<void(Range, int worker)>& body) {
+    for_each(divide_up(count, width), [&](Index item, int worker) {
+      body({item * width, std::min(width, count - item * width)}, worker);
+    });
+  }
 
  private:
   void serve(int worker);
@@ -40,10 +47,10 @@ class Team {
   std::mutex mutex_;
   std::condition_variable posted_, finished_;
   const Body* body_ = nullptr;
-  std::ptrdiff_t count_ = 0;
+  Index count_ = 0;
   std::exception_ptr failure_;
   bool closing_ = false;
-  std::atomic<std::ptrdiff_t> next_{0};
+  std::atomic<Index> next_{0};
   std::atomic<std::uint64_t> generation_{0};
   std::atomic<int> busy_{0};
 };
@@ -51,19 +58,19 @@ class Team {
 /// Runs tasks that each work on the same cells, such as refits, on one thread each.
 class Runner {
  public:
-  using Task = std::function<void(std::ptrdiff_t item, Team& alone)>;
+  using Task = std::function<void(Index item, Team& alone)>;
 
   virtual ~Runner() = default;
-  virtual void run(std::ptrdiff_t count, const Task& task) = 0;
+  virtual void run(Index count, const Task& task) = 0;
 };
 
 /// On the runner if there is one, and otherwise on the team's threads.
-inline void run_tasks(Runner* runner, Team& team, std::ptrdiff_t count, const Runner::Task& task) {
+inline void run_tasks(Runner* runner, Team& team, Index count, const Runner::Task& task) {
   if (runner != nullptr) {
     runner->run(count, task);
     return;
   }
-  team.for_each(count, [&](std::ptrdiff_t item, int /*worker*/) {
+  team.for_each(count, [&](Index item, int /*worker*/) {
     Team alone(1, team.monitor());
     task(item, alone);
   });

@@ -21,34 +21,27 @@ std::uint64_t scramble(std::uint64_t x) {
 class Generators {
  public:
   HETPCA_INLINE explicit Generators(std::uint64_t* state) : home_(state) {
-    std::memcpy(&a_, state, 32);
-    std::memcpy(&b_, state + 4, 32);
-    std::memcpy(&c_, state + 8, 32);
-    std::memcpy(&d_, state + 12, 32);
+    std::memcpy(words_, state, sizeof words_);
   }
   Generators(const Generators&) = delete;
   Generators& operator=(const Generators&) = delete;
-  HETPCA_INLINE ~Generators() {
-    std::memcpy(home_, &a_, 32);
-    std::memcpy(home_ + 4, &b_, 32);
-    std::memcpy(home_ + 8, &c_, 32);
-    std::memcpy(home_ + 12, &d_, 32);
-  }
+  HETPCA_INLINE ~Generators() { std::memcpy(home_, words_, sizeof words_); }
 
   HETPCA_INLINE void next(Unsigned8& out) {
-    const Word4 sum = a_ + d_;
-    const Word4 shifted = b_ << 17U;
-    out = reinterpret_cast<Unsigned8>(((sum << 23U) | (sum >> 41U)) + a_);
-    c_ ^= a_;
-    d_ ^= b_;
-    b_ ^= c_;
-    a_ ^= d_;
-    c_ ^= shifted;
-    d_ = (d_ << 45U) | (d_ >> 19U);
+    auto& [a, b, c, d] = words_;
+    const Word4 sum = a + d;
+    const Word4 shifted = b << 17U;
+    out = reinterpret_cast<Unsigned8>(((sum << 23U) | (sum >> 41U)) + a);
+    c ^= a;
+    d ^= b;
+    b ^= c;
+    a ^= d;
+    c ^= shifted;
+    d = (d << 45U) | (d >> 19U);
   }
 
  private:
-  Word4 a_{}, b_{}, c_{}, d_{};
+  Word4 words_[4];
   std::uint64_t* home_;
 };
 
@@ -176,9 +169,6 @@ std::uint64_t Stream::bits() {
   return words_[--words_left_];
 }
 
-// Marsaglia and Tsang (2000) for a gamma variable of shape dof / 2. With log1p the acceptance
-// test stays accurate for the 1e15 degrees of freedom that the reduced sampler allows.
-// In the tail, an exponential proposal is accepted most of the time (Robert, 1995).
 // By rejection from a uniform, a normal or an exponential distribution (Robert, 1995).
 double Stream::normal_between(double low, double high) {
   const double sign = -low > high ? -1 : 1;
@@ -202,6 +192,8 @@ double Stream::normal_between(double low, double high) {
   }
 }
 
+// Marsaglia and Tsang (2000) for a gamma variable of shape dof / 2. With log1p the acceptance
+// test stays accurate for the 1e15 degrees of freedom that the reduced sampler allows.
 double Stream::chi(double dof) {
   if (dof < 1) return 0;
   if (dof < 2) return std::abs(normal());

@@ -15,19 +15,10 @@ constexpr double kBandResidual = 1e-10;
 /// Far more than bisection alone would need.
 constexpr int kMostShifts = 200;
 
-/// Narrow bands get loops of a fixed length.
-template <class Body>
-void with_width(Index width, const Body& body) {
-  if (width > 4) return body(width);
-  with_constant<1, 4>(static_cast<int>(width), body);
-}
-
 // T - shift I = U D U', in place and from the last row up: the late rows are noise alone, so the
 // pivots stay far from 0 until the end. A row then holds 1 / D and its multipliers. Returns the
 // number of positive pivots. `width` rows of padding lie before `rows`.
-template <class Width>
-Index factor_band(double* rows, Index size, Width fixed, double shift) {
-  const Index width = fixed;
+Index factor_band(double* rows, Index size, Index width, double shift) {
   Index above = 0;
   for (Index i = size; i-- > 0;) {
     double* row = rows + i * (width + 1);
@@ -35,11 +26,9 @@ Index factor_band(double* rows, Index size, Width fixed, double shift) {
     if (std::abs(pivot) < 1e-16 * shift) pivot = -1e-16 * shift;
     above += pivot > 0 ? 1 : 0;
     row[0] = 1 / pivot;
-#pragma GCC unroll 4
     for (Index a = 1; a <= width; ++a) {
       const double multiplier = row[a] * row[0];
       double* earlier = row - a * (width + 1);
-#pragma GCC unroll 4
       for (Index b = a; b <= width; ++b) earlier[b - a] -= multiplier * row[b];
       row[a] = multiplier;
     }
@@ -48,17 +37,13 @@ Index factor_band(double* rows, Index size, Width fixed, double shift) {
 }
 
 /// x = (T - shift I)^-1 x. `width` zeros lie before `x`.
-template <class Width>
-void solve_band(const double* rows, Index size, Width fixed, double* x) {
-  const Index width = fixed;
+void solve_band(const double* rows, Index size, Index width, double* x) {
   for (Index i = size; i-- > 0;) {
-#pragma GCC unroll 4
     for (Index a = 1; a <= width; ++a) x[i - a] -= rows[i * (width + 1) + a] * x[i];
   }
   for (Index i = 0; i < size; ++i) {
     const double* row = rows + i * (width + 1);
     double sum = x[i] * row[0];
-#pragma GCC unroll 4
     for (Index a = width; a >= 1; --a) sum -= row[a] * x[i - a];
     x[i] = sum;
   }
@@ -85,8 +70,7 @@ double* Band::append() {
 void Band::cut(double shift) {
   double* rows = &factor_[width_ * (width_ + 1)];
   std::copy_n(entries_.begin(), size_ * (width_ + 1), rows);
-  Index above = 0;
-  with_width(width_, [&](auto width) { above = factor_band(rows, size_, width, shift); });
+  const Index above = factor_band(rows, size_, width_, shift);
   Index place = 0;
   for (Pair& pair : pairs_) {
     if (shift > pair.low.shift && shift < pair.high.shift) {
@@ -109,8 +93,7 @@ void Band::refine(Pair& pair) {
     const double nudge = inside ? 0 : 1e-3 / static_cast<double>(size_);
     cut(shift);
     for (Index i = 0; i < size_; ++i) y[i] = shift * (x[i] + nudge);
-    with_width(width_,
-               [&](auto width) { solve_band(&factor_[width_ * (width_ + 1)], size_, width, y); });
+    solve_band(&factor_[width_ * (width_ + 1)], size_, width_, y);
     // In units of the shift, for a unit x: the quotient moves by x'y / y'y, and the residual's
     // square is 1 / y'y less that move's.
     const double inverse = 1 / dot(y, y, size_);
