@@ -1,4 +1,4 @@
-#include "core/judge/em_estimator.h"
+#include "core/judge/refits.h"
 #include "core/numeric/simd.h"
 #include "core/simulate/planted.h"
 #include "core/simulate/studies.h"

@@ -66,7 +66,7 @@ clang: output/clang/exercise
 	$<
 
 # Each of these kernels must work on two doubles at a time.
-ARM_KERNELS := data/tiles data/marks data/listed_sums fit/step numeric/products
+ARM_KERNELS := data/marks data/listed_sums fit/step numeric/products
 
 output/arm/kernels/%.s: src/core/%.cpp $(SOURCES)
 	@mkdir -p $(@D)

@@ -14,7 +14,6 @@
 #include "core/inspect/depth.h"
 #include "core/inspect/extremes.h"
 #include "core/inspect/residuals.h"
-#include "core/judge/em_estimator.h"
 #include "core/judge/rank.h"
 #include "core/judge/refits.h"
 #include "core/simulate/studies.h"

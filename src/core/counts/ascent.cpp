@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "core/counts/ascent.h"
 #include "core/counts/column_step.h"
 #include "core/numeric/anderson.h"
 #include "core/numeric/elementary.h"

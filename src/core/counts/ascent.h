@@ -2,7 +2,7 @@
 #define HETPCA_CORE_COUNTS_ASCENT_H
 
 #include "core/counts/table.h"
-#include "core/fit/climb.h"
+#include "core/fit/em.h"
 
 namespace hetpca {
 

@@ -15,7 +15,7 @@ constexpr Index kWidest = 16;
 /// Calls body with the Lanes of floats, compiled for the widest that the processor has.
 template <class Body>
 void with_singles(const Body& body) {
-  vectorised_widely<8>([&](auto doubles) { body(AsWideAs<float, decltype(doubles)>()); });
+  vectorised_widely([&](auto doubles) { body(AsWideAs<float, decltype(doubles)>()); });
 }
 
 /// Logarithms of expected counts are held within this, so that their squares stay finite.

@@ -19,16 +19,12 @@ HETPCA_INLINE void pack_column(const double* cells, Index count, double centre, 
   const Double4 filler = Double4{} + gap;
   *lanes(out + round_up(count, 8) - 8) = filler;
   *lanes(out + round_up(count, 8) - 4) = filler;
-  const auto pack_four = [&](Index i) {
+  Index i = 0;
+  for (; i + 4 <= count; i += 4) {
     const Double4 value = (*lanes(cells + i) - centre) * multiplier;
     *lanes(out + i) = value >= -kInfinity ? value : filler;
-  };
-  for (Index i = 0; i + 4 <= count; i += 4) pack_four(i);
-  if (count >= 4) {
-    pack_four(count - 4);
-    return;
   }
-  for (Index i = 0; i < count; ++i) {
+  for (; i < count; ++i) {
     const double value = (cells[i] - centre) * multiplier;
     out[i] = value >= -kInfinity ? value : gap;
   }

@@ -15,9 +15,9 @@ struct Panel {
 };
 
 /// `Doubles` numbers of a line of the shorter side, held in registers while its cells pass.
-template <class Wide, int Doubles, bool ForStrip>
+template <int Doubles, bool ForStrip>
 struct LineRecord {
-  static constexpr int kVectors = Doubles / Wide::kCount;
+  static constexpr int kVectors = Doubles / 4;
 
   HETPCA_INLINE LineRecord(const Panel& panel, Index line, Index ahead) {
     const double* records = ForStrip ? panel.table : panel.sums;
@@ -25,17 +25,16 @@ struct LineRecord {
     for (Index at = 0; at < Doubles; at += 8)
       __builtin_prefetch(records + ahead * panel.width + at);
     HETPCA_UNROLL
-    for (int v = 0; v < kVectors; ++v)
-      held[v] = *Wide::at(records + line * panel.width + v * Wide::kCount);
+    for (int v = 0; v < kVectors; ++v) held[v] = *lanes(records + line * panel.width + 4 * v);
   }
 
   HETPCA_INLINE void meet(const Panel& panel, Index place, double x) {
     HETPCA_UNROLL
     for (int v = 0; v < kVectors; ++v) {
       if constexpr (ForStrip) {
-        *Wide::at(panel.sums + place * panel.width + v * Wide::kCount) += x * held[v];
+        *lanes(panel.sums + place * panel.width + 4 * v) += x * held[v];
       } else {
-        held[v] += x * *Wide::at(panel.table + place * panel.width + v * Wide::kCount);
+        held[v] += x * *lanes(panel.table + place * panel.width + 4 * v);
       }
     }
   }
@@ -43,15 +42,14 @@ struct LineRecord {
   HETPCA_INLINE void leave(const Panel& panel, Index line) const {
     if constexpr (ForStrip) return;
     HETPCA_UNROLL
-    for (int v = 0; v < kVectors; ++v)
-      *Wide::at(panel.sums + line * panel.width + v * Wide::kCount) = held[v];
+    for (int v = 0; v < kVectors; ++v) *lanes(panel.sums + line * panel.width + 4 * v) = held[v];
   }
 
-  typename Wide::Value held[kVectors + 1];
+  Double4 held[kVectors + 1];
 };
 
 /// One pass over the cells, for `Marks` numbers that they count and `Values` that they scale.
-template <class Wide, int Marks, int Values, bool Squared, bool ForStrip>
+template <int Marks, int Values, bool Squared, bool ForStrip>
 HETPCA_INLINE void add_lines(const StripList& list, Range lines, const double* value, Panel marks,
                              Panel values) {
   const int* line = list.line.data();
@@ -61,8 +59,8 @@ HETPCA_INLINE void add_lines(const StripList& list, Range lines, const double* v
   for (Index l = lines.first, cell = start[l]; l < lines.end(); ++l) {
     const Index own = line[l];
     const Index ahead = line[std::min(l + kLinesAhead, count - 1)];
-    LineRecord<Wide, Marks, ForStrip> counted(marks, own, ahead);
-    LineRecord<Wide, Values, ForStrip> scaled(values, own, ahead);
+    LineRecord<Marks, ForStrip> counted(marks, own, ahead);
+    LineRecord<Values, ForStrip> scaled(values, own, ahead);
     for (const Index end = start[l + 1]; cell < end; ++cell) {
       const Index at = place[cell];
       const double x = value[cell];
@@ -87,9 +85,9 @@ void add_panels(const StripList& list, Range lines, const double* value, const R
   const auto add = [&](auto marks, Index m, auto values, Index v) {
     constexpr int kCounted = 4 * decltype(marks)::value;
     constexpr int kScaled = 4 * decltype(values)::value;
-    vectorised_widely<std::gcd(kCounted, kScaled)>([&](auto wide) {
-      add_lines<decltype(wide), kCounted, kScaled, false, ForStrip>(
-          list, lines, value, panel(kMarks, m), panel(kValues, v));
+    vectorised([&] {
+      add_lines<kCounted, kScaled, false, ForStrip>(list, lines, value, panel(kMarks, m),
+                                                    panel(kValues, v));
     });
   };
   Index v = 0;
@@ -104,8 +102,7 @@ void add_panels(const StripList& list, Range lines, const double* value, const R
   }
   for (Index at = 0; at < table.width[kSquares]; at += 4) {
     vectorised([&] {
-      add_lines<Lanes<4>, 0, 4, true, ForStrip>(list, lines, value, panel(kMarks, 0),
-                                                panel(kSquares, at));
+      add_lines<0, 4, true, ForStrip>(list, lines, value, panel(kMarks, 0), panel(kSquares, at));
     });
   }
 }

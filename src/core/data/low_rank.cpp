@@ -2,38 +2,11 @@
 
 #include <utility>
 
-#include "core/numeric/pack.h"
+#include "core/numeric/products.h"
 #include "core/numeric/vectors.h"
 
 namespace hetpca {
 namespace {
-
-/// `Count` packs of rows, from `rows` on, times one column's vector.
-template <int Count>
-HETPCA_INLINE void predict_packs(const double* rows, Index stride, const double* column,
-                                 Index column_stride, Index size, double* out) {
-  Pack sums[Count] = {};
-  for (Index c = 0; c < size; ++c, rows += stride, column += column_stride) {
-    HETPCA_UNROLL
-    for (int p = 0; p < Count; ++p) sums[p] = sums[p] + *column * load(rows + p * kPackSize);
-  }
-  HETPCA_UNROLL
-  for (int p = 0; p < Count; ++p) store(sums[p], out + p * kPackSize);
-}
-
-HETPCA_INLINE void predict_run(const Matrix& rows, const Matrix& columns, const Run& run,
-                               double* out) {
-  const double* first = &rows(run.first, 0);
-  const double* column = &columns(run.column, 0);
-  Index t = 0;
-  constexpr int kPacks = 4;
-  for (; t + kPacks * kPackSize <= run.padded(); t += kPacks * kPackSize) {
-    predict_packs<kPacks>(first + t, rows.rows(), column, columns.rows(), rows.cols(), out + t);
-  }
-  for (; t < run.count; t += kPackSize) {
-    predict_packs<1>(first + t, rows.rows(), column, columns.rows(), rows.cols(), out + t);
-  }
-}
 
 Matrix side_by_side(const Matrix& left, const Matrix& right) {
   const Index lines = std::min(left.rows(), right.rows());
@@ -53,7 +26,9 @@ void LowRank::at(const Run& run, double* out) const {
   const Matrix& rows = (*tables_)[kRows];
   const Matrix& columns = (*tables_)[kColumns];
   if (run.offsets == nullptr && rows.cols() > 0) {
-    vectorised([&] { predict_run(rows, columns, run, out); });
+    const Strided<double> own{&rows(run.first, 0), 1, rows.rows()};
+    const Strided<double> column{&columns(run.column, 0), columns.rows(), 0};
+    Product<double>{own, column, run.padded(), 1, rows.cols(), false}.write_to(out);
     return;
   }
   std::fill_n(out, run.padded(), 0.0);

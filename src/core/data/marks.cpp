@@ -23,23 +23,21 @@ struct MarkPanel {
   Index width;
 };
 
-template <class Wide, int Vectors>
-using Subsets = typename Wide::Value[kTabulated / 4][16][Vectors];
+template <int Vectors>
+using Subsets = Double4[kTabulated / 4][16][Vectors];
 
-template <class Wide, int Vectors>
+template <int Vectors>
 HETPCA_INLINE void tabulate(const double* table, Index rows, Index width,
-                            Subsets<Wide, Vectors>& subsets) {
-  using Value = typename Wide::Value;
+                            Subsets<Vectors>& subsets) {
   for (Index group = 0; group < kTabulated / 4; ++group) {
     for (int v = 0; v < Vectors; ++v) {
-      Value row[4] = {};
+      Double4 row[4] = {};
       if (group * 4 < rows) {
         HETPCA_UNROLL
-        for (Index r = 0; r < 4; ++r)
-          row[r] = *Wide::at(table + (group * 4 + r) * width + v * Wide::kCount);
+        for (Index r = 0; r < 4; ++r) row[r] = *lanes(table + (group * 4 + r) * width + 4 * v);
       }
-      const Value low[4] = {Value{}, row[0], row[1], row[0] + row[1]};
-      const Value high[4] = {Value{}, row[2], row[3], row[2] + row[3]};
+      const Double4 low[4] = {Double4{}, row[0], row[1], row[0] + row[1]};
+      const Double4 high[4] = {Double4{}, row[2], row[3], row[2] + row[3]};
       HETPCA_UNROLL
       for (int h = 0; h < 4; ++h) {
         HETPCA_UNROLL
@@ -49,56 +47,34 @@ HETPCA_INLINE void tabulate(const double* table, Index rows, Index width,
   }
 }
 
-template <class Wide, int Vectors>
+template <int Vectors>
 HETPCA_INLINE void add_marked(const Mask& mask, Side side, Range lines, Range across,
                               const MarkPanel panel) {
-  alignas(64) Subsets<Wide, Vectors> subsets;
+  alignas(64) Subsets<Vectors> subsets;
   for (Index c = 0; c < across.count; c += kTabulated) {
     const double* table = panel.table + c * panel.width;
-    tabulate<Wide, Vectors>(table, across.count - c, panel.width, subsets);
+    tabulate<Vectors>(table, across.count - c, panel.width, subsets);
     const std::uint64_t* words = mask.words(side, (across.first + c) / 64) + lines.first;
     const auto shift = static_cast<unsigned>(c % 64);
     for (Index line = 0; line < lines.count; ++line) {
       const std::uint64_t word = words[line] >> shift;
       double* out = panel.sums + line * panel.width;
-      typename Wide::Value sum[Vectors];
+      Double4 sum[Vectors];
       HETPCA_UNROLL
-      for (int v = 0; v < Vectors; ++v) sum[v] = *Wide::at(out + v * Wide::kCount);
+      for (int v = 0; v < Vectors; ++v) sum[v] = *lanes(out + 4 * v);
       HETPCA_UNROLL
       for (unsigned group = 0; group < kTabulated / 4; ++group) {
-        // The subset's place in bytes takes one shift and one mask.
-        constexpr std::uint64_t kBytes = sizeof subsets[0][0];
-        const auto* subset =
-            reinterpret_cast<const double*>(reinterpret_cast<const char*>(subsets[group]) +
-                                            (((word * kBytes) >> (4 * group)) & (15 * kBytes)));
+        const Double4* subset = subsets[group][(word >> (4 * group)) & 15U];
         HETPCA_UNROLL
-        for (int v = 0; v < Vectors; ++v) sum[v] += *Wide::at(subset + v * Wide::kCount);
+        for (int v = 0; v < Vectors; ++v) sum[v] += subset[v];
       }
       HETPCA_UNROLL
-      for (int v = 0; v < Vectors; ++v) *Wide::at(out + v * Wide::kCount) = sum[v];
+      for (int v = 0; v < Vectors; ++v) *lanes(out + 4 * v) = sum[v];
     }
   }
 }
 
-template <class Wide>
-HETPCA_INLINE void add_mark_panels(const Mask& mask, Side side, Range lines, Range across,
-                                   const Records& table, const Records& sums) {
-  const Index width = table.width[kMarks];
-  Index at = 0;
-  const auto add = [&](auto wide, auto vectors) {
-    for (const Index count = vectors() * wide.kCount; at + count <= width; at += count) {
-      add_marked<decltype(wide), vectors()>(
-          mask, side, lines, across, {table.part[kMarks] + at, sums.part[kMarks] + at, width});
-    }
-  };
-  add(Wide(), std::integral_constant<int, 4>());
-  add(Wide(), std::integral_constant<int, 2>());
-  if constexpr (Wide::kCount > 4) add(Wide(), std::integral_constant<int, 1>());
-  add(Lanes<4>(), std::integral_constant<int, 1>());
-}
-
 /// Each line gets the sum of the whole table, less the rows of its gaps.
-template <class Wide>
 HETPCA_INLINE void add_all_but_gaps(const Mask& mask, Side side, Range lines, Range across,
                                     const Records& table, const Records& sums) {
   const Index width = table.width[kMarks];
@@ -115,24 +91,23 @@ HETPCA_INLINE void add_all_but_gaps(const Mask& mask, Side side, Range lines, Ra
     }
     double* out = sums.at(kMarks, line);
     Index at = 0;
-    const auto add = [&](auto wide, auto vectors) HETPCA_INLINE_LAMBDA {
-      using Some = decltype(wide);
+    const auto add = [&](auto vectors) HETPCA_INLINE_LAMBDA {
       constexpr int kVectors = decltype(vectors)::value;
-      for (constexpr Index kStep = kVectors * Some::kCount; at + kStep <= width; at += kStep) {
-        typename Some::Value sum[kVectors];
+      for (constexpr Index kStep = kVectors * 4; at + kStep <= width; at += kStep) {
+        Double4 sum[kVectors];
         HETPCA_UNROLL
-        for (int v = 0; v < kVectors; ++v) sum[v] = *Some::at(&whole[at + v * Some::kCount]);
+        for (int v = 0; v < kVectors; ++v) sum[v] = *lanes(&whole[at + 4 * v]);
         for (Index g = 0; g < count; ++g) {
           HETPCA_UNROLL
-          for (int v = 0; v < kVectors; ++v) sum[v] -= *Some::at(gaps[g] + at + v * Some::kCount);
+          for (int v = 0; v < kVectors; ++v) sum[v] -= *lanes(gaps[g] + at + 4 * v);
         }
         HETPCA_UNROLL
-        for (int v = 0; v < kVectors; ++v) *Some::at(out + at + v * Some::kCount) += sum[v];
+        for (int v = 0; v < kVectors; ++v) *lanes(out + at + 4 * v) += sum[v];
       }
     };
-    add(Wide(), std::integral_constant<int, 8>());
-    add(Wide(), std::integral_constant<int, 2>());
-    add(Lanes<4>(), std::integral_constant<int, 1>());
+    add(std::integral_constant<int, 8>());
+    add(std::integral_constant<int, 2>());
+    add(std::integral_constant<int, 1>());
   }
 }
 
@@ -140,17 +115,18 @@ HETPCA_INLINE void add_all_but_gaps(const Mask& mask, Side side, Range lines, Ra
 
 void add_marks(const Mask& mask, Side side, Range lines, Range across, const Records& table,
                const Records& sums) {
-  const auto width = static_cast<double>(table.width[kMarks]);
+  const Index width = table.width[kMarks];
   const double fewest = mask.counts(side).segment(lines.first, lines.count).minCoeff();
   if (width > kNarrow && mask.density() > 1 - kFewGaps &&
       fewest > kLeastSeen * static_cast<double>(mask.size(other(side)))) {
-    vectorised_widely([&](auto wide) {
-      add_all_but_gaps<decltype(wide)>(mask, side, lines, across, table, sums);
-    });
-    return;
+    return vectorised([&] { add_all_but_gaps(mask, side, lines, across, table, sums); });
   }
-  vectorised_widely(
-      [&](auto wide) { add_mark_panels<decltype(wide)>(mask, side, lines, across, table, sums); });
+  for (Index at = 0; at < width; at += 16) {
+    const MarkPanel panel{table.part[kMarks] + at, sums.part[kMarks] + at, width};
+    with_constant<1, 4>(static_cast<int>(std::min<Index>((width - at) / 4, 4)), [&](auto vectors) {
+      vectorised([&] { add_marked<vectors()>(mask, side, lines, across, panel); });
+    });
+  }
 }
 
 }  // namespace hetpca

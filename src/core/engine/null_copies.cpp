@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/data/spectrum.h"
-#include "core/fit/climb.h"
+#include "core/fit/em.h"
 #include "core/fit/one_pass.h"
 #include "core/fit/predictor.h"
 #include "core/fit/start.h"

@@ -1,6 +1,6 @@
 #include "core/family/gaussian.h"
 #include "core/family/tails.h"
-#include "core/numeric/roots.h"
+#include "core/numeric/elementary.h"
 
 // A value x is seen with chance Phi(level + slope (x - centre) / width), in the data's units. Each
 // row has a level of its own, under a normal prior.

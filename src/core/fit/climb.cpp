@@ -1,7 +1,6 @@
-#include "core/fit/climb.h"
-
 #include <cmath>
 
+#include "core/fit/em.h"
 #include "core/fit/extrapolation.h"
 #include "core/numeric/rotation.h"
 

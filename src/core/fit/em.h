@@ -55,7 +55,7 @@ std::unique_ptr<Cycle> reweighting_cycle(const EmState& state);
 /// Takes both steps in one pass, and holds nothing of a row but its variance. See one_pass.h.
 std::unique_ptr<Cycle> one_pass_cycle();
 
-/// Coordinate ascent on one problem: the state, and the steps that a Cycle is made of. climb.h runs
+/// Coordinate ascent on one problem: the state, and the steps that a Cycle is made of. climb() runs
 /// it to convergence.
 class Em {
  public:
@@ -134,6 +134,19 @@ class Em {
 /// The scores' weighted regression on the design, from the design's Gram matrix and its products
 /// with the scores.
 Matrix slope_on_design(Matrix gram, const Matrix& overlap);
+
+struct Trace {
+  /// At each iteration, once the cells' weights are held.
+  std::vector<double> objective;
+  int iterations = 0;
+  bool converged = false;
+};
+
+/// Iterates while estimating the priors on the variances, until they stop moving. They are then
+/// held fixed, so that climb() has one objective.
+void settle_priors(Em& em, int iterations);
+
+Trace climb(Em& em, const Stopping& stopping);
 
 }  // namespace hetpca
 

@@ -2,7 +2,7 @@
 #define HETPCA_CORE_FIT_FIT_H
 
 #include "core/fit/axes.h"
-#include "core/fit/climb.h"
+#include "core/fit/em.h"
 #include "core/fit/model.h"
 
 namespace hetpca {

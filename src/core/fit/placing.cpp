@@ -103,12 +103,7 @@ Signal signal_along_axes(Problem& problem, const Model& model, const Scores& sco
   const Index k = model.rank();
   const Matrix turn = cross_product(model.loadings(), model.rotation);
   // What each entry of Cov(z)'s triangle adds to each axis's variance.
-  Matrix parts(triangle(k), k);
-  for (Index a = 0; a < k; ++a) {
-    for (Index b = 0; b <= a; ++b) {
-      parts.row(triangle(a, b)) = (a == b ? 1.0 : 2.0) * turn.row(a).cwiseProduct(turn.row(b));
-    }
-  }
+  const Matrix parts = pair_products(turn.transpose(), 2).transpose();
   Signal out{product(scores.rows.mean.topLeftCorner(n, k), turn), Matrix(n, k)};
   problem.cells.team().for_ranges(n, kStrip, [&](Range rows, int /*worker*/) {
     Matrix scratch;

@@ -24,6 +24,15 @@ Vector pack_triangle(const Matrix& symmetric) {
   return out;
 }
 
+Matrix pair_products(const MatrixRef& x, double off_diagonal) {
+  Matrix out(x.rows(), triangle(x.cols()));
+  for (Index i = 0; i < x.cols(); ++i) {
+    for (Index j = 0; j <= i; ++j)
+      out.col(triangle(i, j)) = (i == j ? 1 : off_diagonal) * x.col(i).cwiseProduct(x.col(j));
+  }
+  return out;
+}
+
 Index Covariances::size() const {
   if (basis.size() > 0) return basis.rows();
   return static_cast<Index>(std::sqrt(2 * static_cast<double>(entries.cols())));
@@ -33,12 +42,7 @@ MatrixRef Covariances::triangles(Range lines, Matrix& scratch) const {
   if (entries.size() == 0) return scratch = Matrix(padded(lines.count), 0);
   const auto some = entries.middleRows(lines.first, padded(lines.count));
   if (basis.size() == 0) return some;
-  Matrix pairs(size(), triangle(size()));
-  for (Index i = 0; i < size(); ++i) {
-    for (Index j = 0; j <= i; ++j)
-      pairs.col(triangle(i, j)) = basis.row(i).cwiseProduct(basis.row(j));
-  }
-  return scratch = product(some, pairs);
+  return scratch = product(some, pair_products(basis.transpose(), 1));
 }
 
 Matrix Covariances::matrix_of(const Vector& row) const {
@@ -52,17 +56,11 @@ Moments moments(const Posterior& posterior, const Array& weight, Index size, Tea
   const Matrix& entries = posterior.covariance.entries;
   std::vector<Matrix> parts(divide_up(weight.size(), kLinesPerItem), zero);
   Matrix spreads(entries.cols(), parts.size());
-  team.for_each(static_cast<Index>(parts.size()), [&](Index item, int /*worker*/) {
-    const Range lines{item * kLinesPerItem,
-                      std::min(kLinesPerItem, weight.size() - item * kLinesPerItem)};
+  team.for_ranges(weight.size(), kLinesPerItem, [&](Range lines, int /*worker*/) {
+    const Index item = lines.first / kLinesPerItem;
     const auto some = weight.segment(lines.first, lines.count);
     const auto means = posterior.mean.block(lines.first, 0, lines.count, size);
-    if ((some == 1).all()) {
-      add_inner_square(means, parts[item]);
-    } else {
-      const Array root = some.sqrt();
-      add_inner_square((means.array().colwise() * root).matrix(), parts[item]);
-    }
+    add_inner_square((means.array().colwise() * some.sqrt().eval()).matrix(), parts[item]);
     if (uncertain > 0)
       spreads.col(item) =
           cross_product(entries.middleRows(lines.first, lines.count), some.matrix());

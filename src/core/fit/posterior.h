@@ -12,6 +12,8 @@ namespace hetpca {
 /// The symmetric matrix whose triangle is `packed`.
 Matrix unpack_triangle(const Vector& packed, Index size);
 Vector pack_triangle(const Matrix& symmetric);
+/// For each row x, the triangle of x x', with the entries off the diagonal times `off_diagonal`.
+Matrix pair_products(const MatrixRef& x, double off_diagonal);
 
 /// One covariance matrix per line. With no entries, all are zero.
 struct Covariances {

@@ -9,21 +9,11 @@ namespace {
 
 /// Each line's triangle of E[h h'], with the entries off the diagonal times `off_diagonal`.
 Matrix moment_table(const Posterior& side, double off_diagonal) {
-  const Index size = side.mean.cols();
   Matrix scratch;
   const MatrixRef spread = side.covariance.triangles({0, side.mean.rows()}, scratch);
-  Matrix table(side.mean.rows(), triangle(size));
-  for (Index i = 0; i < size; ++i) {
-    for (Index j = 0; j <= i; ++j) {
-      const double factor = i == j ? 1 : off_diagonal;
-      const auto means = side.mean.col(i).cwiseProduct(side.mean.col(j));
-      if (triangle(i, j) < spread.cols()) {
-        table.col(triangle(i, j)) = factor * (means + spread.col(triangle(i, j)));
-      } else {
-        table.col(triangle(i, j)) = factor * means;
-      }
-    }
-  }
+  const Vector factor = pair_products(Matrix::Ones(1, side.mean.cols()), off_diagonal).row(0);
+  Matrix table = pair_products(side.mean, off_diagonal);
+  table.leftCols(spread.cols()) += spread * factor.head(spread.cols()).asDiagonal();
   return table;
 }
 
@@ -67,7 +57,7 @@ LowRank variance_from(Side side, const std::array<Posterior, 2>& posterior) {
   tables[side] = covariance.entries;
   tables[other(side)] = covariance.basis.size() > 0
                             ? Matrix(product(across, covariance.basis).cwiseAbs2())
-                            : moment_table({across, {}}, 2);
+                            : pair_products(across, 2);
   return {std::move(tables[kRows]), std::move(tables[kColumns])};
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/data/overlap.h"
 #include "core/data/spectrum.h"
-#include "core/fit/climb.h"
+#include "core/fit/em.h"
 
 namespace hetpca {
 namespace {

@@ -1,4 +1,3 @@
-#include "core/judge/em_estimator.h"
 
 #include "core/judge/refits.h"
 

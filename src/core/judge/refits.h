@@ -5,6 +5,7 @@
 
 #include "core/engine/engine.h"
 #include "core/judge/splits.h"
+#include "core/numeric/float_matrix.h"
 #include "core/numeric/rotation.h"
 
 namespace hetpca {
@@ -78,6 +79,17 @@ struct LoadingSums {
 
 LoadingSums collect_loadings(Refitting job, Index replicates, Index shares, Range wanted,
                              Team& team);
+
+/// The fit, as an Estimator for the simulators. Members have one entry per row, or none.
+struct EmEstimator {
+  /// What each row of the data is to be multiplied by.
+  Array unit = {};
+  /// With labels the noise is fitted by group, and otherwise it is equal.
+  std::vector<int> group = {};
+  std::vector<double> weight = {};
+
+  Eigenpairs operator()(const FloatMatrix& x, Index rank, Monitor& monitor) const;
+};
 
 }  // namespace hetpca
 

@@ -1,6 +1,8 @@
 #ifndef HETPCA_CORE_NUMERIC_ELEMENTARY_H
 #define HETPCA_CORE_NUMERIC_ELEMENTARY_H
 
+#include <functional>
+
 #include "core/numeric/pack.h"
 
 // Logarithms, exponentials and roots of several numbers at a time, to ten digits or more. The
@@ -64,6 +66,9 @@ HETPCA_INLINE Pack exp_of(const Pack& x) {
 /// Of positive, normal numbers.
 Array logs(const Array& x);
 Array exps(const Array& x);
+
+/// The root of an increasing function, to full precision; the nearer end if it has none inside.
+double increasing_root(const std::function<double(double)>& f, double low, double high);
 
 }  // namespace hetpca
 

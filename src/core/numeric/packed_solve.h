@@ -70,16 +70,10 @@ HETPCA_INLINE void invert(Packs factored, Index size, Packs scratch, Packs out) 
 /// out = matrix' in
 HETPCA_INLINE void change_basis(const Matrix& matrix, Packs in, Packs out) {
   const Index size = matrix.rows();
-  for (Index c = 0; c < size; c += 4) {
-    Pack sums[4] = {};
-    const double* column[4];
-    for (Index b = 0; b < 4; ++b) column[b] = &matrix(0, std::min(c + b, size - 1));
-    for (Index i = 0; i < size; ++i) {
-      HETPCA_UNROLL
-      for (int b = 0; b < 4; ++b) sums[b] = sums[b] + column[b][i] * in[i];
-    }
-    HETPCA_UNROLL
-    for (Index b = 0; b < 4; ++b) out.set(std::min(c + b, size - 1), sums[b]);
+  for (Index c = 0; c < size; ++c) {
+    Pack sum = pack_of(0);
+    for (Index i = 0; i < size; ++i) sum = sum + matrix(i, c) * in[i];
+    out.set(c, sum);
   }
 }
 

@@ -61,7 +61,11 @@ HETPCA_INLINE Index write_rows(const Product<Number>& of, Index i, Index end, Nu
 template <class Doubles, class Number>
 HETPCA_INLINE void write_product(const Product<Number> of, Number* out) {
   using Wide = AsWideAs<Number, Doubles>;
-  Index i = write_rows<Wide, 3>(of, 0, of.rows == 4 * Wide::kCount ? 0 : of.rows, out);
+  Index i = 0;
+  // With one column, only more rows give the sums that can be worked on side by side.
+  for (; of.columns == 1 && i + 8 * Wide::kCount <= of.rows; i += 8 * Wide::kCount)
+    write_block<Wide, 8, 1>(of, i, 0, out);
+  i = write_rows<Wide, 3>(of, i, of.rows == 4 * Wide::kCount ? 0 : of.rows, out);
   i = write_rows<Wide, 2>(of, i, of.rows, out);
   i = write_rows<Wide, 1>(of, i, of.rows, out);
   if constexpr (Doubles::kCount > 4)
@@ -126,7 +130,7 @@ void add_inner_product(Operand a, Operand b, Index depth, bool lower, Matrix& ou
     const auto add = [&](auto wide) {
       add_inner<decltype(wide)>(a.at(l, 0), b.at(l, 0), count, lower, out);
     };
-    count < kWideDepth ? vectorised_widely<4>(add) : vectorised_widely(add);
+    count < kWideDepth ? vectorised([&] { add(Lanes<4>()); }) : vectorised_widely(add);
   }
 }
 

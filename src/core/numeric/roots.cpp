@@ -1,7 +1,7 @@
-#include "core/numeric/roots.h"
-
 #include <boost/math/tools/toms748_solve.hpp>
 #include <cstdint>
+
+#include "core/numeric/elementary.h"
 
 namespace hetpca {
 

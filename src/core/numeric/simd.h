@@ -106,13 +106,10 @@ HETPCA_AVX512_TARGET void run_with_avx512(const Body& body) {
   body(Lanes<8>());
 }
 
-/// As vectorised(), for a body that takes its Lanes. It gets eight if they divide its `Doubles` and
-/// the processor has AVX-512.
-template <int Doubles = 8, class Body>
+/// As vectorised(), for a body that takes its Lanes. It gets eight if the processor has AVX-512.
+template <class Body>
 void vectorised_widely(const Body& body) {
-  if constexpr (Doubles % 8 == 0) {
-    if (vector_path() == VectorPath::avx512) return run_with_avx512(body);
-  }
+  if (vector_path() == VectorPath::avx512) return run_with_avx512(body);
   vectorised([&] { body(Lanes<4>()); });
 }
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-#include "core/numeric/roots.h"
+#include "core/numeric/elementary.h"
 #include "core/theory/recovery.h"
 
 namespace hetpca {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/numeric/roots.h"
+#include "core/numeric/elementary.h"
 
 namespace hetpca {
 namespace {
