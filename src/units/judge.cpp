@@ -2,7 +2,7 @@
 #include "core/engine/em_engine.cpp"
 #include "core/engine/engine.cpp"
 #include "core/engine/flipping.cpp"
-#include "core/engine/gram_test.cpp"
+#include "core/engine/gram_evidence.cpp"
 #include "core/engine/null_copies.cpp"
 #include "core/engine/skew.cpp"
 #include "core/inspect/constraints.cpp"

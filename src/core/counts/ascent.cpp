@@ -1,10 +1,9 @@
-#include "core/counts/ascent.h"
-
 #include <cmath>
 #include <optional>
 #include <utility>
 
 #include "core/counts/column_step.h"
+#include "core/counts/fit.h"
 #include "core/numeric/anderson.h"
 #include "core/numeric/elementary.h"
 #include "core/numeric/rotation.h"

@@ -86,7 +86,7 @@ RowBatch::RowBatch(const Sweep& sweep, const ColumnRecords& columns, const Nonze
       cells_(cells),
       rank_(fields_.rank),
       fits_depth_(sweep.fits_depth),
-      shared_(sweep.shared.cast<float>()),
+      shared_(sweep.basis_and_scales.cast<float>()),
       records_(kBatchRows, sweep.records[kRows].cols()),
       halves_(kBatchRows, 2 * rank_),
       counts_(cells.columns() * kBatchRows),
@@ -273,7 +273,7 @@ void RowBatch::sum_for_columns(ColumnTotals& totals) {
     float* cell_weight = cell_weights_.data();
     const DispersionInput in{weight.data(), depth_variance.data(),
                              &columns_.design_variance[some.first],
-                             static_cast<float>(sweep_.most_square)};
+                             static_cast<float>(sweep_.squared_residual_cap)};
     with_singles([&](auto s) {
       derivatives_and_dispersion<decltype(s)>(tile, in, slope_.data(), cell_weight,
                                               totals.at(2, some.first));

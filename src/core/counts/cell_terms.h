@@ -93,7 +93,7 @@ struct DispersionInput {
   /// By row: its survey weight, and the variance of its depth's logarithm.
   const float *row_weight, *row_variance;
   const float* column_variance;
-  float most_square;
+  float squared_residual_cap;
 };
 
 /// As derivatives(), and adds each column's two sums of dispersion_terms().
@@ -113,8 +113,8 @@ HETPCA_INLINE void derivatives_and_dispersion(const CountTile tile, const Disper
                              tile.is_count[j] * *S::at(in.row_variance + i) + in.column_variance[j];
       Value score;
       Value information;
-      dispersion_terms(cell.slope, cell.fisher, cell.inverse_o, variance, in.most_square, score,
-                       information);
+      dispersion_terms(cell.slope, cell.fisher, cell.inverse_o, variance, in.squared_residual_cap,
+                       score, information);
       *S::at(terms[0] + i) = score * *S::at(in.row_weight + i);
       *S::at(terms[1] + i) = information * *S::at(in.row_weight + i);
     }

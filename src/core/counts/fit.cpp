@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "core/counts/ascent.h"
 #include "core/counts/residuals.h"
 #include "core/family/negative_binomial.h"
 #include "core/numeric/elementary.h"

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "core/counts/ascent.h"
+#include "core/counts/fit.h"
 
 namespace hetpca {
 namespace {

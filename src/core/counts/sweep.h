@@ -49,22 +49,22 @@ struct Sweep {
   RecordFields fields = {};
   bool fits_depth = false, is_robust = false;
   /// A squared residual counts towards the dispersion up to this many times its variance.
-  double most_square = 0;
+  double squared_residual_cap = 0;
   /// Newton's steps for each row.
   int steps = 1;
   /// Whether the depths start from the rows' totals.
   bool resets_depth = false;
   bool wants_density = false;
-  /// From 1 to 2^52, to flip the residuals' signs at random.
+  /// Seeds the residuals' random signs, or 0 for none. At most 2^52, since it is sent as a double.
   std::uint64_t flip_key = 0;
   /// For the rows and for the columns, with one row per line.
   std::array<Matrix, 2> records = {};
   /// k x (k + 2): the matrix that takes scores to the basis of the columns' variances, the mean
   /// row's curvature, and the loadings' mean squares.
-  Matrix shared = {};
+  Matrix basis_and_scales = {};
 };
 
-/// By side, one column per line. With r and w a cell's first and second derivative:
+/// By side, one column per line. With l a cell's log-likelihood, r = dl/dm and w = -d2l/dm2:
 ///
 /// Rows, but for `residuals`: (o, z), the information, the sum of w, the log density, and for
 /// `score` the sums of w times the columns' extra vectors.

@@ -81,15 +81,15 @@ Sweep make_sweep(const CountTable& table, const CountState& state, const RowCurv
   by_column.middleCols(1 + k, p) = state.columns.rightCols(p);
   by_column.col(at.dispersion()) = state.dispersion;
   by_column.col(at.design_variance()) = static_cast<double>(p) / state.total[kColumns];
-  out.shared.resize(k, k + 2);
+  out.basis_and_scales.resize(k, k + 2);
   if (k == 0) return out;
   by_column.middleCols(1, k) = rows.loadings;
   by_column.middleCols(at.second(), k) = rows.second;
   by_column.middleCols(at.variance(), k) = state.covariance.entries;
   by_column.col(at.share()) =
       product(rows.second, (static_cast<double>(k) * rows.curvature).inverse().matrix());
-  out.shared << cross_product(state.covariance.basis, rows.basis), rows.curvature.matrix(),
-      rows.loadings.cwiseAbs2().colwise().mean().transpose();
+  out.basis_and_scales << cross_product(state.covariance.basis, rows.basis),
+      rows.curvature.matrix(), rows.loadings.cwiseAbs2().colwise().mean().transpose();
   return out;
 }
 

@@ -8,7 +8,7 @@
 namespace hetpca {
 namespace {
 
-/// More pieces would feed more threads, but each has sums of its own to clear and add.
+/// A piece is a range of strips with its own partial sums. More feed more threads, at more cost.
 constexpr Index kMostPieces = 16;
 
 void write_rows(const MatrixRef& from, Range lines, Power power, const Records& to) {
@@ -24,7 +24,7 @@ void read_rows(const Records& from, Range lines, Power power, Matrix& to) {
 }
 
 /// A visit that takes several strips, one at a time.
-Cells::Visit by_strips(const Cells::Visit& visit) {
+Cells::Visit one_strip_at_a_time(const Cells::Visit& visit) {
   return [&visit](Range lines, const Records& records) {
     for (Index at = 0; at < lines.count; at += kStrip)
       visit({lines.first + at, std::min(kStrip, lines.count - at)}, records.from(at));
@@ -65,6 +65,7 @@ void Cells::share_passes(const std::vector<std::function<void()>>& tasks) const 
   }
 }
 
+// The pieces' own sums, all together, are kept to about a quarter of the cells in a pass.
 Index Cells::pieces(Index width) const {
   const Index affordable =
       static_cast<Index>(cells_per_pass()) / size(shorter()) / (4 * (width + 1));
@@ -122,7 +123,7 @@ void Cells::sum_longer(Widths widths, const Visit& produce, const Visit& consume
     const Records sums = strip_buffers_[worker].records(lines.count, widths);
     sums.clear(lines.count);
     layout_->add(longer(), lines, across, table, sums);
-    by_strips(consume)(lines, sums);
+    one_strip_at_a_time(consume)(lines, sums);
   });
 }
 
@@ -151,17 +152,17 @@ void Cells::sum_shorter(Widths widths, const Visit& produce, const Visit& consum
   });
 }
 
-void Cells::sum_strips(Side side, Widths widths, const Visit& produce, const Visit& consume) {
+void Cells::sum_in_memory(Side side, Widths widths, const Visit& produce, const Visit& consume) {
   if (side == longer()) {
     sum_longer(widths, produce, consume);
   } else {
-    sum_shorter(widths, by_strips(produce), consume);
+    sum_shorter(widths, one_strip_at_a_time(produce), consume);
   }
 }
 
 void Cells::sum_streamed(Side side, Widths widths, const Visit& produce, const Visit& consume) {
   for (Index& width : widths) width = round_up(width, 4);
-  const auto for_strips = [&](Side of, const Visit& visit) {
+  const auto with_zeroed_records = [&](Side of, const Visit& visit) {
     team().for_ranges(size(of), kStrip, [&](Range lines, int worker) {
       const Records records = strip_buffers_[worker].records(lines.count, widths);
       records.clear(lines.count);
@@ -169,12 +170,12 @@ void Cells::sum_streamed(Side side, Widths widths, const Visit& produce, const V
     });
   };
   Matrix table(widths[kMarks] + widths[kValues] + widths[kSquares], size(other(side)));
-  for_strips(other(side), [&](Range lines, const Records& records) {
+  with_zeroed_records(other(side), [&](Range lines, const Records& records) {
     produce(lines, records);
     records.copy_to(table.middleCols(lines.first, lines.count));
   });
   const Matrix sums = layout_->passes()->sum(side, widths, table);
-  for_strips(side, [&](Range lines, const Records& records) {
+  with_zeroed_records(side, [&](Range lines, const Records& records) {
     records.copy_from(sums.middleCols(lines.first, lines.count));
     consume(lines, records);
   });
@@ -184,10 +185,11 @@ void Cells::sum(Side side, Widths widths, const Visit& produce, const Visit& con
   if (is_streamed()) {
     sum_streamed(side, widths, produce, consume);
   } else if (layout_->background() == nullptr) {
-    sum_strips(side, widths, produce, consume);
+    sum_in_memory(side, widths, produce, consume);
   } else {
+    // A sparse table is its listed cells less a low-rank term, whose sums have a closed form.
     BackgroundSums background(*layout_->background(), side);
-    sum_strips(
+    sum_in_memory(
         side, widths,
         [&](Range lines, const Records& table) {
           produce(lines, table);
@@ -219,42 +221,43 @@ Matrix Cells::times(Side side, const MatrixRef& vectors, Power power) {
 void Cells::relay(Side side, Widths widths, const Visit& produce, const Visit& change,
                   const Visit& consume) {
   Buffer buffer;
-  const Records held = buffer.records(size(shorter()), widths);
+  const Records shorter_records = buffer.records(size(shorter()), widths);
   if (side == shorter()) {
     sum(side, widths, produce, [&](Range lines, const Records& sums) {
       change(lines, sums);
-      held.from(lines.first).copy_from(sums, lines.count);
+      shorter_records.from(lines.first).copy_from(sums, lines.count);
     });
     sum(
         longer(), widths,
         [&](Range lines, const Records& table) {
-          table.copy_from(held.from(lines.first), lines.count);
+          table.copy_from(shorter_records.from(lines.first), lines.count);
         },
         consume);
     return;
   }
-  std::optional<BackgroundSums> there, back;
+  // For each strip: sum from the shorter side, apply `change`, and add to the shorter side's sums.
+  std::optional<BackgroundSums> first_term, second_term;
   if (layout_->background() != nullptr) {
-    there.emplace(*layout_->background(), side);
-    back.emplace(*layout_->background(), shorter());
+    first_term.emplace(*layout_->background(), side);
+    second_term.emplace(*layout_->background(), shorter());
   }
-  visit_shorter(held, [&](Range lines, const Records& table) {
+  visit_shorter(shorter_records, [&](Range lines, const Records& table) {
     produce(lines, table);
-    if (there) there->absorb(lines, table);
+    if (first_term) first_term->absorb(lines, table);
   });
-  const Visit turn = [&](Range lines, const Records& table) {
-    if (there) there->add_to(lines, table);
+  const Visit finish_strip = [&](Range lines, const Records& table) {
+    if (first_term) first_term->add_to(lines, table);
     change(lines, table);
-    if (back) back->absorb(lines, table);
+    if (second_term) second_term->absorb(lines, table);
   };
   sum_shorter(
       widths,
       [&](Range lines, const Records& table) {
-        layout_->add(side, lines, {0, size(shorter())}, held, table);
-        by_strips(turn)(lines, table);
+        layout_->add(side, lines, {0, size(shorter())}, shorter_records, table);
+        one_strip_at_a_time(finish_strip)(lines, table);
       },
       [&](Range lines, const Records& sums) {
-        if (back) back->add_to(lines, sums);
+        if (second_term) second_term->add_to(lines, sums);
         consume(lines, sums);
       });
 }

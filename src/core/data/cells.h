@@ -55,12 +55,12 @@ class Cells {
   /// Plain cells that hold sqrt(w) x.
   Cells whitened() const { return {layout_->whitened(team()), team()}; }
 
-  /// `produce` fills zeroed records for the other side, and `consume` gets the sums for `side`.
-  /// The longer side's records exist one strip at a time.
+  /// For each line i of `side`, sum_j w_ij x_ij^p t_jp for p = 0, 1, 2 (kMarks, kValues, kSquares).
+  /// `produce` fills the zeroed t_jp, of widths[p] numbers each, and `consume` gets the sums.
   void sum(Side side, Widths widths, const Visit& produce, const Visit& consume);
 
-  /// Both sides' sums in one pass: `change` turns those of `side` into its records, in place, and
-  /// the other side's go to `consume`. Not for a file.
+  /// Both sides' sums: `change` turns those of `side` into its t_jp, in place, and the other side's
+  /// go to `consume`. It takes one pass if `side` is the longer. Not for a file.
   void relay(Side side, Widths widths, const Visit& produce, const Visit& change,
              const Visit& consume);
   /// Whether a task's block has every cell of its rows.
@@ -98,7 +98,7 @@ class Cells {
   void sum_longer(Widths widths, const Visit& produce, const Visit& consume);
   /// `produce` may be given several strips.
   void sum_shorter(Widths widths, const Visit& produce, const Visit& consume);
-  void sum_strips(Side side, Widths widths, const Visit& produce, const Visit& consume);
+  void sum_in_memory(Side side, Widths widths, const Visit& produce, const Visit& consume);
   void sum_streamed(Side side, Widths widths, const Visit& produce, const Visit& consume);
 
   std::shared_ptr<const Layout> layout_;

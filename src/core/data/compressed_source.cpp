@@ -131,11 +131,8 @@ class CompressedSource : public Source {
       if (is_full[j]) centre[j] = 0;
     }
     const auto list = [&](Index j, Range rows, std::vector<int>& row, std::vector<double>& value) {
-      if (is_full[j]) {
-        list_all(standardised, j, rows, row, value);
-      } else {
-        list_values(standardised, j, 0, rows, row, value);
-      }
+      if (!is_full[j]) return list_values(standardised, j, 0, rows, row, value);
+      list_all(standardised, j, rows, row, value);
     };
     const auto list_gaps = [&](Index j, Range rows, std::vector<int>& row,
                                std::vector<double>& value) {

@@ -126,9 +126,9 @@ Listing::Listing(const std::array<Index, 2>& size, const ListColumn& list, Team&
 }
 
 double Listing::count() const {
-  double cells = 0;
-  for (const StripList& list : *strips_) cells += list.start.back();
-  return cells;
+  return strips_->empty()
+             ? 0
+             : static_cast<double>(strips_->back().before + strips_->back().start.back());
 }
 
 void Listing::add(Side side, Range lines, Range across, const Records& table,

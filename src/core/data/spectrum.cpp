@@ -18,12 +18,10 @@ constexpr double kMostStreamedGram = 500;
 bool gram_pays(const Cells& cells, const SpectrumRequest& request) {
   const auto side = static_cast<double>(cells.size(cells.shorter()));
   const auto block = static_cast<double>(round_up(request.block, 4));
-  // In a bulk of noise, Lanczos takes about five steps for each digit. Components that stand out
-  // from it take a quarter of that.
+  // In a bulk of noise, Lanczos takes about five steps for each digit of its roughest pairs.
   const LanczosLimits& limits = request.limits;
-  const double digits = limits.exact < request.count ? std::max(-std::log10(limits.rough_tolerance),
-                                                                -std::log10(limits.tolerance) / 4)
-                                                     : -std::log10(limits.tolerance);
+  const double digits =
+      -std::log10(limits.exact < request.count ? limits.rough_tolerance : limits.tolerance);
   const double steps =
       std::min<double>(limits.steps, 5 * digits + 2 * static_cast<double>(request.count) / block);
   if (cells.is_implicit()) {

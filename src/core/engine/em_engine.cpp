@@ -19,7 +19,7 @@ std::pair<Em, Axes> cautious_fit(Problem& problem, Index rank) {
   Em em = start_em(problem, rank, kRankStopping.iterations);
   Axes axes = climb_to_axes(problem, em, kRankStopping).second;
   if (problem.groups[kRows].kind() == NoiseKind::own && em.noise() >= kNoiseless) {
-    em.hold_rows();
+    em.store_row_posterior();
     // A heavy row whose variance comes out low by chance would pull the fit to itself.
     const double against_weights = kStrengthPerUnevenness * problem.counts(kRows).mean() *
                                    std::sqrt(std::max(problem.design_effect() - 1, 0.0));

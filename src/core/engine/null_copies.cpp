@@ -87,7 +87,7 @@ class EmEvidence : public RankEvidence {
       : em_(std::move(em)), problem_(em_.problem()), state_(em_.state()), signs_(signs) {}
 
   Vector spectrum(Index count) override {
-    em_.hold_rows();
+    em_.store_row_posterior();
     const Cells residual = residual_of(problem_.cells, state_);
     residual_ = flippable(residual);
     return statistics(problem_, state_, residual, count);

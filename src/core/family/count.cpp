@@ -208,7 +208,7 @@ class Count : public CellModel {
     const Run& run = cells.run;
     const double alpha = dispersion_[run.column];
     const CountDensity density(alpha);
-    const double most_square = most_dispersion_square(static_cast<double>(rows_));
+    const double squared_residual_cap = most_dispersion_square(static_cast<double>(rows_));
     alignas(64) double scratch[3][kRun];
     const double* log_depth = run.gather(log_depth_.data(), scratch[0]);
     const double* handed_over = run.gather(handed_over_.data(), scratch[1]);
@@ -241,7 +241,7 @@ class Count : public CellModel {
       const Double4 variance = 2 * lift + *lanes(depth_variance + i);
       Double4 score;
       Double4 information;
-      dispersion_terms(slope, fisher, inverse, variance, most_square, score, information);
+      dispersion_terms(slope, fisher, inverse, variance, squared_residual_cap, score, information);
       *lanes(terms[kScore] + i) = score;
       *lanes(terms[kInformation] + i) = information;
       *lanes(terms[kLift] + i) = fisher * lift;

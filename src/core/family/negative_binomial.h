@@ -15,14 +15,14 @@ constexpr double kFirstDispersion = 0.1;
 /// is `fisher` times the `variance` of the prediction.
 template <class Value, class Number>
 HETPCA_INLINE void dispersion_terms(const Value& slope, const Value& fisher, const Value& inverse_o,
-                                    const Value& variance, Number most_square, Value& score,
-                                    Value& information) {
+                                    const Value& variance, Number squared_residual_cap,
+                                    Value& score, Value& information) {
   constexpr Number kLeastLeft = 0.1;
   // A count of a few is no outlier, however little was expected.
   constexpr Number kAddedVariance = 0.25;
   Value left = 1 - fisher * variance;
   left = left > kLeastLeft ? left : Value{} + kLeastLeft;
-  const Value most = most_square * (fisher + kAddedVariance * inverse_o * inverse_o);
+  const Value most = squared_residual_cap * (fisher + kAddedVariance * inverse_o * inverse_o);
   const Value squared = slope * slope;
   score = (squared < most ? squared : most) - fisher * left;
   information = fisher * fisher * left;

@@ -66,7 +66,7 @@ Axes principal_axes(Em& em) {
   out.amplitude.head(live) = expected_amplitudes(state, out.rotation.leftCols(live), turn);
   orthonormalise(out.rotation, 0, live);
   if (live < k) {
-    em.hold_rows();
+    em.store_row_posterior();
     Cells residual = residual_of(problem.cells, state);
     const Sketch sketch = sketch_components(residual, problem, k);
     const auto found = out.rotation.leftCols(live);

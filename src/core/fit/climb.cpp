@@ -56,7 +56,7 @@ bool cycle_settles(Em& em, double tolerance) {
   const Matrix now = em.watched_scores();
   if (moved.rows() != now.rows()) return false;
   // With no one objective, the components may go on turning among themselves in a settled fit.
-  moved -= em.is_weighing() ? product(now, turn_towards(now, moved)) : now;
+  moved -= em.is_reweighting() ? product(now, turn_towards(now, moved)) : now;
   return moved.squaredNorm() <= square(tolerance) * static_cast<double>(moved.size()) &&
          relative_change(noise, em.noise()) <= kNoiseSlack * tolerance;
 }
@@ -121,7 +121,7 @@ Trace ascend(Em& em, const Stopping& stopping) {
 }  // namespace
 
 void settle_priors(Em& em, int iterations) {
-  if (em.problem().likelihood && !em.is_weighing()) em.resume_weighing();
+  if (em.problem().likelihood && !em.is_reweighting()) em.resume_reweighting();
   if (em.problem().has_equal_noise()) return;
   const EmState& state = em.state();
   const auto centre = [&] { return state.noise[kRows].centre * state.noise[kColumns].centre; };
@@ -137,9 +137,9 @@ void settle_priors(Em& em, int iterations) {
 }
 
 Trace climb(Em& em, const Stopping& stopping) {
-  if (!em.is_weighing()) return ascend(em, stopping);
+  if (!em.is_reweighting()) return ascend(em, stopping);
   Trace trace = settle_weights(em, stopping);
-  em.hold_weights();
+  em.freeze_weights();
   em.cycle(false);
   trace.objective = {em.objective()};
   return trace;

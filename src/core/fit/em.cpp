@@ -12,8 +12,8 @@ namespace {
 
 /// Keeps the effect of a covariate that a column never saw vary near 0, in units of its variance.
 constexpr double kLeastRidge = 1e-3;
-/// Columns without noise would fix the scores exactly, and leave latent values nothing to weigh.
-constexpr double kLeastBesideLatent = 0.01;
+/// Noiseless measured columns would fix the scores, and latent columns would then have no say.
+constexpr double kLeastNoiseWithLatent = 0.01;
 
 }  // namespace
 
@@ -44,27 +44,28 @@ Em::Em(Problem& problem, const Start& start) : Em(problem, EmState{}) {
   if (problem.is_weighted) state_.factors.side[kRows].multiplicity = problem.row_weight;
   state_.noise[kRows] =
       row_group_prior(problem.groups[kRows], {}, 0,
-                      problem.traits.latent_values ? kLeastBesideLatent : kLeastVariance);
+                      problem.traits.latent_values ? kLeastNoiseWithLatent : kLeastVariance);
   if (k == 0 || !allows_one_pass(problem)) {
     state_.posterior[kRows].mean = problem.with_design(Matrix::Zero(size(kRows), k));
     cycle_ = problem.likelihood ? reweighting_cycle(state_) : plain_cycle();
   }
   // With no component yet, the columns' means are all that there is to predict by.
-  if (k == 0 && is_weighing()) weigh_cells(*problem.likelihood, state_.posterior, state_.variance);
+  if (k == 0 && is_reweighting())
+    weigh_cells(*problem.likelihood, state_.posterior, state_.variance);
   set_column_priors();
   update_moment(kColumns);
   set_floor(false);
   cycle_->begin(*this);
 }
 
-void Em::hold_rows() {
+void Em::store_row_posterior() {
   if (state_.posterior[kRows].mean.rows() > 0) return;
   state_.posterior[kRows].mean = problem_->with_design(Matrix::Zero(size(kRows), state_.rank()));
   cycle_ = plain_cycle();
   solve(kRows);
 }
 
-void Em::hold_weights() {
+void Em::freeze_weights() {
   state_.variance = step_variance();
   cycle_ = plain_cycle();
   squares_ = {};
@@ -78,29 +79,30 @@ Matrix Em::watched_scores() const {
 
 // With equal noise, the rows carry the one variance.
 bool Em::is_free(Side side) const {
-  if (problem_->noise_is_held && !is_weighing()) return false;
+  if (problem_->noise_is_held && !is_reweighting()) return false;
   return !is_equal(side) || (side == kRows && is_equal(kColumns));
 }
 
 double Em::noise() const {
   const std::array<Array, 2>& variance = step_variance();
-  // Known errors add to the noise as they take from the weights.
+  // Working cells count by their weights, so this is the mean weight. Known errors lower it.
   const double weight = problem_->cells.pattern().observed() / problem_->seen.pattern().observed();
   return variance[kRows].head(size(kRows)).mean() * variance[kColumns].head(size(kColumns)).mean() /
          std::min(weight, 1.0);
 }
 
+// Sets s_j in the loadings' prior N(0, s_j S) and, with gaps, a ridge on the coefficients.
 void Em::set_column_priors() {
   Problem& problem = *problem_;
   const Index d = size(kColumns);
   const Array& count = problem.seen.pattern().counts(kColumns);
-  const Array weight = state_.variance[kRows].head(size(kRows)).inverse();
-  const Array own =
-      is_equal(kRows)
-          ? problem.cells.squares(kColumns)
-          : Array(problem.cells.times(kColumns, (weight / weight.mean()).matrix(), kSquares));
-  if (is_equal(kRows) && !is_weighing() && !problem.is_weighted) squares_[kColumns] = pad(own, 0);
-  const Array variance = (own / problem.counts(kColumns) * count / (count - 1)).max(1e-200);
+  const Array precision = state_.variance[kRows].head(size(kRows)).inverse();
+  const Vector weight = precision / precision.mean();
+  const Array squares = is_equal(kRows) ? problem.cells.squares(kColumns)
+                                        : Array(problem.cells.times(kColumns, weight, kSquares));
+  if (is_equal(kRows) && !is_reweighting() && !problem.is_weighted)
+    squares_[kColumns] = pad(squares, 0);
+  const Array variance = (squares / problem.counts(kColumns) * count / (count - 1)).max(1e-200);
   const Array rare = rarity(problem.seen.pattern(), state_.posterior[kColumns].mean.cols());
   VectorPrior& prior = state_.factors.side[kColumns];
   if (!problem.groups[kColumns].are_equal()) {
@@ -153,7 +155,7 @@ void Em::solve(Side side, Matrix* sums, Array squares) {
   const Array& across = step_variance()[other(side)];
   const bool is_weighted = side == kColumns && problem_->is_weighted;
   const Array weight = is_weighted ? Array(problem_->row_weight / across) : Array(across.inverse());
-  if (is_weighing()) {
+  if (is_reweighting()) {
     squares.setZero(own.mean.rows());
   } else if (is_equal(other(side))) {
     // For a file, one more pass would cost more than summing the squares in every step.
@@ -174,7 +176,7 @@ void Em::solve(Side side, Matrix* sums, Array squares) {
 
 void Em::take_residuals(Side side) {
   const Posterior& own = state_.posterior[side];
-  expected_ = weighted(side, own.residual + state_.variance[side] * own.absorbed);
+  expected_rss_ = weighted(side, own.residual + state_.variance[side] * own.absorbed);
 }
 
 void Em::estimate_prior_of(Side side, const Array& squares, const Array& dof) {
@@ -223,31 +225,33 @@ void Em::update_variance(Side side, Array squares, Array count, bool settling) {
                 state_.variance[side]);
 }
 
-// While the priors settle, the variances go straight to the point that their updates approach.
+// EM's update is (RSS + v df) / count. While settling, take its fixed point, RSS / (count - df).
 void Em::update_noise(Side side, bool settling) {
   const Posterior& own = state_.posterior[side];
   if (settling) {
     update_variance(side, weighted(side, own.residual),
                     counts_[side] - weighted(side, own.absorbed), true);
   } else {
-    update_variance(side, expected_, counts_[side], false);
+    update_variance(side, expected_rss_, counts_[side], false);
   }
 }
 
-// The columns' expected squares are over the one variance, and follow it.
+// The columns' step gives E[RSS] / v. So the new v is v times their sum, divided by the cells.
 void Em::update_shared_noise() {
   const double before = state_.variance[kRows][0];
   const Array& count = counts_[kRows];
-  update_variance(kRows, count * (before * expected_.sum() / count.sum()), count, false);
-  expected_ *= before / state_.variance[kRows][0];
+  update_variance(kRows, count * (before * expected_rss_.sum() / count.sum()), count, false);
+  expected_rss_ *= before / state_.variance[kRows][0];
 }
 
+// -2 times it is the cells' sum of log(2 pi v psi) + E[r^2] / (v psi), plus 2 KL(posteriors |
+// priors), plus the deviance of the variances' priors.
 double Em::objective() const {
   const Problem& problem = *problem_;
   const Side last = problem.cells.shorter();
   const auto k = static_cast<double>(state_.rank());
   double deviance = problem.cells.pattern().observed() * kLogTwoPi +
-                    (expected_ / state_.variance[last].head(size(last))).sum() +
+                    (expected_rss_ / state_.variance[last].head(size(last))).sum() +
                     state_.factors.deviance(state_.moment);
   for (const Side side : kSides) {
     deviance += state_.posterior[side].penalty - k * static_cast<double>(size(side));
@@ -258,8 +262,8 @@ double Em::objective() const {
       (problem.groups[kRows].sizes() > 0).select(by_group, state_.noise[kRows].centre));
   deviance +=
       (problem.groups[kRows].kind() == NoiseKind::own ? weighted(kRows, by_prior) : by_prior).sum();
-  const auto d = static_cast<double>(size(kColumns));
-  deviance -= static_cast<double>(problem.design.cols()) * d * (1 + kLogTwoPi);
+  // The constant in the entropy of the coefficients.
+  deviance -= static_cast<double>(problem.design.cols() * size(kColumns)) * (1 + kLogTwoPi);
   if (!problem.groups[kColumns].are_equal()) {
     const Array variance = state_.variance[kColumns].head(size(kColumns));
     deviance += (counts_[kColumns] * logs(variance)).sum() +

@@ -22,7 +22,7 @@ struct EmState {
   std::array<Posterior, 2> posterior;
   /// v and psi.
   std::array<Array, 2> variance;
-  /// Of the scores, and of the loadings over the roots of their s.
+  /// Of the scores, and of the loadings over the roots of their prior's scales s_j.
   std::array<Moments, 2> moment;
   FactorPriors factors;
   std::array<VariancePrior, 2> noise;
@@ -83,16 +83,16 @@ class Em {
   Matrix to_unit_scores(Side side) const;
 
   // These change the kind of cycle.
-  bool is_weighing() const { return cycle_->weighed_variance() != nullptr; }
-  void resume_weighing() { cycle_ = reweighting_cycle(state_); }
-  void hold_weights();
+  bool is_reweighting() const { return cycle_->weighed_variance() != nullptr; }
+  void resume_reweighting() { cycle_ = reweighting_cycle(state_); }
+  void freeze_weights();
   /// Makes sure that the state has the rows' posterior.
-  void hold_rows();
+  void store_row_posterior();
 
   // The steps.
   /// A side's posterior, given the other's. `sums` and `squares` are as in Regression.
   void solve(Side side, Matrix* sums = nullptr, Array squares = {});
-  /// Takes in a side's new `residual` and `absorbed`, for the noise and the objective.
+  /// Sets E[RSS] = residual + variance * absorbed, the last being the fit's degrees of freedom.
   void take_residuals(Side side);
   /// To be called when a side's means were changed.
   void update_moment(Side side);
@@ -112,7 +112,7 @@ class Em {
 
  private:
   const std::array<Array, 2>& step_variance() const {
-    return is_weighing() ? *cycle_->weighed_variance() : state_.variance;
+    return is_reweighting() ? *cycle_->weighed_variance() : state_.variance;
   }
   bool is_equal(Side side) const { return problem_->groups[side].are_equal(); }
   void count_cells();
@@ -128,7 +128,7 @@ class Em {
   /// The cells in each group of rows, and the logarithm of each column's variance.
   Array group_counts_, log_variance_;
   /// The last step's expected sum of squared residuals, by line.
-  Array expected_;
+  Array expected_rss_;
 };
 
 /// The scores' weighted regression on the design, from the design's Gram matrix and its products

@@ -28,7 +28,7 @@ Extrapolation::Extrapolation(Em& em)
       side_(em.problem().cells.shorter()),
       turn_(Matrix::Identity(em.state().rank(), em.state().rank())),
       scale_(scale()),
-      anderson_(pack(), em.is_weighing() ? kSteadyCosine : -1) {}
+      anderson_(pack(), em.is_reweighting() ? kSteadyCosine : -1) {}
 
 // Scores and loadings are taken with the scores at unit variance, since their own scale is free.
 std::vector<Array> Extrapolation::parts() const {
@@ -43,7 +43,7 @@ std::vector<Array> Extrapolation::parts() const {
   if (em_.is_free(kRows)) out[kRowLogs] = logs(problem.groups[kRows].of(state.variance[kRows]));
   if (em_.is_free(kColumns))
     out[kColumnLogs] = logs(state.variance[kColumns].head(problem.size(kColumns)));
-  if (em_.is_weighing()) out[kCellModels] = problem.likelihood->packed();
+  if (em_.is_reweighting()) out[kCellModels] = problem.likelihood->packed();
   return out;
 }
 
@@ -64,7 +64,8 @@ Array Extrapolation::scale() const {
   if (em_.is_free(kRows))
     out[kRowLogs] = share(kRows) * problem.groups[kRows].sizes().max(1.0).sqrt();
   out[kColumnLogs].setConstant(share(kColumns));
-  if (em_.is_weighing()) out[kCellModels] = std::sqrt(lines) * problem.likelihood->packed_weight();
+  if (em_.is_reweighting())
+    out[kCellModels] = std::sqrt(lines) * problem.likelihood->packed_weight();
   return joined(out);
 }
 
@@ -96,7 +97,7 @@ void Extrapolation::unpack() {
     state.variance[kColumns].head(problem.size(kColumns)) =
         leap(from[kColumnLogs], to[kColumnLogs], state.noise[kColumns].floor);
   }
-  if (em_.is_weighing()) problem.likelihood->move_towards(to[kCellModels]);
+  if (em_.is_reweighting()) problem.likelihood->move_towards(to[kCellModels]);
 }
 
 void Extrapolation::follow_turn() {

@@ -118,8 +118,8 @@ const TaskKind kScoreGaps("score_gaps", [](const BlockTask& task, Cells& block) 
   Scores scores{{Matrix::Zero(padded(n), model.columns.mean.cols()), {}}, by_row("variance")};
   scores.rows.mean.topRightCorner(n, rows.at("design").cols()) = rows.at("design");
   const OwnVariances own{static_cast<int>(task.input.number("own_steps")),
-                         task.input.number("own_squares"), by_row("own_cells"),
-                         by_row("own_floor")};
+                         task.input.number("own_squares"), by_row("variance_divisor"),
+                         by_row("variance_floor")};
   score_here(block, model, {by_row("weight"), own, Keep::means}, scores);
   TaskData out{{{"unseen", scores.unseen},
                 {"spread", scores.spread},
@@ -151,7 +151,7 @@ void score_with_gaps(Cells& cells, const Model& model, const GapScoring& request
       {"design", scores.rows.mean.rightCols(scores.rows.mean.cols() - k)},
       {"variance", scores.row_variance},
       {"weight", request.row_weight}};
-  if (own.steps > 0) rows.insert({{"own_cells", own.cells}, {"own_floor", own.floor}});
+  if (own.steps > 0) rows.insert({{"variance_divisor", own.cells}, {"variance_floor", own.floor}});
   const TaskData found = cells.run(std::move(task));
   scores.rows.mean.topLeftCorner(cells.size(kRows), k) =
       found.by_line[kRows].at("mean").transpose();

@@ -57,8 +57,9 @@ class OnePassCycle : public Cycle {
     if (problem.groups[kRows].kind() == NoiseKind::own && !settling) {
       const VariancePrior& prior = state.noise[kRows];
       task.input.shared["prior_squares"] = number_field(prior.squares[0]);
-      by_row["own_cells"] = problem.dimensions.mean() * problem.counts(kRows) + prior.strength;
-      by_row["own_floor"] = prior.floor;
+      by_row["variance_divisor"] =
+          problem.dimensions.mean() * problem.counts(kRows) + prior.strength;
+      by_row["variance_floor"] = prior.floor;
     } else if (!problem.groups[kRows].are_equal()) {
       update_row_noise(em, task, settling);
       by_row["next_variance"] = state.variance[kRows];

@@ -19,7 +19,7 @@ bool allows_one_pass(const Problem& problem);
 /// | variance | all, or row | |
 /// | design, weight | row | Left out if they are all 1 |
 /// | next_variance | row | What the columns' sums are weighted by, if not `variance` |
-/// | own_cells, own_floor, and prior_squares for all | row | If each row updates its own variance |
+/// | variance_divisor, variance_floor | row | With prior_squares, if each has its own variance |
 /// | only_residuals | all | If no sums are wanted for the columns |
 ///
 /// It gives the columns' "sums" for a Regression, the vectors of the "watched" rows, and the rows'

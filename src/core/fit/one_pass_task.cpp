@@ -5,6 +5,7 @@ namespace {
 
 using Eight = Eigen::Array<double, kPackSize, 1>;
 
+/// Adds, weighted and in this order: the triangle of g g', that of Cov(z), and the penalty.
 HETPCA_INLINE void add_totals(ConstPacks vector, Index size, Index rank, LineSolver& solver,
                               const Pack& weight, Packs totals) {
   Index t = 0;
@@ -23,8 +24,8 @@ class OnePass {
       : in_(task.input), origin_(task.origin), cells_(block) {
     const Index n = block.size(kRows);
     Fields& by_row = out_.by_line[kRows];
-    by_row["watched"].resize(size_, watched_before(n));
-    if (own_cells_ != nullptr) by_row["variance"].resize(1, n);
+    by_row["watched"].resize(length_, watched_before(n));
+    if (variance_divisor_ != nullptr) by_row["variance"].resize(1, n);
     if (only_residuals_) by_row["residual"] = by_row["absorbed"] = Matrix(1, n);
   }
 
@@ -32,18 +33,19 @@ class OnePass {
     const Fields& columns = in_.by_line[kColumns];
     const Matrix& covariance = columns.at("covariance");
     const auto write_columns = [&](Range lines, const Records& table) {
-      RecordPacker packer(size_);
+      RecordPacker packer(length_);
       for (Index j = lines.first; j < lines.end(); j += kPackSize) {
         packer.write(eight_rows(columns.at("mean"), j), eight_rows(covariance, j),
-                     covariance.cols() > 0 ? size_ : 0, &columns.at("precision")(j, 0),
+                     covariance.cols() > 0 ? length_ : 0, &columns.at("precision")(j, 0),
                      table.from(j - lines.first));
       }
     };
-    Matrix totals(triangle(size_) + triangle(rank_) + 1, divide_up(cells_.size(kRows), kStrip));
+    Matrix totals(triangle(length_) + triangle(rank_) + 1, divide_up(cells_.size(kRows), kStrip));
     const auto step = [&](Range lines, const Records& sums) {
       totals.col(lines.first / kStrip) = step_rows(lines, sums, totals.rows());
     };
-    const Widths widths{round_up(triangle(size_), 4), round_up(size_, 4),
+    // Sums of E[h h'], x E[h] and x^2. With equal noise no row's residual, and so no x^2, is used.
+    const Widths widths{round_up(triangle(length_), 4), round_up(length_, 4),
                         variance_ != nullptr ? 4 : 0};
     if (only_residuals_) {
       cells_.sum(kRows, widths, write_columns, step);
@@ -64,23 +66,28 @@ class OnePass {
     return in_.by_line[kRows].count(name) > 0 ? &in_.by_line[kRows].at(name) : nullptr;
   }
 
+  /// Convergence is judged on rows 0, every_, 2 every_, and so on. Counts this block's before
+  /// `row`.
   Index watched_before(Index row) const {
     return divide_up(origin_ + row, every_) - divide_up(origin_, every_);
   }
 
-  /// Solves the rows, eight at a time, and overwrites their sums with their records for the
-  /// columns.
+  /// The E-step, eight rows at a time. Overwrites each row's normal equations with its terms for
+  /// the columns' step: E[g g'] and E[g], times weight / v.
   Vector step_rows(Range lines, const Records& records, Index total_count) {
     const VectorPrior prior{in_.shared.at("score_precision"), Array::Ones(kPackSize)};
     const OwnVariances fixed;
     LineSolver solver(rank_, prior, fixed);
-    RecordPacker packer(size_);
+    RecordPacker packer(length_);
     PackStore totals(total_count);
-    Matrix vectors = Matrix::Ones(kPackSize, size_);
+    Matrix vectors = Matrix::Ones(kPackSize, length_);
+    // A view, which sees the scores that are written below. With no covariates, the 1s are the
+    // design.
+    const Packs vector = eight_rows(vectors, 0);
     Eight variance = Eight::Constant(in_.number("variance"));
     const Eight no_squares = Eight::Zero();
     for (Index i = lines.first; i < lines.end(); i += kPackSize) {
-      if (size_ > kSlowRank) cells_.team().monitor().check();
+      if (length_ > kSlowRank) cells_.team().monitor().check();
       const Index count = std::min(kPackSize, lines.end() - i);
       const auto of_rows = [&](const Matrix* field) {
         return field->col(0).segment(i, count).array();
@@ -89,7 +96,6 @@ class OnePass {
         vectors.topRightCorner(count, design_->cols()) = design_->middleRows(i, count);
       if (variance_ != nullptr) variance.head(count) = of_rows(variance_);
       const Records own = records.from(i - lines.first);
-      const Packs vector = eight_rows(vectors, 0);
       solver.solve(
           packer.read(own, vector, rank_, variance_ != nullptr ? nullptr : no_squares.data()), 0,
           variance.data());
@@ -105,9 +111,11 @@ class OnePass {
         continue;
       }
       if (next_variance_ != nullptr) variance.head(count) = of_rows(next_variance_);
-      if (own_cells_ != nullptr) {
+      if (variance_divisor_ != nullptr) {
+        // The posterior mode: v = (RSS + v df + prior squares) / (cells + prior strength).
         const Eight squares = residual + variance * absorbed + in_.number("prior_squares");
-        variance.head(count) = (squares.head(count) / of_rows(own_cells_)).max(of_rows(own_floor_));
+        variance.head(count) =
+            (squares.head(count) / of_rows(variance_divisor_)).max(of_rows(variance_floor_));
         report("variance", variance);
       }
       for (Index w = watched_before(i); w < watched_before(i + count); ++w) {
@@ -119,7 +127,7 @@ class OnePass {
       if (weight_ != nullptr) weight.head(count) = of_rows(weight_);
       packer.write(vector, solver.covariance(), rank_, Eight(weight / variance).data(), own);
       vectorised(
-          [&] { add_totals(vector, size_, rank_, solver, load(weight.data()), totals.packs()); });
+          [&] { add_totals(vector, length_, rank_, solver, load(weight.data()), totals.packs()); });
     }
     return DataView(totals.packs().data(0), kPackSize, total_count).colwise().sum();
   }
@@ -128,12 +136,13 @@ class OnePass {
   Index origin_;
   Cells& cells_;
   Index rank_ = in_.shared.at("score_precision").rows();
-  Index size_ = in_.by_line[kColumns].at("mean").cols();
+  Index length_ = in_.by_line[kColumns].at("mean").cols();
   Index every_ = static_cast<Index>(in_.number("watch_every"));
   bool only_residuals_ = in_.shared.count("only_residuals") > 0;
   const Matrix *design_ = row_input("design"), *weight_ = row_input("weight"),
                *variance_ = row_input("variance"), *next_variance_ = row_input("next_variance"),
-               *own_cells_ = row_input("own_cells"), *own_floor_ = row_input("own_floor");
+               *variance_divisor_ = row_input("variance_divisor"),
+               *variance_floor_ = row_input("variance_floor");
   TaskData out_;
 };
 

@@ -2,15 +2,15 @@
 
 #include "core/engine/null_copies.h"
 
-// With the columns' variances psi given, a complete table matters only through G = X diag(1 / psi)
-// X'. The fit is then a factor analysis of that n x n matrix, with the rows as its variables.
+// The rank test for a wide, complete table. Given the columns' variances psi, it needs only
+// G = X diag(1 / psi) X' / d, and the fit is a factor analysis of G with the rows as variables.
 namespace hetpca {
 namespace {
 
 /// Fewer columns leave the Gram matrix no cheaper than the table, and its entries far from normal.
 constexpr Index kLeastColumnsPerRow = 10, kFewestGramColumns = 1000;
-/// A null copy flips each row's sign in each of this many parts of the columns, which must all be
-/// held.
+/// A null copy flips each row's sign in each of this many blocks of columns. Each block's n x n
+/// Gram matrix stays in memory, which limits the rows.
 constexpr Index kGramParts = 32, kMostGramRows = 500;
 /// The rows' and the columns' variances are estimated in turn, this many times.
 constexpr int kGramRounds = 3;
@@ -41,8 +41,8 @@ Matrix projected_off(const Matrix& basis, Matrix x) {
   return x - product(product(x, basis), basis.transpose());
 }
 
-// Maximum likelihood, from these `variance`s of the rows. A row of leverage h keeps 1 - h of its
-// noise.
+// Maximum likelihood: alternates the eigenvectors of V^-1/2 G V^-1/2 with v_i *= R_ii / (1 - h_i),
+// for the residual R and the leverage h. It starts from `variance`, and overwrites it.
 GramFit fit_gram(const Matrix& gram, const Problem& problem, Matrix scores, Array& variance) {
   const NoiseGroups& groups = problem.groups[kRows];
   const Index n = gram.rows();
@@ -67,9 +67,11 @@ GramFit fit_gram(const Matrix& gram, const Problem& problem, Matrix scores, Arra
     Array next =
         groups.averaged(variance * fit.residual.diagonal().array()) / groups.averaged(kept);
     // As in the EM fit, no row may become so quiet that it draws a component to itself.
+    const RowPrior prior{std::exp(next.max(kLeastVariance).log().mean()), 0,
+                         least_row_share(n, k + p)};
     Array least = next;
-    groups.spread(groups.flat.max(least_row_share(n, k + p)) * groups.of(next).mean(), least);
-    next = next.max(least.min(variance)).max(kLeastVariance);
+    groups.spread(row_group_prior(groups, prior, k + p, kLeastVariance).floor, least);
+    next = next.max(least);
     if (step == kMostVarianceSteps || (next / variance - 1).abs().maxCoeff() < settled) return fit;
     variance = next;
   }
@@ -77,21 +79,25 @@ GramFit fit_gram(const Matrix& gram, const Problem& problem, Matrix scores, Arra
 
 class GramEvidence : public RankEvidence {
  public:
-  // Each part keeps its deviation from its mean, scaled up by what the projection took from each
-  // entry.
+  // With P the projection off the basis, each part becomes P G_b P less its multiple of P. Entry
+  // ij keeps P_ii P_jj + P_ij^2 of its variance (P_ii^2 if i = j), so it is divided by that root.
   GramEvidence(const Problem& problem, GramFit fit, std::vector<Matrix> parts,
                const Array& variance)
-      : problem_(problem), fit_(std::move(fit)), parts_(std::move(parts)), root_(variance.sqrt()) {
-    const Matrix plane = projected_off(fit_.basis, Matrix::Identity(root_.size(), root_.size()));
+      : problem_(problem),
+        fit_(std::move(fit)),
+        parts_(std::move(parts)),
+        row_sd_(variance.sqrt()) {
+    const Matrix projection =
+        projected_off(fit_.basis, Matrix::Identity(row_sd_.size(), row_sd_.size()));
     Eigen::ArrayXXd kept =
-        plane.cwiseAbs2() + product(plane.diagonal(), plane.diagonal().transpose());
+        projection.cwiseAbs2() + product(projection.diagonal(), projection.diagonal().transpose());
     kept.matrix().diagonal() /= 2;
-    const Eigen::ArrayXXd stretch = kept.max(square(kLeastKept)).rsqrt();
-    level_ = fit_.residual.trace() / plane.trace();
-    const auto whitening = root_.cwiseInverse().asDiagonal();
+    const Eigen::ArrayXXd rescale = kept.max(square(kLeastKept)).rsqrt();
+    noise_value_ = fit_.residual.trace() / projection.trace();
+    const auto whitening = row_sd_.cwiseInverse().asDiagonal();
     problem.cells.team().for_each(kGramParts, [&](Index part, int /*worker*/) {
       const Matrix left = projected_off(fit_.basis, whitening * parts_[part] * whitening);
-      parts_[part] = (left - left.trace() / plane.trace() * plane).array() * stretch;
+      parts_[part] = (left - left.trace() / projection.trace() * projection).array() * rescale;
     });
   }
 
@@ -99,26 +105,29 @@ class GramEvidence : public RankEvidence {
   Array quick(const CopyKeys& keys) override { return refitted(keys); }
   double crowding() const override { return 1; }
 
+  // A null copy is U (L - s I) U' + s I + sum_b D_b R_b D_b: the fit, with noise eigenvalue s, plus
+  // each part's residual R_b under random signs D_b. Refits are so cheap that quick() makes them
+  // too.
   Array refitted(const CopyKeys& keys) override {
     const Matrix scores = fit_.basis.rightCols(fit_.values.size());
-    Matrix fitted =
-        product(scores * (fit_.values.array() - level_).matrix().asDiagonal(), scores.transpose());
-    fitted.diagonal().array() += level_;
-    // A row's signs follow from its noise, and so not from its place.
-    const std::vector<Index> place =
-        sorted_places(root_.array().square() * fit_.residual.diagonal().array());
+    Matrix fitted = product(scores * (fit_.values.array() - noise_value_).matrix().asDiagonal(),
+                            scores.transpose());
+    fitted.diagonal().array() += noise_value_;
+    // Signs are keyed by a row's rank in residual variance, so the rows' order does not matter.
+    const std::vector<Index> order =
+        sorted_places(row_sd_.array().square() * fit_.residual.diagonal().array());
     Array out(keys.size());
     problem_.cells.team().for_each(out.size(), [&](Index copy, int /*worker*/) {
       Matrix gram = fitted;
       for (Index part = 0; part < kGramParts; ++part) {
-        const Vector sign = Vector::NullaryExpr(root_.size(), [&](Index i) {
-          return hashed_bits(keys[copy], part, place[i]) % 2 == 0 ? 1.0 : -1.0;
+        const Vector sign = Vector::NullaryExpr(row_sd_.size(), [&](Index i) {
+          return hashed_bits(keys[copy], part, order[i]) % 2 == 0 ? 1.0 : -1.0;
         });
         gram += sign.asDiagonal() * parts_[part] * sign.asDiagonal();
       }
-      Array variance = root_.cwiseAbs2();
+      Array variance = row_sd_.cwiseAbs2();
       out[copy] = statistics(
-          fit_gram(root_.asDiagonal() * gram * root_.asDiagonal(), problem_, scores, variance),
+          fit_gram(row_sd_.asDiagonal() * gram * row_sd_.asDiagonal(), problem_, scores, variance),
           1)[0];
     });
     return out;
@@ -132,9 +141,9 @@ class GramEvidence : public RankEvidence {
   const Problem& problem_;
   GramFit fit_;
   std::vector<Matrix> parts_;
-  Vector root_;
+  Vector row_sd_;
   /// The noise's eigenvalue, which is near 1.
-  double level_ = 1;
+  double noise_value_ = 1;
 };
 
 }  // namespace
@@ -151,13 +160,14 @@ RankCandidate gram_candidate(Problem& problem, Index rank) {
   const auto [n, d] = cells.pattern().shape();
   const bool by_column = !problem.groups[kColumns].are_equal();
   const Array dof = Array::Constant(d, static_cast<double>(n - problem.design.cols()));
-  const auto column_noise = [&](const Array& squares, const Array& left,
-                                const Array& whole) -> Array {
+  const auto column_noise = [&](const Array& squares, const Array& residual_dof,
+                                const Array& total_squares) -> Array {
     if (!by_column) return Array::Ones(d);
-    return column_prior(squares, left, Array::Ones(d), whole / dof).mode(squares, left);
+    return column_prior(squares, residual_dof, Array::Ones(d), total_squares / dof)
+        .mode(squares, residual_dof);
   };
-  Array whole = cells.squares(kColumns);
-  Array psi = column_noise(whole, dof, whole);
+  Array total_squares = cells.squares(kColumns);
+  Array psi = column_noise(total_squares, dof, total_squares);
   Array variance =
       problem.groups[kRows].averaged(cells.times(kRows, psi.inverse().matrix(), kSquares)) /
       static_cast<double>(d);
@@ -170,18 +180,19 @@ RankCandidate gram_candidate(Problem& problem, Index rank) {
     for (const Matrix& part : parts) gram += part;
     GramFit fit = fit_gram(gram, problem, scores, variance);
     scores = fit.basis.rightCols(rank);
-    Matrix along = cells.times(kColumns, variance.rsqrt().matrix().asDiagonal() * fit.basis);
+    Matrix coefficients = cells.times(kColumns, variance.rsqrt().matrix().asDiagonal() * fit.basis);
     if (round == kGramRounds) {
-      Matrix axes = along.rightCols(rank);
+      Matrix axes = coefficients.rightCols(rank);
       orthonormalise(axes, 0, rank);
       return {{{fit.values, std::move(axes)}, {variance, psi}},
               rank,
               variance.mean() * psi.mean() < kNoiseless,
               std::make_unique<GramEvidence>(problem, std::move(fit), std::move(parts), variance)};
     }
-    whole = cells.times(kColumns, variance.inverse().matrix(), kSquares);
-    psi = column_noise((whole - along.rowwise().squaredNorm().array()).max(0.0),
-                       dof - static_cast<double>(rank), whole);
+    total_squares = cells.times(kColumns, variance.inverse().matrix(), kSquares);
+    // A column's RSS is its whitened sum of squares less its squared coefficients on the basis.
+    psi = column_noise((total_squares - coefficients.rowwise().squaredNorm().array()).max(0.0),
+                       dof - static_cast<double>(rank), total_squares);
   }
 }
 
