@@ -43,11 +43,9 @@
 #' factors, `weights` and tables of counts. The main process reads for the other kinds of cell, and
 #' for the rank test's copies unless they are of counts.
 #'
-#' The workers of a `"cluster"` or `"multisession"` plan keep their rows between passes, so what
-#' travels in an iteration does not grow with the rows, but for each one's variance if that is free.
-#' Other plans send the rows of counts in every pass, and any plan those of measurements in a wide
-#' table or in tall chunks. If your own futures take a worker's turn, the fit starts again with
-#' nothing kept.
+#' In a tall table of measurements, what travels in an iteration does not grow with the rows, but
+#' for each one's variance if that is free. The rows' scores travel in every pass for counts, and for
+#' measurements in a wide table or in tall chunks.
 #'
 #' The fit holds the handle and a checksum, not the data. Functions that read the data again give
 #' an error if the file has moved or changed.
@@ -60,9 +58,10 @@
 #'   square of the rank. So has each row in the rank test, in a wide table, with `groups`, and if
 #'   the cells are not plain.
 #' * The rank test of a sparse matrix flips only the stored cells, scaled up to stand for the zeros
-#'   too. For sparse matrices and files, `major` comes from flipped signs instead of shuffles. So a
-#'   component near either threshold may be judged differently than in the dense matrix.
-#' * In a file, `sdev` beyond the rank is found in fewer passes, and may differ by about 2%.
+#'   too. So a component near a threshold may be judged differently than in the dense matrix.
+#' * `sdev` beyond the rank is found in fewer passes in a file, and in a complete matrix whose cells
+#'   times its shorter side pass 1e10, such as 10,000 by 1,000. It may then be about 2% low. The axes
+#'   of such a matrix are found to `converge_tol`, and those of a smaller one to its square.
 #'
 #' @name large_data
 #' @examplesIf requireNamespace("Matrix", quietly = TRUE)

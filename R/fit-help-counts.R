@@ -45,8 +45,9 @@
 #'   the rows hold.
 #' * Shares are turned back only in a table of up to 5e7 cells or in a matrix, without `depth`, and
 #'   then take no `bounds`. A row with no count of 1 seems shallower than it was.
-#' * Beside other families, counts are fitted by the general method, whose cost grows with the
-#'   square of the rank. With `weights`, categories or in a long table they are held as a matrix.
+#' * Counts with fewer scaled measurements beside them are fitted as fast as counts alone. In any
+#'   other mixture, or with `robust` there, the cost grows with the square of the rank. With
+#'   `weights`, categories or in a long table they are held as a matrix.
 #' * There is no model of extra zeros, beyond what the dispersion allows. Where that is large, the
 #'   fit is of the many small counts more than of the few huge ones.
 #' * `logLik()` is an approximation.

@@ -105,7 +105,8 @@ NULL
 #'   multiplied by `rotation`.
 #' * `sdev`: the standard deviations along the axes, then the data's next ten, and then what is
 #'   left spread evenly. There are at most `min(dim(x))`, and their squares add up to the data's
-#'   variance. They rise after the last component only if the noise outweighs it.
+#'   variance. They rise after the last component only if the noise outweighs it. In
+#'   [large data][large_data] the next ten are rough.
 #' * `center`, `scale`: as in [prcomp()]. The centre is fitted together with the components.
 #' * `rank`: the number of components.
 #' * `theta`: estimates of the true amplitudes of the signal, which can go into [hetpca_plan()].

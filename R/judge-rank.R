@@ -11,7 +11,7 @@
 #' The test looks for correlation between columns. So the large variance of one column alone counts
 #' as noise, and few columns can show only few components. The search also ends where the data
 #' could not identify a further fit. Real data with many rows often have dozens of small but real
-#' components. `major` counts those with more variance than shuffled columns give (Horn's rule),
+#' components. `major` counts those with more variance than unrelated columns give (Horn's rule),
 #' which are the ones that most users should interpret.
 #'
 #' It chooses the settings that are left out just as [hetpca()] does: see [hetpca_choices].
@@ -117,7 +117,7 @@ test_rank <- function(problem, noise = NULL, max_rank = usual_max_rank, level = 
 
 count_major <- function(problem, rank, seed = 1) {
   job <- problem_job(with_column_sets(problem, dummy_sets(problem)), rank, new_noise(), key = seed)
-  as.integer(run_core(cpp_count_major, job, problem$threads, "Shuffling"))
+  as.integer(run_core(cpp_count_major, job, problem$threads, "Testing components"))
 }
 
 exhausted_search <- function(rank) {
@@ -140,7 +140,7 @@ describe_major <- function(major, rank) {
   } else {
     if (major == rank) "All are" else sprintf("The first %d are", major)
   }
-  paste(subject, "major, with more variance than shuffled columns give.")
+  paste(subject, "major, with more variance than unrelated columns give.")
 }
 
 #' @export

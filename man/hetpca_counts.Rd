@@ -55,8 +55,9 @@ that is merely very variable can get a large loading, as it does in a PCA of log
 the rows hold.
 \item Shares are turned back only in a table of up to 5e7 cells or in a matrix, without \code{depth}, and
 then take no \code{bounds}. A row with no count of 1 seems shallower than it was.
-\item Beside other families, counts are fitted by the general method, whose cost grows with the
-square of the rank. With \code{weights}, categories or in a long table they are held as a matrix.
+\item Counts with fewer scaled measurements beside them are fitted as fast as counts alone. In any
+other mixture, or with \code{robust} there, the cost grows with the square of the rank. With
+\code{weights}, categories or in a long table they are held as a matrix.
 \item There is no model of extra zeros, beyond what the dispersion allows. Where that is large, the
 fit is of the many small counts more than of the few huge ones.
 \item \code{logLik()} is an approximation.

@@ -14,7 +14,8 @@ R's random stream alone. One that is saved with \code{\link[=saveRDS]{saveRDS()}
 multiplied by \code{rotation}.
 \item \code{sdev}: the standard deviations along the axes, then the data's next ten, and then what is
 left spread evenly. There are at most \code{min(dim(x))}, and their squares add up to the data's
-variance. They rise after the last component only if the noise outweighs it.
+variance. They rise after the last component only if the noise outweighs it. In
+\link[=large_data]{large data} the next ten are rough.
 \item \code{center}, \code{scale}: as in \code{\link[=prcomp]{prcomp()}}. The centre is fitted together with the components.
 \item \code{rank}: the number of components.
 \item \code{theta}: estimates of the true amplitudes of the signal, which can go into \code{\link[=hetpca_plan]{hetpca_plan()}}.

@@ -104,7 +104,7 @@ fails ends the search. Components far above the noise are accepted together.
 The test looks for correlation between columns. So the large variance of one column alone counts
 as noise, and few columns can show only few components. The search also ends where the data
 could not identify a further fit. Real data with many rows often have dozens of small but real
-components. \code{major} counts those with more variance than shuffled columns give (Horn's rule),
+components. \code{major} counts those with more variance than unrelated columns give (Horn's rule),
 which are the ones that most users should interpret.
 
 It chooses the settings that are left out just as \code{\link[=hetpca]{hetpca()}} does: see \link{hetpca_choices}.

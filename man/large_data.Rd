@@ -55,11 +55,9 @@ identical result. The file must be at the same path for all of them. That holds 
 factors, \code{weights} and tables of counts. The main process reads for the other kinds of cell, and
 for the rank test's copies unless they are of counts.
 
-The workers of a \code{"cluster"} or \code{"multisession"} plan keep their rows between passes, so what
-travels in an iteration does not grow with the rows, but for each one's variance if that is free.
-Other plans send the rows of counts in every pass, and any plan those of measurements in a wide
-table or in tall chunks. If your own futures take a worker's turn, the fit starts again with
-nothing kept.
+In a tall table of measurements, what travels in an iteration does not grow with the rows, but
+for each one's variance if that is free. The rows' scores travel in every pass for counts, and for
+measurements in a wide table or in tall chunks.
 
 The fit holds the handle and a checksum, not the data. Functions that read the data again give
 an error if the file has moved or changed.
@@ -75,9 +73,10 @@ is filled into a matrix, and never written to.
 square of the rank. So has each row in the rank test, in a wide table, with \code{groups}, and if
 the cells are not plain.
 \item The rank test of a sparse matrix flips only the stored cells, scaled up to stand for the zeros
-too. For sparse matrices and files, \code{major} comes from flipped signs instead of shuffles. So a
-component near either threshold may be judged differently than in the dense matrix.
-\item In a file, \code{sdev} beyond the rank is found in fewer passes, and may differ by about 2\%.
+too. So a component near a threshold may be judged differently than in the dense matrix.
+\item \code{sdev} beyond the rank is found in fewer passes in a file, and in a complete matrix whose cells
+times its shorter side pass 1e10, such as 10,000 by 1,000. It may then be about 2\% low. The axes
+of such a matrix are found to \code{converge_tol}, and those of a smaller one to its square.
 }
 }
 

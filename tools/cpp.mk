@@ -12,15 +12,18 @@ SOURCES := $(wildcard src/r_* src/core/*.h src/core/*/* tools/sanitize/*)
 UNITS := fit judge data exercise counts sweep family numeric impute simulate
 vpath %.cpp src/units tools/sanitize
 
-.PHONY: changed changed-run format tidy warnings address thread clang arm windows
+.PHONY: changed changed-run format includes tidy warnings address thread clang arm windows
 .SECONDARY:
 
-format:
+format: includes
 	clang-format --dry-run --Werror $(SOURCES)
+
+includes:
+	Rscript tools/check-includes.R
 
 # The FILES alone, where a header stands for the source of its name, and a few of the driver's seeds.
 # Only the units that include those files are built again.
-changed: changed-run $(addsuffix .tidy,$(sort $(foreach file,$(FILES),\
+changed: includes changed-run $(addsuffix .tidy,$(sort $(foreach file,$(FILES),\
   $(or $(wildcard $(basename $(file)).cpp),$(file)))))
 	clang-format --dry-run --Werror $(FILES)
 

@@ -52,7 +52,7 @@ test_that("a few gaps at a high rank give the fit of the listed cells", {
   }
 })
 
-test_that("rows with unequal noise give the same fit whether they pass or are held", {
+test_that("rows with unequal noise give the same fit in one pass a step or in two", {
   set.seed(5)
   x <- hide(planted(300, 30, c(9, 7))$x * rep(c(1, 3), 150), 0.2)
   skip_if_not_installed("HDF5Array")
