@@ -141,6 +141,14 @@ cpp_subject_values <- function(x, subject) {
     .Call(`_hetpca_cpp_subject_values`, x, subject)
 }
 
+cpp_persistence <- function(x, timeline, is_known) {
+    .Call(`_hetpca_cpp_persistence`, x, timeline, is_known)
+}
+
+cpp_fill_series <- function(job, run) {
+    .Call(`_hetpca_cpp_fill_series`, job, run)
+}
+
 cpp_sample_studies <- function(job, run) {
     .Call(`_hetpca_cpp_sample_studies`, job, run)
 }

@@ -1,13 +1,15 @@
 # A data set is the user's cells `x`, with all that has one entry per row: the `annotations` below,
 # and `used` to mark the rows that have a value. The core subsets them together.
 
-annotations <- c("groups", "subjects", "covariates", "se", "limit", "weights", "strata", "depth")
+annotations <- c(
+  "groups", "subjects", "covariates", "se", "limit", "weights", "strata", "depth", "time"
+)
 
 # The others say how the training rows were sampled.
 new_row_annotations <- c("groups", "covariates", "se", "limit", "depth")
 
 # The annotations that may be given as names of the data's own columns.
-row_annotations <- c("groups", "subjects", "covariates", "weights", "strata", "depth")
+row_annotations <- c("groups", "subjects", "covariates", "weights", "strata", "depth", "time")
 
 # Which of the `given` annotations are names of columns of `x`.
 annotation_columns <- function(given, x) {
@@ -85,6 +87,7 @@ with_row_annotations <- function(data) {
     data[arg] <- list(as_labels(data[[arg]], data$used, rownames(data$x), arg))
   }
   data["subjects"] <- list(nested_in(data$subjects, data$strata))
+  data["time"] <- list(as_time(data[["time"]], data))
   data["covariates"] <- list(
     as_covariates(data$covariates, data$used, rownames(data$x), data$groups)
   )
@@ -141,7 +144,8 @@ core_data <- function(data, design = NULL) {
   list(
     x = data$x, rows = if (all(data$used)) integer() else which(data$used) - 1L,
     covariates = if (is.null(design)) none else design_matrix(design, data$covariates, data$used),
-    group = as.integer(data$groups) - 1L, subject = as.integer(data$subjects) - 1L,
+    group = as.integer(data$groups) - 1L, timeline = no_timeline,
+    subject = as.integer(data[["blocks"]] %||% data$subjects) - 1L,
     column_set = as.integer(data[["column_set"]]),
     stratum = as.integer(data[["strata"]]) - 1L, weight = core_weights(data[["weights"]]),
     se = beside(data[["se"]]), limit = beside(data$limit),

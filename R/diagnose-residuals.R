@@ -59,7 +59,7 @@ with_noisy_sides <- function(noise, sides) {
 
 # The `noise` setting that the residuals call for, or NULL if the fit's own will do.
 suggest_noise <- function(fit, problem, found) {
-  if (!has_residuals(fit) || fit$rank == 0 || !has_only_numbers(fit$spec)) {
+  if (!has_residuals(fit) || fit$rank == 0 || !has_only_numbers(fit$spec) || weighs_time(fit$spec)) {
     return(NULL)
   }
   noise <- fit$spec$noise
@@ -157,7 +157,8 @@ find_repeated_rows <- function(fit, found) {
   # The twins themselves add to the mean square.
   unrelated <- max(found$mean_square_cosine - mean(found$twins^2) / (n - 1), 1e-12)
   dimensions <- min(length(active_columns(fit)) - fit$rank, 1 / unrelated)
-  if (!is.null(fit$subjects) || !has_residuals(fit) || dimensions <= 2) {
+  are_labelled <- !is.null(fit$subjects) || !is.null(fit_series(fit))
+  if (are_labelled || !has_residuals(fit) || dimensions <= 2) {
     return(finding("repeated_rows"))
   }
   by_chance <- stats::qbeta(2 * twin_rules$level / n, 0.5, (dimensions - 1) / 2, lower.tail = FALSE)

@@ -136,7 +136,8 @@ samples_in_columns <- function(fit, problem) {
   first <- fit$rotation[active_columns(fit), 1]
   columns <- lapply(problem$columns[c("mean", "spread")], `[`, problem$columns$active)
   is_level <- min(first) > max(first) / level_evenness && variance_shares(fit)[1] > level_share
-  if (is_level && stats::sd(columns$mean / stats::median(columns$spread)) < widest_sample_offset) {
+  are_alike <- stats::sd(columns$mean / stats::median(columns$spread)) < widest_sample_offset
+  if (is_level && are_alike && !has_time(problem$data) && is.null(find_series(problem))) {
     c(
       "There are many rows and few columns, and all columns rise and fall together.",
       "Rows must be samples. If yours are in columns, fit `t(x)`."

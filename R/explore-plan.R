@@ -14,6 +14,10 @@ plan_page <- function() {
       recovery = target_field("plan_target"),
       theta = signal_field("plan_theta", 2),
       missing = missing_field("plan_missing", 0),
+      autocorrelation = number_field(
+        "plan_autocorrelation", "Correlation of each sample with the next", 0, c(0, 0.95), 0.01,
+        c(0, 0.99)
+      ),
       sigma = group_field("plan_sigma", "Noise in each group", "1, 2"),
       prop = group_field("plan_prop", "Share of samples in each group", "0.7, 0.3", as_shares),
       weights = choice_field("plan_weights", "Analysis", analyses),
@@ -42,6 +46,7 @@ drawn_rules <- function(setting) {
 plan_page_code <- function(setting) {
   check_typed_groups(setting)
   study <- setting[c("d", "theta", "sigma", "prop", "missing")]
+  if (setting$autocorrelation > 0) study$autocorrelation <- setting$autocorrelation
   goal <- setting[c("recovery", "weights")]
   effort <- curve_effort(setting)
   if (setting$draft) {

@@ -3,7 +3,10 @@
 record_choices <- function(state, seed = 1) {
   problem <- state$problem
   chosen <- list(
-    notes = c(describe_constant(problem), describe_mixture(problem), describe_subjects(problem)),
+    notes = c(
+      describe_series(problem$series), describe_constant(problem), describe_mixture(problem),
+      if (!has_slow_noise(problem)) describe_subjects(problem)
+    ),
     major = count_major(problem, state$rank, seed), capped = state$found$capped,
     exhausted = state$found$exhausted
   )

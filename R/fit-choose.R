@@ -20,10 +20,11 @@ choose_settings <- function(problem, open, test) {
   if (checks_values && identical(state$problem$coding, problem$coding)) refuse_code(problem)
   # No other setting has a meaning for counts.
   if (!is_all_counts(state$problem$spec)) state <- with_early_choices(state, open)
-  state <- with_rank(state, test, open)
+  state <- with_rank(with_time_choice(state), test, open)
   if ("family" %in% open) state <- choose_ordinal(state, test, open)
   if ("noise" %in% open) state <- weigh_instead_of_scaling(state)
-  choice <- if ("robust" %in% open) choose_robust_by_fit(state)
+  may_resist <- "robust" %in% open && !weighs_time(state$problem$spec)
+  choice <- if (may_resist) choose_robust_by_fit(state)
   if (!is.null(choice)) state <- with_rank(with_choice(state, "robust", choice), test, open)
   if ("noise" %in% open) with_noise_choices(state) else state
 }
@@ -37,6 +38,7 @@ with_abundance_choice <- function(state, open) {
 
 with_early_choices <- function(state, open) {
   pilot <- NULL
+  if (weighs_time(state$problem$spec)) open <- setdiff(open, c("robust", "gaps"))
   for (arg in intersect(names(early_rules()), open)) {
     pilot <- pilot %||% pilot_fit(state$problem)
     choice <- early_rules()[[arg]](state$problem, pilot)

@@ -8,14 +8,15 @@
 #' @export
 hetpca.formula <- function(formula, data = NULL, ..., groups = NULL, subset = NULL, # nolint
                            se = NULL, limit = NULL, covariates = NULL, subjects = NULL,
-                           weights = NULL, strata = NULL, depth = NULL, supplementary = NULL) {
+                           weights = NULL, strata = NULL, depth = NULL, supplementary = NULL,
+                           time = NULL) {
   design <- if (is_survey_design(data)) data
   if (!is.null(design)) data <- design$variables
   scope <- formula_scope(formula, data)
   data <- scope$data
   given <- lapply(rlang::enquos(
     groups = groups, subjects = subjects, covariates = covariates, se = se, limit = limit,
-    weights = weights, strata = strata, depth = depth
+    weights = weights, strata = strata, depth = depth, time = time
   ), annotation_in_data, data)
   if (!is.null(design)) given <- design_annotations(design, given)
   named <- named_columns_of(data, given, supplementary)

@@ -64,6 +64,7 @@ new_fit <- function(solution, problem) {
       data = NULL,
       groups = problem$data$groups,
       subjects = problem$data$subjects,
+      time = problem$data[["time"]],
       weights = problem$data$weights,
       strata = problem$data$strata,
       family = rlang::set_names(coding$family, coding$names),

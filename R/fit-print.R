@@ -58,6 +58,7 @@ print_fit_heading <- function(fit) {
     latent = paste(spread(fit$column_sigma * root_mean_square(fit$row_sigma)), "by column"),
     equal = paste(format_number(typical_sigma(fit)), "throughout"),
     column = paste(spread(fit$column_sigma), "by column"),
+    time = paste0(format_number(typical_sigma(fit)), ", and weighted by frequency"),
     paste0(
       spread(fit$row_sigma), " by ", fit$noise[1],
       if ("column" %in% fit$noise) paste0(", times ", spread(fit$column_sigma), " by column")
@@ -95,6 +96,7 @@ describe_cells <- function(fit) {
     if (!is.null(fit[["subjects"]])) {
       paste0("The rows come from ", counted(nlevels(fit$subjects), "subject"), ".")
     },
+    describe_series(fit$details[["series"]]),
     if (!is.null(supplementary_columns(fit))) {
       paste0("Supplementary: ", enumerate(as_text(supplementary_columns(fit))), ".")
     }

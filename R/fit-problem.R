@@ -18,6 +18,7 @@ as_problem <- function(x, given, supplementary, spec, threads, assay, open) {
   assay <- choose_assay(x, assay, "x", "count" %in% spec[["family"]])
   parted <- parted_table(x, given, supplementary, assay, names(spec$family), "columns" %in% open)
   given <- parted$given
+  given["time"] <- list(given[["time"]] %||% own_time(x) %||% if (weighs_time(spec)) TRUE)
   x <- if (storage_of(parted$x) == "file") as_source(parted$x, "x", threads) else parted$x
   given["weights"] <- list(as_weights(given$weights, x))
   coding <- new_coding(x, spec$family, if (is.null(given$weights)) TRUE else given$weights > 0)
@@ -33,11 +34,12 @@ as_problem <- function(x, given, supplementary, spec, threads, assay, open) {
   check_limits_hold(problem$data, problem$columns)
   if (!is.null(given$weights)) check_weights_spread(given$weights * problem$data$used, rownames(x))
   problem <- with_design(problem)
+  check_time_noise(problem)
   warn_left_out(problem)
   warn_unseen_levels(problem)
   c(problem, list(
-    annotation_columns = parted$named, choices = parted$choices, assay = assay,
-    fingerprints = fingerprints(x, problem$data)
+    annotation_columns = parted$named, choices = parted$choices, dates = parted$dates,
+    assay = assay, fingerprints = fingerprints(x, problem$data)
   ))
 }
 
@@ -57,7 +59,8 @@ parted_table <- function(x, given, supplementary, assay, fitted, chooses) {
     check_fitted_labels(cells, fitted)
   }
   given <- transposed_annotations(read_annotations(given, named, sheet), x, "x")
-  list(x = cells, given = given, named = named, choices = choices)
+  dates <- if (chooses) date_column(x, named[["supplementary"]])
+  list(x = cells, given = given, named = named, choices = choices, dates = dates)
 }
 
 with_design <- function(problem) {
@@ -180,7 +183,9 @@ warn_left_out_columns <- function(problem, among = TRUE) {
   }
 }
 
-problem_job <- function(problem, rank, noise = problem$spec$noise, ...) {
+# A job `in_time` works on the frequencies of its rows.
+problem_job <- function(problem, rank, noise = problem$spec$noise, ...,
+                        in_time = isTRUE(noise[["time"]])) {
   shape <- dim(problem$data$x)
   # With gaps, each row and each column has a covariance matrix of its own.
   spec <- replace(problem$spec, "noise", list(noise))
@@ -192,9 +197,14 @@ problem_job <- function(problem, rank, noise = problem$spec$noise, ...) {
   )
   lines <- if (is_all_counts(problem$spec)) shape[2] + shape[1] / (rank + 1) else sum(shape)
   check_work_size(lines, if (is_complete) rank else choose(rank + 2, 2), "This `rank.`")
+  data <- core_data(problem$data, problem$design)
+  if (in_time) {
+    data$x <- source_rows(data$x, seq_len(shape[1]))
+    data$timeline <- timeline(problem$data)
+  }
   list(
-    data = core_data(problem$data, problem$design), spec = core_spec(spec, shape[2]),
-    columns = problem$columns, is_full = is_full, rank = rank, ...
+    data = data, spec = core_spec(spec, shape[2]), columns = problem$columns, is_full = is_full,
+    rank = rank, ...
   )
 }
 

@@ -1,5 +1,6 @@
 # A spec holds a fit's settings. Its `noise` says how the noise varies between `rows` ("equal",
-# "group" or "row"), and whether it varies between `columns`. Once the data are read, `family` has
+# "group" or "row"), whether it varies between `columns`, and perhaps that it does with `time`'s
+# frequencies. Once the data are read, `family` has
 # one entry per column of the core's, or none if all are Gaussian.
 
 new_spec <- function(noise, center = TRUE, scale = NULL, gaps = NULL, robust = NULL,
@@ -17,23 +18,28 @@ new_noise <- function(rows = "equal", columns = FALSE) list(rows = rows, columns
 
 as_noise <- function(noise, grouped) {
   noise <- noise %||% if (grouped) "group" else "equal"
-  allowed <- list("equal", "group", "row", "column", c("group", "column"), c("row", "column"))
+  allowed <- list(
+    "equal", "group", "row", "time", "column", c("group", "column"), c("row", "column"),
+    c("time", "column")
+  )
   found <- Find(function(setting) is.character(noise) && setequal(setting, noise), allowed)
   if (is.null(found)) {
     fail(
-      "`noise` must be \"equal\", \"group\", \"row\" or \"column\".",
-      "\"column\" may be combined with \"group\" or \"row\", as in `c(\"row\", \"column\")`."
+      "`noise` must be \"equal\", \"group\", \"row\", \"time\" or \"column\".",
+      "\"column\" may be combined with one of the others, as in `c(\"row\", \"column\")`."
     )
   }
   if ("group" %in% found && !grouped) {
     fail("`noise = \"group\"` needs `groups`.", "Without labels, use `noise = \"row\"`.")
   }
-  new_noise(if (found[1] == "column") "equal" else found[1], "column" %in% found)
+  rows <- if (found[1] %in% c("column", "time")) "equal" else found[1]
+  c(new_noise(rows, "column" %in% found), if ("time" %in% found) list(time = TRUE))
 }
 
 # As the user writes it.
 noise_names <- function(noise) {
-  if (noise$columns) c(setdiff(noise$rows, "equal"), "column") else noise$rows
+  rows <- if (isTRUE(noise[["time"]])) "time" else noise$rows
+  if (noise$columns) c(setdiff(rows, "equal"), "column") else rows
 }
 
 # The settings as the core takes them, for `d` columns. A scale of NA is taken from the data.

@@ -23,8 +23,8 @@
 #'   [hetpca_rank()], and may be 0.
 #' @param groups One label per row, such as a batch, or a column's name. Groups get their own noise
 #'   level. To remove their offsets, give them in `covariates` too.
-#' @param noise Where the noise level differs: `"equal"` (nowhere), `"group"`, `"row"` or
-#'   `"column"`, or `"column"` together with `"group"` or `"row"`.
+#' @param noise Where the noise level differs: `"equal"` (nowhere), `"group"`, `"row"`, `"time"`
+#'   (between the frequencies of a series) or `"column"`, or `"column"` together with another.
 #' @param center,scale. `TRUE`, `FALSE` or one number per column, as in [prcomp()].
 #' @param ... For a formula, arguments of the default method. Otherwise it must be empty.
 #' @param se Known standard errors: one per cell, one per column, or one for all. They add to the
@@ -37,6 +37,9 @@
 #' @param covariates A data frame, matrix or vector with an entry per row, or names of columns.
 #'   Their effects are left out of the components, and [coef()][coef.hetpca] gives them.
 #' @param subjects One label per row, or a column's name, for rows that are not independent.
+#' @param time One date or number per row, or a column's name. `TRUE` says that the rows are in
+#'   order, and `FALSE` that they are independent. Left out, it is read from the rows. See
+#'   [hetpca_time].
 #' @param family `"gaussian"`, `"ordinal"`, `"nominal"`, `"count"` or `"lognormal"`: one for all,
 #'   one for each, or named for some, perhaps with an unnamed one for the rest. Ordered factors are
 #'   ordinal, and other factors and text nominal. See [hetpca_families].
@@ -74,8 +77,8 @@ hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center 
                            scale. = NULL, ..., se = NULL, gaps = NULL, limit = NULL, # nolint
                            robust = NULL, covariates = NULL, subjects = NULL, family = NULL,
                            weights = NULL, strata = NULL, depth = NULL, supplementary = NULL,
-                           assay = NULL, keep_data = TRUE, converge_tol = 1e-5, max_iter = 1000,
-                           threads = getOption("hetpca.threads", 2)) {
+                           time = NULL, assay = NULL, keep_data = TRUE, converge_tol = 1e-5,
+                           max_iter = 1000, threads = getOption("hetpca.threads", 2)) {
   check_dots(...)
   check_flag(keep_data, "keep_data")
   spec <- new_spec(
@@ -90,9 +93,11 @@ hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center 
     state <- choose_settings(problem, open, test_rank)
     problem <- state$problem
     solved <- state$fit
+    solved$fit <- with_series(solved$fit, problem$series)
     solved$fit$details$chosen <- record_choices(state)
   } else {
     solved <- solve_problem(problem, check_count(rank., "rank.", upper = largest_rank(problem)))
+    if (has_time(problem$data)) solved$fit <- with_series(solved$fit, find_series(problem))
     for (constant in describe_constant(problem)) tell(constant)
     totals <- if (is.matrix(problem$data$x)) describe_totals(problem)
     if (!is.null(totals)) caution(totals[1], paste("It was fitted as a sample.", totals[2]))

@@ -73,7 +73,8 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   rows <- rows_for(fit, newdata, mget(new_row_annotations), threads, whole)
   ranges <- as_bounds(bounds, fit, rows$source, !is.null(newdata))
   outcome <- if (is.null(draws)) "the columns' means" else "draws from the whole population"
-  warn_empty_rows(rows$used, rownames(rows$x), "newdata", outcome)
+  in_time <- is.null(newdata) && !is.null(fit_series(fit))
+  if (!in_time) warn_empty_rows(rows$used, rownames(rows$x), "newdata", outcome)
   at <- fillable_gaps(fit, rows)
   coding <- fit$model[["coding"]]
   own <- subjects_own(rows, at, coding)
@@ -92,6 +93,13 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
       drawn[counts, ] <- without[counts, ]
     }
     drawn[own$first, , drop = FALSE]
+  }
+  if (in_time) {
+    free <- which(!at[, 2] %in% own$columns)
+    values[free, ] <- with_series_fills(
+      values[free, , drop = FALSE], fit, rows, at[free, , drop = FALSE], draws, check_seed(seed),
+      threads
+    )
   }
   values[known, ] <- own$value[known]
   is_coded <- which(is_category(fit$spec[["family"]]))

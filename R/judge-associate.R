@@ -44,7 +44,10 @@ hetpca_associate <- function(fit, data = NULL) {
   design <- data.frame(weight = fit$weights %||% rep(1, nrow(scores)))
   design$unit <- fit$subjects %||% seq_len(nrow(scores))
   design$stratum <- fit$strata %||% 1
-  is_simple <- is.null(fit$weights) && is.null(fit$subjects)
+  series <- if (is.null(fit[["data"]])) series_in_scores(fit) else fit_series(fit)
+  tell_series(fit, series)
+  if (!is.null(series)) design <- with_time_design(design, fit, series)
+  is_simple <- is.null(fit$weights) && is.null(fit$subjects) && is.null(series)
   found <- do.call(rbind, lapply(unname(variables), associate, scores, design, is_simple))
   new_result(
     c(
@@ -57,6 +60,37 @@ hetpca_associate <- function(fit, data = NULL) {
     ),
     "hetpca_association"
   )
+}
+
+scored_rows <- function(fit) {
+  c(given_annotations(fit), list(x = training_scores(fit), used = !is.na(fit$row_sigma)))
+}
+
+# A fit that kept no data still has its scores.
+series_in_scores <- function(fit) {
+  fit_series(fit) %||% if (is.null(fit$details[["series"]])) {
+    find_series(list(data = scored_rows(fit), columns = list(active = seq_len(fit$rank))))
+  }
+}
+
+# Blocks of time are the units. Series that wander are related only if their changes are, and
+# `place` and `series` then say which rows follow each other.
+with_time_design <- function(design, fit, series) {
+  rows <- scored_rows(fit)
+  design$unit <- time_blocks(rows, series)
+  if (series$wanders) design[c("place", "series")] <- timeline(rows)
+  design
+}
+
+# Each row less the one before it in its series, and 0 for the first.
+changes <- function(x, design) {
+  if (is.null(design[["place"]])) {
+    return(x)
+  }
+  sorted <- order(design$series, design$place)
+  x[sorted[-1], ] <- diff(x[sorted, , drop = FALSE]) * (diff(design$series[sorted]) == 0)
+  x[sorted[1], ] <- 0
+  sweep(x, 2, colMeans(x))
 }
 
 # One variable's rows of the result.
@@ -93,7 +127,9 @@ associate <- function(values, scores, design, is_simple) {
     out$p_value <- stats::pf(ratio, effects, dof, lower.tail = FALSE)
   } else if (effects <= min(most_effects, length(unique(design$unit)) - 2)) {
     if (is_label) x <- centred(outer(as.integer(values), seq_len(effects), "==") + 0)
-    out$p_value <- apply(y, 2, function(score) design_p_value(weight * score * x, design))
+    x <- changes(x, design)
+    test <- function(score) design_p_value(weight * score * x, design)
+    out$p_value <- apply(changes(y, design), 2, test)
   }
   out
 }

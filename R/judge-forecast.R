@@ -92,7 +92,7 @@ tell_no_forecast <- function(pilot, setting) {
 measure_pilot <- function(fit, ...) {
   judged <- hetpca_reliability(fit, ...)
   # The scenario has the effective number of rows.
-  scenario <- fit_scenario(fit)
+  scenario <- fit_scenario(as_judged(fit, default_threads())$fit)
   rows <- as.double(nobs.hetpca(fit))
   threshold <- scenario$d * cpp_solve_for(scenario, ratio_of(scenario), 1e-9, "n")
   data.frame(

@@ -39,14 +39,14 @@ hetpca_loadings <- function(fit, level = 0.9, replicates = 100, seed = 1,
   level <- check_number(level, "level", 0, 1, open = TRUE)
   replicates <- check_count(replicates, "replicates", lower = 2, max_repeats)
   seed <- check_seed(seed)
-  problem <- training_problem(fit, check_threads(threads))
-  halves <- refit_loadings(fit, problem, replicates, seed)
+  own <- as_judged(fit, check_threads(threads))
+  halves <- refit_loadings(own$fit, own$problem, replicates, seed)
   axes <- unname(fit$rotation)
   # A half is shrunk against the fit as the fit is against the truth.
   cosine <- pmax(colSums(axes * halves$first, na.rm = TRUE), least_cosine)
   shrunk <- rep(cosine, each = nrow(axes))
   se <- sqrt(pmax(halves$second / shrunk^2 - 2 * axes * halves$first / shrunk + axes^2, 0))
-  dof <- 1 / (1 / replicates + 1 / max(independent_units(fit) - 1, 1))
+  dof <- 1 / (1 / replicates + 1 / max(independent_units(own$fit) - 1, 1))
   reach <- stats::qt((1 + level) / 2, dof) * se
   judged <- hetpca_reliability(fit, if (replicates < usual_replicates) replicates, seed, threads)
   note <- component_notes(fit, judged)

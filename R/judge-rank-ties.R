@@ -78,7 +78,7 @@ held_as_matrix <- function(problem) {
   take <- function(value) {
     if (NROW(value) < 2) value else if (is.null(dim(value))) value[rows] else take_rows(value, rows)
   }
-  by_row <- c("used", row_annotations)
+  by_row <- c("used", "blocks", row_annotations)
   problem$data[by_row] <- lapply(data[by_row], take)
   problem$data$x <- source_rows(data$x, rows)
   if (NROW(data[["se"]]) > 1) problem$data$se <- source_rows(data$se, rows)

@@ -41,7 +41,8 @@ hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = 
                         level = 0.05, seed = 1, threads = getOption("hetpca.threads", 2),
                         max_rank = 20, se = NULL, gaps = NULL, limit = NULL, robust = NULL,
                         covariates = NULL, subjects = NULL, assay = NULL, family = NULL,
-                        weights = NULL, strata = NULL, depth = NULL, supplementary = NULL) {
+                        weights = NULL, strata = NULL, depth = NULL, supplementary = NULL,
+                        time = NULL) {
   spec <- new_spec(as_noise(noise, !is.null(groups)), center, scale., gaps, robust, family = family)
   open <- c(left_out(environment()), "columns")
   level <- check_number(level, "level", 0.001, 0.5)
@@ -50,14 +51,14 @@ hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = 
   threads <- check_threads(threads)
   problem <- as_problem(x, mget(annotations), supplementary, spec, threads, assay, open)
   test <- function(problem, noise, most = max_rank, ...) {
-    test_rank(problem, noise, most, level, seed, ...)
+    test_rank(problem, noise, most, level = level, seed = seed, ...)
   }
   state <- choose_settings(problem, open, test)
   chosen <- record_choices(state, seed)
   news <- c(
     if (chosen$capped) capped_search(state$rank, "Raise `max_rank` to go on."),
     if (chosen$exhausted) exhausted_search(state$rank),
-    chosen$reasons[names(chosen$reasons) != "noise"]
+    chosen$reasons[names(chosen$reasons) != "noise"], describe_series(state$problem$series)
   )
   if (length(news) > 0) tell(news[1], news[-1])
   structure(
@@ -80,14 +81,32 @@ fullest_noise <- function(problem) {
 }
 
 # The first `least` components are taken for granted, and left out of the rank and the evidence.
-test_rank <- function(problem, noise = NULL, max_rank = usual_max_rank, level = 0.05, seed = 1,
-                      least = 0) {
+test_rank <- function(problem, noise = NULL, max_rank = usual_max_rank, ...) {
+  if (!has_slow_noise(problem)) {
+    return(test_components(problem, noise, max_rank, FALSE, ...))
+  }
+  found <- test_components(held_as_matrix(problem), noise, max_rank, TRUE, ...)
+  found$row_variance <- rep(found$row_variance[1], sum(problem$data$used))
+  if (!has_latent_columns(problem$spec) || found$rank == 0) {
+    return(found)
+  }
+  # Frequencies are those of ratings and counts as they are, in which a component has a curved
+  # shadow. Their own model has none, so a component must pass both tests.
+  by_model <- test_components(problem, noise, found$rank, FALSE, ...)
+  if (by_model$rank < found$rank) by_model else found
+}
+
+test_components <- function(problem, noise, max_rank, in_time, level = 0.05, seed = 1, least = 0) {
   untied <- untied_problem(problem, noise %||% fullest_noise(problem), seed)
+  if (in_time && has_latent_columns(problem$spec)) untied$noise$columns <- TRUE
   noise <- untied$noise
   possible <- testable_rank(untied$problem, noise) - untied$added
   most <- min(max_rank, possible) + untied$added
   least <- min(least + if (least > 0) untied$added else 0, most)
-  job <- problem_job(untied$problem, most, noise, least = least, level = level, key = seed)
+  job <- problem_job(
+    untied$problem, most, noise,
+    least = least, level = level, key = seed, in_time = in_time
+  )
   job[c("rank", "least", "key")] <- lapply(job[c("rank", "least", "key")], as.double)
   found <- remembered(
     list("rank", job, problem$threads),
@@ -116,7 +135,10 @@ test_rank <- function(problem, noise = NULL, max_rank = usual_max_rank, level = 
 }
 
 count_major <- function(problem, rank, seed = 1) {
-  job <- problem_job(with_column_sets(problem, dummy_sets(problem)), rank, new_noise(), key = seed)
+  in_time <- has_slow_noise(problem)
+  if (in_time) problem <- held_as_matrix(problem)
+  problem <- with_column_sets(problem, dummy_sets(problem))
+  job <- problem_job(problem, rank, new_noise(), key = seed, in_time = in_time)
   as.integer(run_core(cpp_count_major, job, problem$threads, "Testing components"))
 }
 

@@ -32,9 +32,10 @@ agreement_job <- function(fit, problem, seed) {
 
 judged_axes <- function(fit) unname(replace(fit$rotation, is.na(fit$rotation), 0))
 
-# Rows, or subjects where there are any.
+# Rows, or subjects or blocks of time where there are any.
 independent_units <- function(fit) {
-  min(fit$details$effective_rows, if (!is.null(fit$subjects)) nlevels(fit$subjects))
+  subjects <- if (!is.null(fit$subjects)) nlevels(fit$subjects)
+  min(fit$details$effective_rows, fit$details[["blocks"]] %||% subjects)
 }
 
 # A component is real if this much of it lies in the span that the rank test accepts.

@@ -88,9 +88,10 @@ hetpca_reliability <- function(fit, replicates = NULL, seed = 1,
   replicates <- check_count(replicates %||% usual_replicates, "replicates", 2, max_repeats)
   check_result_size(as.double(replicates) * fit$rank^2, 1, "`replicates` at this rank")
   seed <- check_seed(seed)
-  problem <- training_problem(fit, check_threads(threads))
-  inputs <- list("reliability", fit, problem$threads, replicates, most, seed)
-  remembered(inputs, assess(fit, problem, replicates, most, seed))
+  judged <- as_judged(fit, check_threads(threads))
+  tell_series(fit, judged$problem$series)
+  inputs <- list("reliability", fit, judged$problem$threads, replicates, most, seed)
+  remembered(inputs, assess(judged$fit, judged$problem, replicates, most, seed))
 }
 
 # It takes `replicates`, or the `most` if a verdict is borderline.
@@ -100,10 +101,11 @@ assess <- function(fit, problem, replicates, most, seed) {
   first <- estimate_recovery(refits)
   noise <- stands_above_noise(fit, problem, first$lower >= good_recovery, seed)
   tail <- tail_verdicts(fit, problem, first$recovery)
-  judged <- judge_components(fit, refits, noise$real, tail$axis)
+  wanders <- isTRUE(problem$series$wanders)
+  judged <- judge_components(fit, refits, noise$real, tail$axis & !wanders)
   if (any(judged$borderline) && most > replicates) {
     refits <- refit_agreements(fit, problem, most, seed)
-    judged <- judge_components(fit, refits, noise$real, tail$axis)
+    judged <- judge_components(fit, refits, noise$real, tail$axis & !wanders)
   }
   judged[!tail$firm & judged$verdict != "noise", c("lower", "upper")] <- NA
   judged$borderline <- judged$borderline | noise$close
@@ -114,7 +116,7 @@ assess <- function(fit, problem, replicates, most, seed) {
   findings <- as_findings(fit_findings(fit))
   findings <- findings[findings$found & findings$check != "units", ]
   context <- list(
-    noise = fit$spec$noise, wild = wild_components(fit), findings = findings,
+    noise = fit$spec$noise, wild = wild_components(fit), findings = findings, wanders = wanders,
     low = has_lost_tail(problem), turned = which(!tail$axis), moved = which(!tail$scores),
     held_by_half = floor(nobs.hetpca(fit) / 2) - ncol(fit$model$mean) + fit$rank
   )

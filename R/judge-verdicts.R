@@ -11,7 +11,8 @@ repeating_recovery <- 0.5
 # A verdict is borderline within this many standard errors of the resampling.
 borderline_errors <- 1.645
 
-# `holds` says which components keep their direction whatever the lost values were.
+# `holds` says which components keep their direction whatever the lost values were, and whose
+# series has a level.
 judge_components <- function(fit, refits, real, holds) {
   table <- estimate_recovery(refits)
   has_order <- rotation_method(fit) == "none"
@@ -156,7 +157,8 @@ verdict_advice <- function(x) {
   wild <- x$component %in% context$wild
   turned <- x$verdict == "weak" & x$component %in% context$turned
   unjudged <- x$verdict == "weak" & x$component > (context$held_by_half %||% Inf)
-  weak <- x$verdict == "weak" & !wild & !turned & !unjudged
+  adrift <- x$verdict == "weak" & isTRUE(context$wanders)
+  weak <- x$verdict == "weak" & !wild & !turned & !unjudged & !adrift
   unsure <- x$recovery >= good_recovery
   by_row <- identical(context$noise$rows, "row")
   can_free <- !by_row || !context$noise$columns
@@ -164,6 +166,7 @@ verdict_advice <- function(x) {
     unlist(spans),
     about(wild, "decided by a few wild cells."),
     about(turned & !wild, "weak: the axis turns if the lost values lie just below the others."),
+    about(adrift, paste("weak, since the series is too short to vouch for any.", wandering)),
     about(unjudged, "more than half of the rows can hold, so the recovery cannot be told."),
     about(weak & unsure, "weak: the interval reaches below 0.6, so the axis may be well off."),
     about(

@@ -54,7 +54,8 @@
 #' @export
 hetpca_plan <- function(n = NULL, d, theta = NULL, sigma = 1, prop = NULL, missing = 0,
                         recovery = NULL, weights = "uniform", assurance = NULL, trials = NULL,
-                        threads = getOption("hetpca.threads", 2), method = "finite") {
+                        threads = getOption("hetpca.threads", 2), method = "finite",
+                        autocorrelation = 0) {
   unknown <- the_unknown(list(n = n, theta = theta, missing = missing, recovery = recovery))
   sizes <- c(check_shape(n %||% max_count, d), list(recovery = check_target(recovery %||% 0.5)))
   if (!is.null(assurance)) {
@@ -63,7 +64,10 @@ hetpca_plan <- function(n = NULL, d, theta = NULL, sigma = 1, prop = NULL, missi
   simulated <- check_method(method) == "finite" || !is.null(assurance)
   trials <- check_trials(trials, simulated, "`method = \"finite\"` or `assurance`")
   effort <- list(trials = trials, threads = check_threads(threads))
-  scenarios <- as_scenarios(sizes, theta %||% 1, sigma, prop, missing %||% 0, weights)
+  scenarios <- as_scenarios(
+    sizes, theta %||% 1, sigma, prop, missing %||% 0, weights,
+    autocorrelation = autocorrelation
+  )
   plan <- scenario_columns(scenarios, names(sizes))
   if (scenarios$weights == "given") {
     plan <- c(plan, group_columns(scenarios$given[plan$scenario, , drop = FALSE], "weight"))

@@ -80,7 +80,7 @@ autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color
     type <- "scores"
   }
   check_choice(type, "type", fit_plot_types)
-  if (type %in% c("scores", "biplot", "loadings")) check_has_components(fit)
+  if (type %in% c("scores", "biplot", "loadings", "series")) check_has_components(fit)
   check_flag(se, "se")
   titles <- component_labels(fit, reliability)
   arrows <- if (check_flag(loadings, "loadings") || type == "biplot") {
@@ -97,6 +97,7 @@ autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color
       frame_style(frame, frame.type, frame.level), arrows
     ),
     loadings = plot_fit_loadings(fit, titles, top, se, components),
+    series = plot_series(fit, titles, components),
     scree = plot_scree(fit),
     noise = plot_noise(fit),
     detection = plot_detection(fit),
@@ -108,7 +109,8 @@ autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color
 }
 
 fit_plot_types <- c(
-  "scores", "biplot", "loadings", "scree", "noise", "detection", "outliers", "cells", "convergence"
+  "scores", "biplot", "loadings", "series", "scree", "noise", "detection", "outliers", "cells",
+  "convergence"
 )
 
 # As ggfortify writes them.

@@ -91,7 +91,8 @@ finite_plan_curves <- function(plan, along, end, theta) {
   scenarios <- as_scenarios(
     list(n = rep(row$n, length(values)), d = row$d), theta, group_matrix(row, "sigma"),
     group_matrix(row, "prop"), group_matrix(row, "missing"),
-    if (row$weights == "given") group_matrix(row, "weight") else row$weights
+    if (row$weights == "given") group_matrix(row, "weight") else row$weights,
+    autocorrelation = autocorrelation_in(row)
   )
   scenarios[[along]][] <- values
   found <- expect_studies(scenarios, fit_analysis(row$weights), default_threads())

@@ -13,8 +13,11 @@
 #' sum(fit$rotation * truth$rotation)^2
 #' @export
 hetpca_data <- function(n, d, theta, sigma = 1, prop = NULL, missing = 0,
-                        distribution = "gaussian") {
-  scenario <- as_scenarios(check_shape(n, d), theta, sigma, prop, missing)
+                        distribution = "gaussian", autocorrelation = 0) {
+  scenario <- as_scenarios(
+    check_shape(n, d), theta, sigma, prop, missing,
+    autocorrelation = autocorrelation
+  )
   if (scenario$count > 1) {
     fail(
       sprintf("`hetpca_data()` draws one data set, not %d.", scenario$count),
@@ -42,7 +45,7 @@ as_planted <- function(scenarios, weight) {
     ))
   }
   c(
-    scenarios[c("d", "theta", "sigma", "missing")],
+    scenarios[c("d", "theta", "sigma", "missing", "autocorrelation")],
     list(rows = rows_per_group(scenarios$n, scenarios$prop), weight = weight)
   )
 }

@@ -78,7 +78,10 @@ as_designs <- function(scenarios, analysis) {
     shrink = shrink, wide = lines$row > lines$column
   ))
   gappy <- rowSums(kept * scenarios$missing) > 0
-  long <- lines$column >= long_line & (lines$row >= long_line | !gappy)
+  # Bands of frequencies stand in for a series that is long beside its memory.
+  memory <- (1 + apply(abs(scenarios$autocorrelation), 1, max)) /
+    (1 - apply(abs(scenarios$autocorrelation), 1, max))
+  long <- lines$column / memory >= long_line & (lines$row >= long_line | !gappy)
   # With one component only the range of studies suffers, which is not worth a correction.
   uneven <- analysis == "zero_fill" & is_swamped(scenarios) & (components > 1 | shrink == 1)
   trusted <- long & !uneven | analysis != "zero_fill" & is_buried(scenarios)
@@ -90,7 +93,8 @@ as_designs <- function(scenarios, analysis) {
     route[cut][rowSums(clear) > 0] <- "carried"
   }
   route[trusted] <- "stand_in"
-  route[!gappy & (analysis == "zero_fill" | rowSums(kept > 0) == 1) | lines$column == 0] <- "exact"
+  is_plain <- !gappy & !is_in_time(scenarios)
+  route[is_plain & (analysis == "zero_fill" | rowSums(kept > 0) == 1) | lines$column == 0] <- "exact"
   c(designs, list(route = route))
 }
 
@@ -139,7 +143,7 @@ is_swamped <- function(scenarios) {
 is_buried <- function(scenarios) {
   snr <- (1 - scenarios$missing) * (apply(scenarios$theta, 1, max) / scenarios$sigma)^2
   strength <- scenarios$n / scenarios$d * rowSums(scenarios$prop * snr^2)
-  (strength < buried[["strength"]] & scenarios$d >= buried[["d"]]) %in% TRUE
+  (strength < buried[["strength"]] & scenarios$d >= buried[["d"]] & !is_in_time(scenarios)) %in% TRUE
 }
 
 is_drawable <- function(scenarios) {

@@ -42,11 +42,11 @@
 #' @export
 hetpca_sim <- function(n, d, theta, sigma = 1, prop = NULL, missing = 0, weights = "uniform",
                        trials = 100, distribution = "gaussian", method = "auto",
-                       threads = getOption("hetpca.threads", 2)) {
+                       threads = getOption("hetpca.threads", 2), autocorrelation = 0) {
   trials <- check_number(trials, "trials", 1, whole = TRUE)
   scenarios <- as_scenarios(
     check_shape(n, d), theta, sigma, prop, missing, weights,
-    repeats = trials
+    repeats = trials, autocorrelation = autocorrelation
   )
   chosen <- as_distributions(distribution)
   columns <- simulate_scenarios(
@@ -125,6 +125,7 @@ few_groups <- 10
 choose_reduced <- function(scenarios, distributions, method) {
   obstacles <- cbind(
     "missing entries" = rowSums(scenarios$missing * scenarios$prop) > 0,
+    "rows in time" = is_in_time(scenarios),
     "scores or noise that are not Gaussian" = any(distributions[-1] != "gaussian")
   )
   if (method == "reduced" && any(obstacles)) {

@@ -88,9 +88,13 @@
 #' autoplot(missing_pca_predict(ratio = 2, snr = 4, missing = seq(0, 1, by = 0.01)))
 #' @export
 hetpca_predict <- function(ratio, theta, sigma = 1, prop = NULL, missing = 0, weights = "uniform",
-                           d = Inf, trials = NULL, threads = getOption("hetpca.threads", 2)) {
+                           d = Inf, trials = NULL, threads = getOption("hetpca.threads", 2),
+                           autocorrelation = 0) {
   sizes <- check_ratio_and_size(ratio, d)
-  scenarios <- as_scenarios(sizes, theta, sigma, prop, missing, weights)
+  scenarios <- as_scenarios(
+    sizes, theta, sigma, prop, missing, weights,
+    autocorrelation = autocorrelation
+  )
   limits <- predict_limits(scenarios)
   new_result(
     c(

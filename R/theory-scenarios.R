@@ -1,8 +1,10 @@
 # A set of scenarios is a list: `count`, one vector per size (`ratio`, `n`, `d`, ...), the matrices
-# `theta`, `sigma`, `prop`, `missing` and `given` with one row per scenario, and the name `weights`.
+# `theta`, `sigma`, `prop`, `missing`, `given` and `autocorrelation` with one row per scenario, and
+# the name `weights`.
 
 as_scenarios <- function(sizes, theta, sigma = 1, prop = NULL, missing = 0, weights = "uniform",
-                         theta_arg = "theta", repeats = 1) {
+                         theta_arg = "theta", repeats = 1, autocorrelation = 0) {
+  autocorrelation <- as_autocorrelation(autocorrelation)
   named_weights <- is.character(weights)
   if (named_weights) check_choice(weights, "weights", c("uniform", "inverse", "optimal"))
   theta <- as_rows(check_numbers(theta, theta_arg), theta_arg)
@@ -15,7 +17,10 @@ as_scenarios <- function(sizes, theta, sigma = 1, prop = NULL, missing = 0, weig
   groups <- align_by_name(Filter(Negate(is.null), groups))
   groups <- Map(as_rows, groups, names(groups))
   width <- count_groups(groups)
-  heights <- c(lengths(sizes), rlang::set_names(nrow(theta), theta_arg), vapply(groups, nrow, 1L))
+  heights <- c(
+    lengths(sizes), rlang::set_names(nrow(theta), theta_arg), vapply(groups, nrow, 1L),
+    autocorrelation = nrow(autocorrelation)
+  )
   count <- common_size(heights, "scenario")
   check_result_size(
     as.double(count) * ncol(theta) * repeats, 3 * width,
@@ -30,11 +35,45 @@ as_scenarios <- function(sizes, theta, sigma = 1, prop = NULL, missing = 0, weig
       prop = recycle(groups$prop %||% matrix(1 / width), count, width),
       missing = recycle(groups$missing, count, width),
       given = recycle(groups$weights %||% matrix(1), count, width),
+      autocorrelation = recycle(autocorrelation, count, 2),
       weights = if (named_weights) weights else "given"
     )
   )
   check_shares(scenarios)
   scenarios
+}
+
+# One row per scenario, with the signal's and the noise's.
+as_autocorrelation <- function(autocorrelation) {
+  check_numbers(autocorrelation, "autocorrelation", -1, 1, open = TRUE)
+  parts <- c("signal", "noise")
+  labels <- if (is.matrix(autocorrelation)) colnames(autocorrelation) else names(autocorrelation)
+  if (!any(labels %in% parts) && NCOL(autocorrelation) == 1) {
+    return(matrix(as.double(autocorrelation), length(autocorrelation), 2))
+  }
+  if (length(labels) != 2 || !setequal(labels, parts)) {
+    fail(
+      "`autocorrelation` must be one number per scenario, or name both `signal` and `noise`.",
+      "Give `c(signal = 0.9, noise = 0.5)`, or a matrix with those two columns."
+    )
+  }
+  unname(rbind(autocorrelation)[, parts, drop = FALSE]) + 0
+}
+
+is_in_time <- function(scenarios) rowSums(scenarios$autocorrelation != 0) > 0
+
+# None for independent rows, and one where the signal's is the noise's.
+autocorrelation_columns <- function(values) {
+  if (any(values[, 1] != values[, 2])) {
+    list(signal_autocorrelation = values[, 1], noise_autocorrelation = values[, 2])
+  } else if (any(values != 0)) {
+    list(autocorrelation = values[, 1])
+  }
+}
+
+autocorrelation_in <- function(table) {
+  part <- function(name) table[[name]] %||% table[["autocorrelation"]] %||% 0
+  cbind(signal = part("signal_autocorrelation"), noise = part("noise_autocorrelation"))
 }
 
 # One group with sigma = 1, as the missing_pca_*() functions take it.
@@ -146,6 +185,7 @@ scenario_columns <- function(scenarios, sizes) {
   c(
     columns, list(theta = as.vector(t(scenarios$theta))),
     by_group("sigma"), by_group("prop"), by_group("missing"),
+    autocorrelation_columns(scenarios$autocorrelation[row, , drop = FALSE]),
     list(weights = rep(scenarios$weights, length(row)))
   )
 }
@@ -170,6 +210,7 @@ scenarios_in <- function(table) {
   as_scenarios(
     list(ratio = ratio), cbind(table$theta), group_matrix(table, "sigma"),
     group_matrix(table, "prop"), group_matrix(table, "missing"),
-    if (length(rule) == 1 && rule != "given") rule else group_matrix(table, "weight")
+    if (length(rule) == 1 && rule != "given") rule else group_matrix(table, "weight"),
+    autocorrelation = autocorrelation_in(table)
   )
 }

@@ -50,7 +50,10 @@ draw <- function(x, ...) invisible(print(autoplot(x, ...)))
 
 # The columns that the user set, as opposed to those that were computed.
 input_columns <- function(table) {
-  single <- "ratio|n|d|theta|snr|missing|added_noise|weights|distribution|estimator"
+  single <- paste0(
+    "ratio|n|d|theta|snr|missing|added_noise|(signal_|noise_)?autocorrelation|weights|",
+    "distribution|estimator"
+  )
   inputs <- grep(sprintf("^(%s|(sigma|prop|missing)_[0-9]+)$", single), names(table), value = TRUE)
   if (any(table[["weights"]] == "given")) {
     inputs <- c(inputs, grep("^weight_[0-9]+$", names(table), value = TRUE))

@@ -392,6 +392,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_persistence
+Rcpp::List cpp_persistence(const Rcpp::NumericMatrix& x, const Rcpp::List& timeline, bool is_known);
+RcppExport SEXP _hetpca_cpp_persistence(SEXP xSEXP, SEXP timelineSEXP, SEXP is_knownSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type timeline(timelineSEXP);
+    Rcpp::traits::input_parameter< bool >::type is_known(is_knownSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_persistence(x, timeline, is_known));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fill_series
+Rcpp::List cpp_fill_series(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_fill_series(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fill_series(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sample_studies
 Rcpp::List cpp_sample_studies(const Rcpp::List& job, const Rcpp::List& run);
 RcppExport SEXP _hetpca_cpp_sample_studies(SEXP jobSEXP, SEXP runSEXP) {
@@ -577,6 +600,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_fill", (DL_FUNC) &_hetpca_cpp_fill, 2},
     {"_hetpca_cpp_draw_gaps", (DL_FUNC) &_hetpca_cpp_draw_gaps, 2},
     {"_hetpca_cpp_subject_values", (DL_FUNC) &_hetpca_cpp_subject_values, 2},
+    {"_hetpca_cpp_persistence", (DL_FUNC) &_hetpca_cpp_persistence, 3},
+    {"_hetpca_cpp_fill_series", (DL_FUNC) &_hetpca_cpp_fill_series, 2},
     {"_hetpca_cpp_sample_studies", (DL_FUNC) &_hetpca_cpp_sample_studies, 2},
     {"_hetpca_cpp_simulate", (DL_FUNC) &_hetpca_cpp_simulate, 2},
     {"_hetpca_cpp_degrade", (DL_FUNC) &_hetpca_cpp_degrade, 2},

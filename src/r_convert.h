@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include "core/autocorrelation.h"
 #include "core/data/lines.h"
 #include "core/parallel/team.h"
 
@@ -20,6 +21,11 @@ inline Array to_array(const Rcpp::NumericVector& x) {
 /// Row `row` of the matrix called `name`.
 inline Array row_of(const Rcpp::List& list, const char* name, Index row) {
   return view(list[name]).row(row);
+}
+
+inline Autocorrelation to_autocorrelation(const Rcpp::List& scenarios, Index row) {
+  const Array both = row_of(scenarios, "autocorrelation", row);
+  return {both[0], both[1]};
 }
 
 /// A double matrix, through a read-only pointer: a writable one would copy an ALTREP wrapper.

@@ -29,6 +29,8 @@ CellSetting to_cell_setting(const Rcpp::List& spec) {
 
 }  // namespace
 
+Timeline to_timeline(const Rcpp::List& from) { return {from["time"], from["series"]}; }
+
 Dataset to_dataset(const Rcpp::List& job, Team& team) {
   const Rcpp::List from = job["data"];
   const auto [source, error, limit] = to_sources(from, team);
@@ -36,7 +38,7 @@ Dataset to_dataset(const Rcpp::List& job, Team& team) {
   const Dataset all{source,
                     view(from["covariates"]),
                     {labels("group"), {}},
-                    {labels("subject"), labels("column_set")},
+                    {labels("subject"), labels("column_set"), to_timeline(from["timeline"])},
                     from["stratum"],
                     error,
                     limit,

@@ -7,6 +7,7 @@
 // The parts of a job that R/fit-spec.R and R/data-set.R build, and a model as a fit stores it.
 namespace hetpca {
 
+Timeline to_timeline(const Rcpp::List& from);
 Dataset to_dataset(const Rcpp::List& job, Team& team);
 Spec to_spec(const Rcpp::List& job);
 Standardised to_standardised(const Rcpp::List& job);

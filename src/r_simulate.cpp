@@ -16,9 +16,14 @@ std::vector<Scenario> to_scenarios(const Rcpp::List& from) {
   std::vector<Scenario> out;
   out.reserve(d.size());
   for (Index s = 0; s < d.size(); ++s) {
-    out.push_back({d[s], row_of(from, "theta", s), row_of(from, "rows", s),
-                   row_of(from, "sigma", s), row_of(from, "missing", s),
-                   weight.middleRows(s * k, k).transpose()});
+    out.push_back({d[s],
+                   row_of(from, "theta", s),
+                   row_of(from, "rows", s),
+                   row_of(from, "sigma", s),
+                   row_of(from, "missing", s),
+                   weight.middleRows(s * k, k).transpose(),
+                   {},
+                   to_autocorrelation(from, s)});
   }
   return out;
 }
@@ -55,7 +60,8 @@ std::vector<StudyRequest> to_requests(const Rcpp::List& job) {
     out.push_back(
         {{n[s], d[s], row_of(from, "theta", s), row_of(from, "prop", s), row_of(from, "sigma", s),
           row_of(from, "missing", s), weight.middleRows(s * k, k).transpose(),
-          to_enum<Analysis>(analysis[s], {"zero_fill", "pooled", "grouped"})},
+          to_enum<Analysis>(analysis[s], {"zero_fill", "pooled", "grouped"}),
+          to_autocorrelation(from, s)},
          direct[s],
          {to_key(job["key"]), first[s], count[s]}});
     if (only.size() > 0) out.back().only = static_cast<Index>(only[s]) - 1;

@@ -14,16 +14,20 @@ class GroupTable {
         sigma_(view(scenarios["sigma"])),
         missing_(view(scenarios["missing"])),
         given_(view(scenarios["given"])),
+        autocorrelation_(view(scenarios["autocorrelation"])),
         weighting_(
             to_enum<Weighting>(scenarios["weights"], {"uniform", "inverse", "optimal", "given"})) {}
 
   Index groups() const { return share_.cols(); }
   Groups operator[](Index s) const {
-    return {share_.row(s), sigma_.row(s), missing_.row(s), weighting_, given_.row(s)};
+    const Autocorrelation phi{autocorrelation_(s, 0), autocorrelation_(s, 1)};
+    return {share_.row(s),   sigma_.row(s),
+            missing_.row(s), weighting_,
+            given_.row(s),   phi.is_zero() ? Bands() : frequency_bands(phi, kTheoryBands)};
   }
 
  private:
-  Matrix share_, sigma_, missing_, given_;
+  Matrix share_, sigma_, missing_, given_, autocorrelation_;
   Weighting weighting_;
 };
 

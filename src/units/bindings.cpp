@@ -3,6 +3,7 @@
 #include "r_job.cpp"
 #include "r_judge.cpp"
 #include "r_rows.cpp"
+#include "r_series.cpp"
 #include "r_simulate.cpp"
 #include "r_source.cpp"
 #include "r_theory.cpp"

@@ -4,6 +4,7 @@
 #include "core/engine/flipping.cpp"
 #include "core/engine/gram_evidence.cpp"
 #include "core/engine/null_copies.cpp"
+#include "core/engine/series_engine.cpp"
 #include "core/engine/skew.cpp"
 #include "core/inspect/constraints.cpp"
 #include "core/inspect/contrasts.cpp"

@@ -1,3 +1,5 @@
+#include "core/engine/em_engine.h"
+
 #include <cmath>
 
 #include "core/engine/null_copies.h"
@@ -33,91 +35,90 @@ std::pair<Em, Axes> cautious_fit(Problem& problem, Index rank) {
   return {std::move(em), std::move(axes)};
 }
 
-class EmEngine : public Engine {
- public:
-  explicit EmEngine(Problem problem) : problem_(std::move(problem)) {}
-
-  const Pattern& pattern() const override { return problem_.seen.pattern(); }
-
-  FitReport report(Index rank, const Stopping& stopping) override {
-    FitReport out;
-    const Fit& fit = out.fit = fit_problem(problem_, rank, stopping, kNextValues);
-    Scores rows = score_training_rows(problem_, fit);
-    const auto measure_likelihood = [&] {
-      out.log_likelihood =
-          fit.closed_form ? fit.trace.objective[0] : log_likelihood(problem_, fit.model, rows);
-    };
-    const auto measure_gaps = [&] {
-      if (!problem_.seen.complete()) out.gap_heights = gap_heights(problem_, fit.model, rows);
-    };
-    problem_.cells.share_passes({[&] { out.scree = measure_scree(problem_, fit, rows); },
-                                 measure_likelihood, measure_gaps});
-    out.shrinkage = score_shrinkage(problem_, fit.model, rows);
-    out.row_variance = rows.row_variance.head(problem_.size(kRows));
-    out.row_weight = problem_.counts(kRows);
-    out.scores = std::move(rows.projected);
-    return out;
-  }
-
-  FittedAxes fit_axes(Index rank, const Stopping& stopping) override {
-    Fit fit = fit_problem(problem_, rank, stopping);
-    const Vector variance =
-        problem_.traits.latent_values
-            ? Vector(fit.squares.head(fit.model.rank()) / problem_.variance_divisor())
-            : Vector(fit.model.theta.array().square() + fit.noise);
-    return {{variance, fit.model.rotation},
-            {fit.row_variance, fit.model.column_variance},
-            std::move(fit.model)};
-  }
-
-  Placing place(const Model& model, const Array& row_variance,
-                const PlacingRequest& request) override {
-    return place_rows(problem_, model, score_rows(problem_, model, row_variance), request);
-  }
-
-  Signal signal(const Model& model, const Array& row_variance) override {
-    return signal_along_axes(problem_, model, score_rows(problem_, model, row_variance));
-  }
-
-  RankCandidate candidate(Index rank) override {
-    if (suits_gram_test(problem_)) return gram_candidate(problem_, rank);
-    auto [em, axes] = cautious_fit(problem_, rank);
-    const double noise = em.noise();
-    return {{{axes.theta.array().square() + noise, std::move(axes.rotation)}, em.state().variance},
-            axes.live,
-            noise < kNoiseless,
-            em_evidence(std::move(em), signs())};
-  }
-
-  Matrix spectra(Index count, const CopyKeys& keys) override {
-    Cells cells = problem_.cells;
-    if (problem_.has_covariates() || problem_.likelihood)
-      cells = problem_.evened(residual_of(cells, fit_design(problem_)));
-    const auto spectrum = [&](Cells of) {
-      return leading_spectrum(of, problem_.line_weights(), {count, 8, kHornLimits}).values;
-    };
-    Matrix out(count, 1 + keys.size());
-    out.col(0) = spectrum(cells);
-    // A copy is not centred, so its variance is spread over one more dimension.
-    const double crowding = static_cast<double>(problem_.size(kRows)) / problem_.variance_divisor();
-    cells.run_tasks(
-        out.cols() - 1, [&, even = with_even_rows(cells), &own = signs()](Index copy, Team& alone) {
-          out.col(1 + copy) = crowding * spectrum(even.on(alone).mapped(own.flipping(keys[copy])));
-        });
-    return out;
-  }
-
- private:
-  const Signs& signs() {
-    if (!signs_) signs_.emplace(problem_.seen, problem_.dependence);
-    return *signs_;
-  }
-
-  Problem problem_;
-  std::optional<Signs> signs_;
-};
-
 }  // namespace
+
+FitReport EmEngine::report(Index rank, const Stopping& stopping) {
+  FitReport out;
+  const Fit& fit = out.fit = find_fit(rank, stopping, kNextValues);
+  Scores rows = score_training_rows(problem_, fit);
+  const auto measure_likelihood = [&] {
+    out.log_likelihood =
+        fit.closed_form ? fit.trace.objective[0] : log_likelihood(problem_, fit.model, rows);
+  };
+  const auto measure_gaps = [&] {
+    if (!problem_.seen.complete()) out.gap_heights = gap_heights(problem_, fit.model, rows);
+  };
+  problem_.cells.share_passes(
+      {[&] { out.scree = measure_scree(problem_, fit, rows); }, measure_likelihood, measure_gaps});
+  out.shrinkage = score_shrinkage(problem_, fit.model, rows);
+  out.row_variance = rows.row_variance.head(problem_.size(kRows));
+  out.row_weight = problem_.counts(kRows);
+  out.scores = std::move(rows.projected);
+  return out;
+}
+
+FittedAxes EmEngine::fit_axes(Index rank, const Stopping& stopping) {
+  Fit fit = find_fit(rank, stopping, 0);
+  const Vector variance =
+      problem_.traits.latent_values
+          ? Vector(fit.squares.head(fit.model.rank()) / problem_.variance_divisor())
+          : Vector(fit.model.theta.array().square() + fit.noise);
+  return {{variance, fit.model.rotation},
+          {fit.row_variance, fit.model.column_variance},
+          std::move(fit.model)};
+}
+
+Placing EmEngine::place(const Model& model, const Array& row_variance,
+                        const PlacingRequest& request) {
+  return place_rows(problem_, model, score_rows(problem_, model, row_variance), request);
+}
+
+Signal EmEngine::signal(const Model& model, const Array& row_variance) {
+  return signal_along_axes(problem_, model, score_rows(problem_, model, row_variance));
+}
+
+RankCandidate EmEngine::candidate(Index rank) {
+  if (suits_gram_test(problem_)) return gram_candidate(problem_, rank);
+  auto [em, axes] = cautious_fit(problem_, rank);
+  const double noise = em.noise();
+  return {{{axes.theta.array().square() + noise, std::move(axes.rotation)}, em.state().variance},
+          axes.live,
+          noise < kNoiseless,
+          em_evidence(std::move(em), signs())};
+}
+
+Matrix EmEngine::spectra(Index count, const CopyKeys& keys) {
+  Cells cells = cells_without_design();
+  // A copy is not centred, so its variance is spread over one more dimension.
+  const double crowding = static_cast<double>(problem_.size(kRows)) / problem_.variance_divisor();
+  Matrix out =
+      flipped_spectra(cells, with_even_rows(cells), problem_.line_weights(), signs(), count, keys);
+  out.rightCols(out.cols() - 1) *= crowding;
+  return out;
+}
+
+Cells EmEngine::cells_without_design() {
+  if (!problem_.has_covariates() && !problem_.likelihood) return problem_.cells;
+  return problem_.evened(residual_of(problem_.cells, fit_design(problem_)));
+}
+
+const Signs& EmEngine::signs() {
+  if (!signs_) signs_.emplace(problem_.seen, problem_.dependence);
+  return *signs_;
+}
+
+Matrix flipped_spectra(const Cells& cells, const Cells& copied, const LineWeights& weight,
+                       const Signs& signs, Index count, const CopyKeys& keys) {
+  const auto spectrum = [&](Cells of) {
+    return leading_spectrum(of, weight, {count, 8, kHornLimits}).values;
+  };
+  Matrix out(count, 1 + keys.size());
+  out.col(0) = spectrum(cells);
+  cells.run_tasks(out.cols() - 1, [&](Index copy, Team& alone) {
+    out.col(1 + copy) = spectrum(copied.on(alone).mapped(signs.flipping(keys[copy])));
+  });
+  return out;
+}
 
 std::unique_ptr<Engine> em_engine(const Dataset& data, const Standardised& columns,
                                   const Spec& spec, Team& team) {

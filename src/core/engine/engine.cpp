@@ -22,6 +22,7 @@ bool suits_sweeps(const Spec& spec) {
 
 std::unique_ptr<Engine> make_engine(const Dataset& data, const Standardised& columns,
                                     const Spec& spec, Team& team, const Model* model) {
+  if (!data.dependence.timeline().time.empty()) return series_engine(data, columns, spec, team);
   const bool sweeps =
       suits_sweeps(spec) && (model == nullptr || model->cells.count("column_weight") > 0);
   return (sweeps ? count_engine : em_engine)(data, columns, spec, team);

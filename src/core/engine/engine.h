@@ -80,6 +80,9 @@ std::unique_ptr<Engine> make_engine(const Dataset& data, const Standardised& col
 /// Any table, by the closed form or the EM iteration of core/fit.
 std::unique_ptr<Engine> em_engine(const Dataset& data, const Standardised& columns,
                                   const Spec& spec, Team& team);
+/// Rows in time, whose frequencies are fitted and tested as rows of unequal noise.
+std::unique_ptr<Engine> series_engine(const Dataset& data, const Standardised& columns,
+                                      const Spec& spec, Team& team);
 /// Counts, by the sweeps of core/counts, which cost k a cell instead of k^2.
 std::unique_ptr<Engine> count_engine(const Dataset& data, const Standardised& columns,
                                      const Spec& spec, Team& team);

@@ -90,7 +90,7 @@ Matrix reduce_wide(Refitting& job, Team& team) {
     for (Index j = 0; j < d; ++j) basis(standardised.columns[j], c) = right(j, c);
   }
   job.axes = cross_product(basis, job.axes);
-  job.data.dependence = {job.data.dependence.labels(kRows), {}};
+  job.data.dependence = {job.data.dependence.labels(kRows), {}, job.data.dependence.timeline()};
   job.data.source =
       dense_source(Table(std::make_shared<const Matrix>(left * root.matrix().asDiagonal())));
   job.spec.scaling = {job.spec.scaling.fit_mean, Array::Zero(kept), Array::Ones(kept)};

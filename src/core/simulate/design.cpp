@@ -1,6 +1,7 @@
 #include "core/simulate/design.h"
 
 #include <cmath>
+#include <utility>
 
 #include "core/numeric/lanczos.h"
 
@@ -14,6 +15,9 @@ constexpr double kNotableTilt = 0.01;
 constexpr double kMostTiltedColumns = 2000;
 /// A noiseless group weighs as one with this share of the strongest amplitude.
 constexpr double kLeastWeighedNoise = 1e-7;
+
+/// The sampler's time grows with the bands, and this many leave an error of about 0.005.
+constexpr Index kStudyBands = 12;
 
 /// Systematic rounding: each count keeps its mean, and a whole total is kept exactly.
 Array round_at_random(const Array& exact, double uniform) {
@@ -132,6 +136,27 @@ void spend_rows_on_fit(Scenario& study, double uniform) {
   study.rows = round_at_random(left.max(0), uniform);
 }
 
+// A band's rows have the scores' variance s and the noise's lambda, which is as if they had scores
+// of variance 1, noise lambda / s and weight s. The mean that a fit spends is the lowest frequency.
+void split_by_frequency(Scenario& study, Analysis analysis, double uniform) {
+  const Bands bands = frequency_bands(std::exchange(study.autocorrelation, {}), kStudyBands);
+  const Scenario whole = study;
+  const Index size = whole.rows.size() * kStudyBands;
+  study.rows = study.sigma = study.missing = Array(size);
+  study.weight.resize(size, whole.weight.cols());
+  const double spent = analysis == Analysis::zero_fill ? 0 : 1 / (whole.rows.sum() + 1);
+  for (Index at = 0; at < size; ++at) {
+    const Index l = at / kStudyBands;
+    const Index b = at % kStudyBands;
+    const double unspent = std::clamp(bands.share.head(b + 1).sum() - spent, 0.0, bands.share[b]);
+    study.rows[at] = whole.rows[l] * unspent / (1 - spent);
+    const double noise = 1 + (1 - whole.missing[l]) * (bands.noise[b] - 1);
+    study.sigma[at] = whole.sigma[l] * std::sqrt(noise / bands.signal[b]);
+    study.weight.row(at) = whole.weight.row(l) * bands.signal[b];
+  }
+  study.rows = round_at_random(study.rows, uniform);
+}
+
 }  // namespace
 
 Scenario draw_study(const Design& design, Stream& stream) {
@@ -143,7 +168,8 @@ Scenario draw_study(const Design& design, Stream& stream) {
   if ((rows == 0 && exact > 0).any()) rows = round_at_random(exact, uniform);
   if (design.analysis != Analysis::zero_fill)
     rows = (design.weight.col(0).array() > 0).select(rows, 0.0);
-  return {design.d, design.theta, rows, design.sigma, design.missing, design.weight};
+  return {design.d,       design.theta,  rows, design.sigma,
+          design.missing, design.weight, {},   design.autocorrelation};
 }
 
 // A pair of observed cells carries the signal, and one carries the noise: gains w q^2, levels
@@ -158,6 +184,7 @@ Scenario stand_in(Scenario study, Analysis analysis, Stream& stream) {
   const Array observed = 1 - study.missing;
   study.weight.array().colwise() *= observed.square();
   study.sigma = (observed > 0).select(study.sigma / observed.sqrt(), 0.0);
+  if (!study.autocorrelation.is_zero()) split_by_frequency(study, analysis, stream.uniform());
   study.missing.setZero();
   return study;
 }

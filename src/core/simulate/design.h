@@ -19,6 +19,7 @@ struct Design {
   /// Groups x components. A fit takes the first column as survey weights.
   Matrix weight;
   Analysis analysis = Analysis::zero_fill;
+  Autocorrelation autocorrelation = {};
 };
 
 /// One study of the design. Shares become rows by largest remainder, unless that leaves a group

@@ -13,6 +13,15 @@ Matrix draw_matrix(Distribution distribution, Index rows, Index columns, Stream&
   return draws.cast<double>();
 }
 
+/// Turns independent values of variance 1 into an autoregression of variance 1.
+template <class Values>
+void make_persistent(Values&& x, double phi) {
+  using Number = typename std::decay_t<Values>::Scalar;
+  const double fresh = std::sqrt((1 - phi) * (1 + phi));
+  for (Index t = 1; t < x.size() && phi != 0; ++t)
+    x[t] = static_cast<Number>(phi * x[t - 1] + fresh * x[t]);
+}
+
 Planted plant(const Scenario& scenario, const Distributions& distributions, Stream& stream) {
   const Index k = scenario.theta.size();
   Planted truth;
@@ -20,6 +29,8 @@ Planted plant(const Scenario& scenario, const Distributions& distributions, Stre
   orthonormalise(truth.rotation, 0, k);
   truth.scores =
       draw_matrix(distributions.score, static_cast<Index>(scenario.rows.sum()), k, stream);
+  for (Index c = 0; c < k; ++c)
+    make_persistent(truth.scores.col(c), scenario.autocorrelation.signal);
   return truth;
 }
 
@@ -56,9 +67,16 @@ Planted draw_single(const Scenario& scenario, const Distributions& distributions
   const Array unit = per_row(scenario, group_units(scenario));
   const Array sigma = per_row(scenario, scenario.sigma);
   x.reshape(unit.size(), rotation.rows());
+  const auto phi = static_cast<float>(scenario.autocorrelation.noise);
+  std::vector<float> last_noise(x.columns());
   for (Index i = 0; i < x.rows(); ++i) {
     monitor.check();
     stream.fill(distributions.noise, x.row(i), x.columns());
+    if (phi != 0) {
+      const float fresh = i == 0 ? 1 : std::sqrt((1 - phi) * (1 + phi));
+      vectorised([&] { mix(x.row(i), fresh, last_noise.data(), phi, x.columns()); });
+      std::copy_n(x.row(i), x.columns(), last_noise.begin());
+    }
     for (Index c = 0; c < rotation.cols(); ++c) {
       const auto keep = static_cast<float>(c == 0 ? sigma[i] / unit[i] : 1);
       const auto amount = static_cast<float>(scenario.theta[c] / unit[i] * truth.scores(i, c));
@@ -76,6 +94,7 @@ Planted draw_double(const Scenario& scenario, const Distributions& distributions
   for (Index j = 0; j < x.cols(); ++j) {
     monitor.check();
     stream.fill(distributions.noise, noise.data(), noise.size());
+    make_persistent(noise, scenario.autocorrelation.noise);
     float* group = noise.data();
     for (Index l = 0; l < scenario.rows.size(); ++l) {
       const auto rows = static_cast<Index>(scenario.rows[l]);

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <vector>
 
+#include "core/autocorrelation.h"
 #include "core/random/stream.h"
-#include "core/types.h"
 
 namespace hetpca {
 
@@ -23,6 +23,7 @@ struct Scenario {
   /// For the reduced sampler: the cosines of the true axes (rows) to the planted ones, both in
   /// order of strength. Empty if they are the same.
   Matrix cosines = {};
+  Autocorrelation autocorrelation = {};
 };
 
 struct Distributions {

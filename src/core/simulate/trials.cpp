@@ -13,7 +13,8 @@ using Chain = std::vector<Index>;
 
 /// What the complete data depend on.
 std::vector<double> data_settings(const Scenario& scenario) {
-  std::vector<double> settings{scenario.d};
+  std::vector<double> settings{scenario.d, scenario.autocorrelation.signal,
+                               scenario.autocorrelation.noise};
   for (const Array* part : {&scenario.theta, &scenario.rows, &scenario.sigma}) {
     settings.insert(settings.end(), part->data(), part->data() + part->size());
   }

@@ -1,9 +1,12 @@
 #ifndef HETPCA_CORE_THEORY_GROUPS_H
 #define HETPCA_CORE_THEORY_GROUPS_H
 
-#include "core/types.h"
+#include "core/autocorrelation.h"
 
 namespace hetpca {
+
+/// This many bands stand for all frequencies, to three decimals of a recovery.
+constexpr Index kTheoryBands = 200;
 
 enum class Weighting { uniform, inverse, optimal, given };
 
@@ -13,6 +16,8 @@ struct Groups {
   Weighting weighting = Weighting::uniform;
   /// Read only under Weighting::given.
   Array given;
+  /// Empty for independent rows.
+  Bands bands = {};
 };
 
 /// The weights for a component of amplitude theta, scaled so that sum p w = 1.

@@ -18,13 +18,25 @@ struct Profile {
   double unit = 0;
 };
 
+// In a series each group has a part for each band, with the gain w q^2 s and the level
+// w q sigma^2 (q lambda + 1 - q), for the spectra s and lambda. Zeros in the gaps add white noise.
 Profile make_profile(const Groups& groups, const Array& weight) {
-  const Array observed = 1 - groups.missing;
-  const auto enters = groups.share > 0 && weight > 0 && observed > 0;
-  const Array amplitude = enters.select((weight * observed).sqrt() * groups.sigma, 0.0);
-  Profile profile;
-  profile.share = enters.select(groups.share, 0.0);
-  profile.gain = enters.select(weight * observed.square(), 0.0);
+  const Array one = Array::Ones(1);
+  const Bands bands = groups.bands.share.size() > 0 ? groups.bands : Bands{one, one, one};
+  const Index width = weight.size();
+  const Index size = width * bands.share.size();
+  Profile profile{Array::Zero(size), Array::Zero(size), {}, {}};
+  Array amplitude = Array::Zero(size);
+  for (Index at = 0; at < size; ++at) {
+    const Index l = at % width;
+    const Index b = at / width;
+    const double observed = 1 - groups.missing[l];
+    if (!(groups.share[l] > 0 && weight[l] > 0 && observed > 0)) continue;
+    profile.share[at] = groups.share[l] * bands.share[b];
+    profile.gain[at] = weight[l] * square(observed) * bands.signal[b];
+    amplitude[at] =
+        std::sqrt(weight[l] * observed * (1 + observed * (bands.noise[b] - 1))) * groups.sigma[l];
+  }
   profile.unit = amplitude.maxCoeff();
   const Array relative = profile.unit > 0 ? Array(amplitude / profile.unit) : amplitude;
   profile.level = relative.square();

@@ -1,0 +1,126 @@
+#include "core/engine/em_engine.h"
+#include "core/series/frequencies.h"
+#include "core/series/smoother.h"
+
+namespace hetpca {
+namespace {
+
+/// A quick component can be sure and yet add little to the variance of slow noise. Its amplitude
+/// is taken to be at least this share of the variance along it.
+constexpr double kLeastSignalShare = 0.05;
+
+class SeriesEngine : public EmEngine {
+ public:
+  SeriesEngine(Problem own, NoiseKind column_noise)
+      : EmEngine(std::move(own)),
+        order_(problem().dependence.timeline()),
+        column_noise_(column_noise) {}
+
+  RankCandidate candidate(Index rank) override {
+    if (!tested_) tested_ = on_frequencies(drawn_table());
+    RankCandidate found = tested_->candidate(rank);
+    found.fit.noise[kRows] = Array::Constant(order_.size(), found.fit.noise[kRows].mean());
+    return found;
+  }
+
+  // Flipped frequencies leave each column its spectrum, and no relation to the others.
+  Matrix spectra(Index count, const CopyKeys& keys) override {
+    Matrix x = drawn_table();
+    take_cosines(x, order_.series(), team());
+    const Cells cells(as_source(x)->lay_out(unchanged_columns(x.cols()), Walk::none, team()),
+                      team());
+    const LineWeights equal{Array::Ones(x.rows()), Array::Ones(x.cols())};
+    return flipped_spectra(cells, cells, equal, {cells, of_columns()}, count, keys);
+  }
+
+ private:
+  // The frequencies give the axes. The rest of the model is that of the rows as they are.
+  Fit find_fit(Index rank, const Stopping& stopping, Index /*extra*/) override {
+    const Index n = order_.size();
+    const Index d = problem().size(kColumns);
+    rank = std::min({rank, d, std::max<Index>(n - problem().design.cols() - 1, 0)});
+    Matrix x = table_of(problem().seen);
+    Stream stream(0);
+    if (x.hasNaN()) x = Smoother(Matrix(x), order_, std::min(rank, d - 1), stream, team()).mean();
+    FitReport weighed = on_frequencies(x)->report(rank, stopping);
+    Matrix& axes = weighed.fit.model.rotation;
+    rank = axes.cols();
+    const Matrix design = order_.sorted(problem().design);
+    const Matrix coefficients =
+        slope_on_design(cross_product(design, design), cross_product(design, x));
+    x -= product(design, coefficients);
+    const Matrix scores = product(x, axes);
+    const Array left = (x - product(scores, axes.transpose())).colwise().squaredNorm().array() / n +
+                       kLeastVariance;
+    const double noise = left.sum() / static_cast<double>(std::max<Index>(d - rank, 1));
+    const Array along = scores.colwise().squaredNorm() / n;
+    const Vector theta = (along - noise).max(kLeastSignalShare * along).sqrt();
+    const Index size = rank + design.cols();
+    Matrix columns = Matrix::Zero(padded(d), size);
+    columns.topLeftCorner(d, rank) = axes * theta.asDiagonal();
+    columns.topRightCorner(d, design.cols()) = coefficients.transpose();
+    Fit fit{{{std::move(columns), {Matrix::Zero(padded(d), triangle(size)), {}}},
+             Matrix::Identity(rank, rank),
+             column_noise_ == NoiseKind::equal ? Array(Array::Ones(d)) : Array(left / left.mean()),
+             {noise},
+             std::move(axes),
+             theta},
+            Array::Constant(n, noise),
+            std::move(weighed.fit.trace)};
+    fit.noise = noise;
+    fit.amplitude = theta;
+    return fit;
+  }
+
+  Team& team() { return problem().cells.team(); }
+  Dependence of_columns() { return {{}, problem().dependence.labels(kColumns)}; }
+
+  static std::shared_ptr<const Source> as_source(Matrix x) {
+    return dense_source(Table(std::make_shared<const Matrix>(std::move(x))));
+  }
+
+  Matrix table_of(const Cells& cells) {
+    Matrix x = Matrix::Constant(cells.size(kRows), cells.size(kColumns), kNaN);
+    cells.walk(cells.pieces(0), [&](Index /*piece*/, const Run& run) {
+      for (Index t = 0; t < run.count; ++t) x(run.row(t), run.column) = run.values[t];
+    });
+    return order_.sorted(x);
+  }
+
+  // Each column's gaps are drawn from that column alone, which adds no component.
+  Matrix drawn_table() {
+    Matrix x = table_of(problem().seen);
+    if (problem().likelihood) {
+      const Matrix working = table_of(cells_without_design());
+      x = problem().traits.informative_gaps ? working : x.array().isNaN().select(x, working).eval();
+    }
+    Stream stream(0);
+    return x.hasNaN() ? Smoother(x, order_, 0, stream, team()).draw(stream) : x;
+  }
+
+  std::unique_ptr<Engine> on_frequencies(const Matrix& x) {
+    Matrix rows = independent_rows(x, order_.sorted(problem().design), order_, team());
+    // The fit's floors and tolerances are for a mean variance of 1.
+    rows *= std::sqrt(rows.size()) / std::max(rows.norm(), 1e-100);
+    Dataset data{as_source(std::move(rows))};
+    data.dependence = of_columns();
+    const Spec spec{0,
+                    {false, Array::Zero(x.cols()), Array::Ones(x.cols())},
+                    {NoiseKind::own, column_noise_},
+                    kRankStopping};
+    return em_engine(data, unchanged_columns(x.cols()), spec, team());
+  }
+
+  Order order_;
+  NoiseKind column_noise_;
+  std::unique_ptr<Engine> tested_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> series_engine(const Dataset& data, const Standardised& columns,
+                                      const Spec& spec, Team& team) {
+  return std::make_unique<SeriesEngine>(Problem(data, columns, spec, team), spec.noise[kColumns]);
+}
+
+}  // namespace hetpca
