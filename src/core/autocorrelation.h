@@ -23,22 +23,21 @@ struct Bands {
 /// The bands are narrow where the spectra are steep: each holds an equal part of the mean of the
 /// flat spectrum and the other two.
 inline Bands frequency_bands(const Autocorrelation& phi, Index count) {
-  constexpr double kHalfTurn = 3.141592653589793;
   const auto below = [](double frequency, double of) {
-    return 2 / kHalfTurn *
+    return 2 / kPi *
            std::atan2((1 + of) * std::sin(frequency / 2), (1 - of) * std::cos(frequency / 2));
   };
   Bands out{Array(count), Array(count), Array(count)};
   double last = 0;
   for (Index b = 0; b < count; ++b) {
     const double wanted = 3 * static_cast<double>(b + 1) / static_cast<double>(count);
-    double edge = kHalfTurn;
+    double edge = kPi;
     for (double step = (edge - last) / 2; b + 1 < count && step > 1e-6 * (edge - last); step /= 2) {
       const double trial = edge - step;
       if (below(trial, 0) + below(trial, phi.signal) + below(trial, phi.noise) > wanted)
         edge = trial;
     }
-    out.share[b] = (edge - last) / kHalfTurn;
+    out.share[b] = (edge - last) / kPi;
     out.signal[b] = (below(edge, phi.signal) - below(last, phi.signal)) / out.share[b];
     out.noise[b] = (below(edge, phi.noise) - below(last, phi.noise)) / out.share[b];
     last = edge;

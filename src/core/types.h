@@ -20,6 +20,7 @@ struct Range {
   Index end() const { return first + count; }
 };
 
+constexpr double kPi = 3.141592653589793;
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 

@@ -1,3 +1,4 @@
+#include "core/series/cosines.cpp"
 #include "core/series/frequencies.cpp"
 #include "core/series/order.cpp"
 #include "core/series/persistence.cpp"

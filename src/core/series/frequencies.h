@@ -11,7 +11,7 @@ void take_cosines(Matrix& x, const std::vector<Range>& rows, Team& team);
 
 /// Turns complete columns into rows that are nearly independent if the columns are series, and from
 /// which the `design` is gone. All columns get one linear map, so components keep their axes.
-Matrix independent_rows(const Matrix& x, const Matrix& design, const Order& order, Team& team);
+Matrix independent_rows(const Matrix& table, const Matrix& design, const Order& whole, Team& team);
 
 }  // namespace hetpca
 

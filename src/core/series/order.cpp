@@ -22,7 +22,7 @@ constexpr LanczosLimits kLeadingLimits{1e-2, 12};
 }  // namespace
 
 Order::Order(const Timeline& timeline)
-    : rows_(timeline.time.size()), steps_(Array::Constant(rows_.size(), kInfinity)) {
+    : timeline_(timeline), rows_(timeline.time.size()), steps_(Array::Constant(rows_.size(), kInfinity)) {
   const auto key = [&](int i) { return std::pair(timeline.series[i], timeline.time[i]); };
   std::iota(rows_.begin(), rows_.end(), 0);
   std::sort(rows_.begin(), rows_.end(), [&](int a, int b) { return key(a) < key(b); });
@@ -40,6 +40,11 @@ Order::Order(const Timeline& timeline)
   std::nth_element(all.begin(), median, all.end());
   steps_ /= *median;
   steps_ = (steps_ < kEvenSteps && steps_ > 1 / kEvenSteps).select(1, steps_);
+}
+
+Order Order::among(const Rows& places) const {
+  const Rows rows = pick(rows_, places);
+  return Order({pick(timeline_.time, rows), pick(timeline_.series, rows)});
 }
 
 Matrix Order::sorted(const MatrixRef& x) const {

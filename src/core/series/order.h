@@ -17,7 +17,11 @@ class Order {
   Index size() const { return steps_.size(); }
   /// The time since the row before, in units of the median step. Infinite where a series starts.
   double step(Index t) const { return steps_[t]; }
+  bool is_even() const { return (steps_ == 1 || steps_ == kInfinity).all(); }
   const std::vector<Range>& series() const { return series_; }
+
+  /// The order of some of these rows, given by increasing place.
+  Order among(const Rows& places) const;
 
   /// From the data's order to this one, and back.
   Matrix sorted(const MatrixRef& x) const;
@@ -38,6 +42,7 @@ class Order {
   }
 
  private:
+  Timeline timeline_;
   Rows rows_;
   Array steps_;
   std::vector<Range> series_;

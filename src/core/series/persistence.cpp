@@ -8,11 +8,13 @@ namespace hetpca {
 namespace {
 
 constexpr Index kFarLag = 4;
-/// The sign test's bar, in standard errors, for an order that may be time and for one that is.
-constexpr double kNoticed = 3.5, kConfirmed = 2;
-/// The distances' lower quartiles must differ by this share, over the root of the number of
-/// columns. Few of the pairs that cross from class to class reach that quartile.
-constexpr double kLeastExcess = 0.5;
+/// The bar, in standard errors, for an order that may be time and for one that is.
+constexpr double kNoticed = 3.1, kConfirmed = 2;
+/// Distances are cut at this quantile, so that the few pairs that cross from class to class add
+/// little. Their means must then differ by this share, over the root of the number of columns.
+constexpr double kCutDistances = 0.8, kLeastExcess = 0.4;
+/// What the overlap of the pairs adds to the standard error of independent rows, by simulation.
+constexpr double kOverlap = 1.15;
 /// Slow noise under quick noise shows in the means of blocks, if there are this many of them.
 constexpr std::array<Index, 3> kBlockLengths{1, 4, 16};
 constexpr Index kFewestBlocks = 100;
@@ -20,8 +22,9 @@ constexpr Index kLeadingLooked = 3;
 /// A component that goes one way over this many rows, in this share of them, is a sorted size.
 constexpr Index kSortedLag = 8;
 constexpr double kSortedShare = 0.75;
-/// A random walk's memory is about 0.15 of its length, and 0.09 without the first component.
-constexpr double kWanderingMemory = 0.08, kWanderingResidualMemory = 0.045;
+/// A random walk's memory is about 0.13 of its length, and under half that in 1% of tables.
+/// The second bar is for what the first component leaves, since that one may be a real trend.
+constexpr double kWanderingMemory = 0.065, kWanderingResidualMemory = 0.03;
 
 /// With ties averaged, at mean 0 and variance 1.
 Matrix ranked(Matrix x) {
@@ -73,17 +76,9 @@ Matrix block_means(const MatrixRef& x, Index length) {
   });
 }
 
-double lower_quartile(std::vector<double> values) {
-  const auto quartile = values.begin() + static_cast<Index>(values.size() / 4);
-  std::nth_element(values.begin(), quartile, values.end());
-  return *quartile;
-}
-
-/// The sign test's z for the next row being the nearer, or 0 if it is so by too little.
-double nearness(const MatrixRef& x, const Order& order, Index block, double least_excess) {
-  std::vector<double> near;
-  std::vector<double> far;
-  double lead = 0;
+/// By how many standard errors the next row is the nearer, or 0 if it is so by too little.
+double nearness(const MatrixRef& x, const Order& order, Index block) {
+  std::vector<double> pairs;
   for (const Range& series : order.series()) {
     if (series.count / block <= kFarLag) continue;
     const Matrix own = x.middleRows(series.first, series.count);
@@ -91,17 +86,20 @@ double nearness(const MatrixRef& x, const Order& order, Index block, double leas
     const Array next = distances(means, 1);
     const Array later = distances(means, kFarLag);
     for (Index t = 0; t < later.size(); ++t) {
-      if (std::isnan(next[t] + later[t]) || next[t] == later[t]) continue;
-      near.push_back(next[t]);
-      far.push_back(later[t]);
-      lead += next[t] < later[t] ? 1 : -1;
+      if (!std::isnan(next[t] + later[t])) pairs.insert(pairs.end(), {next[t], later[t]});
     }
   }
-  if (near.empty()) return 0;
-  const double bar = 1 + least_excess / std::sqrt(x.cols());
-  const bool is_notable =
-      lower_quartile(lead > 0 ? far : near) > bar * lower_quartile(lead > 0 ? near : far);
-  return is_notable ? lead / std::sqrt(near.size()) : 0;
+  const auto count = static_cast<Index>(pairs.size() / 2);
+  if (count < 2) return 0;
+  Eigen::ArrayXXd both = Eigen::Map<Matrix>(pairs.data(), 2, count);
+  const auto cut = pairs.begin() + static_cast<Index>(kCutDistances * 2 * static_cast<double>(count));
+  std::nth_element(pairs.begin(), cut, pairs.end());
+  both = both.min(*cut);
+  const Array mean = both.rowwise().mean();
+  const double excess = std::log(mean[1] / mean[0]);
+  const double spread = std::sqrt(((both.colwise() / mean) - 1).square().mean());
+  const bool is_notable = std::abs(excess) > std::log1p(kLeastExcess / std::sqrt(x.cols()));
+  return is_notable && spread > 0 ? excess * std::sqrt(count) / (kOverlap * spread) : 0;
 }
 
 bool is_sorted(const MatrixRef& scores) {
@@ -110,7 +108,7 @@ bool is_sorted(const MatrixRef& scores) {
   return rises.size() > 0 && std::max(rises.mean(), 1 - rises.mean()) > kSortedShare;
 }
 
-double autocorrelation(const Matrix& x, const Order& order, Index lag) {
+double autocorrelation(const MatrixRef& x, const Order& order, Index lag) {
   Array sums = Array::Zero(2);
   for (const Range& series : order.series()) {
     for (Index j = 0; j < x.cols(); ++j) {
@@ -151,19 +149,23 @@ Persistence measure_persistence(const Matrix& x, const Order& order, bool is_kno
   const Matrix ranks = ranked(x);
   const LeadingPart leading = leading_part_of(ranks, kLeadingLooked);
   const double bar = is_known ? kConfirmed : kNoticed;
-  // Among d columns the second largest z passes this by chance as seldom as one passes kNoticed.
-  const double column_bar = std::sqrt(2 * std::log(x.cols()) + square(kNoticed) / 2);
+  // Among d independent columns, two pass this in about one table of 500.
+  const double column_bar = std::max(std::sqrt(2 * std::log(x.cols()) + 1.5), kNoticed);
   Persistence out;
   for (const Index block : kBlockLengths) {
     if (block > 1 && x.rows() / block < kFewestBlocks) break;
     const auto z = [&](const MatrixRef& part) {
-      return nearness(part, order, block, kLeastExcess);
+      return nearness(part, order, block);
     };
     // Rows that alternate are no more independent than rows that persist.
     out.has_slow_noise =
         out.has_slow_noise || std::abs(z(leading.residual)) > (block == 1 ? bar : kNoticed);
-    for (Index j = 0, slow = 0; j < x.cols() && !out.has_slow_noise; ++j)
-      out.has_slow_noise = z(leading.residual.col(j)) > column_bar && ++slow == 2;
+    // A few slow columns are lost in that, but each shows by itself, and no component takes it all.
+    for (Index j = 0, slow = 0; j < x.cols() && !out.has_slow_noise; ++j) {
+      const bool is_slow = autocorrelation(leading.residual.col(j), order, 1) > kConfirmed / std::sqrt(x.rows()) &&
+                           z(ranks.col(j)) > column_bar && !is_sorted(ranks.col(j));
+      out.has_slow_noise = is_slow && ++slow == 2;
+    }
     for (Index c = 0; c < leading.scores.cols() && !out.is_series; ++c)
       out.is_series = z(leading.scores.col(c)) > kNoticed && !is_sorted(leading.scores.col(c));
   }
