@@ -16,7 +16,7 @@ test_that("real tables are fitted as they come, and the message's call gives the
 test_that("neither the rows' order nor an identifier changes the answer", {
   set.seed(1)
   for (x in shipped) {
-    fit <- quietly(hetpca(x))
+    fit <- quietly(hetpca(x, time = FALSE))
     changed <- cbind(sample_id = 1000 + sample(nrow(x)), as.data.frame(x))[sample(nrow(x)), ]
     again <- quietly(hetpca(changed))
     expect_equal(again$rank, fit$rank)

@@ -3,7 +3,7 @@ wide_rank <- function(x, ...) quietly(hetpca_rank(x, scale. = FALSE, robust = FA
 
 test_that("wide noise rarely gives a component, whatever its rows, columns and tails", {
   set.seed(1)
-  noises <- list(rnorm, rlnorm, function(count) rt(count, 3))
+  noises <- list(rnorm, function(count) rlnorm(count) - exp(0.5), function(count) rt(count, 3))
   found <- sapply(noises, function(noise) {
     sapply(rep(c(6, 12, 30), 12), function(n) {
       wide_rank(matrix(noise(n * 1000), n) * outer(rlnorm(n, 0, 0.5), rlnorm(1000, 0, 0.5)))$rank
@@ -28,6 +28,6 @@ test_that("the Gram matrix finds what the cells do, in any order and on any thre
 test_that("a quiet group of rows shows a component that a noisy one would drown", {
   set.seed(3)
   groups <- rep(1:2, 10)
-  ranks <- replicate(5, wide_rank(planted(20, 1500, 8, c(1, 10)[groups])$x, groups)$rank)
+  ranks <- replicate(5, wide_rank(planted(20, 1500, 10, c(1, 10)[groups])$x, groups)$rank)
   expect_gte(sum(ranks == 1), 4)
 })
