@@ -13,6 +13,7 @@ reference:
       - hetpca_families
       - hetpca_counts
       - hetpca_weights
+      - hetpca_time
       - hetpca_fields
       - large_data
       - hetpca_cells
@@ -48,4 +49,4 @@ reference:
 articles:
   - title: Guides
     navbar: ~
-    contents: [hetpca, mixed-tables, counts, messy-data, unequal-noise, missing-data, planning, methods]
+    contents: [hetpca, mixed-tables, counts, series, messy-data, unequal-noise, missing-data, planning, methods]

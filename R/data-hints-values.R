@@ -11,7 +11,8 @@ refuse_columns <- function(table, bad, arg) {
   texts <- lapply(texts, as_text)
   hints <- separator_hint(texts, table) %||% header_hint(texts, table) %||% c(
     footer_hint(texts, table) %||% lapply(utils::head(texts, columns_examined), column_hint, table),
-    marker_hint(texts), if (length(texts) < length(bad)) leave_out_hint
+    marker_hint(texts), if (any(vapply(columns[bad], holds_dates, NA))) date_hint,
+    if (length(texts) < length(bad)) leave_out_hint
   )
   hints <- as.character(unlist(hints))
   fail(
@@ -31,6 +32,8 @@ refuse_matrix <- function(x, arg) {
     new_frame(columns, nrow(x)), if (length(wordy) > 0) wordy else seq_along(columns), arg
   )
 }
+
+date_hint <- "If dates say when each row was measured, name their column in `time`."
 
 leave_out_hint <- paste(
   "Name columns that are not measurements in `supplementary`, or a batch in `groups`.",

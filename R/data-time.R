@@ -18,7 +18,7 @@ read_time <- function(values) {
   values <- plain_values(values)
   if (inherits(values, "POSIXlt")) values <- as.POSIXct(values)
   if (is_text(values) && reads_as_dates(values) && all(grepl("^\\d{4}", distinct_text(values)))) {
-    text <- chartr("/.T", "-- ", trimws(as_text(values)))
+    text <- sub("^(\\d+)\\D(\\d+)\\D(\\d+)T?", "\\1-\\2-\\3 ", trimws(as_text(values)))
     values <- as.POSIXct(replace(text, !nzchar(text), NA), "UTC", optional = TRUE)
   }
   if (is_clock(values)) unname(values)

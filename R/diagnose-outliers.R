@@ -66,6 +66,7 @@ robust_version <- function(fit, threads) {
     return(fit)
   }
   fit$spec$robust <- TRUE
+  fit$spec$noise$time <- NULL
   if (is.null(fit[["data"]])) {
     model <- fit$model
     variance <- model$rotation^2 %*% model$theta^2 + model$row_prior[1] * model$column_variance

@@ -6,13 +6,7 @@ with_noise_choices <- function(state) {
     state <- with_choice(state, "noise", choice)
     state$fit <- solve_problem(state$problem, state$rank)
   }
-  choice <- choose_time_noise(state)
-  if (is.null(choice)) {
-    return(state)
-  }
-  choice$reason <- paste(c(state$choices$noise$reason, choice$reason), collapse = " ")
-  state <- with_choice(state, "noise", choice)
-  replace(state, "fit", list(solve_problem(state$problem, state$rank)))
+  with_time_noise_choice(state)
 }
 
 # Units stretch a column's signal with its noise. Among many columns, one that is merely noisy owns

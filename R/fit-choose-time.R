@@ -30,21 +30,29 @@ with_time <- function(state, problem, value, order) {
   state
 }
 
-choose_time_noise <- function(state) {
+# A component is taken over if less than this share of it is in the span that the rank test found.
+# Weights for the frequencies must win as much back, since noisy columns can do the same.
+taken_over <- 0.5
+
+with_time_noise_choice <- function(state) {
   problem <- state$problem
-  may_help <- has_slow_noise(problem) && state$rank > 0 &&
-    is.null(against_time_noise(problem)) && problem$spec$noise$rows == "equal"
-  if (!may_help || weighs_time(problem$spec)) {
-    return(NULL)
+  inside <- function(solved) {
+    utils::head(share_inside(solved$fit, state$found$axes), leading_components)
   }
-  # The later components of a series are seldom settled, whatever their weights.
-  leading <- seq_len(min(state$rank, leading_components))
-  if (any(share_inside(state$fit$fit, state$found$axes)[leading] < same_span)) {
-    new_choice(
-      c("time", "column"[problem$spec$noise$columns]),
-      "Slow noise would take over a component, so its frequencies get less weight."
-    )
+  # The noise's spectrum is read from what the components leave, which must be most of the table.
+  leaves_noise <- state$rank > 0 && 2 * state$rank < length(problem$columns$active)
+  may_help <- has_slow_noise(problem) && leaves_noise && is.null(against_time_noise(problem))
+  if (!may_help || problem$spec$noise$rows != "equal" || all(inside(state$fit) >= taken_over)) {
+    return(state)
   }
+  reason <- "Slow noise would take over a component, so its frequencies get less weight."
+  weighed <- with_choice(state, "noise", new_choice(
+    c("time", "column"[problem$spec$noise$columns]),
+    paste(c(state$choices$noise$reason, reason), collapse = " ")
+  ))
+  weighed$fit <- solve_problem(weighed$problem, state$rank)
+  gain <- sum(inside(weighed$fit)) - sum(inside(state$fit))
+  if (gain >= taken_over && all(inside(weighed$fit) >= taken_over)) weighed else state
 }
 
 weighs_time <- function(spec) isTRUE(spec$noise[["time"]])

@@ -13,9 +13,11 @@
 #' | `robust` | `FALSE` | Wild cells hold 15% of the variance, or decide a leading component |
 #' | `scale.` | `FALSE` | A column owns a component, and is over three times as wide as the others |
 #' | `gaps` | `"random"` | Gaps fall where values are low, and the columns share a scale |
+#' | `time` | None | Each row is nearer to the next than a sorted table explains: see [hetpca_time] |
 #' | `family` | | Ratings give a quarter fewer components as `"ordinal"` |
 #' | `noise` | `"equal"`, or `"group"` with `groups` | Noisy rows or columns take over a component |
 #' | `noise` | | With equal noise, a column's gaps would be filled far from its values |
+#' | `noise` | | In a series, slow noise takes over a component |
 #'
 #' A column labels the rows if it is text or a factor with a level for over half of them, if it runs
 #' through a range of whole numbers, or if it holds whole numbers or text under a name such as `id`,
@@ -118,8 +120,8 @@ NULL
 #'   iteration; and a flag. With `se`, `gaps`, `limit` or `robust`, only the last value.
 #' * `family`: one for each of the data's columns.
 #' * `depth`, `dispersion`: for [counts][hetpca_counts], one per row and one per column.
-#' * `data`, `groups`, `subjects`, `weights`, `strata`, `covariates`, `se`, `limit`, `noise`,
-#'   `terms`, `call`: what the fit was given.
+#' * `data`, `groups`, `subjects`, `time`, `weights`, `strata`, `covariates`, `se`, `limit`,
+#'   `noise`, `terms`, `call`: what the fit was given.
 #' * `format_version`: 4. `spec`, `model` and `details` are for the methods, and not for use.
 #'
 #' @name hetpca_fields

@@ -21,7 +21,7 @@ with_series_fills <- function(values, fit, rows, at, draws, seed, threads) {
   known <- array(rep(fit_center(fit), each = nrow(x)) + covariate_part(fit, rows), dim(x))
   job <- list(
     x = ((x - known) / unit)[timed, columns, drop = FALSE], timeline = lapply(line, `[`, timed),
-    rank = min(fit$rank + spare_fill_components, length(columns) - 1, length(timed) %/% 4),
+    rank = min(fit$rank + spare_fill_components, (2 * length(columns)) %/% 3, length(timed) %/% 4),
     gaps = place[filled, 1] - 1 + (place[filled, 2] - 1) * as.double(length(timed)), key = seed
   )
   found <- if (is.null(draws)) {
@@ -35,6 +35,7 @@ with_series_fills <- function(values, fit, rows, at, draws, seed, threads) {
 }
 
 # What columns share from one row to the next need not stand above the noise of the whole series.
+# With too few columns left for the noise, the components would cancel each other instead.
 spare_fill_components <- 2
 # As in the core's draws: a column of this many whole numbers or fewer is drawn as one of them.
 most_drawn_levels <- 11

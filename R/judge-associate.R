@@ -6,7 +6,8 @@
 #' Without weights or subjects, this is the regression of the scores on the variable, with its F
 #' test. With them, `r_squared` is weighted, and the test compares subjects or clusters within
 #' strata, so that repeated rows do not count as new evidence. It needs more of those than the
-#' variable has levels, and has little power with few.
+#' variable has levels, and has little power with few. If the rows are a series, or the variable is
+#' one, blocks of time take the place of subjects.
 #'
 #' Variables are taken one at a time, so two that go together get the same credit. A variable
 #' that was itself fitted is related to the components by construction, and its p-value means
@@ -44,11 +45,17 @@ hetpca_associate <- function(fit, data = NULL) {
   design <- data.frame(weight = fit$weights %||% rep(1, nrow(scores)))
   design$unit <- fit$subjects %||% seq_len(nrow(scores))
   design$stratum <- fit$strata %||% 1
-  series <- if (is.null(fit[["data"]])) series_in_scores(fit) else fit_series(fit)
-  tell_series(fit, series)
-  if (!is.null(series)) design <- with_time_design(design, fit, series)
-  is_simple <- is.null(fit$weights) && is.null(fit$subjects) && is.null(series)
-  found <- do.call(rbind, lapply(unname(variables), associate, scores, design, is_simple))
+  series <- fit_series(fit)
+  if (is.null(fit[["data"]])) series <- series %||% series_among(scores, fit)
+  # Unrelated values agree by chance if both persist, and either may be the one that shows it.
+  in_time <- lapply(variables, function(values) {
+    series %||% if (is.numeric(values)) series_among(cbind(as.double(values)), fit)
+  })
+  tell_series(fit, Find(Negate(is.null), in_time))
+  found <- do.call(rbind, Map(function(values, series) {
+    is_simple <- is.null(fit$weights) && is.null(fit$subjects) && is.null(series)
+    associate(values, scores, with_time_design(design, fit, series), is_simple)
+  }, unname(variables), in_time))
   new_result(
     c(
       list(
@@ -66,16 +73,18 @@ scored_rows <- function(fit) {
   c(given_annotations(fit), list(x = training_scores(fit), used = !is.na(fit$row_sigma)))
 }
 
-# A fit that kept no data still has its scores.
-series_in_scores <- function(fit) {
-  fit_series(fit) %||% if (is.null(fit$details[["series"]])) {
-    find_series(list(data = scored_rows(fit), columns = list(active = seq_len(fit$rank))))
-  }
+# Whether the columns of `x`, which go with the fit's rows, are a series.
+series_among <- function(x, fit) {
+  rows <- replace(scored_rows(fit), "x", list(replace(x, !is.finite(x), NA)))
+  find_series(list(data = rows, columns = list(active = seq_len(ncol(x)))))
 }
 
 # Blocks of time are the units. Series that wander are related only if their changes are, and
 # `place` and `series` then say which rows follow each other.
 with_time_design <- function(design, fit, series) {
+  if (is.null(series)) {
+    return(design)
+  }
   rows <- scored_rows(fit)
   design$unit <- time_blocks(rows, series)
   if (series$wanders) design[c("place", "series")] <- timeline(rows)

@@ -10,8 +10,9 @@
 #' The interval covers the middle 90% of each. The recovery is their mean, corrected for how far a
 #' half strays, and for the chance that two neighbours are closer in strength than they look.
 #'
-#' Rows must be independent samples, or be labelled by `subjects` in [hetpca()], which keeps each
-#' subject's rows together. Every refit shares the fit's model, so run [hetpca_check()] too. Data
+#' Rows must be independent samples, a [series][hetpca_time], or labelled by `subjects` in
+#' [hetpca()]. Blocks of time, or each subject's rows, then stay together.
+#' Every refit shares the fit's model, so run [hetpca_check()] too. Data
 #' that fall into blocks of rows with no column in common are refused.
 #' `vignette("methods")` has the details, and the limits.
 #'

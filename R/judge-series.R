@@ -24,12 +24,13 @@ find_series <- function(problem) {
 
 has_slow_noise <- function(problem) isTRUE(problem[["series"]]$has_slow_noise)
 
-# Categories are often a design, whose levels come in runs. They are read if there is little else.
+# Categories are often a design, whose levels come in runs. They are read only if the rows are known
+# to be in time.
 persistence_columns <- function(problem) {
-  active <- problem$columns$active
-  others <- setdiff(active, which(problem$spec[["family"]] == "nominal"))
+  nominal <- which(problem$spec[["family"]] == "nominal")
+  read <- setdiff(problem$columns$active, if (!has_time(problem$data)) nominal)
   count <- clamp(persistence_sample[["cells"]] %/% nrow(problem$data$x), persistence_sample[-1])
-  readable(evenly_spaced(if (length(others) > 1) others else active, count), problem)
+  readable(evenly_spaced(read, count), problem)
 }
 
 # A fit that has not looked at its rows yet does so now.

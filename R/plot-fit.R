@@ -9,6 +9,7 @@
 #' | `"scores"` | The rows on two components. A single component is drawn against the row number. |
 #' | `"biplot"` | The same, with an arrow for each column, or for each axis's leading ones. |
 #' | `"loadings"` | Bars for up to 40 columns, and beyond that for each component's leading ones. |
+#' | `"series"` | The scores against [time][hetpca_time], for the first six or for `components`. |
 #' | `"scree"` | The variance of the fitted components and of the next ones, and the noise level. |
 #' | `"noise"` | The noise level by row and column. |
 #' | `"detection"` | How often each column is seen, and the curve fitted under `gaps = "low"`. |

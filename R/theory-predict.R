@@ -53,6 +53,10 @@
 #' @param d The number of variables, up to 1e15, for up to 30 components. `Inf` gives the limit.
 #' @param trials Studies simulated for each scenario, with `d`. By default from 32, where they are
 #'   costly and alike, to 10,000.
+#' @param autocorrelation For rows in time, the correlation of each with the next, as in a
+#'   first-order autoregression: one number per scenario, or `c(signal = , noise = )`, or a matrix
+#'   with those two columns. Each group is then one stretch of time. This extension of the formula
+#'   agrees with simulation, but is not proved. See `vignette("series")`.
 #' @param threads Number of threads. The default is the option `hetpca.threads`, or else 2.
 #' @return A data frame with one row per scenario and component, which [autoplot()][plot_sweeps]
 #'   draws. It holds `scenario`, `component`, the inputs (`sigma_1`, `sigma_2` and so on for

@@ -19,7 +19,8 @@
   weights = NULL,
   strata = NULL,
   depth = NULL,
-  supplementary = NULL
+  supplementary = NULL,
+  time = NULL
 )
 
 hetpca(x, ...)
@@ -43,6 +44,7 @@ hetpca(x, ...)
   strata = NULL,
   depth = NULL,
   supplementary = NULL,
+  time = NULL,
   assay = NULL,
   keep_data = TRUE,
   converge_tol = 1e-05,
@@ -87,14 +89,18 @@ They colour plots, are drawn in a biplot, come back in \link[=tidy.hetpca]{augme
 and are what \code{\link[=hetpca_associate]{hetpca_associate()}} relates the components to. Without \code{rank.}, labels and dates
 are added to them.}
 
+\item{time}{One date or number per row, or a column's name. \code{TRUE} says that the rows are in
+order, and \code{FALSE} that they are independent. Left out, it is read from the rows. See
+\link{hetpca_time}.}
+
 \item{x}{A matrix, or a data frame of numbers, factors and text. For
 other holders, see \link{large_data}.}
 
 \item{rank.}{The number of components, from 1 to \code{min(dim(x)) - 1}. Left out, it is chosen by
 \code{\link[=hetpca_rank]{hetpca_rank()}}, and may be 0.}
 
-\item{noise}{Where the noise level differs: \code{"equal"} (nowhere), \code{"group"}, \code{"row"} or
-\code{"column"}, or \code{"column"} together with \code{"group"} or \code{"row"}.}
+\item{noise}{Where the noise level differs: \code{"equal"} (nowhere), \code{"group"}, \code{"row"}, \code{"time"}
+(between the frequencies of a series) or \code{"column"}, or \code{"column"} together with another.}
 
 \item{center, scale.}{\code{TRUE}, \code{FALSE} or one number per column, as in \code{\link[=prcomp]{prcomp()}}.}
 

@@ -35,7 +35,8 @@ component's scores, on the rows that have both.
 Without weights or subjects, this is the regression of the scores on the variable, with its F
 test. With them, \code{r_squared} is weighted, and the test compares subjects or clusters within
 strata, so that repeated rows do not count as new evidence. It needs more of those than the
-variable has levels, and has little power with few.
+variable has levels, and has little power with few. If the rows are a series, or the variable is
+one, blocks of time take the place of subjects.
 
 Variables are taken one at a time, so two that go together get the same credit. A variable
 that was itself fitted is related to the components by construction, and its p-value means

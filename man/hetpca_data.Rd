@@ -11,7 +11,8 @@ hetpca_data(
   sigma = 1,
   prop = NULL,
   missing = 0,
-  distribution = "gaussian"
+  distribution = "gaussian",
+  autocorrelation = 0
 )
 }
 \arguments{
@@ -29,6 +30,11 @@ value of \code{sigma}.}
 
 \item{distribution}{\code{"gaussian"}, \code{"rademacher"}, \code{"uniform"} or \code{"laplace"}, or a vector of
 these named \code{loading}, \code{score} and \code{noise}. Any that is not named is Gaussian.}
+
+\item{autocorrelation}{For rows in time, the correlation of each with the next, as in a
+first-order autoregression: one number per scenario, or \code{c(signal = , noise = )}, or a matrix
+with those two columns. Each group is then one stretch of time. This extension of the formula
+agrees with simulation, but is not proved. See \code{vignette("series")}.}
 }
 \value{
 A list: the \code{n} by \code{d} matrix \code{x}, with \code{NA} in its gaps; the factor \code{groups}; the true

@@ -27,8 +27,8 @@ tables, and are rough near the threshold, and 0 below it.
 iteration; and a flag. With \code{se}, \code{gaps}, \code{limit} or \code{robust}, only the last value.
 \item \code{family}: one for each of the data's columns.
 \item \code{depth}, \code{dispersion}: for \link[=hetpca_counts]{counts}, one per row and one per column.
-\item \code{data}, \code{groups}, \code{subjects}, \code{weights}, \code{strata}, \code{covariates}, \code{se}, \code{limit}, \code{noise},
-\code{terms}, \code{call}: what the fit was given.
+\item \code{data}, \code{groups}, \code{subjects}, \code{time}, \code{weights}, \code{strata}, \code{covariates}, \code{se}, \code{limit},
+\code{noise}, \code{terms}, \code{call}: what the fit was given.
 \item \code{format_version}: 4. \code{spec}, \code{model} and \code{details} are for the methods, and not for use.
 }
 }

@@ -16,7 +16,8 @@ hetpca_plan(
   assurance = NULL,
   trials = NULL,
   threads = getOption("hetpca.threads", 2),
-  method = "finite"
+  method = "finite",
+  autocorrelation = 0
 )
 }
 \arguments{
@@ -47,6 +48,11 @@ scenario. \code{NULL} plans for the mean study.}
 \item{threads}{Number of threads. The default is the option \code{hetpca.threads}, or else 2.}
 
 \item{method}{\code{"finite"}, for up to 30 components, or \code{"limit"}.}
+
+\item{autocorrelation}{For rows in time, the correlation of each with the next, as in a
+first-order autoregression: one number per scenario, or \code{c(signal = , noise = )}, or a matrix
+with those two columns. Each group is then one stretch of time. This extension of the formula
+agrees with simulation, but is not proved. See \code{vignette("series")}.}
 }
 \value{
 A data frame with one row per scenario and component, which

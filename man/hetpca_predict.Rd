@@ -14,7 +14,8 @@ hetpca_predict(
   weights = "uniform",
   d = Inf,
   trials = NULL,
-  threads = getOption("hetpca.threads", 2)
+  threads = getOption("hetpca.threads", 2),
+  autocorrelation = 0
 )
 
 missing_pca_predict(
@@ -48,6 +49,11 @@ variance), \code{"optimal"} (the best for each component), or one number per gro
 costly and alike, to 10,000.}
 
 \item{threads}{Number of threads. The default is the option \code{hetpca.threads}, or else 2.}
+
+\item{autocorrelation}{For rows in time, the correlation of each with the next, as in a
+first-order autoregression: one number per scenario, or \code{c(signal = , noise = )}, or a matrix
+with those two columns. Each group is then one stretch of time. This extension of the formula
+agrees with simulation, but is not proved. See \code{vignette("series")}.}
 
 \item{snr}{Signal-to-noise ratio of each component, \code{theta^2 / sigma^2}.}
 }

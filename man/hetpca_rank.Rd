@@ -25,7 +25,8 @@ hetpca_rank(
   weights = NULL,
   strata = NULL,
   depth = NULL,
-  supplementary = NULL
+  supplementary = NULL,
+  time = NULL
 )
 }
 \arguments{
@@ -80,6 +81,10 @@ each row's is fitted from its counts. See \link{hetpca_counts}.}
 They colour plots, are drawn in a biplot, come back in \link[=tidy.hetpca]{augment()} and in fills,
 and are what \code{\link[=hetpca_associate]{hetpca_associate()}} relates the components to. Without \code{rank.}, labels and dates
 are added to them.}
+
+\item{time}{One date or number per row, or a column's name. \code{TRUE} says that the rows are in
+order, and \code{FALSE} that they are independent. Left out, it is read from the rows. See
+\link{hetpca_time}.}
 }
 \value{
 A list with \code{rank}; \code{major}; the \code{settings} that were chosen; \code{capped}, which says

@@ -51,8 +51,9 @@ extended to the whole sample, and the agreement of a half with the fit gives a s
 The interval covers the middle 90\% of each. The recovery is their mean, corrected for how far a
 half strays, and for the chance that two neighbours are closer in strength than they look.
 
-Rows must be independent samples, or be labelled by \code{subjects} in \code{\link[=hetpca]{hetpca()}}, which keeps each
-subject's rows together. Every refit shares the fit's model, so run \code{\link[=hetpca_check]{hetpca_check()}} too. Data
+Rows must be independent samples, a \link[=hetpca_time]{series}, or labelled by \code{subjects} in
+\code{\link[=hetpca]{hetpca()}}. Blocks of time, or each subject's rows, then stay together.
+Every refit shares the fit's model, so run \code{\link[=hetpca_check]{hetpca_check()}} too. Data
 that fall into blocks of rows with no column in common are refused.
 \code{vignette("methods")} has the details, and the limits.
 }

@@ -6,7 +6,7 @@ run_shown <- function(code) eval(str2expression(code), new.env())
 
 plan_typed <- list(
   plan_d = 100, plan_target = 0.9, plan_theta = 2, plan_missing = 0.5, plan_sigma = "1",
-  plan_prop = "1", plan_weights = "uniform", plan_simulate = FALSE
+  plan_prop = "1", plan_weights = "uniform", plan_simulate = FALSE, plan_autocorrelation = 0
 )
 
 planned_n <- function(answer) as.numeric(sub(".*need ([0-9]+) samples.*", "\\1", answer))

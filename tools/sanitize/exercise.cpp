@@ -16,6 +16,8 @@
 #include "core/inspect/residuals.h"
 #include "core/judge/rank.h"
 #include "core/judge/refits.h"
+#include "core/series/persistence.h"
+#include "core/series/smoother.h"
 #include "core/simulate/studies.h"
 #include "core/simulate/trials.h"
 #include "core/theory/plan.h"
@@ -319,12 +321,41 @@ Results theory_case(Stream stream, Team& /*team*/) {
   return out;
 }
 
+// Panels of any lengths, at uneven steps and with gaps.
+Results series_case(Stream stream, Team& team) {
+  const Index n = 3 + draw_size(stream, 300);
+  const Index d = draw_size(stream, 12);
+  Timeline timeline;
+  Matrix x = Matrix::NullaryExpr(n, d, [&] { return stream.normal(); });
+  for (Index i = 0; i < n; ++i) {
+    timeline.time.push_back(static_cast<double>(n % 2 == 0 ? i : i * i));
+    timeline.series.push_back(n % 3 == 0 ? static_cast<int>(stream.below(4)) : 0);
+    if (i > 0) x.row(i) += 0.9 * x.row(i - 1);
+  }
+  for (Index i = 2; i < n && d % 2 == 0; ++i) x(i, stream.below(d)) = kNaN;
+  const Order order(timeline);
+  const Matrix sorted = order.sorted(x);
+  Results out;
+  out.add(measure_persistence(sorted, order, n % 4 == 0).effective_rows);
+  out.add(order.unsorted(Smoother(sorted, order, d / 2, stream, team).draw(stream)));
+  Dataset data{dense_source(Table(std::make_shared<const Matrix>(x)))};
+  data.dependence = {{}, {}, timeline};
+  const Spec spec{1, {true, Array::Zero(d), Array::Ones(d)}, {}, {1e-4, 6}};
+  const auto engine = make_engine(data, survey_columns(data, spec, team), spec, team);
+  out.add(engine->report(spec.rank, spec.stopping).scores);
+  out.add(choose_rank(*engine, {0, 1, 0.5, 1}, team.monitor()).fit.axes.vectors);
+  out.add(static_cast<double>(count_major(*engine, 1, 1)));
+  return out;
+}
+
 void run_cases(std::uint64_t seed) {
   Monitor monitor;
   Team one(1, monitor);
   Team three(3, monitor);
-  for (const auto run : {fit_case, mixed_case, count_case, simulation_case, theory_case}) {
+  for (const auto run :
+       {fit_case, mixed_case, count_case, series_case, simulation_case, theory_case}) {
     if ((run == mixed_case || run == count_case) && seed % 6 != 0) continue;
+    if (run == series_case && seed % 3 != 0) continue;
     if (!(run(Stream(seed), one) == run(Stream(seed), three))) {
       throw std::runtime_error("threads changed a result");
     }

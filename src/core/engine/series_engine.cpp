@@ -9,6 +9,10 @@ namespace {
 /// is taken to be at least this share of the variance along it.
 constexpr double kLeastSignalShare = 0.05;
 
+/// What is left of a peak, or of a changing level, ties neighbouring frequencies to each other. So
+/// their signs are flipped together, unless that would keep a wide table from its Gram matrix.
+constexpr Index kWidestBand = 8, kFewestBands = 32, kGramWidth = 10;
+
 class SeriesEngine : public EmEngine {
  public:
   SeriesEngine(Problem own, NoiseKind column_noise)
@@ -17,7 +21,7 @@ class SeriesEngine : public EmEngine {
         column_noise_(column_noise) {}
 
   RankCandidate candidate(Index rank) override {
-    if (!tested_) tested_ = on_frequencies(drawn_table());
+    if (!tested_ || !pattern().complete()) tested_ = on_frequencies(drawn_table(rank));
     RankCandidate found = tested_->candidate(rank);
     found.fit.noise[kRows] = Array::Constant(order_.size(), found.fit.noise[kRows].mean());
     return found;
@@ -25,12 +29,13 @@ class SeriesEngine : public EmEngine {
 
   // Flipped frequencies leave each column its spectrum, and no relation to the others.
   Matrix spectra(Index count, const CopyKeys& keys) override {
-    Matrix x = drawn_table();
+    Matrix x = drawn_table(0);
     take_cosines(x, order_.series(), team());
     const Cells cells(as_source(x)->lay_out(unchanged_columns(x.cols()), Walk::none, team()),
                       team());
     const LineWeights equal{Array::Ones(x.rows()), Array::Ones(x.cols())};
-    return flipped_spectra(cells, cells, equal, {cells, of_columns()}, count, keys);
+    return flipped_spectra(cells, cells, equal,
+                           {cells, {{}, problem().dependence.labels(kColumns)}}, count, keys);
   }
 
  private:
@@ -41,7 +46,7 @@ class SeriesEngine : public EmEngine {
     rank = std::min({rank, d, std::max<Index>(n - problem().design.cols() - 1, 0)});
     Matrix x = table_of(problem().seen);
     Stream stream(0);
-    if (x.hasNaN()) x = Smoother(Matrix(x), order_, std::min(rank, d - 1), stream, team()).mean();
+    if (x.hasNaN()) x = smoother(Matrix(x), rank, stream).mean();
     FitReport weighed = on_frequencies(x)->report(rank, stopping);
     Matrix& axes = weighed.fit.model.rotation;
     rank = axes.cols();
@@ -73,10 +78,20 @@ class SeriesEngine : public EmEngine {
   }
 
   Team& team() { return problem().cells.team(); }
-  Dependence of_columns() { return {{}, problem().dependence.labels(kColumns)}; }
 
   static std::shared_ptr<const Source> as_source(Matrix x) {
     return dense_source(Table(std::make_shared<const Matrix>(std::move(x))));
+  }
+
+  // The ordinary fit starts it, since that one finds its way through gaps that come in blocks.
+  Smoother smoother(const Matrix& x, Index rank, Stream& stream) {
+    rank = std::min(rank, 2 * x.cols() / 3);
+    Matrix scores;
+    if (rank > 0) {
+      const Fit fit = EmEngine::find_fit(rank, kRankStopping, 0);
+      scores = order_.sorted(score_training_rows(problem(), fit).projected);
+    }
+    return {x, order_, scores, stream, team()};
   }
 
   Matrix table_of(const Cells& cells) {
@@ -87,23 +102,26 @@ class SeriesEngine : public EmEngine {
     return order_.sorted(x);
   }
 
-  // Each column's gaps are drawn from that column alone, which adds no component.
-  Matrix drawn_table() {
+  // Gaps that are drawn from a model of some rank add no component beyond it.
+  Matrix drawn_table(Index rank) {
     Matrix x = table_of(problem().seen);
     if (problem().likelihood) {
       const Matrix working = table_of(cells_without_design());
       x = problem().traits.informative_gaps ? working : x.array().isNaN().select(x, working).eval();
     }
     Stream stream(0);
-    return x.hasNaN() ? Smoother(x, order_, 0, stream, team()).draw(stream) : x;
+    return x.hasNaN() ? smoother(x, rank, stream).draw(stream) : x;
   }
 
   std::unique_ptr<Engine> on_frequencies(const Matrix& x) {
     Matrix rows = independent_rows(x, order_.sorted(problem().design), order_, team());
     // The fit's floors and tolerances are for a mean variance of 1.
     rows *= std::sqrt(rows.size()) / std::max(rows.norm(), 1e-100);
+    const Index band = std::min(rows.rows() / kFewestBands, kWidestBand);
+    std::vector<int> bands(band > 1 && rows.cols() < kGramWidth * rows.rows() ? rows.rows() : 0);
+    for (std::size_t i = 0; i < bands.size(); ++i) bands[i] = static_cast<int>(i / band);
     Dataset data{as_source(std::move(rows))};
-    data.dependence = of_columns();
+    data.dependence = {std::move(bands), problem().dependence.labels(kColumns)};
     const Spec spec{0,
                     {false, Array::Zero(x.cols()), Array::Ones(x.cols())},
                     {NoiseKind::own, column_noise_},

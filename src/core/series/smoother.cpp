@@ -74,24 +74,34 @@ void solve_tridiagonal(double beside, Eigen::Ref<Vector> x) {
     x[t] = (x[t] + (t + 1 < x.size() ? beside * x[t + 1] : 0)) / pivot[t];
 }
 
+Matrix leading_scores(Matrix x, Index rank) {
+  x.rowwise() -= x.colwise().mean().eval();
+  const Operator gram = [&](const MatrixRef& v) { return cross_product(x, product(x, v)); };
+  return product(x,
+                 leading_eigenpairs(gram, Matrix::Zero(x.cols(), rank), rank, {1e-2, 20}).vectors);
+}
+
 }  // namespace
 
-// The first scores are the principal components of the columns as each alone would fill itself.
-Smoother::Smoother(const Matrix& x, const Order& order, Index rank, Stream& stream, Team& team)
+Smoother::Smoother(const Matrix& x, const Order& order, const Matrix& scores, Stream& stream,
+                   Team& team)
     : x_(x),
       order_(order),
       team_(team),
       noise_(x.cols()),
       correlation_(Matrix::Zero(x.rows(), x.cols())) {
   fit_columns(Matrix(x.rows(), 0), nullptr);
-  if (rank == 0) return;
-  const Matrix filled = mean().rowwise() - mean_.transpose();
-  const Operator gram = [&](const MatrixRef& v) {
-    return cross_product(filled, product(filled, v));
-  };
-  const Matrix axes =
-      leading_eigenpairs(gram, Matrix::Zero(x.cols(), rank), rank, {1e-2, 20}).vectors;
-  fit_columns(product(filled, axes), nullptr);
+  start_from(scores, stream);
+}
+
+Smoother::Smoother(const Matrix& x, const Order& order, Index rank, Stream& stream, Team& team)
+    : Smoother(x, order, Matrix(), stream, team) {
+  if (rank > 0) start_from(leading_scores(mean(), rank), stream);
+}
+
+void Smoother::start_from(const Matrix& scores, Stream& stream) {
+  if (scores.cols() == 0) return;
+  fit_columns(scores, nullptr);
   for (int round = 0; round < kLearningRounds; ++round) learn(stream, false);
 }
 

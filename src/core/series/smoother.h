@@ -12,7 +12,9 @@ namespace hetpca {
 /// (Celeux and Diebolt, 1985). At rank 0, a column's fills owe nothing to the other columns.
 class Smoother {
  public:
-  /// Each column must have a value. It keeps all three references.
+  /// Each column must have a value. It keeps all three references. It starts from the `scores`, or
+  /// from this many principal components of the columns as each alone would fill itself.
+  Smoother(const Matrix& x, const Order& order, const Matrix& scores, Stream& stream, Team& team);
   Smoother(const Matrix& x, const Order& order, Index rank, Stream& stream, Team& team);
 
   /// The table with its gaps at their conditional means.
@@ -21,6 +23,7 @@ class Smoother {
   Matrix draw(Stream& stream);
 
  private:
+  void start_from(const Matrix& scores, Stream& stream);
   /// One round of stochastic EM, in which the coefficients are drawn too if `is_proper`.
   void learn(Stream& stream, bool is_proper);
   void fit_columns(const Matrix& scores, Stream* stream);
