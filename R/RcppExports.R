@@ -29,6 +29,30 @@ cpp_mostly_below <- function(slab) {
     .Call(`_hetpca_cpp_mostly_below`, slab)
 }
 
+cpp_pack_genotypes <- function(x) {
+    .Call(`_hetpca_cpp_pack_genotypes`, x)
+}
+
+cpp_decode_genotypes <- function(job, run) {
+    .Call(`_hetpca_cpp_decode_genotypes`, job, run)
+}
+
+cpp_tally_genotypes <- function(job, run) {
+    .Call(`_hetpca_cpp_tally_genotypes`, job, run)
+}
+
+cpp_linkage <- function(job, run) {
+    .Call(`_hetpca_cpp_linkage`, job, run)
+}
+
+cpp_relatives <- function(job, run) {
+    .Call(`_hetpca_cpp_relatives`, job, run)
+}
+
+cpp_genome_score_recovery <- function(job, run) {
+    .Call(`_hetpca_cpp_genome_score_recovery`, job, run)
+}
+
 cpp_far_cells <- function(job, run) {
     .Call(`_hetpca_cpp_far_cells`, job, run)
 }

@@ -63,7 +63,7 @@ asked_families <- function(family, names, count) {
     return(rep(NA_character_, count))
   }
   if (!is.character(family) || length(family) == 0) fail("`family` must be text.")
-  for (value in unique(family)) check_choice(value, "family", families)
+  for (value in unique(family)) check_choice(value, "family", c(families, "genotype"))
   if (is.null(names(family)) || identical(names(family), names)) {
     if (!length(family) %in% c(1, count)) {
       fail(

@@ -12,10 +12,7 @@ as_data_matrix <- function(x, arg = "x", limited = TRUE) {
   x
 }
 
-conversions <- c(
-  SnpMatrix = "as(x, \"numeric\")", genind = "adegenet::tab(x)", genlight = "as.matrix(x)",
-  phyloseq = "phyloseq::otu_table(x)"
-)
+conversions <- c(genind = "adegenet::tab(x)", phyloseq = "phyloseq::otu_table(x)")
 
 # In an object just read from disk, dim() and `[` do not load the package that defines them.
 load_classes <- function(x) {

@@ -9,7 +9,7 @@ rows_for <- function(fit, newdata, given, threads, whole = NULL) {
     if (!is.null(given[["depth"]])) given$depth <- new_depth(fit, given$depth)
     training_rows(fit, given, threads, whole)
   } else {
-    new_rows(fit, as_table(newdata), given, threads, whole)
+    new_rows(fit, as_table(in_fit_terms(newdata, fit)), given, threads, whole)
   }
 }
 
@@ -103,9 +103,14 @@ finish_rows <- function(rows, fit, threads) {
   rows
 }
 
+# A survey's own table, and genotypes at the fit's variants.
+in_fit_terms <- function(newdata, fit) {
+  newdata <- if (is_survey_design(newdata)) newdata$variables else from_genotype_class(newdata)
+  if (inherits(newdata, "hetpca_genotypes")) at_fitted_variants(newdata, fit) else newdata
+}
+
 # One sample may come as a plain vector.
 as_table <- function(newdata) {
-  if (is_survey_design(newdata)) newdata <- newdata$variables
   if (is.null(dim(newdata)) && (is.numeric(newdata) || is.logical(newdata))) t(newdata) else newdata
 }
 
@@ -166,7 +171,10 @@ other_units_ratio <- c(farther = 3, narrower = 10)
 fewest_rows_compared <- 5
 
 check_new_values <- function(fit, x, threads) {
-  is_compared <- nrow(x) >= fewest_rows_compared && length(fit$model$per_cell) == 0
+  if (are_genotypes(fit$spec) && nrow(x) > 0 && any(abs(source_range(x) - 1) > 1)) {
+    fail("`newdata` has values outside 0 to 2, so it holds no genotypes.", "Make codes for a missing call `NA`.")
+  }
+  is_compared <- nrow(x) >= fewest_rows_compared && length(fit$model$per_cell) == 0 && !are_genotypes(fit$spec)
   if (nrow(x) == 0 || !(is_compared || has_family(fit$spec, "count"))) {
     return()
   }

@@ -150,6 +150,9 @@ supplementary_table <- function(fit) {
 
 # A table's own description of its rows. Cells that were never in a matrix are left out of it.
 row_table <- function(x, names = rownames(x)) {
+  if (inherits(x, "hetpca_genotypes") && length(x$people) > 1) {
+    return(new_frame(x$people["family"], nrow(x), if (!anyDuplicated(names)) names))
+  }
   x <- annotation_source(x)
   storage <- storage_of(x)
   is_held <- storage == "memory" || (storage == "sparse" && prod(dim(x)) <= cell_limit())

@@ -16,7 +16,7 @@ file_source <- function(handle, arg, threads, columns = NULL) {
     ),
     class = c("hetpca_file", "hetpca_source")
   )
-  surveyed(in_blocks(source))
+  (if (inherits(handle, "hetpca_genotypes")) packed_source else surveyed)(in_blocks(source))
 }
 
 # Sends the shares of one pass to the workers of a future plan.

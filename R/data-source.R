@@ -8,6 +8,7 @@
 #' | A sparse `Matrix` | Cells that are not stored are zeros. A stored `NA` is a gap. |
 #' | [hetpca_cells()] | Cells that are not listed are gaps. |
 #' | A `DelayedMatrix`, or any other object with `dim()` and `[` | It is read in blocks. |
+#' | [hetpca_genotypes()], a `SnpMatrix` or a `genlight` | It is held at two bits a cell. |
 #' | `SummarizedExperiment`, `ExpressionSet` | Samples are its columns. |
 #' | edgeR's `DGEList`, a Seurat object | Samples are its columns, and its values are counts. |
 #' | phyloseq's `otu_table` | Samples are turned into rows. |
@@ -155,7 +156,7 @@ is_worth_holding <- function(source, are_counts) {
   cells <- prod(dim(source))
   is_small <- cells <= most_held_cells[[if (is_file(source)) "file" else "listed"]]
   is_full <- !is_file(source) && !cpp_is_listed(length(source$value) / cells)
-  cells <= cell_limit() && (is_small || is_full && (is_long(source) || !are_counts))
+  !is_packed(source) && cells <= cell_limit() && (is_small || is_full && (is_long(source) || !are_counts))
 }
 
 # A request that needs every cell in memory, and what to do instead.

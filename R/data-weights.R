@@ -87,7 +87,10 @@ effective_rows <- function(weights, rows) {
 }
 
 # The core divides by sums of weights, so 0 becomes a weight that changes no digit.
-core_weights <- function(weights) as.double(pmax(weights / max(weights, 0), 1e-12))
+# Equal ones are none.
+core_weights <- function(weights, used) {
+  as.double(if (!is_constant(weights[used %||% TRUE])) pmax(weights / max(weights, 0), 1e-12))
+}
 
 is_survey_design <- function(x) inherits(x, c("survey.design", "svyrep.design"))
 

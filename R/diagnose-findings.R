@@ -9,6 +9,9 @@ finding <- function(check, detail = NULL, advice = NULL, components = integer())
 }
 
 notice <- function(fit, problem, gap_heights) {
+  if (are_genotypes(fit$spec)) {
+    return(list(find_regions(fit), find_call_rate(fit)))
+  }
   list(
     find_wild_cells(fit, problem), find_code(problem), find_low_gaps(problem, gap_heights),
     find_units(fit, problem), find_depth(fit, problem)
@@ -22,7 +25,7 @@ speak_up <- function(findings) {
   checks <- vapply(found, `[[`, "", "check")
   wild <- unlist(lapply(found, `[[`, "components"))
   can_wait <- "missing_code" %in% checks || all(wild > leading_components)
-  quiet <- c("units", if (can_wait) "wild_cells")
+  quiet <- c("units", "call_rate", if (can_wait) "wild_cells")
   for (finding in found[!checks %in% quiet]) {
     tell(finding$detail, finding$advice, "`hetpca_check()` lists all that looks wrong.")
   }

@@ -11,13 +11,15 @@
 #'
 #' @param fit A result of [hetpca()].
 #' @inheritParams predict.hetpca
-#' @return A list of two data frames, which [autoplot()][plot_outliers] draws.
+#' @return A list of data frames, which [autoplot()][plot_outliers] draws.
 #'
 #'   * `rows`: each `row`'s number, its `name` if it has one, `score_distance`, `residual_distance`
 #'     and `outlier`.
 #'   * `cells`: the cells that are more likely wild than sound, farthest first. It has their `row`
 #'     and `column` numbers, any `row_name` and `column_name`, the `value`, what was `expected`, and
 #'     the difference as `z`: in units of the noise, or of half the column's spread if that is more.
+#'   * `pairs`, for [genotypes][hetpca_genotypes]: relatives, by `row`, the later `other` one, and
+#'     `kinship`. No call is wild there, and new rows have only a score distance.
 #' @examples
 #' crabs <- MASS::crabs[4:8]
 #' crabs$RW[7] <- -999
@@ -28,6 +30,9 @@ hetpca_outliers <- function(fit, newdata, groups = NULL, se = NULL, limit = NULL
   fit <- check_fit(fit)
   threads <- check_threads(threads)
   if (missing(newdata)) newdata <- NULL
+  if (are_genotypes(fit$spec)) {
+    return(outlying_people(fit, newdata, covariates, threads))
+  }
   rows <- rows_for(fit, newdata, mget(new_row_annotations), threads, judging_every_cell())
   warn_empty_rows(rows$used | is.null(newdata), rownames(rows$x), "newdata", "NA distances")
   if (!any(rows$used)) fail("`newdata` has no usable value.")
@@ -38,6 +43,10 @@ hetpca_outliers <- function(fit, newdata, groups = NULL, se = NULL, limit = NULL
 outliers_by <- function(judge, rows, are_its_own, threads) {
   found <- judge_rows(judge, rows, threads)
   usual <- usual_distances(judge, if (are_its_own && !any(judge$weights == 0)) found, threads)
+  as_outliers(judge, rows, found, usual)
+}
+
+as_outliers <- function(judge, rows, found, usual) {
   by_row <- function(values) spread_out(values, which(rows$used), NULL, nrow(rows$x))[, 1]
   table <- list(
     row = seq_len(nrow(rows$x)), name = rownames(rows$x),
@@ -139,9 +148,9 @@ print.hetpca_outliers <- function(x, ...) {
   outlying <- x$rows[which(x$rows$outlier), names(x$rows) != "outlier"]
   say(
     counted(nrow(outlying), "outlying row"), " of ", format_number(nrow(x$rows)), ", and ",
-    counted(nrow(x$cells), "wild cell"), "."
+    if (is.null(x[["pairs"]])) counted(nrow(x$cells), "wild cell") else counted(nrow(x$pairs), "related pair"), "."
   )
-  for (table in Filter(nrow, list(outlying, x$cells))) {
+  for (table in Filter(nrow, list(outlying, x$cells, x[["pairs"]] %||% data.frame()))) {
     cat("\n")
     print_rows(table, most = 12)
   }

@@ -16,6 +16,9 @@
 #' * `"depth"`: the values are counts or their logarithms, fitted as numbers, and a component
 #'   follows how deeply the rows were read.
 #'
+#' [Genotypes][hetpca_genotypes] have three checks instead: a component lies in one `"region"`, or
+#' follows the `"call_rate"`, and there are `"relatives"` in the fit.
+#'
 #' Odd rows, wild cells and unequal noise are reported only if allowing for them turns a component
 #' by about 18 degrees. [hetpca_outliers()] lists the others too. A check that finds nothing does
 #' not prove the model right.
@@ -51,11 +54,13 @@ hetpca_check <- function(fit, threads = getOption("hetpca.threads", 2)) {
 }
 
 # Those of counts cost the square of the rank for every cell, stored or not.
-can_weigh_residuals <- function(problem) is.matrix(problem$data$x) || !is_all_counts(problem$spec)
+can_weigh_residuals <- function(problem) {
+  !are_genotypes(problem$spec) && (is.matrix(problem$data$x) || !is_all_counts(problem$spec))
+}
 
 checks <- c(
   "wild_cells", "missing_code", "outlying_rows", "low_gaps", "unequal_noise", "group_offsets",
-  "repeated_rows", "units", "depth"
+  "repeated_rows", "units", "depth", "region", "call_rate", "relatives"
 )
 
 as_findings <- function(findings) {
@@ -67,6 +72,9 @@ as_findings <- function(findings) {
 }
 
 find_outliers <- function(fit, problem) {
+  if (are_genotypes(fit$spec)) {
+    return(list(find_fitted_relatives(fit, problem$threads)))
+  }
   if (!is.matrix(problem$data$x)) {
     tell(
       "Outlying rows, and wild cells that decide no component, are not sought in data this large.",

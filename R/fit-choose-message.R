@@ -5,6 +5,7 @@ record_choices <- function(state, seed = 1) {
   chosen <- list(
     notes = c(
       describe_series(problem$series), describe_constant(problem), describe_mixture(problem),
+      describe_genotypes(problem),
       if (!has_slow_noise(problem)) describe_subjects(problem)
     ),
     major = count_major(problem, state$rank, seed), capped = state$found$capped,

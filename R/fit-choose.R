@@ -13,6 +13,11 @@ early_rules <- function() list(robust = choose_robust, scale. = choose_scale, ga
 # Gives the `problem` under the `choices`, the test's result as `found`, the `rank` and its `fit`.
 choose_settings <- function(problem, open, test) {
   state <- list(problem = problem, choices = as.list(problem$choices))
+  if ("family" %in% open && !are_genotypes(problem$spec)) state <- choose_genotypes(state, open)
+  # No other setting has a meaning for them.
+  if (are_genotypes(state$problem$spec)) {
+    return(with_rank(state, test, "noise"))
+  }
   checks_values <- "robust" %in% open || problem$spec$robust
   if (checks_values) refuse_unknown_layout(problem)
   if ("family" %in% open) state <- with_abundance_choice(state, open)

@@ -44,7 +44,7 @@ hetpca_denoise <- function(fit, newdata, groups = NULL, se = NULL, limit = NULL,
   fit <- check_fit(fit)
   threads <- check_threads(threads)
   if (missing(newdata) || identical(newdata, fit[["data"]])) newdata <- NULL
-  if (is_survey_design(newdata)) newdata <- newdata$variables
+  newdata <- in_fit_terms(newdata, fit)
   whole <- whole_request("Denoising", "Take some rows at a time: `hetpca_denoise(fit, x[rows, ])`.")
   rows <- rows_for(fit, newdata, mget(new_row_annotations), threads, whole)
   warn_empty_rows(rows$used, rownames(rows$x), "newdata", "the columns' means")

@@ -120,7 +120,9 @@ decode_table <- function(values, coding) {
 
 describe_families <- function(fit) {
   counts <- table(factor(fit$family, families))
-  if (counts[["lognormal"]] == sum(counts)) {
+  if (are_genotypes(fit$spec)) {
+    NULL
+  } else if (counts[["lognormal"]] == sum(counts)) {
     "The components are those of the values' logarithms."
   } else if (max(counts[c("gaussian", "count")]) < sum(counts)) {
     kinds <- paste(counts, c("of numbers", "ordinal", "nominal", "of counts", "lognormal"))

@@ -197,7 +197,9 @@ training_source <- function(fit, whole = NULL, threads = default_threads()) {
   if (storage_of(x) == "file") x <- as_source(x, "x", threads)
   check_unchanged(list(x = x), fit)
   coded <- encode(x, fit$model[["coding"]])
-  source <- working_form(as_source(coded, "x", threads), whole, is_mostly_counts(fit$spec))
+  source <- as_source(coded, "x", threads)
+  if (are_genotypes(fit$spec) && is.null(whole)) source <- as_packed(source, threads)
+  source <- working_form(source, whole, is_mostly_counts(fit$spec))
   # Setting an attribute would copy a matrix.
   if (!is.matrix(coded)) attr(source, "unseen") <- attr(coded, "unseen")
   source

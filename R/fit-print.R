@@ -64,7 +64,7 @@ print_fit_heading <- function(fit) {
       if ("column" %in% fit$noise) paste0(", times ", spread(fit$column_sigma), " by column")
     )
   )
-  if (!is_all_counts(fit$spec)) say("Noise standard deviation: ", noise)
+  if (!is_all_counts(fit$spec) && !are_genotypes(fit$spec)) say("Noise standard deviation: ", noise)
   for (line in describe_cells(fit)) say(line)
   if (!fit$converged) say("The fit did not converge.")
 }
@@ -74,8 +74,8 @@ describe_cells <- function(fit) {
   known <- c(names(model$by_column), model$per_cell)
   curve <- model$cells
   c(
-    describe_families(fit), describe_counts(fit),
-    if (!is.null(fit$weights)) {
+    describe_families(fit), describe_counts(fit), describe_linkage(fit),
+    if (!is.null(fit$weights) && !are_genotypes(fit$spec)) {
       sprintf("Weighted, the rows count for %s.", format_number(round(fit$details$effective_rows)))
     },
     if (!is.null(fit[["rotated"]])) {

@@ -13,6 +13,7 @@ as_problem <- function(x, given, supplementary, spec, threads, assay, open) {
       "Use `limit` if the limits are known, and `gaps = \"low\"` to estimate a detection curve."
     )
   }
+  spec <- with_genotype_family(spec, x)
   are_counts <- !is.null(given[["depth"]]) || holds_only_counts(x, assay)
   spec$family <- spec[["family"]] %||% if (are_counts) "count"
   assay <- choose_assay(x, assay, "x", "count" %in% spec[["family"]])
@@ -36,7 +37,7 @@ as_problem <- function(x, given, supplementary, spec, threads, assay, open) {
   problem <- with_design(problem)
   check_time_noise(problem)
   warn_left_out(problem)
-  warn_unseen_levels(problem)
+  if (are_genotypes(spec)) problem <- with_genotypes(problem, open) else warn_unseen_levels(problem)
   c(problem, list(
     annotation_columns = parted$named, choices = parted$choices, dates = parted$dates,
     assay = assay, fingerprints = fingerprints(x, problem$data)
@@ -50,7 +51,7 @@ parted_table <- function(x, given, supplementary, assay, fitted, chooses) {
   named <- named_columns_of(sheet, given, supplementary)
   cells <- cell_table(x, assay, named)
   check_whole(cells, if (storage_of(cells) == "memory") whole_request("`x`", large_advice))
-  may_hold_labels <- !is_container(x)
+  may_hold_labels <- !is_container(x) && !inherits(x, "hetpca_genotypes")
   choices <- if (chooses && may_hold_labels) choose_columns(x, named, given$subjects, fitted)
   if (length(choices) > 0) {
     named <- with_chosen_columns(named, choices)
@@ -167,7 +168,7 @@ check_variation <- function(columns, spec, names) {
 }
 
 warn_left_out <- function(problem) {
-  warn_left_out_columns(problem)
+  warn_left_out_columns(problem, !are_genotypes(problem$spec))
   is_scored <- problem$data$used | weightless_rows(problem$data)
   warn_empty_rows(is_scored, rownames(problem$data$x), "x", "NA scores")
 }
@@ -191,13 +192,14 @@ problem_job <- function(problem, rank, noise = problem$spec$noise, ...,
   spec <- replace(problem$spec, "noise", list(noise))
   is_full <- all(problem$columns$count[problem$columns$active] == sum(problem$data$used)) &&
     sum(problem$columns$row_count) == prod(problem_shape(problem))
-  is_complete <- !any(
+  is_complete <- are_genotypes(spec) || !any(
     !is_full, spec$robust, spec$gaps == "low",
     lengths(problem$data[c("se", "limit")]) > 0, has_latent_columns(spec)
   )
   lines <- if (is_all_counts(problem$spec)) shape[2] + shape[1] / (rank + 1) else sum(shape)
   check_work_size(lines, if (is_complete) rank else choose(rank + 2, 2), "This `rank.`")
   data <- core_data(problem$data, problem$design)
+  if (are_genotypes(spec)) data$column_set <- findInterval(seq_len(shape[2]), spec$genotypes$starts)
   if (in_time) {
     data$x <- source_rows(data$x, seq_len(shape[1]))
     data$timeline <- timeline(problem$data)

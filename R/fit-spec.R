@@ -4,13 +4,13 @@
 # one entry per column of the core's, or none if all are Gaussian.
 
 new_spec <- function(noise, center = TRUE, scale = NULL, gaps = NULL, robust = NULL,
-                     converge_tol = 1e-5, max_iter = 1000, family = NULL) {
+                     converge_tol = 1e-5, max_iter = 1000, family = NULL, linkage = TRUE) {
   list(
     noise = noise, center = center, scale = scale %||% FALSE,
     gaps = check_choice(gaps %||% "random", "gaps", c("random", "low")),
     family = family, robust = check_flag(robust %||% FALSE, "robust"),
     converge_tol = check_number(converge_tol, "converge_tol", 0, 1, open = TRUE),
-    max_iter = check_count(max_iter, "max_iter")
+    max_iter = check_count(max_iter, "max_iter"), linkage = check_flag(linkage, "linkage")
   )
 }
 
@@ -59,6 +59,6 @@ core_spec <- function(spec, d) {
     scale = per_column(spec$scale, "scale.", NA_real_, 1, 0),
     row_noise = spec$noise$rows, column_noise = spec$noise$columns,
     family = as.character(spec[["family"]]), low_gaps = spec$gaps == "low", robust = spec$robust,
-    converge_tol = spec$converge_tol, max_iter = spec$max_iter
+    converge_tol = spec$converge_tol, max_iter = spec$max_iter, are_genotypes = are_genotypes(spec)
   )
 }

@@ -52,7 +52,12 @@ print.summary.hetpca <- function(x, digits = 4, ...) {
   invisible(x)
 }
 
-missing_share <- function(fit) 1 - fit$details$observed / nrow(fit$x) / nrow(fit$rotation)
+# Genotypes that were left out are not missing.
+missing_share <- function(fit) {
+  genome <- fit$details[["genome"]]
+  columns <- if (is.null(genome)) nrow(fit$rotation) else sum(genome$variants$is_fitted)
+  1 - fit$details$observed / (nrow(fit$x) - sum(fit$weights == 0)) / columns
+}
 
 typical_sigma <- function(fit) {
   root_mean_square(fit$row_sigma) * root_mean_square(fit$column_sigma[active_columns(fit)])

@@ -38,7 +38,7 @@ update.hetpca <- function(object, formula. = NULL, ..., evaluate = TRUE) { # nol
   held <- held_settings(fit)
   held <- held[setdiff(intersect(names(held), names(call)), names(changes))]
   new <- without_telling(refit(fit, with_arguments(call, held), changes, formula., parent.frame()))
-  if (!is.null(fit$weights) && is.null(new$weights) && !"weights" %in% names(changes)) {
+  if (!is.null(fit$terms) && !is.null(fit$weights) && is.null(new$weights) && !"weights" %in% names(changes)) {
     caution("The fit's weights came from its design, and the new data have none.")
   }
   new$call <- recorded_call(call, !is.null(new[["data"]]))
@@ -90,6 +90,7 @@ held_settings <- function(fit) {
 # The annotations as the user would give them beside the fit's data.
 held_annotations <- function(fit) {
   held <- given_annotations(fit)
+  held["weights"] <- list(if (!is.null(fit$weights)) weights_with_relatives(fit))
   is_turned <- is_container(fit$data)
   held[c("se", "limit")] <- lapply(held[c("se", "limit")], function(value) {
     if (NROW(value) == 1) value[1, ] else if (NROW(value) > 1 && is_turned) t(value) else value

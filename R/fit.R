@@ -12,6 +12,7 @@
 #' | That some rows or columns are noisier | `groups`, `noise` |
 #' | What single cells mean | `se`, `gaps`, `limit`, `robust` |
 #' | That columns are ratings, categories, counts or abundances | `family`, `depth` |
+#' | That they are genotypes | `family`, `linkage` |
 #' | That columns only go with the rows | `supplementary` |
 #' | How the study was designed | `covariates`, `subjects`, `weights`, `strata` |
 #'
@@ -42,7 +43,9 @@
 #'   [hetpca_time].
 #' @param family `"gaussian"`, `"ordinal"`, `"nominal"`, `"count"` or `"lognormal"`: one for all,
 #'   one for each, or named for some, perhaps with an unnamed one for the rest. Ordered factors are
-#'   ordinal, and other factors and text nominal. See [hetpca_families].
+#'   ordinal, and other factors and text nominal. See [hetpca_families]. Or `"genotype"`, for all.
+#' @param linkage For [genotypes][hetpca_genotypes], whether to allow for linked variants, relatives
+#'   and low coverage.
 #' @param depth For counts: one number per row, a column's name, or 1 for equal depths. By default
 #'   each row's is fitted from its counts. See [hetpca_counts].
 #' @param weights,strata Survey weights and strata: one per row, or a column's name. See
@@ -77,13 +80,15 @@ hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center 
                            scale. = NULL, ..., se = NULL, gaps = NULL, limit = NULL, # nolint
                            robust = NULL, covariates = NULL, subjects = NULL, family = NULL,
                            weights = NULL, strata = NULL, depth = NULL, supplementary = NULL,
-                           time = NULL, assay = NULL, keep_data = TRUE, converge_tol = 1e-5,
-                           max_iter = 1000, threads = getOption("hetpca.threads", 2)) {
+                           time = NULL, linkage = TRUE, assay = NULL, keep_data = TRUE,
+                           converge_tol = 1e-5, max_iter = 1000,
+                           threads = getOption("hetpca.threads", 2)) {
   check_dots(...)
+  x <- from_genotype_class(x)
   check_flag(keep_data, "keep_data")
   spec <- new_spec(
     as_noise(noise, !is.null(groups)), center, scale., gaps, robust, converge_tol, max_iter,
-    family
+    family, linkage
   )
   # A formula has said which columns to fit.
   open <- c(left_out(environment()), "columns"[is.null(rank.) && !inherits(x, "hetpca_terms")])
@@ -98,14 +103,17 @@ hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center 
   } else {
     solved <- solve_problem(problem, check_count(rank., "rank.", upper = largest_rank(problem)))
     if (has_time(problem$data)) solved$fit <- with_series(solved$fit, find_series(problem))
-    for (constant in describe_constant(problem)) tell(constant)
+    for (note in c(describe_constant(problem), describe_genotypes(problem))) tell(note)
     totals <- if (is.matrix(problem$data$x)) describe_totals(problem)
     if (!is.null(totals)) caution(totals[1], paste("It was fitted as a sample.", totals[2]))
   }
   warn_about_solution(solved$solution, problem)
   fit <- solved$fit
+  if (are_genotypes(fit$spec)) fit <- with_genome(fit, problem)
   fit$details$findings <- notice(fit, problem, solved$solution$gap_heights)
-  if (any(fit$weights == 0)) fit$x <- weightless_scores(with_data(fit, x, problem), problem$threads)
+  if (any(fit$weights == 0) && !are_genotypes(fit$spec)) {
+    fit$x <- weightless_scores(with_data(fit, x, problem), problem$threads)
+  }
   if (keep_data) fit <- with_data(fit, x, problem)
   fit$call <- recorded_call(match.call(), keep_data)
   speak_up(fit$details$findings)

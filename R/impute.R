@@ -68,9 +68,10 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   threads <- check_threads(threads)
   if (!is.null(draws)) draws <- check_count(draws, "draws")
   if (missing(newdata) || identical(newdata, fit[["data"]])) newdata <- NULL
-  if (is_survey_design(newdata)) newdata <- newdata$variables
+  newdata <- in_fit_terms(newdata, fit)
   whole <- whole_request("Filling", "Fill some rows at a time: `hetpca_impute(fit, x[rows, ])`.")
   rows <- rows_for(fit, newdata, mget(new_row_annotations), threads, whole)
+  if (are_genotypes(fit$spec)) bounds <- bounds %||% c(0, 2)
   ranges <- as_bounds(bounds, fit, rows$source, !is.null(newdata))
   outcome <- if (is.null(draws)) "the columns' means" else "draws from the whole population"
   in_time <- is.null(newdata) && !is.null(fit_series(fit))

@@ -9,6 +9,9 @@
 #' ten is expected to be there by chance.
 #'
 #' For counts of fitted depth, the q-value is for "this column changes as the typical one does".
+#' For [genotypes][hetpca_genotypes] it is for "this variant differs as drift would make it", as in
+#' a selection scan. Their errors are a regression's, with no refits, and the result also has
+#' `p_value`, `chromosome` and `position`. It is drawn along the genome.
 #'
 #' The intervals are those of the axis that unlimited data would give. They cover too seldom when
 #' that axis is nearly tied with another, and `note` says where not to trust them:
@@ -39,6 +42,9 @@ hetpca_loadings <- function(fit, level = 0.9, replicates = 100, seed = 1,
   level <- check_number(level, "level", 0, 1, open = TRUE)
   replicates <- check_count(replicates, "replicates", lower = 2, max_repeats)
   seed <- check_seed(seed)
+  if (are_genotypes(fit$spec)) {
+    return(scanned_loadings(fit, level, seed, check_threads(threads)))
+  }
   own <- as_judged(fit, check_threads(threads))
   halves <- refit_loadings(own$fit, own$problem, replicates, seed)
   axes <- unname(fit$rotation)
@@ -111,7 +117,7 @@ print_loadings <- function(x) {
       counted(nrow(rows), "column"), format_number(discovery_rate)
     ))
     for (warning in loading_warnings[intersect(names(loading_warnings), rows$note)]) say(warning)
-    rows <- utils::head(rows[order(-abs(rows$loading)), ], leading_shown)
+    rows <- utils::head(rows[order(rows[["p_value"]] %||% -abs(rows$loading)), ], leading_shown)
     shown <- data.frame(
       column = as_text(rows$column), round(rows[c("loading", "lower", "upper")], 3),
       q_value = format.pval(rows$q_value, 2, eps = 1e-4)
@@ -126,5 +132,6 @@ loading_warnings <- c(
   weak = "It is poorly recovered, so its intervals are rough.",
   "lost tail" = "It has no intervals: they would depend on how low the lost values are.",
   noise = "It cannot be told from noise, so its intervals mean nothing.",
+  "one region" = "It lies in one region of the genome, so it shows linkage and not selection.",
   wild = "A few wild cells decide it, so its intervals cannot be trusted. See hetpca_check()."
 )

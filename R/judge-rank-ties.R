@@ -48,9 +48,12 @@ dummy_sets <- function(problem) {
 # The `problem` to test, its `noise`, and the number of components that were `added` to release
 # sums. `sets` and `covariances` lead from contrasts back to dummies.
 untied_problem <- function(problem, noise, seed) {
+  untied <- list(problem = problem, noise = noise, added = 0L)
+  if (are_genotypes(problem$spec)) {
+    return(untied)
+  }
   set <- dummy_sets(problem)
   sums <- exact_sums(problem, setdiff(measured_columns(problem), which(set > 0)))
-  untied <- list(problem = problem, noise = noise, added = 0L)
   # Limits and low gaps speak of the values as they are.
   may_change <- is.null(problem$data$limit) && problem$spec$gaps == "random" && can_untie(problem)
   if (may_change && (ncol(sums) > 0 || any(set > 0))) {

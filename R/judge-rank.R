@@ -42,8 +42,12 @@ hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = 
                         max_rank = 20, se = NULL, gaps = NULL, limit = NULL, robust = NULL,
                         covariates = NULL, subjects = NULL, assay = NULL, family = NULL,
                         weights = NULL, strata = NULL, depth = NULL, supplementary = NULL,
-                        time = NULL) {
-  spec <- new_spec(as_noise(noise, !is.null(groups)), center, scale., gaps, robust, family = family)
+                        time = NULL, linkage = TRUE) {
+  x <- from_genotype_class(x)
+  spec <- new_spec(
+    as_noise(noise, !is.null(groups)), center, scale., gaps, robust,
+    family = family, linkage = linkage
+  )
   open <- c(left_out(environment()), "columns")
   level <- check_number(level, "level", 0.001, 0.5)
   seed <- check_seed(seed)
@@ -58,7 +62,8 @@ hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = 
   news <- c(
     if (chosen$capped) capped_search(state$rank, "Raise `max_rank` to go on."),
     if (chosen$exhausted) exhausted_search(state$rank),
-    chosen$reasons[names(chosen$reasons) != "noise"], describe_series(state$problem$series)
+    chosen$reasons[names(chosen$reasons) != "noise"], describe_series(state$problem$series),
+    describe_genotypes(state$problem)
   )
   if (length(news) > 0) tell(news[1], news[-1])
   structure(
@@ -135,6 +140,10 @@ test_components <- function(problem, noise, max_rank, in_time, level = 0.05, see
 }
 
 count_major <- function(problem, rank, seed = 1) {
+  # They have beaten linked variants, which give more than unrelated ones.
+  if (are_genotypes(problem$spec)) {
+    return(as.integer(rank))
+  }
   in_time <- has_slow_noise(problem)
   if (in_time) problem <- held_as_matrix(problem)
   problem <- with_column_sets(problem, dummy_sets(problem))

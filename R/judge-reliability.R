@@ -103,10 +103,12 @@ assess <- function(fit, problem, replicates, most, seed) {
   noise <- stands_above_noise(fit, problem, first$lower >= good_recovery, seed)
   tail <- tail_verdicts(fit, problem, first$recovery)
   wanders <- isTRUE(problem$series$wanders)
-  judged <- judge_components(fit, refits, noise$real, tail$axis & !wanders)
+  local <- local_components(fit)
+  holds <- tail$axis & !wanders & !seq_len(fit$rank) %in% local
+  judged <- judge_components(fit, refits, noise$real, holds)
   if (any(judged$borderline) && most > replicates) {
     refits <- refit_agreements(fit, problem, most, seed)
-    judged <- judge_components(fit, refits, noise$real, tail$axis & !wanders)
+    judged <- judge_components(fit, refits, noise$real, holds)
   }
   judged[!tail$firm & judged$verdict != "noise", c("lower", "upper")] <- NA
   judged$borderline <- judged$borderline | noise$close
@@ -118,7 +120,7 @@ assess <- function(fit, problem, replicates, most, seed) {
   findings <- findings[findings$found & findings$check != "units", ]
   context <- list(
     noise = fit$spec$noise, wild = wild_components(fit), findings = findings, wanders = wanders,
-    low = has_lost_tail(problem), turned = which(!tail$axis), moved = which(!tail$scores),
+    local = local, low = has_lost_tail(problem), turned = which(!tail$axis), moved = which(!tail$scores),
     held_by_half = floor(nobs.hetpca(fit) / 2) - ncol(fit$model$mean) + fit$rank
   )
   new_result(judged, "hetpca_reliability", context)

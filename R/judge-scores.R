@@ -7,6 +7,9 @@ score_recovery <- function(fit, problem, whole, real) {
   if (fit$rank == 0) {
     return(numeric())
   }
+  if (are_genotypes(fit$spec)) {
+    return(genome_score_recovery(fit, problem))
+  }
   plain <- unrotated(fit)
   own <- own_rows_model(plain)
   rows <- training_rows(plain, threads = problem$threads)

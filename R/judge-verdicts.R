@@ -158,7 +158,8 @@ verdict_advice <- function(x) {
   turned <- x$verdict == "weak" & x$component %in% context$turned
   unjudged <- x$verdict == "weak" & x$component > (context$held_by_half %||% Inf)
   adrift <- x$verdict == "weak" & isTRUE(context$wanders)
-  weak <- x$verdict == "weak" & !wild & !turned & !unjudged & !adrift
+  local <- x$verdict == "weak" & x$component %in% context[["local"]]
+  weak <- x$verdict == "weak" & !wild & !turned & !unjudged & !adrift & !local
   unsure <- x$recovery >= good_recovery
   by_row <- identical(context$noise$rows, "row")
   can_free <- !by_row || !context$noise$columns
@@ -167,6 +168,7 @@ verdict_advice <- function(x) {
     about(wild, "decided by a few wild cells."),
     about(turned & !wild, "weak: the axis turns if the lost values lie just below the others."),
     about(adrift, paste("weak, since the series is too short to vouch for any.", wandering)),
+    about(local, "weak: one region of the genome decides it."),
     about(unjudged, "more than half of the rows can hold, so the recovery cannot be told."),
     about(weak & unsure, "weak: the interval reaches below 0.6, so the axis may be well off."),
     about(

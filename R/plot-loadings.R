@@ -8,7 +8,9 @@ leading_bars <- 12
 plot_fit_loadings <- function(fit, titles, top, se, components) {
   components <- components %||% seq_len(fit$rank)
   check_numbers(components, "components", 1, fit$rank, whole = TRUE)
-  table <- if (se) {
+  table <- if (are_genotypes(fit$spec) && !se) {
+    genome_scan(fit)
+  } else if (se) {
     as.data.frame(hetpca_loadings(fit, plotted_level))
   } else {
     data.frame(
@@ -21,6 +23,9 @@ plot_fit_loadings <- function(fit, titles, top, se, components) {
 
 # `table` is as hetpca_loadings() gives it. Without a `level` it needs no intervals or notes.
 plot_loadings <- function(table, titles, top, level) {
+  if (is.null(top) && !is.null(table[["chromosome"]])) {
+    return(plot_scan(table, titles))
+  }
   if (!is.null(top)) top <- check_count(top, "top")
   table$column <- as_text(table$column)
   table <- table[order(table$component), ]

@@ -85,6 +85,71 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_pack_genotypes
+Rcpp::List cpp_pack_genotypes(SEXP x);
+RcppExport SEXP _hetpca_cpp_pack_genotypes(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pack_genotypes(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_decode_genotypes
+Rcpp::IntegerMatrix cpp_decode_genotypes(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_decode_genotypes(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_decode_genotypes(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tally_genotypes
+Rcpp::List cpp_tally_genotypes(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_tally_genotypes(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tally_genotypes(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_linkage
+Rcpp::List cpp_linkage(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_linkage(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_linkage(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_relatives
+Rcpp::NumericMatrix cpp_relatives(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_relatives(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_relatives(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_genome_score_recovery
+Rcpp::NumericVector cpp_genome_score_recovery(const Rcpp::List& job, const Rcpp::List& run);
+RcppExport SEXP _hetpca_cpp_genome_score_recovery(SEXP jobSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type job(jobSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_genome_score_recovery(job, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_far_cells
 Rcpp::List cpp_far_cells(const Rcpp::List& job, const Rcpp::List& run);
 RcppExport SEXP _hetpca_cpp_far_cells(SEXP jobSEXP, SEXP runSEXP) {
@@ -572,6 +637,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_hetpca_cpp_useless_values", (DL_FUNC) &_hetpca_cpp_useless_values, 1},
     {"_hetpca_cpp_is_listed", (DL_FUNC) &_hetpca_cpp_is_listed, 1},
     {"_hetpca_cpp_mostly_below", (DL_FUNC) &_hetpca_cpp_mostly_below, 1},
+    {"_hetpca_cpp_pack_genotypes", (DL_FUNC) &_hetpca_cpp_pack_genotypes, 1},
+    {"_hetpca_cpp_decode_genotypes", (DL_FUNC) &_hetpca_cpp_decode_genotypes, 2},
+    {"_hetpca_cpp_tally_genotypes", (DL_FUNC) &_hetpca_cpp_tally_genotypes, 2},
+    {"_hetpca_cpp_linkage", (DL_FUNC) &_hetpca_cpp_linkage, 2},
+    {"_hetpca_cpp_relatives", (DL_FUNC) &_hetpca_cpp_relatives, 2},
+    {"_hetpca_cpp_genome_score_recovery", (DL_FUNC) &_hetpca_cpp_genome_score_recovery, 2},
     {"_hetpca_cpp_far_cells", (DL_FUNC) &_hetpca_cpp_far_cells, 2},
     {"_hetpca_cpp_isolation", (DL_FUNC) &_hetpca_cpp_isolation, 2},
     {"_hetpca_cpp_placed_at_end", (DL_FUNC) &_hetpca_cpp_placed_at_end, 1},

@@ -55,7 +55,8 @@ Spec to_spec(const Rcpp::List& job) {
           {to_enum<NoiseKind>(from["row_noise"], {"equal", "group", "row"}),
            Rcpp::as<bool>(from["column_noise"]) ? NoiseKind::own : NoiseKind::equal},
           {from["converge_tol"], from["max_iter"], true},
-          to_cell_setting(from)};
+          to_cell_setting(from),
+          from["are_genotypes"]};
 }
 
 Standardised to_standardised(const Rcpp::List& job) {

@@ -159,10 +159,21 @@ Table to_table(SEXP from, std::vector<std::shared_ptr<BlockBeside>>& beside) {
 
 }  // namespace
 
+Bed hetpca::to_bed(const Rcpp::List& from) {
+  const Rcpp::RawVector bytes = from["bytes"];
+  return {from["path"], bytes.begin(), Rcpp::as<int>(from["all_people"]), from["people"], from["variants"], from["is_swapped"]};
+}
+
 CellSources hetpca::to_sources(const Rcpp::List& data, Team& team) {
   std::vector<std::shared_ptr<BlockBeside>> beside;
   CellSources out{nullptr, to_table(data["se"], beside), to_table(data["limit"], beside)};
   SEXP x = data["x"];
+  // A file of errors or limits is read along with the blocks of the data.
+  const bool is_packed = Rf_inherits(x, "hetpca_packed") && beside.empty();
+  if (is_packed) {
+    out.cells = std::make_shared<GenotypeSource>(to_bed(Rcpp::List(x)["bed"]), team.monitor());
+    return out;
+  }
   out.cells = is_file(x) ? file_source(to_scanner(x, team, std::move(beside)),
                                        to_pair(Rcpp::List(x)["survey"]))
                          : in_memory(x);

@@ -2,6 +2,7 @@
 #define HETPCA_R_SOURCE_H
 
 #include "core/data/source.h"
+#include "core/genome/genotypes.h"
 #include "r_convert.h"
 
 namespace hetpca {
@@ -13,6 +14,8 @@ struct CellSources {
 
 /// A data set's cells, errors and limits: each a matrix, or a source of R/data-source.R.
 CellSources to_sources(const Rcpp::List& data, Team& team);
+
+Bed to_bed(const Rcpp::List& from);
 
 }  // namespace hetpca
 

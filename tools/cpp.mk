@@ -9,7 +9,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Werror
 
 SOURCES := $(wildcard src/r_* src/core/*.h src/core/*/* tools/sanitize/*)
 # The slowest come first.
-UNITS := fit judge data exercise counts sweep family numeric impute simulate series
+UNITS := fit judge data exercise counts sweep family numeric impute simulate series genome
 vpath %.cpp src/units tools/sanitize
 
 .PHONY: changed changed-run format includes tidy warnings address thread clang arm windows

@@ -1,4 +1,5 @@
 #include "r_fit.cpp"
+#include "r_genome.cpp"
 #include "r_inspect.cpp"
 #include "r_job.cpp"
 #include "r_judge.cpp"

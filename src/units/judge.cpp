@@ -2,6 +2,7 @@
 #include "core/engine/em_engine.cpp"
 #include "core/engine/engine.cpp"
 #include "core/engine/flipping.cpp"
+#include "core/engine/genotype_engine.cpp"
 #include "core/engine/gram_evidence.cpp"
 #include "core/engine/null_copies.cpp"
 #include "core/engine/series_engine.cpp"

@@ -35,7 +35,7 @@ test_that("a formula may have thousands of columns, and update() keeps a rotatio
 })
 
 test_that("objects that need converting say how", {
-  for (class in c("SnpMatrix", "genind", "phyloseq")) {
+  for (class in c("genind", "phyloseq")) {
     expect_refused(hetpca(structure(list(), class = class)), "as\\(|tab\\(|otu_table\\(")
   }
 })

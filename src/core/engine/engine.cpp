@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/genome/genotypes.h"
+
 namespace hetpca {
 namespace {
 
@@ -23,6 +25,8 @@ bool suits_sweeps(const Spec& spec) {
 std::unique_ptr<Engine> make_engine(const Dataset& data, const Standardised& columns,
                                     const Spec& spec, Team& team, const Model* model) {
   if (!data.dependence.timeline().time.empty()) return series_engine(data, columns, spec, team);
+  const bool is_packed = dynamic_cast<const GenotypeSource*>(data.source.get()) != nullptr;
+  if (is_packed && spec.are_genotypes && model == nullptr) return genotype_engine(data, columns, spec, team);
   const bool sweeps =
       suits_sweeps(spec) && (model == nullptr || model->cells.count("column_weight") > 0);
   return (sweeps ? count_engine : em_engine)(data, columns, spec, team);

@@ -25,6 +25,8 @@ class RankEvidence {
   /// fit's dimensions, which raises the data's statistics by a factor of at most crowding().
   virtual Array quick(const CopyKeys& keys) = 0;
   virtual double crowding() const = 0;
+  /// If copies are so dear that there can only be this many, their spread decides the test.
+  virtual Index most_copies() const { return std::numeric_limits<Index>::max(); }
 };
 
 /// A fit without its scores.
@@ -83,6 +85,9 @@ std::unique_ptr<Engine> em_engine(const Dataset& data, const Standardised& colum
 /// Rows in time, whose frequencies are fitted and tested as rows of unequal noise.
 std::unique_ptr<Engine> series_engine(const Dataset& data, const Standardised& columns,
                                       const Spec& spec, Team& team);
+/// Packed genotypes in stretches, by the eigenvectors of the people's relationships.
+std::unique_ptr<Engine> genotype_engine(const Dataset& data, const Standardised& columns,
+                                        const Spec& spec, Team& team);
 /// Counts, by the sweeps of core/counts, which cost k a cell instead of k^2.
 std::unique_ptr<Engine> count_engine(const Dataset& data, const Standardised& columns,
                                      const Spec& spec, Team& team);

@@ -24,6 +24,8 @@ struct Spec {
   std::array<NoiseKind, 2> noise;
   Stopping stopping;
   CellSetting cells = {};
+  /// Whether the columns are variants, whose units of dependence are stretches of the genome.
+  bool are_genotypes = false;
 };
 
 inline Standardised survey_columns(const Dataset& data, const Spec& spec, Team& team) {

@@ -1,0 +1,5 @@
+#include "core/genome/genotypes.cpp"
+#include "core/genome/kinship.cpp"
+#include "core/genome/linkage.cpp"
+#include "core/genome/relationship.cpp"
+#include "core/genome/source.cpp"
