@@ -12,7 +12,7 @@ find_series <- function(problem) {
   rows <- which(data$used)
   is_known <- has_time(data)
   # Subjects already stand for rows that belong together.
-  is_told <- isFALSE(data[["time"]]) || !is_known && !is.null(data$subjects)
+  is_told <- isFALSE(data[["time"]]) || !is_known && (!is.null(data$subjects) || is_mostly_levels(problem))
   if (is_told || length(rows) < fewest_series_rows) {
     return(NULL)
   }
@@ -20,6 +20,15 @@ find_series <- function(problem) {
   if (length(rows) < nrow(x)) x <- x[rows, , drop = FALSE]
   found <- cpp_persistence(x, lapply(timeline(data), `[`, rows), is_known)
   if (found$is_series) found
+}
+
+# A table of this many levels of categories, and this share of its columns, is sorted by them if its
+# rows persist. Its few numbers say little of its components.
+many_levels <- c(count = 60, share = 2 / 3)
+
+is_mostly_levels <- function(problem) {
+  is_level <- problem$spec[["family"]][problem$columns$active] == "nominal"
+  sum(is_level) >= many_levels[["count"]] && mean(is_level) > many_levels[["share"]]
 }
 
 has_slow_noise <- function(problem) isTRUE(problem[["series"]]$has_slow_noise)

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "core/engine/em_engine.h"
 #include "core/series/frequencies.h"
 #include "core/series/smoother.h"
@@ -13,6 +15,24 @@ constexpr double kLeastSignalShare = 0.05;
 /// their signs are flipped together, unless that would keep a wide table from its Gram matrix.
 constexpr Index kWidestBand = 8, kFewestBands = 32, kGramWidth = 10;
 
+/// Gaps are drawn from up to this many components. Later ones are slow to draw, and leave little.
+constexpr Index kMostDrawnRank = 8;
+
+/// A factor's contrasts are uncorrelated until they are filtered. Null copies keep what the columns
+/// of one set share, so that is taken out again.
+void whiten_sets(Matrix& x, const std::vector<int>& labels) {
+  std::map<int, std::vector<Index>> sets;
+  for (std::size_t j = 0; j < labels.size(); ++j) sets[labels[j]].push_back(static_cast<Index>(j));
+  for (const auto& set : sets) {
+    const std::vector<Index>& columns = set.second;
+    Matrix own = Matrix::NullaryExpr(x.rows(), static_cast<Index>(columns.size()), [&](Index i, Index c) { return x(i, columns[c]); });
+    const Eigenpairs pairs = symmetric_eigen(cross_product(own, own));
+    const Array share = pairs.values.array() / std::max(pairs.values.mean(), 1e-100);
+    own = product(own, product(pairs.vectors * share.max(1e-6).rsqrt().matrix().asDiagonal(), pairs.vectors.transpose()));
+    for (Index c = 0; c < own.cols(); ++c) x.col(columns[c]) = own.col(c);
+  }
+}
+
 class SeriesEngine : public EmEngine {
  public:
   SeriesEngine(Problem own, NoiseKind column_noise)
@@ -21,7 +41,8 @@ class SeriesEngine : public EmEngine {
         column_noise_(column_noise) {}
 
   RankCandidate candidate(Index rank) override {
-    if (!tested_ || !pattern().complete()) tested_ = on_frequencies(drawn_table(rank));
+    const Index drawn = pattern().complete() ? 0 : std::min(rank, kMostDrawnRank);
+    if (std::exchange(drawn_rank_, drawn) != drawn) tested_ = on_frequencies(drawn_table(drawn));
     RankCandidate found = tested_->candidate(rank);
     found.fit.noise[kRows] = Array::Constant(order_.size(), found.fit.noise[kRows].mean());
     return found;
@@ -115,6 +136,7 @@ class SeriesEngine : public EmEngine {
 
   std::unique_ptr<Engine> on_frequencies(const Matrix& x) {
     Matrix rows = independent_rows(x, order_.sorted(problem().design), order_, team());
+    whiten_sets(rows, problem().dependence.labels(kColumns));
     // The fit's floors and tolerances are for a mean variance of 1.
     rows *= std::sqrt(rows.size()) / std::max(rows.norm(), 1e-100);
     const Index band = std::min(rows.rows() / kFewestBands, kWidestBand);
@@ -132,6 +154,7 @@ class SeriesEngine : public EmEngine {
   Order order_;
   NoiseKind column_noise_;
   std::unique_ptr<Engine> tested_;
+  Index drawn_rank_ = -1;
 };
 
 }  // namespace

@@ -24,8 +24,9 @@ constexpr Index kFewestBlocks = 100;
 /// Small classes show in those means too, so in an unknown order the excess must be this many times
 /// larger there.
 constexpr double kBlockCaution = 3;
-/// There one column or component needs this excess, as a lag-one correlation of 0.45 gives.
-constexpr double kLeastAlone = 0.75;
+/// There one column needs the first excess, as a lag-one correlation of 0.45 gives. A component's
+/// scores hold quick noise too, and need the second.
+constexpr double kLeastAlone = 0.75, kLeastInScores = 0.3;
 /// It also needs this many rows, since any short list has a few runs of like entries.
 constexpr Index kFewestRowsAlone = 50;
 /// A design's column has up to this many values, with this many rows for each. So is any column
@@ -202,10 +203,10 @@ Persistence measure_persistence(const Matrix& x, const Order& order, bool is_kno
   for (const Index block : kBlockLengths) {
     if (block > 1 && x.rows() / block < kFewestBlocks) break;
     const double least = kLeastExcess * (block == 1 || is_known ? 1 : kBlockCaution);
-    const auto z = [&](const MatrixRef& part) {
+    const auto z = [&](const MatrixRef& part, double alone = kLeastAlone) {
       if (part.cols() > 1 || is_known) return nearness(part, order, block, least);
       const bool may_be_series = part.rows() >= kFewestRowsAlone && !is_sorted(part);
-      return may_be_series ? nearness(part, order, block, std::max(least, kLeastAlone)) : 0;
+      return may_be_series ? nearness(part, order, block, block == 1 ? alone : least) : 0;
     };
     // Rows in time that alternate are no more independent than those that persist.
     const double pooled = is_known ? std::abs(z(leading.residual)) : z(leading.residual);
@@ -218,7 +219,7 @@ Persistence measure_persistence(const Matrix& x, const Order& order, bool is_kno
       out.has_slow_noise = is_slow && ++slow == 2;
     }
     for (Index c = 0; c < leading.scores.cols() && !out.is_series; ++c)
-      out.is_series = z(leading.scores.col(c)) > kNoticed && !is_sorted(leading.scores.col(c));
+      out.is_series = z(leading.scores.col(c), kLeastInScores) > kNoticed && !is_sorted(leading.scores.col(c));
   }
   out.is_series = out.is_series || out.has_slow_noise;
   if (!out.is_series) return out;
