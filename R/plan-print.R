@@ -6,6 +6,7 @@ print_plan <- function(x) {
   } else {
     print_heading(x, switch(x$solved[1],
       n = "Samples needed",
+      d = if (is.null(x[["fst"]])) "Most variables" else "Independent variants needed",
       theta = "Least signal needed",
       missing = "Most that may be missing",
       recovery = "Recovery to expect"
@@ -24,6 +25,7 @@ plan_notes <- function(plan) {
     return(if (is_assured(plan)) simulation_note(plan) else best_case_note(plan))
   }
   c(
+    if (is_for_scores(plan) && nrow(plan) > 1) "The recovery is that of the scores.",
     if (!is_assured(plan)) mean_study_note(plan),
     simulation_note(plan), approximation_note(plan$approximate)
   )
@@ -57,7 +59,8 @@ approximation_note <- function(approximate) {
 
 plan_sentence <- function(row) {
   studies <- if (is_assured(row)) paste(" in", format_percent(row$assurance), "of studies") else ""
-  target <- sprintf("For a recovery of %s%s, ", format_number(row$recovery, 6), studies)
+  recovery <- if (is_for_scores(row)) "score recovery" else "recovery"
+  target <- sprintf("For a %s of %s%s, ", recovery, format_number(row$recovery, 6), studies)
   simulated <- !is.null(row[["trials"]])
   if (simulated && row$solved == "theta" && row$theta == 0) {
     return(paste0(target, "any signal above 0 will do."))
@@ -69,11 +72,16 @@ plan_sentence <- function(row) {
   below <- (row[["limit"]] %||% row$achieved) == 0
   switch(row$solved,
     n = paste0(target, "you need ", counted(row$n, "sample"), "."),
+    d = paste0(target, if (is.null(row[["fst"]])) {
+      paste0("there may be up to ", counted(row$d, "variable"), ".")
+    } else {
+      paste0("you need ", counted(row$d, "independent variant"), ".")
+    }),
     theta = paste0(target, "the signal must be at least theta = ", format_number(row$theta), "."),
     missing = paste0(target, "up to ", format_percent(row$missing), " of entries may be missing."),
     recovery = sprintf(
-      "With %s, expect a recovery of %s%s%s%s.",
-      counted(row$n, "sample"), if (is_assured(row)) "at least " else "",
+      "With %s, expect a %s of %s%s%s%s.",
+      counted(row$n, "sample"), recovery, if (is_assured(row)) "at least " else "",
       format_recovery(row$recovery), studies,
       if (below) ": the component is below the threshold" else ""
     )
@@ -92,7 +100,7 @@ simulation_note <- function(plan) {
 }
 
 best_case_note <- function(plan) {
-  caveats <- limit_caveats(plan)
+  caveats <- if (!is_for_scores(plan)) limit_caveats(plan)
   paste0(
     "This is a best case: the limit for large data.",
     if (length(caveats) > 0) {

@@ -14,7 +14,7 @@ least_observed <- 1e-4
 plan_by_simulation <- function(plan, scenarios, unknown, analysis, effort) {
   check_study_shape(scenarios, analysis)
   found <- if (unknown == "recovery") {
-    designs <- as_designs(scenarios, analysis)
+    designs <- as_designs(as_studied(scenarios, analysis), analysis)
     least <- least_trials(scenarios[["assurance"]])
     studies <- sample_studies(designs, effort$threads, least = least, trials = effort$trials)
     recovery <- by_component(studies)
@@ -32,7 +32,7 @@ plan_by_simulation <- function(plan, scenarios, unknown, analysis, effort) {
     plan,
     achieved = summary$recovery,
     chance = mapply(function(studies, goal) mean(studies >= goal), found$recovery, plan$recovery),
-    summary[-1], limit = predict_rows(plan)$recovery, trials = as.double(lengths(found$recovery)),
+    summary[-1], limit = plan_limit(plan), trials = as.double(lengths(found$recovery)),
     approximate = found$approximate
   )
 }
@@ -46,13 +46,12 @@ least_trials <- function(assurance) {
 
 # Each search starts from the limit's answer.
 search_rows <- function(plan, scenarios, unknown, analysis, effort) {
-  starts <- solve_by_limit(scenarios, unknown)
+  starts <- solve_by_limit(plan, scenarios, unknown)
   answers <- lapply(cli::cli_progress_along(starts, "Planning"), function(at) {
     row <- plan[at, ]
     scenario <- pick_scenarios(scenarios, row$scenario)
     design_at <- function(value) {
-      scenario[[unknown]][] <- value
-      as_designs(scenario, analysis)
+      as_designs(as_studied(set_input(scenario, unknown, value), analysis), analysis)
     }
     study <- planned_study(design_at, row$component, row[["assurance"]], effort)
     scale <- search_scale(scenario, unknown, starts[at], fewest_samples(scenario, analysis))
@@ -86,11 +85,14 @@ planned_study <- function(design_at, component, assurance, effort) {
 # Each unknown is searched on a log scale along which recovery rises. `value` leads back from it,
 # and `least` is the answer when even the lower bound is enough.
 search_scale <- function(scenario, unknown, start, fewest) {
-  if (unknown == "n") {
+  if (unknown %in% c("n", "d")) {
+    # Variables that bring no signal lower the recovery.
+    way <- if (unknown == "d" && is.null(scenario[["fst"]])) -1 else 1
+    bounds <- sort(way * log(c(fewest, max_count)))
     return(list(
-      start = log(if (is.na(start)) max_count else start), bounds = log(c(fewest, max_count)),
-      value = function(x) min(signif(exp(x), 13), max_count),
-      round_up = function(x) log(ceiling(signif(exp(x), 13)))
+      start = if (is.na(start)) bounds[2] else way * log(start), bounds = bounds,
+      value = function(x) min(signif(exp(way * x), 13), max_count),
+      round_up = function(x) way * log(way * ceiling(way * signif(exp(way * x), 13)))
     ))
   }
   if (unknown == "theta") {
@@ -108,7 +110,6 @@ search_scale <- function(scenario, unknown, start, fewest) {
 refuse_simulated <- function(plan, at, unknown, found) {
   row <- plan[at, ]
   assured <- is_assured(row)
-  best <- switch(unknown, n = "1e15 samples", theta = "any signal", missing = "nothing missing")
   fail(
     sprintf(
       "A `recovery` of %s%s cannot be reached by choosing `%s`%s.", format_number(row$recovery, 8),
@@ -117,9 +118,10 @@ refuse_simulated <- function(plan, at, unknown, found) {
     ),
     sprintf(
       "%s reaches about %s, with %s.", if (assured) "That share" else "The mean study",
-      format_number(round(found$reached, 3), 2), best
+      format_number(round(found$reached, 3), 2), at_best[[unknown]]
     ),
-    switch(unknown,
+    switch(if (is_for_scores(plan)) "scores" else unknown,
+      scores = scores_advice,
       n = "No signal, components of equal strength, or gaps among few variables hold it back.",
       theta = "Too few samples, or gaps among few variables, hold it back however strong it is.",
       missing = "Raise `n`."

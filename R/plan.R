@@ -26,6 +26,14 @@
 #' `assurance` is to `recovery` what power is to a test: with 0.8, the plan is the setting at which
 #' 80% of studies reach the target.
 #'
+#' @section Scores, and genotypes:
+#' With `target = "scores"`, `recovery` is that of the samples' scores, as `score_recovery` is
+#' elsewhere, and `d` may be the unknown. Under `fst` each variable adds signal, and the answer is
+#' the fewest that will do. They must be independent variants: a fit of
+#' [genotypes][hetpca_genotypes] prints how many its own count for. Under `theta` each adds only
+#' noise, and the answer is the most that can be borne. Studies are simulated by their transposes,
+#' which needs some dozens of variables. Several groups, or a series, get the limit.
+#'
 #' @inheritSection hetpca_predict Scenarios
 #' @inheritParams hetpca_sim
 #' @param missing Probability that an entry is missing. When it is solved for, all groups share it.
@@ -36,6 +44,9 @@
 #' @param trials Studies simulated near each answer. By default from 100, for costly studies, to
 #'   4,000. A share such as `chance` has a standard error of `sqrt(chance * (1 - chance) / trials)`.
 #' @param method `"finite"`, for up to 30 components, or `"limit"`.
+#' @param fst In place of `theta`: Hudson's Fst between two populations of equal size, one per
+#'   scenario. Then `theta^2` is `d * fst`.
+#' @param target Whether `recovery` is that of the `"axes"` or of the `"scores"`.
 #' @return A data frame with one row per scenario and component, which
 #'   [autoplot()][plot_plans] draws. It holds the inputs, `n` (rounded up), `theta`, `missing`
 #'   (averaged over groups) and `recovery`. `achieved` is the method's recovery at that setting, and
@@ -46,6 +57,7 @@
 #' @examples
 #' hetpca_plan(d = 200, theta = 2, missing = 0.3, recovery = 0.8)
 #' hetpca_plan(n = 1000, d = 200, theta = 2, missing = NULL, recovery = 0.8)
+#' hetpca_plan(n = 80, d = NULL, fst = 0.004, recovery = 0.8, target = "scores")
 #'
 #' # A close neighbour, which the limit knows nothing of.
 #' hetpca_plan(d = 25, theta = c(2, 1.6), recovery = 0.9, method = "limit")
@@ -55,19 +67,29 @@
 hetpca_plan <- function(n = NULL, d, theta = NULL, sigma = 1, prop = NULL, missing = 0,
                         recovery = NULL, weights = "uniform", assurance = NULL, trials = NULL,
                         threads = getOption("hetpca.threads", 2), method = "finite",
-                        autocorrelation = 0) {
-  unknown <- the_unknown(list(n = n, theta = theta, missing = missing, recovery = recovery))
-  sizes <- c(check_shape(n %||% max_count, d), list(recovery = check_target(recovery %||% 0.5)))
+                        autocorrelation = 0, fst = NULL, target = c("axes", "scores")) {
+  target <- check_choice(if (base::missing(target)) "axes" else target, "target", c("axes", "scores"))
+  check_supplied(d, "d")
+  if (!is.null(fst) && !is.null(theta)) fail("`fst` stands for `theta`, so give only one of them.")
+  if (is.null(d) && target == "axes") fail("`d` can be solved for only with `target = \"scores\"`.")
+  open <- list(n = n, d = d, theta = theta %||% fst, missing = missing, recovery = recovery)
+  unknown <- the_unknown(open[c(TRUE, target == "scores", TRUE, TRUE, TRUE)])
+  sizes <- c(
+    check_shape(n %||% max_count, d %||% max_count), list(recovery = check_target(recovery %||% 0.5))
+  )
+  if (!is.null(fst)) sizes$fst <- as.vector(check_numbers(fst, "fst", 0, 1))
+  if (target == "scores") sizes$target <- target
   if (!is.null(assurance)) {
     sizes$assurance <- as.vector(check_numbers(assurance, "assurance", 0.001, 0.999))
   }
-  simulated <- check_method(method) == "finite" || !is.null(assurance)
-  trials <- check_trials(trials, simulated, "`method = \"finite\"` or `assurance`")
-  effort <- list(trials = trials, threads = check_threads(threads))
-  scenarios <- as_scenarios(
+  scenarios <- with_fst_signal(as_scenarios(
     sizes, theta %||% 1, sigma, prop, missing %||% 0, weights,
     autocorrelation = autocorrelation
-  )
+  ))
+  method <- possible_method(check_method(method), scenarios)
+  simulated <- method == "finite" || !is.null(assurance)
+  trials <- check_trials(trials, simulated, "`method = \"finite\"` or `assurance`")
+  effort <- list(trials = trials, threads = check_threads(threads))
   plan <- scenario_columns(scenarios, names(sizes))
   if (scenarios$weights == "given") {
     plan <- c(plan, group_columns(scenarios$given[plan$scenario, , drop = FALSE], "weight"))
@@ -92,22 +114,35 @@ hetpca_plan <- function(n = NULL, d, theta = NULL, sigma = 1, prop = NULL, missi
 
 check_method <- function(method) check_choice(method, "method", c("finite", "limit"))
 
+possible_method <- function(method, scenarios) {
+  if (!is_for_scores(scenarios) || can_transpose(scenarios)) {
+    return(method)
+  }
+  if (!is.null(scenarios[["assurance"]])) {
+    fail("The scores of several groups, or of a series, are planned by the limit, with no `assurance`.")
+  }
+  "limit"
+}
+
 mean_missing <- function(plan) rowSums(group_matrix(plan, "missing") * group_matrix(plan, "prop"))
 
 plan_by_limit <- function(plan, scenarios, unknown) {
   if (unknown != "recovery") {
-    value <- solve_by_limit(scenarios, unknown)
+    value <- solve_by_limit(plan, scenarios, unknown)
     out_of_reach <- which(is.na(value) | (unknown == "n" & value > max_count))
     if (length(out_of_reach) > 0) refuse_target(plan, out_of_reach[1], unknown)
     plan <- set_input(plan, unknown, value)
   }
-  plan$achieved <- replace(predict_rows(plan)$recovery, at_noiseless_limit(plan, unknown), 1)
+  plan$achieved <- replace(plan_limit(plan), at_noiseless_limit(plan, unknown), 1)
   if (unknown == "recovery") plan$recovery <- plan$achieved
   plan
 }
 
 # One value per scenario and component, or NaN where none reaches the target.
-solve_by_limit <- function(scenarios, unknown) {
+solve_by_limit <- function(plan, scenarios, unknown) {
+  if (is_for_scores(plan)) {
+    return(solve_for_scores(plan, scenarios, unknown))
+  }
   value <- cpp_solve_for(scenarios, ratio_of(scenarios), scenarios$recovery, unknown)
   d <- rep(scenarios$d, each = ncol(scenarios$theta))
   if (unknown == "n") pmax(1, ceiling(value * d * (1 - 1e-12))) else value
@@ -135,14 +170,18 @@ check_target <- function(recovery) as.vector(check_numbers(recovery, "recovery",
 
 # "missing" stands for the rate of every group.
 set_input <- function(table, name, value) {
-  for (column in grep(paste0("^", name, "(_[0-9]+)?$"), names(table))) table[[column]] <- value
-  table
+  for (column in grep(paste0("^", name, "(_[0-9]+)?$"), names(table))) table[[column]][] <- value
+  with_fst_signal(table)
 }
+
+at_best <- c(n = "1e15 samples", d = "any number of variables", theta = "any signal", missing = "nothing missing")
+
+scores_advice <- "Each sample's own noise limits its score. That takes more signal, and not more samples."
 
 refuse_target <- function(plan, at, unknown) {
   row <- plan[at, ]
-  best <- set_input(row, unknown, switch(unknown, n = max_count, theta = 1e40, missing = 0))
-  reached <- predict_rows(best)$recovery
+  best <- switch(unknown, n = max_count, d = if (is.null(row[["fst"]])) 1 else max_count, theta = 1e40, missing = 0)
+  reached <- plan_limit(set_input(row, unknown, best))
   fail(
     sprintf(
       "A `recovery` of %s cannot be reached by choosing `%s`%s.",
@@ -150,9 +189,11 @@ refuse_target <- function(plan, at, unknown) {
     ),
     sprintf(
       "The most that can is %s, with %s.", format_number(reached),
-      switch(unknown, n = "1e15 samples", theta = "any signal", missing = "nothing missing")
+      at_best[[unknown]]
     ),
-    if (unknown == "missing") {
+    if (is_for_scores(plan)) {
+      scores_advice
+    } else if (unknown == "missing") {
       "Raise `n`, or lower the target."
     } else {
       "Some rows must have signal (`theta` above 0) and be observed (`missing` below 1)."
@@ -168,7 +209,7 @@ name_plan_row <- function(plan, at) {
 }
 
 plan_inputs <- function(plan) {
-  inputs <- c(setdiff(input_columns(plan), "missing"), "recovery")
+  inputs <- c(setdiff(input_columns(plan), c("missing", if (!is.null(plan[["fst"]])) "theta")), "recovery")
   if (is_assured(plan)) inputs <- c(inputs, "assurance")
   inputs[!sub("_[0-9]+$", "", inputs) %in% plan$solved]
 }

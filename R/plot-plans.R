@@ -57,7 +57,7 @@ plot_one_plan <- function(plan, by, theta) {
   plan$.series <- in_order(paste0(name_series(plan, by), ": ", answers))
   values <- widen(plan, along)[[along]]
   limits <- set_input(plan[rep(seq_len(nrow(plan)), each = length(values)), ], along, values)
-  limits$achieved <- predict_rows(limits)$recovery
+  limits$achieved <- plan_limit(limits)
   curves <- if (finite) {
     do.call(rbind, lapply(split(plan, plan$weights), finite_plan_curves, along, max(values), theta))
   }
@@ -70,7 +70,7 @@ plot_one_plan <- function(plan, by, theta) {
     input_axis("x", limits, along) +
     recovery_axis() +
     colour_scale(plan$.series) +
-    ggplot2::labs(caption = if (finite) plan_caption())
+    ggplot2::labs(y = if (is_for_scores(plan)) "Score recovery" else recovery_label, caption = if (finite) plan_caption())
 }
 
 answer_label <- function(label, along) {
@@ -86,16 +86,17 @@ curve_spacing <- (seq_len(16) / 16)^2
 finite_plan_curves <- function(plan, along, end, theta) {
   row <- plan[1, ]
   values <- if (along == "missing") 1 - curve_spacing else end * curve_spacing
-  if (along == "n") values <- clamp(round(values), c(length(theta) + 1, max_count))
+  if (along %in% c("n", "d")) values <- clamp(round(values), c(length(theta) + 1, max_count))
   values <- unique(c(values, plan[[along]]))
   scenarios <- as_scenarios(
-    list(n = rep(row$n, length(values)), d = row$d), theta, group_matrix(row, "sigma"),
+    c(list(n = rep(row$n, length(values))), row[intersect(c("d", "fst", "target"), names(row))]),
+    theta, group_matrix(row, "sigma"),
     group_matrix(row, "prop"), group_matrix(row, "missing"),
     if (row$weights == "given") group_matrix(row, "weight") else row$weights,
     autocorrelation = autocorrelation_in(row)
   )
-  scenarios[[along]][] <- values
-  found <- expect_studies(scenarios, fit_analysis(row$weights), default_threads())
+  analysis <- fit_analysis(row$weights)
+  found <- expect_studies(as_studied(set_input(scenarios, along, values), analysis), analysis, default_threads())
   curves <- plan[rep(seq_len(nrow(plan)), each = length(values)), ]
   curves[[along]] <- values
   at <- (seq_along(values) - 1) * length(theta) + curves$component

@@ -69,7 +69,7 @@ distinct_values <- function(values) sort(unique(signif(values, 12)))
 input_label <- function(table, name) {
   words <- c(
     ratio = "Samples per variable", n = "Samples", d = "Variables", theta = "Signal amplitude",
-    snr = "Signal-to-noise ratio", missing = "Share of entries missing",
+    fst = "Fst", snr = "Signal-to-noise ratio", missing = "Share of entries missing",
     added_noise = "Added noise standard deviation", sigma = "Noise standard deviation",
     prop = "Share of samples", weight = "Weight", depth = "Depth",
     autocorrelation = "Lag-one correlation", signal_autocorrelation = "Signal's lag-one correlation",

@@ -51,7 +51,7 @@ draw <- function(x, ...) invisible(print(autoplot(x, ...)))
 # The columns that the user set, as opposed to those that were computed.
 input_columns <- function(table) {
   single <- paste0(
-    "ratio|n|d|theta|snr|missing|added_noise|(signal_|noise_)?autocorrelation|weights|",
+    "ratio|n|d|theta|fst|snr|missing|added_noise|(signal_|noise_)?autocorrelation|weights|",
     "distribution|estimator"
   )
   inputs <- grep(sprintf("^(%s|(sigma|prop|missing)_[0-9]+)$", single), names(table), value = TRUE)
