@@ -14,6 +14,7 @@ reference:
       - hetpca_counts
       - hetpca_weights
       - hetpca_time
+      - hetpca_genotypes
       - hetpca_fields
       - large_data
       - hetpca_cells
@@ -49,4 +50,4 @@ reference:
 articles:
   - title: Guides
     navbar: ~
-    contents: [hetpca, mixed-tables, counts, series, messy-data, unequal-noise, missing-data, planning, methods]
+    contents: [hetpca, mixed-tables, counts, series, genotypes, messy-data, unequal-noise, missing-data, planning, methods]

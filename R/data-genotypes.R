@@ -23,10 +23,11 @@
 #'   to no weight.
 #'
 #' @section What judges it:
-#' The genome is cut into 24 stretches, which are the independent units of the rank test and of
-#' `score_recovery` in [hetpca_reliability()]. Ancestry is in the scores, so read that column:
-#' `recovery` is about single variants' loadings, which take thousands of people. [hetpca_check()]
-#' names a component that lies in one region. [hetpca_loadings()] tests each variant against drift.
+#' Whole chromosomes, or 24 stretches if there are few or none, are the independent units of the
+#' rank test and of `score_recovery` in [hetpca_reliability()]. Ancestry is in the scores, so read
+#' that column: `recovery` is about single variants' loadings, which take thousands of people.
+#' [hetpca_check()] names a component that lies in one region. [hetpca_loadings()] tests each
+#' variant against drift.
 #'
 #' [predict()][predict.hetpca] matches another file's variants by name, or by position where names
 #' repeat or are missing, and by allele. Use `adjust = TRUE` to place ancient samples. Fills are
@@ -85,13 +86,16 @@ new_genotypes <- function(people, variants, path = "", bytes = raw()) {
 
 plink_imports <- c(
   vcf = "--vcf %s.vcf", vcf.gz = "--vcf %s.vcf.gz", bcf = "--bcf %s.bcf", pgen = "--pfile %s",
-  ped = "--pedmap %s", tped = "--tfile %s", bgen = "--bgen %1$s.bgen ref-first --sample %1$s.sample",
+  ped = "--pedmap %s", tped = "--tfile %s",
+  bgen = "--bgen %1$s.bgen ref-first --sample %1$s.sample",
   gen = "--data %s ref-first"
 )
 
 plink_files <- function(path) {
   check_supplied(path, "path")
-  if (!rlang::is_string(path)) fail(sprintf("`path` must be one file's name, not %s.", describe(path)))
+  if (!rlang::is_string(path)) {
+    fail(sprintf("`path` must be one file's name, not %s.", describe(path)))
+  }
   format <- Find(function(end) endsWith(path, paste0(".", end)), names(plink_imports))
   if (!is.null(format) && !file.exists(paste0(path, ".bed"))) {
     stem <- substr(path, 1, nchar(path) - nchar(format) - 1)
@@ -119,7 +123,10 @@ plink_files <- function(path) {
 read_plink_text <- function(file, names) {
   what <- rlang::set_names(lapply(names, function(name) if (!is.na(name)) ""), names)
   fields <- tryCatch(
-    scan(file, what, quote = "", na.strings = character(), flush = TRUE, multi.line = FALSE, quiet = TRUE),
+    scan(
+      file, what, quote = "", na.strings = character(), flush = TRUE, multi.line = FALSE,
+      quiet = TRUE
+    ),
     condition = function(fault) {
       fail(sprintf("%s needs six fields in each line.", quoted(file)), conditionMessage(fault))
     }
@@ -146,7 +153,9 @@ check_bed <- function(x) {
   }
   name <- quoted(bed$path)
   if (file.access(bed$path, 4) != 0) {
-    fail(sprintf("%s has moved, or cannot be read.", name), "Open it again, with `hetpca_genotypes()`.")
+    fail(
+      sprintf("%s has moved, or cannot be read.", name), "Open it again, with `hetpca_genotypes()`."
+    )
   }
   header <- as.integer(readBin(bed$path, "raw", 3))
   if (identical(header, c(108L, 27L, 0L))) {
@@ -155,13 +164,16 @@ check_bed <- function(x) {
       "Write it anew: `plink2 --bfile old --make-bed --out new`."
     )
   }
-  if (!identical(header, c(108L, 27L, 1L))) fail(sprintf("%s does not start as a PLINK .bed does.", name))
+  if (!identical(header, c(108L, 27L, 1L))) {
+    fail(sprintf("%s does not start as a PLINK .bed does.", name))
+  }
   held <- (file.size(bed$path) - 3) / ceiling(bed$all_people / 4)
   if (held != bed$all_variants) {
     fail(
       sprintf(
         "%s has room for %s variants of the .fam's %s people, but the .bim lists %s.", name,
-        format_number(round(held, 2), 12), format_number(bed$all_people), format_number(bed$all_variants)
+        format_number(round(held, 2), 12), format_number(bed$all_people),
+        format_number(bed$all_variants)
       ),
       if (held < bed$all_variants) "It may have been cut short.",
       "The three files must have been written together."
@@ -179,11 +191,19 @@ dimnames.hetpca_genotypes <- function(x) list(x$people[["name"]], x$variants[["n
 #' @export
 `[.hetpca_genotypes` <- function(x, i, j, drop = FALSE) {
   pick <- function(index, side) {
-    at <- if (is.character(index)) match(index, dimnames(x)[[side]]) else seq_len(dim(x)[side])[index]
-    if (anyNA(at)) fail(sprintf("Pick only %s that the genotypes have.", c("people", "variants")[side]))
+    at <- if (is.character(index)) {
+      match(index, dimnames(x)[[side]])
+    } else {
+      seq_len(dim(x)[side])[index]
+    }
+    if (anyNA(at)) {
+      fail(sprintf("Pick only %s that the genotypes have.", c("people", "variants")[side]))
+    }
     at
   }
-  if (nargs() - (!missing(drop)) != 3) fail("Pick people and variants as in `x[1:10, ]` or `x[, 1:10]`.")
+  if (nargs() - (!missing(drop)) != 3) {
+    fail("Pick people and variants as in `x[1:10, ]` or `x[, 1:10]`.")
+  }
   if (!missing(i)) {
     x$bed$people <- x$bed$people[pick(i, 1)]
     x$people <- rows_of(x$people, pick(i, 1))

@@ -172,9 +172,13 @@ fewest_rows_compared <- 5
 
 check_new_values <- function(fit, x, threads) {
   if (are_genotypes(fit$spec) && nrow(x) > 0 && any(abs(source_range(x) - 1) > 1)) {
-    fail("`newdata` has values outside 0 to 2, so it holds no genotypes.", "Make codes for a missing call `NA`.")
+    fail(
+      "`newdata` has values outside 0 to 2, so it holds no genotypes.",
+      "Make codes for a missing call `NA`."
+    )
   }
-  is_compared <- nrow(x) >= fewest_rows_compared && length(fit$model$per_cell) == 0 && !are_genotypes(fit$spec)
+  is_compared <- nrow(x) >= fewest_rows_compared && length(fit$model$per_cell) == 0 &&
+    !are_genotypes(fit$spec)
   if (nrow(x) == 0 || !(is_compared || has_family(fit$spec, "count"))) {
     return()
   }

@@ -147,7 +147,8 @@ core_data <- function(data, design = NULL) {
     group = as.integer(data$groups) - 1L, timeline = no_timeline,
     subject = as.integer(data[["blocks"]] %||% data$subjects) - 1L,
     column_set = as.integer(data[["column_set"]]),
-    stratum = as.integer(data[["strata"]]) - 1L, weight = core_weights(data[["weights"]], data$used),
+    stratum = as.integer(data[["strata"]]) - 1L,
+    weight = core_weights(data[["weights"]], data$used),
     se = beside(data[["se"]]), limit = beside(data$limit),
     offset = core_offsets(data[["depth"]])
   )

@@ -8,7 +8,9 @@ packed_source <- function(file) {
   x <- with_variants(check_bed(file$handle), file$columns)
   x$bed$variants[!x$variants$is_fitted] <- NA
   file$bed <- x$bed
-  if (all(file$dim > 0)) file$survey <- run_core(cpp_tally_genotypes, x$bed, file$threads, "Reading")
+  if (all(file$dim > 0)) {
+    file$survey <- run_core(cpp_tally_genotypes, x$bed, file$threads, "Reading")
+  }
   `class<-`(file, c("hetpca_packed", class(file)))
 }
 
@@ -31,7 +33,8 @@ packed <- function(shape, names, read, map = NULL) {
       at <- arrayInd(found$odd, dim(values))
       fail(
         sprintf(
-          "Genotypes must be 0, 1, 2 or NA, but %s of %s is %s.", name_lines("row", at[1], names[[1]]),
+          "Genotypes must be 0, 1, 2 or NA, but %s of %s is %s.",
+          name_lines("row", at[1], names[[1]]),
           name_lines("column", some[at[2]], names[[2]]), format(values[at])
         ),
         "Make codes for a missing call `NA`, and round dosages."
@@ -72,19 +75,24 @@ at_fitted_variants <- function(x, fit) {
   if (is.null(wanted[["first"]]) || is.null(offered[["first"]]) || identical(wanted, offered)) {
     return(x)
   }
-  at <- match(wanted$name, offered$name, incomparables = c(repeated_names(wanted), repeated_names(offered)))
-  at[is.na(at)] <- match(variant_places(wanted), variant_places(offered), incomparables = NA)[is.na(at)]
+  at <- match(
+    wanted$name, offered$name, incomparables = c(repeated_names(wanted), repeated_names(offered))
+  )
+  at[is.na(at)] <- match(
+    variant_places(wanted), variant_places(offered), incomparables = NA
+  )[is.na(at)]
   x <- with_variants(x, at)
   is_swapped <- swapped_alleles(wanted, x$variants)
   matched <- sum(!is.na(is_swapped))
+  others <- sum(!is.na(at)) - matched
   if (matched == 0) {
     fail("`newdata` has none of the fit's variants, by name or position and by allele.")
   }
   if (matched < nrow(wanted)) {
     tell(sprintf(
-      "`newdata` has %s of the fit's %s. The others count as missing, %s for their alleles.",
-      format_number(matched), counted(nrow(wanted), "variant"), format_number(sum(!is.na(at)) - matched)
-    ))
+      "`newdata` has %s of the fit's %s. The others count as missing.",
+      format_number(matched), counted(nrow(wanted), "variant")
+    ), if (others > 0) sprintf("Among those, it has %s with other alleles.", format_number(others)))
   }
   x$bed$variants[is.na(is_swapped)] <- NA
   x$bed$is_swapped <- xor(x$bed$is_swapped, is_swapped) %in% TRUE
@@ -93,9 +101,12 @@ at_fitted_variants <- function(x, fit) {
 
 repeated_names <- function(variants) c(".", variants$name[duplicated(variants$name)])
 
+# Alleles tell apart the variants at one position.
 variant_places <- function(variants) {
-  alleles <- lapply(variants[c("first", "second")], toupper)
-  places <- paste(variants$chromosome, variants$position, do.call(pmin, alleles), do.call(pmax, alleles))
+  places <- paste(variants$chromosome, variants$position)
+  shared <- which(places %in% places[duplicated(places)])
+  alleles <- lapply(variants[c("first", "second")], function(allele) toupper(allele[shared]))
+  places[shared] <- paste(places[shared], do.call(pmin, alleles), do.call(pmax, alleles))
   replace(places, variants$position == 0 | places %in% places[duplicated(places)], NA)
 }
 
@@ -105,9 +116,13 @@ swapped_alleles <- function(wanted, offered) {
   is_same <- function(a, b) toupper(a) == b | a %in% c("0", ".") | b %in% c("0", ".")
   is_swapped <- rep(NA, nrow(wanted))
   for (strand in c("TGCA", "ACGT")) {
-    own <- lapply(offered[c("first", "second")], function(allele) chartr("ACGT", strand, toupper(allele)))
+    own <- lapply(
+      offered[c("first", "second")], function(allele) chartr("ACGT", strand, toupper(allele))
+    )
     is_swapped[which(is_same(wanted$first, own$second) & is_same(wanted$second, own$first))] <- TRUE
-    is_swapped[which(is_same(wanted$first, own$first) & is_same(wanted$second, own$second))] <- FALSE
+    is_swapped[which(
+      is_same(wanted$first, own$first) & is_same(wanted$second, own$second)
+    )] <- FALSE
   }
   replace(is_swapped, is.na(offered$name), NA)
 }

@@ -45,8 +45,8 @@
 #' for the rank test's copies unless they are of counts.
 #'
 #' In a tall table of measurements, what travels in an iteration does not grow with the rows, but
-#' for each one's variance if that is free. The rows' scores travel in every pass for counts, and for
-#' measurements in a wide table or in tall chunks.
+#' for each one's variance if that is free. The rows' scores travel in every pass for counts, and
+#' for measurements in a wide table or in tall chunks.
 #'
 #' The fit holds the handle and a checksum, not the data. Functions that read the data again give
 #' an error if the file has moved or changed.
@@ -61,8 +61,8 @@
 #' * The rank test of a sparse matrix flips only the stored cells, scaled up to stand for the zeros
 #'   too. So a component near a threshold may be judged differently than in the dense matrix.
 #' * `sdev` beyond the rank is found in fewer passes in a file, and in a complete matrix whose cells
-#'   times its shorter side pass 1e10, such as 10,000 by 1,000. It may then be about 2% low. The axes
-#'   of such a matrix are found to `converge_tol`, and those of a smaller one to its square.
+#'   times its shorter side pass 1e10, such as 10,000 by 1,000. It may then be about 2% low. The
+#'   axes of such a matrix are found to `converge_tol`, and those of a smaller one to its square.
 #'
 #' @name large_data
 #' @examplesIf requireNamespace("Matrix", quietly = TRUE)
@@ -156,7 +156,8 @@ is_worth_holding <- function(source, are_counts) {
   cells <- prod(dim(source))
   is_small <- cells <= most_held_cells[[if (is_file(source)) "file" else "listed"]]
   is_full <- !is_file(source) && !cpp_is_listed(length(source$value) / cells)
-  !is_packed(source) && cells <= cell_limit() && (is_small || is_full && (is_long(source) || !are_counts))
+  !is_packed(source) && cells <= cell_limit() &&
+    (is_small || is_full && (is_long(source) || !are_counts))
 }
 
 # A request that needs every cell in memory, and what to do instead.

@@ -146,11 +146,12 @@ wild_cells <- function(fit, rows, found) {
 #' @export
 print.hetpca_outliers <- function(x, ...) {
   outlying <- x$rows[which(x$rows$outlier), names(x$rows) != "outlier"]
+  pairs <- x[["pairs"]]
   say(
     counted(nrow(outlying), "outlying row"), " of ", format_number(nrow(x$rows)), ", and ",
-    if (is.null(x[["pairs"]])) counted(nrow(x$cells), "wild cell") else counted(nrow(x$pairs), "related pair"), "."
+    counted(nrow(pairs %||% x$cells), if (is.null(pairs)) "wild cell" else "related pair"), "."
   )
-  for (table in Filter(nrow, list(outlying, x$cells, x[["pairs"]] %||% data.frame()))) {
+  for (table in Filter(NROW, list(outlying, x$cells, pairs))) {
     cat("\n")
     print_rows(table, most = 12)
   }

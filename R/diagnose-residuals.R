@@ -59,7 +59,8 @@ with_noisy_sides <- function(noise, sides) {
 
 # The `noise` setting that the residuals call for, or NULL if the fit's own will do.
 suggest_noise <- function(fit, problem, found) {
-  if (!has_residuals(fit) || fit$rank == 0 || !has_only_numbers(fit$spec) || weighs_time(fit$spec)) {
+  can_differ <- has_only_numbers(fit$spec) && !weighs_time(fit$spec)
+  if (!has_residuals(fit) || fit$rank == 0 || !can_differ) {
     return(NULL)
   }
   noise <- fit$spec$noise

@@ -25,7 +25,8 @@ with_time_choice <- function(state) {
 with_time <- function(state, problem, value, order) {
   state$problem <- problem
   state$choices$time <- new_choice(value, sprintf(
-    "The rows, %s, resemble their neighbours, so they are taken to follow each other in time.", order
+    "The rows, %s, resemble their neighbours, so they are taken to follow each other in time.",
+    order
   ))
   state
 }
@@ -62,11 +63,13 @@ against_time_noise <- function(problem) {
   spec <- problem$spec
   data <- problem$data
   obstacles <- c(
-    "`time = FALSE`" = isFALSE(data[["time"]]), "ratings, categories or counts" = !has_only_numbers(spec),
+    "`time = FALSE`" = isFALSE(data[["time"]]),
+    "ratings, categories or counts" = !has_only_numbers(spec),
     "`robust = TRUE`" = spec$robust, "`gaps = \"low\"`" = spec$gaps == "low",
     "`se`" = !is.null(data[["se"]]), "`limit`" = !is.null(data[["limit"]]),
     "`weights`" = !is.null(data[["weights"]]),
-    "a sparse table or a file this large" = !is.matrix(data$x) && prod(dim(data$x)) > most_copied_cells()
+    "a sparse table or a file this large" = !is.matrix(data$x) &&
+      prod(dim(data$x)) > most_copied_cells()
   )
   if (any(obstacles)) names(which(obstacles))[1]
 }

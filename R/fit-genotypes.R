@@ -9,7 +9,10 @@ with_genotype_family <- function(spec, x) {
     return(spec)
   }
   if (!is_constant(asked) || !is.null(names(asked))) {
-    fail("Genotypes cannot be fitted beside columns of another family.", "Give those in `covariates` or `supplementary`.")
+    fail(
+      "Genotypes cannot be fitted beside columns of another family.",
+      "Give those in `covariates` or `supplementary`."
+    )
   }
   replace(spec, c("family", "genotypes"), list(NULL, list(inflation = 1)))
 }
@@ -20,7 +23,8 @@ genotype_obstacle <- function(problem) {
   obstacles <- c(
     "`scale.`" = !isFALSE(spec$scale), "a `center` other than TRUE" = !isTRUE(spec$center),
     "`robust = TRUE`" = spec$robust, "`gaps = \"low\"`" = spec$gaps == "low",
-    "`se`" = !is.null(data[["se"]]), "`limit`" = !is.null(data[["limit"]]), "`time`" = has_time(data),
+    "`se`" = !is.null(data[["se"]]), "`limit`" = !is.null(data[["limit"]]),
+    "`time`" = has_time(data),
     "noise by column" = spec$noise$columns,
     "`weights` other than 0 and 1" = !all(data[["weights"]] %in% 0:1)
   )
@@ -36,14 +40,17 @@ choose_genotypes <- function(state, open) {
   x <- problem$data$x
   active <- problem$columns$active
   may_be <- length(active) >= max(fewest_variants[["chosen"]], nrow(x) + 1) &&
-    is.null(problem$coding) && has_only_numbers(problem$spec) && is.null(genotype_obstacle(problem)) &&
+    is.null(problem$coding) && has_only_numbers(problem$spec) &&
+      is.null(genotype_obstacle(problem)) &&
     all(problem$columns$low %in% c(0:2, Inf), problem$columns$high %in% c(0:2, -Inf))
   if (!may_be || !look_like_genotypes(x, sampled_columns(problem))) {
     return(state)
   }
   problem$spec$genotypes <- list(inflation = 1)
   state$problem <- with_genotypes(problem, open)
-  state$choices$family <- new_choice("genotype", "The values are 0, 1 and 2, and are taken as genotypes.")
+  state$choices$family <- new_choice(
+    "genotype", "The values are 0, 1 and 2, and are taken as genotypes."
+  )
   state
 }
 
@@ -55,7 +62,9 @@ look_like_genotypes <- function(x, sampled) {
 # Scales the variants, cuts the genome, and sets relatives aside.
 with_genotypes <- function(problem, open) {
   obstacle <- genotype_obstacle(problem)
-  if (!is.null(obstacle)) fail(sprintf("Genotypes cannot be fitted with %s.", obstacle), "Leave it out.")
+  if (!is.null(obstacle)) {
+    fail(sprintf("Genotypes cannot be fitted with %s.", obstacle), "Leave it out.")
+  }
   if (length(problem$columns$active) < fewest_variants[["fitted"]]) {
     fail(
       sprintf("The genotype family needs %d variants that vary.", fewest_variants[["fitted"]]),
@@ -77,7 +86,7 @@ with_genotypes <- function(problem, open) {
   columns <- problem$columns
   active <- columns$active
   scale <- rep(1, ncol(x))
-  scale[active] <- sqrt(heterozygosity(columns) * linkage$score)[active]
+  scale[active] <- sqrt(heterozygosity(columns$mean) * linkage$score)[active]
   problem$spec$scale <- problem$columns$scale <- scale
   problem$columns$unit <- root_mean_square((columns$spread / scale)[active])
   weight <- replace(numeric(ncol(x)), active, 1 / linkage$score[active])
@@ -90,7 +99,9 @@ with_genotypes <- function(problem, open) {
 }
 
 # 2pq
-heterozygosity <- function(columns) columns$mean * (1 - columns$mean / 2)
+heterozygosity <- function(mean) mean * (1 - mean / 2)
+# That of a variant whose rarer allele has a frequency of 0.05.
+least_common_heterozygosity <- 0.095
 
 # Where one allele was read, hardly any call is heterozygous: under this share of the calls.
 most_haploid_heterozygotes <- 1e-3
@@ -109,7 +120,9 @@ find_linkage <- function(problem) {
   x <- problem$data$x
   chromosome <- chromosome_numbers(problem$genome$variants)
   steps <- sign(diff(problem$genome$variants[["position"]] %||% chromosome)[diff(chromosome) == 0])
-  if (is.unsorted(chromosome) || min(sum(steps > 0), sum(steps < 0)) > most_backward_steps * ncol(x)) {
+  if (is.unsorted(chromosome) || min(
+    sum(steps > 0), sum(steps < 0)
+  ) > most_backward_steps * ncol(x)) {
     fail(
       "The variants are not in the genome's order, so their linkage cannot be measured.",
       "Sort them: `x[, order(x$variants$chromosome, x$variants$position)]`."
@@ -134,22 +147,30 @@ are_seldom_called <- function(problem) {
   count <- problem$columns$count
   usual <- stats::quantile(count[problem$columns$active], 0.9, names = FALSE)
   lost <- sum(problem$data$used) - usual
-  !any(problem$genome$is_haploid) & count < least_usual_calls * usual - 4 * sqrt(min(lost, usual) + 1)
+  !any(problem$genome$is_haploid) & count < least_usual_calls * usual - 4 *
+    sqrt(min(lost, usual) + 1)
 }
 
+# Shared haplotypes can run the length of a chromosome. So if there are between these many, and none
+# has over this share of the weight, each is one stretch. Otherwise there are so many stretches.
+whole_chromosomes <- c(fewest = 5, most = 48, share = 0.35)
 genome_stretches <- 24
 # The core holds this many variants in a word, and cuts only between words.
 variants_per_word <- 16
 
-# Each stretch has about the same `weight`, and starts where the least linkage is severed.
 stretch_starts <- function(weight, severed, chromosome) {
+  shares <- Filter(function(share) share > 0, tapply(weight, chromosome, sum) / sum(weight))
+  are_whole <- length(shares) == clamp(length(shares), whole_chromosomes) &&
+    max(shares) <= whole_chromosomes[["share"]] && !is.unsorted(chromosome)
+  if (are_whole) {
+    return(unique(c(1, match(names(shares), chromosome))))
+  }
+  # Each has about the same weight, and starts where the least linkage is severed.
   cuts <- seq(1, length(weight), by = variants_per_word)[-1]
   place <- genome_stretches * cumsum(weight)[cuts - 1] / sum(weight)
-  # Long shared haplotypes end with their chromosome.
-  cost <- ifelse(chromosome[cuts] == chromosome[cuts - variants_per_word], severed[cuts] + 1, 0) +
-    abs(place - round(place))
-  near <- which(abs(place - round(place)) < 0.4 & round(place) %in% seq_len(genome_stretches - 1))
-  near <- near[order(cost[near])]
+  offset <- abs(place - round(place))
+  near <- which(offset < 0.4 & round(place) %in% seq_len(genome_stretches - 1))
+  near <- near[order((severed[cuts] + offset)[near])]
   c(1, sort(cuts[near[!duplicated(round(place[near]))]]))
 }
 
@@ -170,9 +191,14 @@ describe_genotypes <- function(problem) {
       )
     },
     if (constant > 0) sprintf("Left out: %s with no variation.", counted(constant, "variant")),
-    if (seldom > 0) sprintf("Next to no weight: %s that many people lack.", counted(seldom, "variant")),
+    if (seldom > 0) {
+      sprintf("Next to no weight: %s that many people lack.", counted(seldom, "variant"))
+    },
     if (haploid > 0) {
-      sprintf("One allele seems to have been read in %s, which get less weight.", counted(haploid, "sample"))
+      sprintf(
+        "One allele seems to have been read in %s, which get less weight.",
+        counted(haploid, "sample")
+      )
     },
     if (problem$spec$linkage) describe_relatives(genome)
   )
@@ -210,11 +236,13 @@ describe_linkage <- function(fit) {
   }
 }
 
-# The errors of linked variants add up, as far as a row has calls for them.
+# The model gives all variants one noise level. But those with the most weight have the most noise,
+# and the errors of linked ones add up as far as a row has calls for them.
 linked_noise <- function(fit, rows, threads) {
   if (linkage_inflation(fit) == 1) {
     return(1)
   }
-  calls <- row_counts(rows$x, fit$model$columns, threads)[rows$used]
-  1 + (linkage_inflation(fit) - 1) * calls / length(fit$model$columns$active)
+  weight <- fit$details$genome$weight[fit$model$columns$active]
+  called <- row_counts(rows$x, fit$model$columns, threads)[rows$used] / length(weight)
+  ((1 - called) * mean(weight^2) / mean(weight) + called) / mean(weight)
 }

@@ -14,7 +14,8 @@
 #' must be given or be a column of dates. Rows are taken for a series if each is nearer to the next
 #' than to the fourth next. A table that is sorted by class or by size is not.
 #'
-#' * The axes stay those of PCA, and the printout says how many independent rows the series is worth.
+#' * The axes stay those of PCA, and the printout says how many independent rows the series is
+#'   worth.
 #' * If the noise persists, and not just the components, the rank test and `major` work on
 #'   frequencies.
 #' * [hetpca_reliability()], [hetpca_loadings()], [hetpca_forecast()] and [hetpca_associate()] take
@@ -24,8 +25,8 @@
 #'   variable only through their changes. Fit `diff(x)` to see what moves together.
 #' * `noise = "time"` gives frequencies less weight the noisier they are, which finds a quick signal
 #'   under slow noise. Without `rank.`, it is chosen where slow noise would take over a component.
-#' * [hetpca_impute()] fills and draws the fit's own measured columns from the neighbouring rows too,
-#'   even in a row that is wholly lost.
+#' * [hetpca_impute()] fills and draws the fit's own measured columns from the neighbouring rows
+#'   too, even in a row that is wholly lost.
 #' * `autoplot(fit, "series")` draws the scores against time.
 #' * To predict, simulate or plan a series, give `autocorrelation` to [hetpca_predict()],
 #'   [hetpca_sim()], [hetpca_data()] or [hetpca_plan()].
@@ -41,8 +42,8 @@
 #'   `time` is given.
 #' * Intervals allow for the series' memory, and not for axes that change with time.
 #' * `noise = "time"` takes numbers alone, without `robust`, `se`, `limit`, low gaps or `weights`.
-#'   It holds a sparse table or a file as a matrix, of up to 5e7 cells. The rank test of a larger one
-#'   reads evenly spaced rows.
+#'   It holds a sparse table or a file as a matrix, of up to 5e7 cells. The rank test of a larger
+#'   one reads evenly spaced rows.
 #' * The rank test of a series ignores survey weights.
 #' * Ratings, categories, counts, low gaps and `newdata` are filled row by row, as columns of a few
 #'   whole numbers are drawn. So are all scores found, and [hetpca_denoise()]'s values.

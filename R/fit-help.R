@@ -9,11 +9,12 @@
 #' | `supplementary` | None | A column labels the rows, or holds dates or lists |
 #' | `subjects` | None | A column named like `id` or `patient` repeats, with four labels or more |
 #' | `family` | By each column's type | Counts are uneven in depth, span decades, or are a third 0 |
+#' | `family` | | A wide table of 0, 1 and 2: [`"genotype"`][hetpca_genotypes] |
 #' | `family` | | Abundances span decades: `"count"` for shares of counts, or else `"lognormal"` |
 #' | `robust` | `FALSE` | Wild cells hold 15% of the variance, or decide a leading component |
 #' | `scale.` | `FALSE` | A column owns a component, and is over three times as wide as the others |
 #' | `gaps` | `"random"` | Gaps fall where values are low, and the columns share a scale |
-#' | `time` | None | Each row is nearer to the next than a sorted table explains: see [hetpca_time] |
+#' | `time` | None | Neighbouring rows are more alike than sorting explains: [hetpca_time] |
 #' | `family` | | Ratings give a quarter fewer components as `"ordinal"` |
 #' | `noise` | `"equal"`, or `"group"` with `groups` | Noisy rows or columns take over a component |
 #' | `noise` | | With equal noise, a column's gaps would be filled far from its values |

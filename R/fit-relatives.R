@@ -6,7 +6,6 @@ least_kinship <- 0.088
 most_people_paired <- 30000
 # Kinship is read in up to this many common variants, which the core takes so many at a time.
 kinship_variants <- c(most = 16384, round = 1024)
-least_common_heterozygosity <- 0.1
 
 # Each pair's `row`, `other` and `kinship`, or NULL if there are too many people.
 related_pairs <- function(problem, linkage = 1) {
@@ -15,7 +14,10 @@ related_pairs <- function(problem, linkage = 1) {
   if (length(people) > most_people_paired) {
     return(NULL)
   }
-  common <- intersect(problem$columns$active, which(heterozygosity(problem$columns) > least_common_heterozygosity))
+  common <- intersect(
+    problem$columns$active,
+    which(heterozygosity(problem$columns$mean) > least_common_heterozygosity)
+  )
   # They are drawn in proportion to their weights, and dealt to the rounds in turn.
   total <- cumsum(1 / rep_len(linkage, ncol(x))[common])
   some <- common[!duplicated(ceiling(total / max(total, 1) * kinship_variants[["most"]]))]
@@ -36,20 +38,25 @@ without_relatives <- function(problem, linkage) {
   }
   aside <- problem$genome$relatives <- fewest_to_set_aside(pairs, problem$columns$row_count)
   data <- problem$data
-  if (sum(data$used) - length(aside) < max(least_unrelated_share * sum(data$used), fewest_effective_rows)) {
+  if (sum(data$used) - length(aside) < max(
+    least_unrelated_share * sum(data$used), fewest_effective_rows
+  )) {
     fail(
       "Nearly everyone is related to everyone else, so no components of ancestry are left.",
       "To see the families' own components, say `linkage = FALSE`."
     )
   }
   data$weights <- replace(data[["weights"]] %||% rep(1, nrow(data$x)), aside, 0)
-  problem[c("data", "columns")] <- survey_data(data, problem$spec, problem$threads)[c("data", "columns")]
+  problem[c("data", "columns")] <- survey_data(
+    data, problem$spec, problem$threads
+  )[c("data", "columns")]
   with_design(problem)
 }
 
 least_unrelated_share <- 0.05
 
-# Whoever has the most relatives goes first. Of equals it is the one with fewer `calls`, or the later.
+# Whoever has the most relatives goes first. Of equals it is the one with fewer `calls`, or the
+# later.
 fewest_to_set_aside <- function(pairs, calls) {
   people <- sort(unique(c(pairs$row, pairs$other)))
   ends <- lapply(pairs[c("row", "other")], match, people)
@@ -66,7 +73,10 @@ fewest_to_set_aside <- function(pairs, calls) {
 
 describe_relatives <- function(genome) {
   if (is.null(genome[["pairs"]])) {
-    sprintf("Relatives were not sought, since there are over %s people.", format_number(most_people_paired))
+    sprintf(
+      "Relatives were not sought, since there are over %s people.",
+      format_number(most_people_paired)
+    )
   } else if (nrow(genome$pairs) > 0) {
     sprintf(
       "%s %s related to others, and only projected. `hetpca_outliers()` lists the pairs.",

@@ -10,7 +10,9 @@ fit_scenario <- function(fit, level = noise_levels(fit)) {
   gaps <- spread_out(1 - fit$details$row_weight / length(columns), rows, NULL, nrow(fit$x))
   gaps <- pmax(gaps, 0)
   as_scenarios(
-    list(n = round(fit$details$effective_rows), d = round(length(columns) / linkage_inflation(fit))),
+    list(
+      n = round(fit$details$effective_rows), d = round(length(columns) / linkage_inflation(fit))
+    ),
     theta = fit$theta * evened_lengths(fit),
     sigma = by_level(fit$row_sigma, root_mean_square) * column_unit * sqrt(linkage_inflation(fit)),
     prop = lengths(pools) / length(rows), missing = by_level(gaps, mean), weights = "optimal"

@@ -41,7 +41,9 @@ score_rows <- function(fit, rows, threads, errors = FALSE, adjust = FALSE, is_tr
     share <- pmax(1 - 1 / (bias$inward * if (adjust) 1 else bias$shrinkage), 0)
     if (!is_training) share <- share * adjust * adjustment_error
     offset <- scored$fit %*% solve(turn, share * turn)
-    found$se.fit[rows$used, ] <- sqrt(scored$se.fit^2 * linked_noise(fit, rows, threads) + offset^2) * unit
+    found$se.fit[rows$used, ] <- sqrt(
+      scored$se.fit^2 * linked_noise(fit, rows, threads) + offset^2
+    ) * unit
   }
   found
 }

@@ -78,7 +78,11 @@ augment.hetpca <- function(x, data = NULL, newdata = NULL, groups = NULL, ..., s
     x, newdata, groups,
     se = se, limit = limit, covariates = covariates, depth = depth
   )
-  given <- if (is.null(newdata)) sample_sheet(x, data) else row_table(as_table(suppressMessages(in_fit_terms(newdata, x))))
+  given <- if (is.null(newdata)) {
+    sample_sheet(x, data)
+  } else {
+    row_table(as_table(suppressMessages(in_fit_terms(newdata, x))))
+  }
   table <- as_frame(given, nrow(scores))
   added <- rlang::set_names(as.data.frame(scores), sprintf(".fitted%s", colnames(scores)))
   labels <- list(.rownames = line_names(given))

@@ -38,7 +38,8 @@ update.hetpca <- function(object, formula. = NULL, ..., evaluate = TRUE) { # nol
   held <- held_settings(fit)
   held <- held[setdiff(intersect(names(held), names(call)), names(changes))]
   new <- without_telling(refit(fit, with_arguments(call, held), changes, formula., parent.frame()))
-  if (!is.null(fit$terms) && !is.null(fit$weights) && is.null(new$weights) && !"weights" %in% names(changes)) {
+  had_weights <- !is.null(fit$weights) && !are_genotypes(fit$spec)
+  if (had_weights && is.null(new$weights) && !"weights" %in% names(changes)) {
     caution("The fit's weights came from its design, and the new data have none.")
   }
   new$call <- recorded_call(call, !is.null(new[["data"]]))

@@ -8,11 +8,13 @@ genome_score_recovery <- function(fit, problem) {
 }
 
 # Under drift a loading, without its weight, is normal with one variance for all variants. That is
-# read from the median (Duforet-Frebourg and others, 2016).
+# read from the median (Duforet-Frebourg and others, 2016). That of a rare variant is far from
+# normal, and is not tested.
 genome_scan <- function(fit) {
   genome <- fit$details$genome
   precision <- genome$weight * fit$details$columns$count
-  squares <- unname(fit$rotation)^2 / replace(precision, precision == 0, NA)
+  is_tested <- precision > 0 & heterozygosity(fit$center) > least_common_heterozygosity
+  squares <- unname(fit$rotation)^2 / replace(precision, !is_tested, NA)
   typical <- apply(squares, 2, stats::median, na.rm = TRUE) / stats::qchisq(0.5, 1)
   chance <- stats::pchisq(sweep(squares, 2, typical, "/"), 1, lower.tail = FALSE)
   place <- list(
@@ -35,7 +37,9 @@ scanned_loadings <- function(fit, level, seed, threads) {
   table <- genome_scan(fit)
   problem <- training_problem(fit, threads)
   used <- problem$data$used
-  squares <- colSums(fit$x[used, , drop = FALSE]^2 / (fit$row_sigma[used] / stats::median(fit$row_sigma[used]))^2)
+  squares <- colSums(
+    fit$x[used, , drop = FALSE]^2 / (fit$row_sigma[used] / stats::median(fit$row_sigma[used]))^2
+  )
   se <- sqrt(outer(fit$details$genome$weight, 1 / squares))
   cosine <- sqrt(pmax(1 - colSums(se^2), least_cosine^2))[table$component]
   table$se <- as.vector(se) / cosine
@@ -63,11 +67,17 @@ component_regions <- function(fit) {
     total <- cumsum(c(0, judged_axes(fit)[, component]^2))
     held <- total[ends + 1] - total[seq_along(ends)]
     start <- which.max(held)
-    if (held[start] < region[["share"]]) c(NA, NA) else findInterval(total[start] + c(0.05, 0.95) * held[start], total)
+    if (held[start] < region[["share"]]) {
+      c(NA, NA)
+    } else {
+      findInterval(total[start] + c(0.05, 0.95) * held[start], total)
+    }
   }, numeric(2))
 }
 
-local_components <- function(fit) if (are_genotypes(fit$spec)) which(!is.na(component_regions(fit)[1, ]))
+local_components <- function(fit) {
+  if (are_genotypes(fit$spec)) which(!is.na(component_regions(fit)[1, ]))
+}
 
 find_regions <- function(fit) {
   regions <- component_regions(fit)
@@ -78,14 +88,23 @@ find_regions <- function(fit) {
       return(sprintf("columns %s to %s", format_number(ends[1]), format_number(ends[2])))
     }
     megabases <- format_number(round(variants$position[ends] / 1e6, 1), 4)
-    sprintf("chromosome %s, from %s to %s Mb", variants$chromosome[ends[1]], megabases[1], megabases[2])
+    sprintf(
+      "chromosome %s, from %s to %s Mb", variants$chromosome[ends[1]], megabases[1], megabases[2]
+    )
   }
   finding(
-    "region", sprintf("Component %d lies in one region: %s.", local, vapply(local, \(j) where(regions[, j]), "")),
+    "region",
+    sprintf(
+      "Component %d lies in one region: %s.", local, vapply(local, \(j) where(regions[, j]), "")
+    ),
     if (length(local) > 0) {
       c(
         "That is linkage, as in an inversion, and not ancestry.",
-        if (fit$spec$linkage) "Lower `rank.`, or leave the region out." else "Fit with `linkage = TRUE`."
+        if (fit$spec$linkage) {
+          "Lower `rank.`, or leave the region out."
+        } else {
+          "Fit with `linkage = TRUE`."
+        }
       )
     }
   )
@@ -103,8 +122,12 @@ find_call_rate <- function(fit) {
     return(finding("call_rate"))
   }
   finding(
-    "call_rate", paste(name_components(follows), by_count(follows, "follows", "follow"), "the share of missing calls."),
-    "Unless the samples of low coverage are a population of their own, that is an effect of the batch."
+    "call_rate",
+    paste(
+      name_components(follows), by_count(follows, "follows", "follow"),
+      "the share of missing calls."
+    ),
+    "Unless those samples are a population of their own, that is an effect of the batch."
   )
 }
 
@@ -114,7 +137,10 @@ find_fitted_relatives <- function(fit, threads) {
     return(finding("relatives"))
   }
   finding(
-    "relatives", sprintf("The fit has %s of relatives, and a family can make a component.", counted(pairs, "pair")),
+    "relatives",
+    sprintf(
+      "The fit has %s of relatives, and a family can make a component.", counted(pairs, "pair")
+    ),
     "`hetpca_outliers(fit)$pairs` lists them. Fit with `linkage = TRUE`."
   )
 }

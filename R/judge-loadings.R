@@ -11,7 +11,8 @@
 #' For counts of fitted depth, the q-value is for "this column changes as the typical one does".
 #' For [genotypes][hetpca_genotypes] it is for "this variant differs as drift would make it", as in
 #' a selection scan. Their errors are a regression's, with no refits, and the result also has
-#' `p_value`, `chromosome` and `position`. It is drawn along the genome.
+#' `p_value`, `chromosome` and `position`. Variants with a frequency under 0.05 are not tested. A
+#' component that sets a few people apart gives too many hits.
 #'
 #' The intervals are those of the axis that unlimited data would give. They cover too seldom when
 #' that axis is nearly tied with another, and `note` says where not to trust them:

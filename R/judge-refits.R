@@ -65,7 +65,9 @@ stands_above_noise <- function(fit, problem, repeats, seed) {
   vouched <- found$rank > 0 & length(active) <= few_columns & repeats
   # A test that ran to nearly all of its copies could have gone either way.
   long <- found$evidence$component[found$evidence$copies >= 2.5 / found$level]
-  list(real = found$inside >= least_inside | vouched, close = seq_len(fit$rank) %in% long & !vouched)
+  list(
+    real = found$inside >= least_inside | vouched, close = seq_len(fit$rank) %in% long & !vouched
+  )
 }
 
 wild_components <- function(fit) unlist(lapply(fit_findings(fit), `[[`, "components"))

@@ -120,7 +120,8 @@ assess <- function(fit, problem, replicates, most, seed) {
   findings <- findings[findings$found & findings$check != "units", ]
   context <- list(
     noise = fit$spec$noise, wild = wild_components(fit), findings = findings, wanders = wanders,
-    local = local, low = has_lost_tail(problem), turned = which(!tail$axis), moved = which(!tail$scores),
+    local = local, low = has_lost_tail(problem), turned = which(!tail$axis),
+    moved = which(!tail$scores),
     held_by_half = floor(nobs.hetpca(fit) / 2) - ncol(fit$model$mean) + fit$rank
   )
   new_result(judged, "hetpca_reliability", context)

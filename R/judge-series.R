@@ -12,7 +12,8 @@ find_series <- function(problem) {
   rows <- which(data$used)
   is_known <- has_time(data)
   # Subjects already stand for rows that belong together.
-  is_told <- isFALSE(data[["time"]]) || !is_known && (!is.null(data$subjects) || is_mostly_levels(problem))
+  is_told <- isFALSE(data[["time"]]) || !is_known &&
+    (!is.null(data$subjects) || is_mostly_levels(problem))
   if (is_told || length(rows) < fewest_series_rows) {
     return(NULL)
   }
@@ -104,6 +105,8 @@ wandering <- paste(
 # Only what the fit's own call has not said.
 tell_series <- function(fit, series) {
   if (!is.null(series) && is.null(fit$details[["series"]])) {
-    tell(describe_series(series)[1], "That is allowed for. If it is not so, fit with `time = FALSE`.")
+    tell(
+      describe_series(series)[1], "That is allowed for. If it is not so, fit with `time = FALSE`."
+    )
   }
 }

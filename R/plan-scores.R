@@ -1,5 +1,5 @@
-# Plans for the scores, and for two populations whose signal grows with the variants: theta^2 = d Fst.
-# A plan's table, and its scenarios, have a `target` and an `fst` only if they were asked for.
+# Plans for the scores, and for two populations whose signal grows with the variants: theta^2 = d
+# Fst. A plan's table, and its scenarios, have a `target` and an `fst` only if they were asked for.
 
 is_for_scores <- function(plan) identical(plan[["target"]][1], "scores")
 
@@ -9,7 +9,9 @@ with_fst_signal <- function(plan) {
 }
 
 # The formula's value of what the plan is for.
-plan_limit <- function(plan) predict_rows(plan)[[if (is_for_scores(plan)) "score_recovery" else "recovery"]]
+plan_limit <- function(plan) {
+  predict_rows(plan)[[if (is_for_scores(plan)) "score_recovery" else "recovery"]]
+}
 
 # The scores of a table are the axes of its transpose, if its rows are all alike.
 can_transpose <- function(scenarios) ncol(scenarios$sigma) == 1 && !any(is_in_time(scenarios))
@@ -37,7 +39,11 @@ solve_for_scores <- function(plan, scenarios, unknown) {
       return(NaN)
     }
     is_met <- shortfall(scale$bounds[1]) >= 0
-    root <- if (is_met) scale$bounds[1] else stats::uniroot(shortfall, scale$bounds, tol = 1e-10)$root
+    root <- if (is_met) {
+      scale$bounds[1]
+    } else {
+      stats::uniroot(shortfall, scale$bounds, tol = 1e-10)$root
+    }
     scale$value(scale$round_up(root))
   }, 1)
 }

@@ -68,14 +68,17 @@ hetpca_plan <- function(n = NULL, d, theta = NULL, sigma = 1, prop = NULL, missi
                         recovery = NULL, weights = "uniform", assurance = NULL, trials = NULL,
                         threads = getOption("hetpca.threads", 2), method = "finite",
                         autocorrelation = 0, fst = NULL, target = c("axes", "scores")) {
-  target <- check_choice(if (base::missing(target)) "axes" else target, "target", c("axes", "scores"))
+  target <- check_choice(
+    if (base::missing(target)) "axes" else target, "target", c("axes", "scores")
+  )
   check_supplied(d, "d")
   if (!is.null(fst) && !is.null(theta)) fail("`fst` stands for `theta`, so give only one of them.")
   if (is.null(d) && target == "axes") fail("`d` can be solved for only with `target = \"scores\"`.")
   open <- list(n = n, d = d, theta = theta %||% fst, missing = missing, recovery = recovery)
   unknown <- the_unknown(open[c(TRUE, target == "scores", TRUE, TRUE, TRUE)])
   sizes <- c(
-    check_shape(n %||% max_count, d %||% max_count), list(recovery = check_target(recovery %||% 0.5))
+    check_shape(n %||% max_count, d %||% max_count),
+    list(recovery = check_target(recovery %||% 0.5))
   )
   if (!is.null(fst)) sizes$fst <- as.vector(check_numbers(fst, "fst", 0, 1))
   if (target == "scores") sizes$target <- target
@@ -119,7 +122,9 @@ possible_method <- function(method, scenarios) {
     return(method)
   }
   if (!is.null(scenarios[["assurance"]])) {
-    fail("The scores of several groups, or of a series, are planned by the limit, with no `assurance`.")
+    fail(
+      "The scores of several groups, or of a series, are planned by the limit, with no `assurance`."
+    )
   }
   "limit"
 }
@@ -174,13 +179,19 @@ set_input <- function(table, name, value) {
   with_fst_signal(table)
 }
 
-at_best <- c(n = "1e15 samples", d = "any number of variables", theta = "any signal", missing = "nothing missing")
+at_best <- c(
+  n = "1e15 samples", d = "any number of variables", theta = "any signal",
+  missing = "nothing missing"
+)
 
-scores_advice <- "Each sample's own noise limits its score. That takes more signal, and not more samples."
+scores_advice <- "A sample's own noise limits its score. Only more signal mends that."
 
 refuse_target <- function(plan, at, unknown) {
   row <- plan[at, ]
-  best <- switch(unknown, n = max_count, d = if (is.null(row[["fst"]])) 1 else max_count, theta = 1e40, missing = 0)
+  best <- switch(
+    unknown, n = max_count, d = if (is.null(row[["fst"]])) 1 else max_count, theta = 1e40,
+    missing = 0
+  )
   reached <- plan_limit(set_input(row, unknown, best))
   fail(
     sprintf(
@@ -209,7 +220,9 @@ name_plan_row <- function(plan, at) {
 }
 
 plan_inputs <- function(plan) {
-  inputs <- c(setdiff(input_columns(plan), c("missing", if (!is.null(plan[["fst"]])) "theta")), "recovery")
+  inputs <- c(
+    setdiff(input_columns(plan), c("missing", if (!is.null(plan[["fst"]])) "theta")), "recovery"
+  )
   if (is_assured(plan)) inputs <- c(inputs, "assurance")
   inputs[!sub("_[0-9]+$", "", inputs) %in% plan$solved]
 }

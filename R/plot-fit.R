@@ -128,6 +128,10 @@ component_labels <- function(fit, reliability = NULL) {
   if (!is_fits) {
     fail("`reliability` must be the whole result of `hetpca_reliability()` on this fit.")
   }
+  # Ancestry is in the scores.
+  if (are_genotypes(fit$spec)) {
+    return(sprintf("%s\nscore recovery %s", labels, format_recovery(reliability$score_recovery)))
+  }
   sprintf(
     "%s\nrecovery %s, %s%s", labels, format_recovery(reliability$recovery), reliability$verdict,
     ifelse(reliability[["borderline"]] %||% FALSE, " (borderline)", "")

@@ -5,18 +5,24 @@ most_scan_panels <- 6
 thinned_scan <- c(p_value = 0.05, points = 2e4)
 
 plot_scan <- function(table, titles) {
-  table <- table[!is.na(table$p_value) & table$component %in% utils::head(unique(table$component), most_scan_panels), ]
+  table <- table[!is.na(table$p_value) & table$component %in% utils::head(
+    unique(table$component), most_scan_panels
+  ), ]
   table$chromosome <- in_order(as_text(table$chromosome))
   ends <- vapply(split(table$position, table$chromosome), range, numeric(2))
   starts <- cumsum(c(0, ends[2, ] - ends[1, ]))
   table$place <- table$position + (starts[-length(starts)] - ends[1, ])[table$chromosome]
   kinds <- c("Odd", "Even", sprintf("q <= %s", format_number(discovery_rate)))
-  table$kind <- factor(ifelse(table$q_value <= discovery_rate, 3, 2 - as.integer(table$chromosome) %% 2), 1:3, kinds)
+  table$kind <- factor(
+    ifelse(table$q_value <= discovery_rate, 3, 2 - as.integer(table$chromosome) %% 2), 1:3, kinds
+  )
   table$panel <- in_order(gsub("\n", "  ", panel_titles(table, titles), fixed = TRUE))
   is_low <- table$p_value > thinned_scan[["p_value"]]
   shown <- c(evenly_spaced(which(is_low), thinned_scan[["points"]]), which(!is_low))
   has_chromosomes <- any(nzchar(levels(table$chromosome)))
-  base_plot(table[shown, ], aes(.data$place, -log10(pmax(.data$p_value, 1e-300)), colour = .data$kind)) +
+  base_plot(
+    table[shown, ], aes(.data$place, -log10(pmax(.data$p_value, 1e-300)), colour = .data$kind)
+  ) +
     ggplot2::geom_point(size = 0.7) +
     ggplot2::scale_colour_manual(
       values = rlang::set_names(c("grey35", "grey65", safe_colours[["red"]]), kinds), guide = "none"

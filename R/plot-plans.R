@@ -70,7 +70,10 @@ plot_one_plan <- function(plan, by, theta) {
     input_axis("x", limits, along) +
     recovery_axis() +
     colour_scale(plan$.series) +
-    ggplot2::labs(y = if (is_for_scores(plan)) "Score recovery" else recovery_label, caption = if (finite) plan_caption())
+    ggplot2::labs(
+      y = if (is_for_scores(plan)) "Score recovery" else recovery_label,
+      caption = if (finite) plan_caption()
+    )
 }
 
 answer_label <- function(label, along) {
@@ -96,7 +99,9 @@ finite_plan_curves <- function(plan, along, end, theta) {
     autocorrelation = autocorrelation_in(row)
   )
   analysis <- fit_analysis(row$weights)
-  found <- expect_studies(as_studied(set_input(scenarios, along, values), analysis), analysis, default_threads())
+  found <- expect_studies(
+    as_studied(set_input(scenarios, along, values), analysis), analysis, default_threads()
+  )
   curves <- plan[rep(seq_len(nrow(plan)), each = length(values)), ]
   curves[[along]] <- values
   at <- (seq_along(values) - 1) * length(theta) + curves$component

@@ -72,7 +72,8 @@ input_label <- function(table, name) {
     fst = "Fst", snr = "Signal-to-noise ratio", missing = "Share of entries missing",
     added_noise = "Added noise standard deviation", sigma = "Noise standard deviation",
     prop = "Share of samples", weight = "Weight", depth = "Depth",
-    autocorrelation = "Lag-one correlation", signal_autocorrelation = "Signal's lag-one correlation",
+    autocorrelation = "Lag-one correlation",
+    signal_autocorrelation = "Signal's lag-one correlation",
     noise_autocorrelation = "Noise's lag-one correlation", recovery = recovery_label
   )
   stem <- sub("_[0-9]+$", "", name)

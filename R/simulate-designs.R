@@ -94,7 +94,8 @@ as_designs <- function(scenarios, analysis) {
   }
   route[trusted] <- "stand_in"
   is_plain <- !gappy & !is_in_time(scenarios)
-  route[is_plain & (analysis == "zero_fill" | rowSums(kept > 0) == 1) | lines$column == 0] <- "exact"
+  is_exact <- is_plain & (analysis == "zero_fill" | rowSums(kept > 0) == 1)
+  route[is_exact | lines$column == 0] <- "exact"
   c(designs, list(route = route))
 }
 
@@ -143,7 +144,8 @@ is_swamped <- function(scenarios) {
 is_buried <- function(scenarios) {
   snr <- (1 - scenarios$missing) * (apply(scenarios$theta, 1, max) / scenarios$sigma)^2
   strength <- scenarios$n / scenarios$d * rowSums(scenarios$prop * snr^2)
-  (strength < buried[["strength"]] & scenarios$d >= buried[["d"]] & !is_in_time(scenarios)) %in% TRUE
+  is_weak <- strength < buried[["strength"]] & scenarios$d >= buried[["d"]]
+  is_weak %in% TRUE & !is_in_time(scenarios)
 }
 
 is_drawable <- function(scenarios) {

@@ -149,7 +149,9 @@ by_svd <- function(x, rank) {
 
 losses <- list(
   cells = function(x) stats::runif(length(x)) < 0.2,
-  runs = function(x) c(replicate(ncol(x), seq_len(nrow(x)) %in% outer(sample(nrow(x), 3), 0:9, "+"))),
+  runs = function(x) {
+    c(replicate(ncol(x), seq_len(nrow(x)) %in% outer(sample(nrow(x), 3), 0:9, "+")))
+  },
   rows = function(x) row(x) %in% outer(sample(2:(nrow(x) - 4), nrow(x) / 30), 0:2, "+")
 )
 
@@ -188,7 +190,11 @@ part("predictions", 8, list({
     n <- sample(c(100, 300, 1000), 1)
     d <- sample(c(20, 50, 200), 1)
     said <- do.call(hetpca_predict, c(list(n / d, d = d), study))
-    abs(c(said$recovery, said$limit) - mean(do.call(hetpca_sim, c(n, d, study, trials = 400))$recovery))
+    abs(
+      c(said$recovery, said$limit) - mean(
+        do.call(hetpca_sim, c(n, d, study, trials = 400))$recovery
+      )
+    )
   })
   data.frame(answer = c("finite", "limit"), mean = rowMeans(errors), worst = apply(errors, 1, max))
 }))

@@ -19,10 +19,12 @@ Rcpp::List cpp_pack_genotypes(SEXP x) {
 Rcpp::IntegerMatrix cpp_decode_genotypes(const Rcpp::List& job, const Rcpp::List& run) {
   const Genotypes calls = with_team(run, [&](Team& team) { return Genotypes(to_bed(job), team); });
   Rcpp::IntegerMatrix out = Rcpp::unwindProtect([&] {
-    return Rf_allocMatrix(INTSXP, static_cast<int>(calls.people()), static_cast<int>(calls.variants()));
+    return Rf_allocMatrix(INTSXP, static_cast<int>(calls.people()),
+                          static_cast<int>(calls.variants()));
   });
   const std::array<int, 4> counts{2, NA_INTEGER, 1, 0};
-  for (Index j = 0; j < calls.variants(); ++j) calls.decode(j, counts.data(), out.begin() + j * calls.people());
+  for (Index j = 0; j < calls.variants(); ++j)
+    calls.decode(j, counts.data(), out.begin() + j * calls.people());
   return out;
 }
 
@@ -32,8 +34,10 @@ Rcpp::List cpp_tally_genotypes(const Rcpp::List& job, const Rcpp::List& run) {
     const GenotypeSource source(to_bed(job), team.monitor());
     const ColumnSummary found = source.summarise(team);
     Matrix by_variant(found.count.size(), 4);
-    by_variant << found.count, found.low, found.high, source.variant_tally(team).bottomRows(1).transpose();
-    return std::pair(source.person_tally(unchanged_columns(by_variant.rows()).columns, team), Matrix(by_variant.transpose()));
+    by_variant << found.count, found.low, found.high,
+        source.variant_tally(team).bottomRows(1).transpose();
+    return std::pair(source.person_tally(unchanged_columns(by_variant.rows()).columns, team),
+                     Matrix(by_variant.transpose()));
   });
   return Rcpp::List::create(to_r_matrix(people), to_r_matrix(variants));
 }
@@ -43,7 +47,8 @@ Rcpp::List cpp_linkage(const Rcpp::List& job, const Rcpp::List& run) {
   const Linkage found = with_team(run, [&](Team& team) {
     return measure_linkage(GenotypeSource(to_bed(job), team.monitor()), job["chromosome"], team);
   });
-  return Rcpp::List::create(Named("score") = to_r_vector(found.score), Named("severed") = to_r_vector(found.severed));
+  return Rcpp::List::create(Named("score") = to_r_vector(found.score),
+                            Named("severed") = to_r_vector(found.severed));
 }
 
 // [[Rcpp::export(rng = false)]]

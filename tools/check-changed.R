@@ -17,7 +17,9 @@ test_named_after <- function(name) {
     test_named_after(sub("-[^-]*$", "", name))
   }
 }
-names <- sub("^(R/|tests/testthat/test-)(.*)\\.R$", "\\2", grep("^(R|tests)/", r_files, value = TRUE))
+names <- sub(
+  "^(R/|tests/testthat/test-)(.*)\\.R$", "\\2", grep("^(R|tests)/", r_files, value = TRUE)
+)
 tests <- unique(unlist(lapply(names, test_named_after)))
 
 make <- function(target, ...) {

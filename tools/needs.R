@@ -15,6 +15,7 @@ needed_programs <- function(target) {
       "clang-format", "clang-tidy", "git", "pandoc", "qpdf", "chromium", "chromedriver",
       "checkbashisms", "ccache"
     ),
+    bench = c("plink2", "smartpca"),
     platforms = c(
       "clang++", "aarch64-linux-gnu-g++", "qemu-aarch64", "x86_64-w64-mingw32-g++-posix"
     )
@@ -24,7 +25,7 @@ needed_programs <- function(target) {
 # Every other program comes in a Debian package of its own name.
 debian_packages <- function(programs) {
   others <- list(
-    checkbashisms = "devscripts", chromedriver = "chromium-driver",
+    checkbashisms = "devscripts", smartpca = "eigensoft", chromedriver = "chromium-driver",
     "clang++" = c("clang", "libc++-dev", "libc++abi-dev"),
     "aarch64-linux-gnu-g++" = "g++-aarch64-linux-gnu", "qemu-aarch64" = "qemu-user",
     "x86_64-w64-mingw32-g++-posix" = "g++-mingw-w64-x86-64-posix"

@@ -36,7 +36,9 @@ test_that("nor do they in panels, at uneven steps, with wild rows or as counts",
 
 test_that("planted components stay, on the axes of PCA", {
   set.seed(3)
-  ranks <- replicate(8, c(rank_of(in_time(300, 30, 4:3, 0.9, 0.7)$x), rank_of(in_time(300, 30, 4:3, 0.95, 0)$x)))
+  ranks <- replicate(
+    8, c(rank_of(in_time(300, 30, 4:3, 0.9, 0.7)$x), rank_of(in_time(300, 30, 4:3, 0.95, 0)$x))
+  )
   expect_gt(mean(ranks == 2), 0.8)
   x <- in_time(300, 30, 4:3, 0.9, 0.7)$x
   expect_equal(abs(hetpca(x, 2, time = TRUE)$rotation), abs(prcomp(x, rank. = 2)$rotation))

@@ -8,6 +8,8 @@
 #include <string>
 
 #include "core/data/overlap.h"
+#include "core/genome/relatedness.h"
+#include "core/genome/relationship.h"
 #include "core/impute/draws.h"
 #include "core/impute/fill.h"
 #include "core/inspect/constraints.h"
@@ -348,13 +350,52 @@ Results series_case(Stream stream, Team& team) {
   return out;
 }
 
+/// Two populations with gaps, and a copy of the first person. Some have too many people to be held.
+Results genome_case(Stream stream, Team& team) {
+  const Index n = stream.below(4) == 0 ? 401 + stream.below(20) : 4 + stream.below(40);
+  const Index d = 48 + stream.below(200);
+  Matrix x = Matrix::NullaryExpr(n, d, [&](Index i, Index j) {
+    return stream.below(20) == 0
+               ? kNaN
+               : static_cast<double>(stream.below(2) + stream.below(1 + (i + j) % 2));
+  });
+  x.row(n - 1) = x.row(0);
+  std::vector<std::uint8_t> bytes(divide_up(n, 4) * d);
+  pack_genotypes({x.data(), n, d}, bytes.data());
+  Bed bed{"", bytes.data(), n, Rows(n), std::vector<int>(d), std::vector<int>(d)};
+  std::iota(bed.people.begin(), bed.people.end(), 0);
+  std::iota(bed.variants.begin(), bed.variants.end(), 0);
+  const auto source = std::make_shared<GenotypeSource>(bed, team.monitor());
+  if (source->values(d - 1) != dense_source(Table(DataView(x.data(), n, d)))->values(d - 1))
+    throw std::runtime_error("packing changed a genotype");
+  Results out;
+  out.add(measure_linkage(*source, std::vector<int>(d), team).score.sum());
+  out.add(find_relatives(source->genotypes(team), 100, 0.088, team));
+  std::vector<int> stretch(d);
+  for (Index j = 0; j < d; ++j) stretch[j] = static_cast<int>(j / 20);
+  Dataset data{source};
+  data.dependence = {{}, stretch};
+  const Spec spec{2,
+                  {true, Array::Zero(d), Array::Ones(d)},
+                  {NoiseKind::own, NoiseKind::equal},
+                  {1e-2, 4},
+                  {},
+                  true};
+  const Standardised columns = survey_columns(data, spec, team);
+  const auto engine = make_engine(data, columns, spec, team);
+  out.add(engine->report(spec.rank, spec.stopping).scores);
+  out.add(choose_rank(*engine, {0, 1, 0.5, 1}, team.monitor()).fit.axes.vectors);
+  if (n < 30) out.add(genome_score_recovery({data, columns, true, team}, 1).sum());
+  return out;
+}
+
 void run_cases(std::uint64_t seed) {
   Monitor monitor;
   Team one(1, monitor);
   Team three(3, monitor);
   for (const auto run :
-       {fit_case, mixed_case, count_case, series_case, simulation_case, theory_case}) {
-    if ((run == mixed_case || run == count_case) && seed % 6 != 0) continue;
+       {fit_case, mixed_case, count_case, series_case, genome_case, simulation_case, theory_case}) {
+    if ((run == mixed_case || run == count_case || run == genome_case) && seed % 6 != 0) continue;
     if (run == series_case && seed % 3 != 0) continue;
     if (!(run(Stream(seed), one) == run(Stream(seed), three))) {
       throw std::runtime_error("threads changed a result");

@@ -47,13 +47,16 @@ class BedReader {
       std::memcpy(out.data(), bed_.bytes + variant * length_, length_);
     } else {
       if (variant != next_) file_.seekg(kBedHeader + variant * length_);
-      if (!file_.read(reinterpret_cast<char*>(out.data()), length_)) throw std::runtime_error("the .bed file could not be read");
+      if (!file_.read(reinterpret_cast<char*>(out.data()), length_))
+        throw std::runtime_error("the .bed file could not be read");
       next_ = variant + 1;
     }
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
     out = out.unaryExpr([](std::uint32_t word) { return __builtin_bswap32(word); });
 #endif
-    if (bed_.is_swapped[j] != 0) out = out.unaryExpr([](std::uint32_t word) { return word ^ (~(word ^ word >> 1U) & kLowBits) * 3; });
+    if (bed_.is_swapped[j] != 0)
+      out = out.unaryExpr(
+          [](std::uint32_t word) { return word ^ (~(word ^ word >> 1U) & kLowBits) * 3; });
   }
 
  private:
@@ -111,7 +114,8 @@ HETPCA_INLINE void add_by_byte(const std::uint32_t* words, const ByByte& table, 
   float* sums = out.data();
   for (const std::uint32_t* end = words + out.cols(); words < end; ++words, sums += 8) {
     const std::uint32_t word = *words;
-    *lanes(sums) += (table[0][word & 255U] + table[1][word >> 8U & 255U]) + (table[2][word >> 16U & 255U] + table[3][word >> 24U]);
+    *lanes(sums) += (table[0][word & 255U] + table[1][word >> 8U & 255U]) +
+                    (table[2][word >> 16U & 255U] + table[3][word >> 24U]);
   }
 }
 
@@ -124,11 +128,14 @@ Genotypes::Genotypes(const Bed& bed, Team& team)
     BedReader reader(bed);
     Words tiles = Words::Zero(padded(divide_up(bed.all_people, kPerWord)), kPerWord);
     std::vector<Index> place;
-    for (const int person : bed.people) place.push_back(person % kPerWord * tiles.rows() + person / kPerWord);
+    for (const int person : bed.people)
+      place.push_back(person % kPerWord * tiles.rows() + person / kPerWord);
     for (Index word = some.first; word < some.end(); ++word) {
-      for (Index line = 0; line < kPerWord; ++line) reader.read(word * kPerWord + line, tiles.col(line));
+      for (Index line = 0; line < kPerWord; ++line)
+        reader.read(word * kPerWord + line, tiles.col(line));
       vectorised([&] { transpose_calls(tiles); });
-      std::transform(place.begin(), place.end(), &words_(0, word), [&](Index at) { return tiles.data()[at]; });
+      std::transform(place.begin(), place.end(), &words_(0, word),
+                     [&](Index at) { return tiles.data()[at]; });
     }
   });
 }
@@ -161,7 +168,8 @@ Index pack_genotypes(const DataView& x, std::uint8_t* bytes) {
   for (Index j = 0; j < x.cols(); ++j) {
     for (Index i = 0; i < x.rows(); ++i) {
       const double value = x(i, j);
-      const int call = int{std::isnan(value)} * kNoCall + int{value == 1} * kHeterozygous + int{value == 0} * 3;
+      const int call =
+          int{std::isnan(value)} * kNoCall + int{value == 1} * kHeterozygous + int{value == 0} * 3;
       if (call == 0 && value != 2) return j * x.rows() + i;
       bytes[j * length + i / 4] |= static_cast<unsigned>(call) << 2 * static_cast<unsigned>(i % 4);
     }

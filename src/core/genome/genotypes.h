@@ -77,8 +77,10 @@ class GenotypeSource : public Source {
   Array row_totals(const std::vector<Index>& columns, Team& team) const override {
     return decoded()->row_totals(columns, team);
   }
-  std::shared_ptr<const Pattern> pattern(const std::vector<Index>& columns, Team& team) const override;
-  std::shared_ptr<const Layout> lay_out(const Standardised& standardised, Walk walk, Team& team) const override {
+  std::shared_ptr<const Pattern> pattern(const std::vector<Index>& columns,
+                                         Team& team) const override;
+  std::shared_ptr<const Layout> lay_out(const Standardised& standardised, Walk walk,
+                                        Team& team) const override {
     return decoded()->lay_out(standardised, walk, team);
   }
   std::shared_ptr<const Source> subset(const Rows& rows) const override;

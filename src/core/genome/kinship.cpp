@@ -22,7 +22,9 @@ struct PairTally {
   /// The sum of squared differences, and each one's heterozygous calls.
   Index distance = 0, first = 0, second = 0;
 
-  double evidence() const { return static_cast<double>(std::max<Index>(std::min(first, second), 1)); }
+  double evidence() const {
+    return static_cast<double>(std::max<Index>(std::min(first, second), 1));
+  }
   double kinship() const { return 0.5 - static_cast<double>(distance) / (4 * evidence()); }
   double error() const { return kKinshipError / std::sqrt(evidence()); }
 };
@@ -33,7 +35,8 @@ HETPCA_INLINE void add_round(const CallBits& a, const CallBits& b, PairTally& ta
     const std::uint64_t both = a.called[w] & b.called[w];
     const std::uint64_t first = a.heterozygous[w] & both;
     const std::uint64_t second = b.heterozygous[w] & both;
-    const std::uint64_t opposite = (a.first_allele[w] ^ b.first_allele[w]) & (both ^ (first | second));
+    const std::uint64_t opposite =
+        (a.first_allele[w] ^ b.first_allele[w]) & (both ^ (first | second));
     tally.distance += __builtin_popcountll(first ^ second) + 4 * __builtin_popcountll(opposite);
     tally.first += __builtin_popcountll(first);
     tally.second += __builtin_popcountll(second);
@@ -59,10 +62,12 @@ Matrix find_relatives(const Genotypes& genotypes, double independent, double lea
         high = 2 * high + genotypes.call(i, j) / 2;
       }
       CallBits& to = bits[round * n + i];
-      std::tie(to.called[w], to.heterozygous[w], to.first_allele[w]) = std::tuple(high | ~low, high & ~low, ~high);
+      std::tie(to.called[w], to.heterozygous[w], to.first_allele[w]) =
+          std::tuple(high | ~low, high & ~low, ~high);
     }
   });
-  const double sure = kErrorsOverChance * std::sqrt(std::max(static_cast<double>(count) / independent, 1.0));
+  const double sure =
+      kErrorsOverChance * std::sqrt(std::max(static_cast<double>(count) / independent, 1.0));
   std::vector<std::vector<double>> found(n);
   team.for_ranges(n, kPeoplePerItem, [&](Range people, int /*worker*/) {
     vectorised([&] {
@@ -74,7 +79,8 @@ Matrix find_relatives(const Genotypes& genotypes, double independent, double lea
             add_round(bits[round * n + i], bits[round * n + other], tally);
           } while (++round < rounds && tally.kinship() + kErrorsShort * tally.error() > least);
           if (tally.kinship() > std::max(least, sure * tally.error()))
-            found[i].insert(found[i].end(), {static_cast<double>(i), static_cast<double>(other), tally.kinship()});
+            found[i].insert(found[i].end(),
+                            {static_cast<double>(i), static_cast<double>(other), tally.kinship()});
         }
       }
     });

@@ -13,8 +13,10 @@ struct Linkage {
   Array severed;
 };
 
-/// Variants are neighbours only within a `chromosome`. Time grows with the people, so give a sample.
-Linkage measure_linkage(const GenotypeSource& source, const std::vector<int>& chromosome, Team& team);
+/// Variants are neighbours only within a `chromosome`. Time grows with the people, so give a
+/// sample.
+Linkage measure_linkage(const GenotypeSource& source, const std::vector<int>& chromosome,
+                        Team& team);
 
 /// One row for each pair whose kinship is surely over 0, and is over `least`: the two people, the
 /// earlier first, and their kinship. The variants count for so many

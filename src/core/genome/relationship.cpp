@@ -38,7 +38,8 @@ Relationship::Relationship(const Dataset& data, const Standardised& columns, boo
   variance /= variance.sum();
   shares_ = by_stretch(variance.sqrt());
   const auto measure = [&](Index j, ByCall& out) {
-    for (const int call : {0, 2, 3}) out[call] = Float8{values_(call, j) * values_(call, j), static_cast<float>(variance[j])};
+    for (const int call : {0, 2, 3})
+      out[call] = Float8{values_(call, j) * values_(call, j), static_cast<float>(variance[j])};
   };
   const Matrix totals = summed([&](Index s) -> Matrix {
     Octets sums = Octets::Zero(8, n);
@@ -48,7 +49,8 @@ Relationship::Relationship(const Dataset& data, const Standardised& columns, boo
   squares_ = totals.col(0).array().max(1e-100);
   seen_ = totals.col(1).array().max(1e-100);
   // Someone whose few calls all lie on the means must not count for more than their calls.
-  weight_ = evens ? Array(squares_.max(seen_ * squares_.sum() / seen_.sum() / 4).rsqrt()) : Array::Ones(n);
+  weight_ = evens ? Array(squares_.max(seen_ * squares_.sum() / seen_.sum() / 4).rsqrt())
+                  : Array::Ones(n);
   design_.setOnes(n, 1 + data.covariates.cols());
   if (data.covariates.cols() > 0) design_.rightCols(data.covariates.cols()) = data.covariates;
   design_basis_ = design_ = (weight_ * seen_).matrix().asDiagonal() * design_;
@@ -61,7 +63,8 @@ Relationship::Relationship(const Dataset& data, const Standardised& columns, boo
 
 Range Relationship::variants_of(Index s) const {
   const Index first = stretches_[s].first * Genotypes::kPerWord;
-  return {first, std::min(stretches_[s].count * Genotypes::kPerWord, genotypes_.variants() - first)};
+  return {first,
+          std::min(stretches_[s].count * Genotypes::kPerWord, genotypes_.variants() - first)};
 }
 
 Matrix Relationship::part_of(Index s) const {
@@ -71,11 +74,13 @@ Matrix Relationship::part_of(Index s) const {
   Eigen::MatrixXf some = Eigen::MatrixXf::Zero(size, kVariantsDecoded);
   for (Index first = variants.first; first < variants.end(); first += kVariantsDecoded) {
     const Index count = std::min(kVariantsDecoded, variants.end() - first);
-    for (Index c = 0; c < count; ++c) genotypes_.decode(first + c, &values_(0, first + c), &some(0, c));
+    for (Index c = 0; c < count; ++c)
+      genotypes_.decode(first + c, &values_(0, first + c), &some(0, c));
     const Strided<float> z{some.data(), 1, size};
     Product<float>{z, z.transposed(), size, size, count, true, true}.write_to(sum.data());
   }
-  const Matrix both = sum.topLeftCorner(people(), people()).cast<double>().eval().selfadjointView<Eigen::Lower>();
+  const Matrix both =
+      sum.topLeftCorner(people(), people()).cast<double>().eval().selfadjointView<Eigen::Lower>();
   return weight_.matrix().asDiagonal() * both * weight_.matrix().asDiagonal();
 }
 
@@ -83,7 +88,8 @@ Matrix Relationship::part_of(Index s) const {
 Octets Relationship::weighed(const MatrixRef& vectors, Index first) const {
   const Index count = std::min<Index>(8, vectors.cols() - first);
   Octets out = Octets::Zero(8, people());
-  out.topRows(count) = (weight_.matrix().asDiagonal() * vectors.middleCols(first, count)).transpose().cast<float>();
+  out.topRows(count) =
+      (weight_.matrix().asDiagonal() * vectors.middleCols(first, count)).transpose().cast<float>();
   return out;
 }
 
@@ -100,7 +106,8 @@ Matrix Relationship::times(Index s, const MatrixRef& vectors) const {
     const Octets in = weighed(vectors, first);
     Octets image = Octets::Zero(8, people());
     genotypes_.pass(stretches_[s], &in, through_loading, &image);
-    out.middleCols(first, count) = weight_.matrix().asDiagonal() * image.topRows(count).transpose().cast<double>();
+    out.middleCols(first, count) =
+        weight_.matrix().asDiagonal() * image.topRows(count).transpose().cast<double>();
   }
   return out;
 }
@@ -115,7 +122,8 @@ Matrix Relationship::summed(const std::function<Matrix(Index)>& term) const {
     Matrix own = term(s);
     const std::lock_guard<std::mutex> lock(adding);
     if (s == 0) sum.setZero(own.rows(), own.cols());
-    for (waiting[s] = std::move(own); waiting[next].rows() > 0; ++next) sum += std::exchange(waiting[next], {});
+    for (waiting[s] = std::move(own); waiting[next].rows() > 0; ++next)
+      sum += std::exchange(waiting[next], {});
   });
   return sum;
 }
@@ -125,10 +133,14 @@ Matrix Relationship::loadings(const MatrixRef& vectors) const {
   for (Index first = 0; first < out.cols(); first += 8) {
     const Octets in = weighed(vectors, first);
     const auto record = [&](Index j, ByCall& sums) {
-      const Float8 loading = values_(0, j) * sums[0] + values_(2, j) * sums[2] + values_(3, j) * sums[3];
-      for (Index c = first; c < std::min(first + 8, out.cols()); ++c) out(j, c) = loading[c - first];
+      const Float8 loading =
+          values_(0, j) * sums[0] + values_(2, j) * sums[2] + values_(3, j) * sums[3];
+      for (Index c = first; c < std::min(first + 8, out.cols()); ++c)
+        out(j, c) = loading[c - first];
     };
-    team_.for_each(stretches(), [&](Index s, int /*worker*/) { genotypes_.pass(stretches_[s], &in, record, nullptr); });
+    team_.for_each(stretches(), [&](Index s, int /*worker*/) {
+      genotypes_.pass(stretches_[s], &in, record, nullptr);
+    });
   }
   return out;
 }
@@ -139,16 +151,19 @@ Matrix Relationship::by_stretch(const Matrix& loadings) const {
   });
 }
 
-Eigenpairs Relationship::leading(Index count, const LanczosLimits& limits, const Array& kept) const {
+Eigenpairs Relationship::leading(Index count, const LanczosLimits& limits,
+                                 const Array& kept) const {
   if (count == 0) return {Vector(0), Matrix(people(), 0)};
   const Operator apply = [&](const MatrixRef& vectors) {
     const Matrix free = outside(design_basis_, vectors);
     if (is_held() && kept.size() == 0) return outside(design_basis_, product(whole_, free));
     return outside(design_basis_, summed([&](Index s) -> Matrix {
-      return kept.size() == 0 || kept[s] == 1 ? times(s, free) : Matrix::Zero(people(), free.cols());
-    }));
+                     return kept.size() == 0 || kept[s] == 1 ? times(s, free)
+                                                             : Matrix::Zero(people(), free.cols());
+                   }));
   };
-  return leading_eigenpairs(apply, Matrix::Zero(people(), std::min<Index>(8, people())), count, limits);
+  return leading_eigenpairs(apply, Matrix::Zero(people(), std::min<Index>(8, people())), count,
+                            limits);
 }
 
 double Relationship::trace() const {
@@ -161,14 +176,19 @@ double Relationship::trace() const {
 Array genome_score_recovery(const Relationship& relationship, Index rank) {
   const Index folds = std::min(kMostFolds, relationship.stretches());
   const Eigenpairs whole = relationship.leading(rank, kFoldLimits);
-  const Index left = std::max<Index>(relationship.people() - relationship.design().cols() - rank, 1);
-  const double noise = std::max(relationship.trace() - whole.values.sum(), 1e-100) / static_cast<double>(left);
+  const Index left =
+      std::max<Index>(relationship.people() - relationship.design().cols() - rank, 1);
+  const double noise =
+      std::max(relationship.trace() - whole.values.sum(), 1e-100) / static_cast<double>(left);
   Array held_out = Array::Zero(rank);
   Array turn = held_out;
   for (Index fold = 0; fold < folds; ++fold) {
-    const Array kept = Array::NullaryExpr(relationship.stretches(), [&](Index s) { return s * folds / relationship.stretches() == fold ? 0 : 1; });
+    const Array kept = Array::NullaryExpr(relationship.stretches(), [&](Index s) {
+      return s * folds / relationship.stretches() == fold ? 0 : 1;
+    });
     const Matrix scores = relationship.leading(rank, kFoldLimits, kept).vectors;
-    const Vector variance = cross_product(relationship.by_stretch(relationship.loadings(scores)), (1 - kept).matrix());
+    const Vector variance =
+        cross_product(relationship.by_stretch(relationship.loadings(scores)), (1 - kept).matrix());
     const Matrix cosines = cross_product(whole.vectors, scores).cwiseAbs2();
     const std::vector<Index> partner = match_axes(whole.vectors, scores);
     for (Index c = 0; c < rank; ++c) {
@@ -177,7 +197,10 @@ Array genome_score_recovery(const Relationship& relationship, Index rank) {
     }
   }
   const Array spike = (whole.values.array() / noise * held_out).sqrt() - 1;
-  return (held_out > 1).select((held_out - 1) / spike, 0).min(1) / (1 + turn.min(1));
+  const Array recovery = (held_out > 1).select((held_out - 1) / spike, 0).min(1);
+  // Spearman and Brown's formula leads from all folds but one to them all.
+  const auto all = static_cast<double>(folds);
+  return all * recovery / (all - 1 + recovery).max(1e-100) / (1 + turn.min(1));
 }
 
 }  // namespace hetpca

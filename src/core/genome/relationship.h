@@ -25,7 +25,8 @@ class Relationship {
   const Array& squares() const { return squares_; }
   /// Each stretch's share of the variance.
   const Array& shares() const { return shares_; }
-  /// The mean and the covariates, as they show in the rows of W Z, and an orthonormal basis of them.
+  /// The mean and the covariates, as they show in the rows of W Z, and an orthonormal basis of
+  /// them.
   const Matrix& design() const { return design_; }
   const Matrix& design_basis() const { return design_basis_; }
 
@@ -60,7 +61,9 @@ class Relationship {
 };
 
 /// x less its part in the span of an orthonormal basis.
-inline Matrix outside(const Matrix& basis, const MatrixRef& x) { return x - product(basis, cross_product(basis, x)); }
+inline Matrix outside(const Matrix& basis, const MatrixRef& x) {
+  return x - product(basis, cross_product(basis, x));
+}
 
 /// For each of the leading components: the squared correlation of its scores with those that a
 /// genome without end would give the same people.

@@ -30,9 +30,12 @@ const Matrix& GenotypeSource::variant_tally(Team& team) const {
   });
   variant_tally_.resize(5, calls.variants());
   const auto record = [&](Index j, ByCall& sums) {
-    variant_tally_.col(j) << sums[0][0], sums[1][0], sums[2][0], sums[3][0], sums[0][1] + kPi * sums[1][1] + square(kPi) * sums[2][1];
+    variant_tally_.col(j) << sums[0][0], sums[1][0], sums[2][0], sums[3][0],
+        sums[0][1] + kPi * sums[1][1] + square(kPi) * sums[2][1];
   };
-  team.for_ranges(calls.words(), kWordsTallied, [&](Range words, int /*worker*/) { calls.pass(words, &weights, record, nullptr); });
+  team.for_ranges(calls.words(), kWordsTallied, [&](Range words, int /*worker*/) {
+    calls.pass(words, &weights, record, nullptr);
+  });
   return variant_tally_;
 }
 
@@ -63,18 +66,22 @@ ColumnSummary GenotypeSource::summarise(Team& team) const {
     const double mean = (people * value).sum() / std::max(count, 1.0);
     const Eigen::Array3d squares = (value - mean).square();
     const double sum = (people * squares).sum();
-    out.set(j, {count, (people > 0).select(value, kInfinity).minCoeff(), (people > 0).select(value, -kInfinity).maxCoeff(), mean,
-                std::sqrt(sum / std::max(count - 1, 1.0)), 0, count * (people * squares.square()).sum() / std::max(square(sum), 1e-300)});
+    out.set(j, {count, (people > 0).select(value, kInfinity).minCoeff(),
+                (people > 0).select(value, -kInfinity).maxCoeff(), mean,
+                std::sqrt(sum / std::max(count - 1, 1.0)), 0,
+                count * (people * squares.square()).sum() / std::max(square(sum), 1e-300)});
   }
   return out;
 }
 
-std::shared_ptr<const Pattern> GenotypeSource::pattern(const std::vector<Index>& columns, Team& team) const {
+std::shared_ptr<const Pattern> GenotypeSource::pattern(const std::vector<Index>& columns,
+                                                       Team& team) const {
   const Matrix& tally = variant_tally(team);
   const Array by_variant = Array::NullaryExpr(static_cast<Index>(columns.size()), [&](Index c) {
     return static_cast<double>(size(kRows)) - tally(kNoCall, columns[c]);
   });
-  return std::make_shared<Pattern>(std::array<Array, 2>{person_tally(columns, team).row(0), by_variant});
+  return std::make_shared<Pattern>(
+      std::array<Array, 2>{person_tally(columns, team).row(0), by_variant});
 }
 
 std::shared_ptr<const Source> GenotypeSource::subset(const Rows& rows) const {
@@ -87,7 +94,8 @@ Table GenotypeSource::table() const {
   Team alone(1, monitor_);
   genotypes(alone);
   return {{size(kRows), size(kColumns)}, [calls = genotypes_](Index j, Range rows, double* out) {
-            for (Index i = 0; i < rows.count; ++i) out[i] = kAlleleCount[calls->call(rows.first + i, j)];
+            for (Index i = 0; i < rows.count; ++i)
+              out[i] = kAlleleCount[calls->call(rows.first + i, j)];
           }};
 }
 
