@@ -109,7 +109,7 @@ take_rows <- function(table, positions) {
 # The table that describes a fit's rows, in their order.
 sample_sheet <- function(fit, data) {
   if (is.null(data)) {
-    return(row_table(training_data(fit), rownames(fit$x)))
+    return(fit[["tables"]]$sheet %||% row_table(training_data(fit), rownames(fit$x)))
   }
   if (is_survey_design(data)) data <- data$variables
   check_table(data, "data")

@@ -146,7 +146,7 @@ core_data <- function(data, design = NULL) {
     covariates = if (is.null(design)) none else design_matrix(design, data$covariates, data$used),
     group = as.integer(data$groups) - 1L, timeline = no_timeline,
     subject = as.integer(data[["blocks"]] %||% data$subjects) - 1L,
-    column_set = as.integer(data[["column_set"]]),
+    table = integer(), column_set = as.integer(data[["column_set"]]),
     stratum = as.integer(data[["strata"]]) - 1L,
     weight = core_weights(data[["weights"]], data$used),
     se = beside(data[["se"]]), limit = beside(data$limit),

@@ -16,11 +16,17 @@ find_low_gaps <- function(problem, heights, share_a_scale = TRUE) {
   if (is_told || sum(gaps > 0) < fewest_gappy_columns || mean(gaps) < 0.02 * n) {
     return(finding("low_gaps"))
   }
-  detail <- if (share_a_scale && low_columns_have_more_gaps(columns$mean[columns$active], gaps)) {
-    "Gaps look low: columns with lower values have more of them."
-  } else if (gaps_are_predicted_low(heights[gaps > 0], gaps[gaps > 0])) {
-    "Gaps look low: they fall where the rest of their row predicts low values."
+  evidence <- function(read) {
+    gappy <- read & gaps > 0
+    if (sum(gappy) < fewest_gappy_columns) {
+      NULL
+    } else if (share_a_scale && low_columns_have_more_gaps(columns$mean[columns$active][read], gaps[read])) {
+      "Gaps look low: columns with lower values have more of them."
+    } else if (gaps_are_predicted_low(heights[gappy], gaps[gappy])) {
+      "Gaps look low: they fall where the rest of their row predicts low values."
+    }
   }
+  detail <- if (!is.null(evidence(TRUE))) evidence(!are_lost_together(problem))
   finding("low_gaps", detail, if (!is.null(detail)) {
     "Fit with `gaps = \"low\"` if the columns share one scale, or give known limits in `limit`."
   })
@@ -39,4 +45,15 @@ low_columns_have_more_gaps <- function(means, gaps) {
 gaps_are_predicted_low <- function(heights, gaps) {
   drop <- -stats::weighted.mean(heights, gaps)
   isTRUE(drop > max(low_gap_effect, low_gap_evidence / sqrt(sum(gaps))) && mean(heights < 0) > 0.7)
+}
+
+# In a missing assay, the gaps of this many columns side by side correlate by more than this.
+lost_together <- c(columns = 7, correlation = 0.5)
+
+are_lost_together <- function(problem) {
+  rows <- evenly_spaced(rows_to_hold(problem, most_columns_sampled))
+  lost <- scale(is.na(source_rows(problem$data$x, rows)[, problem$columns$active, drop = FALSE]))
+  with_next <- pmax(colMeans(lost[, -1, drop = FALSE] * lost[, -ncol(lost), drop = FALSE]), 0, na.rm = TRUE)
+  is_alike <- stats::runmed(with_next, lost_together[["columns"]], "constant") > lost_together[["correlation"]]
+  c(is_alike, FALSE) | c(FALSE, is_alike)
 }

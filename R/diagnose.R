@@ -34,6 +34,9 @@
 #' @export
 hetpca_check <- function(fit, threads = getOption("hetpca.threads", 2)) {
   fit <- check_fit(fit)
+  if (has_tables(fit)) {
+    return(check_each_table(fit, threads))
+  }
   problem <- training_problem(fit, check_threads(threads))
   fit$x[weightless_rows(problem$data), ] <- NA
   residuals <- if (can_weigh_residuals(problem)) summarise_residuals(fit, problem$threads)
@@ -143,7 +146,7 @@ fit_findings <- function(fit) fit$details$findings
 
 # A summary makes no pass over a file, which may be large or have moved.
 summary_findings <- function(fit) {
-  has_more <- !is.null(fit[["data"]]) && is.null(fit$details$fingerprints$x) &&
+  has_more <- !is.null(fit[["data"]]) && is.null(fit$details$fingerprints$x) && !has_tables(fit) &&
     !(is_all_counts(fit$spec) && is.null(fit$groups))
   problem <- if (has_more) training_problem(fit, default_threads())
   if (!has_more || !can_weigh_residuals(problem)) {

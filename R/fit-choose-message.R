@@ -49,17 +49,20 @@ describe_mixture <- function(problem) {
   }
 }
 
+chosen_rank <- function(rank) {
+  if (rank == 0) {
+    "No component stands above the noise, so the rank is 0. Set `rank.` to fit some anyway."
+  } else {
+    sprintf("Chose rank %d: the components that stand above the noise.", rank)
+  }
+}
+
 tell_choices <- function(fit) {
   chosen <- fit$details[["chosen"]]
   if (is.null(chosen)) {
     return()
   }
   rank <- fit$rank
-  headline <- if (rank == 0) {
-    "No component stands above the noise, so the rank is 0. Set `rank.` to fit some anyway."
-  } else {
-    sprintf("Chose rank %d: the components that stand above the noise.", rank)
-  }
   major <- if (rank > 0) {
     paste0(
       describe_major(chosen$major, rank),
@@ -68,7 +71,7 @@ tell_choices <- function(fit) {
   }
   call <- with_arguments(fit$call, c(if (rank > 0) list(rank. = as.double(rank)), chosen$typed))
   tell(
-    headline, major, if (chosen$capped) capped_search(rank, "Set `rank.` yourself."),
+    chosen_rank(rank), major, if (chosen$capped) capped_search(rank, "Set `rank.` yourself."),
     if (chosen$exhausted) exhausted_search(rank), chosen$reasons, chosen$notes,
     paste("This fit is", backticked(format_call(call))),
     class = "hetpca_choices"

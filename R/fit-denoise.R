@@ -44,6 +44,11 @@ hetpca_denoise <- function(fit, newdata, groups = NULL, se = NULL, limit = NULL,
   fit <- check_fit(fit)
   threads <- check_threads(threads)
   if (missing(newdata) || identical(newdata, fit[["data"]])) newdata <- NULL
+  if (has_tables(fit)) {
+    return(write_to_tables(fit, newdata, covariates, threads, everywhere = TRUE, function(joined, values) {
+      suppressWarnings(hetpca_denoise(joined, values, groups, covariates = covariates, threads = threads))
+    }))
+  }
   newdata <- in_fit_terms(newdata, fit)
   whole <- whole_request("Denoising", "Take some rows at a time: `hetpca_denoise(fit, x[rows, ])`.")
   rows <- rows_for(fit, newdata, mget(new_row_annotations), threads, whole)
@@ -104,14 +109,16 @@ replaceable_cells <- function(fit, rows) {
 }
 
 # A table whose every cell is written has no use for sparse storage.
-replace_cells <- function(data, at, values, source, fit) {
-  assay <- new_assay(fit, data)
+dense_holder <- function(data, assay) {
   dense <- function(x) {
     if (is.null(dim(x)) || storage_of(x) == "memory") x else as_base_table(x, "newdata")
   }
-  holder <- if (is.null(assay)) dense(data) else dense(assay_of(data, assay))
-  if (!is.null(assay)) holder <- with_assay(data, assay, holder)
-  out <- fill_variables(holder, at, values, source, fit$model[["coding"]], assay)
+  if (is.null(assay)) dense(data) else with_assay(data, assay, dense(assay_of(data, assay)))
+}
+
+replace_cells <- function(data, at, values, source, fit) {
+  assay <- new_assay(fit, data)
+  out <- fill_variables(dense_holder(data, assay), at, values, source, fit$model[["coding"]], assay)
   if (inherits(data, "hetpca_cells")) {
     out <- listed_cells(c(row(out)), c(col(out)), c(out), dim(data), dimnames(data))
   }

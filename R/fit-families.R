@@ -120,7 +120,7 @@ decode_table <- function(values, coding) {
 
 describe_families <- function(fit) {
   counts <- table(factor(fit$family, families))
-  if (are_genotypes(fit$spec)) {
+  if (are_genotypes(fit$spec) || has_tables(fit)) {
     NULL
   } else if (counts[["lognormal"]] == sum(counts)) {
     "The components are those of the values' logarithms."

@@ -9,7 +9,7 @@ leading_printed <- 3
 print.hetpca <- function(x, ...) {
   fit <- check_fit(x, "x")
   print_fit_heading(fit)
-  if (fit$rank == 0) {
+  if (fit$rank == 0 || has_tables(fit)) {
     return(invisible(x))
   }
   major <- if (rotation_method(fit) == "none") fit$details[["chosen"]]$major
@@ -64,9 +64,11 @@ print_fit_heading <- function(fit) {
       if ("column" %in% fit$noise) paste0(", times ", spread(fit$column_sigma), " by column")
     )
   )
-  if (!is_all_counts(fit$spec) && !are_genotypes(fit$spec)) say("Noise standard deviation: ", noise)
+  has_units <- !is_all_counts(fit$spec) && !are_genotypes(fit$spec) && !has_tables(fit)
+  if (has_units) say("Noise standard deviation: ", noise)
   for (line in describe_cells(fit)) say(line)
   if (!fit$converged) say("The fit did not converge.")
+  if (has_tables(fit)) print_tables(fit)
 }
 
 describe_cells <- function(fit) {
@@ -78,7 +80,7 @@ describe_cells <- function(fit) {
     if (!is.null(fit$weights) && !are_genotypes(fit$spec)) {
       sprintf("Weighted, the rows count for %s.", format_number(round(fit$details$effective_rows)))
     },
-    if (!is.null(fit[["rotated"]])) {
+    if (is_rotated(fit)) {
       sprintf("The components are rotated by %s.", fit$rotated$method)
     },
     if ("se" %in% known) "Known errors add to that noise.",

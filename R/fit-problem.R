@@ -200,6 +200,7 @@ problem_job <- function(problem, rank, noise = problem$spec$noise, ...,
   check_work_size(lines, if (is_complete) rank else choose(rank + 2, 2), "This `rank.`")
   data <- core_data(problem$data, problem$design)
   if (are_genotypes(spec)) data$column_set <- findInterval(seq_len(shape[2]), spec$genotypes$starts)
+  data$table <- as.integer(spec[["tables"]]) - 1L
   if (in_time) {
     data$x <- source_rows(data$x, seq_len(shape[1]))
     data$timeline <- timeline(problem$data)

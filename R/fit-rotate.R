@@ -23,18 +23,28 @@ hetpca_rotate <- function(fit, method = "varimax") {
   fit <- unrotated(check_fit(fit))
   check_choice(method, "method", c("varimax", "promax"))
   check_has_components(fit)
-  first <- seq_len(fit$rank)
-  active <- active_columns(fit)
-  # In units of the first component, so that no square overflows.
-  size <- fit$sdev[1]
-  sdev <- fit$sdev[first] / size
+  sdev <- relative_sdev(fit)
   if (min(sdev) < least_rotated_sdev) {
     fail("The last component has no variance to rotate.", "Lower `rank.`.")
   }
+  turn <- cpp_rotate(t(sdev * t(judged_axes(fit))), method)
+  turned(fit, turn[, order(-factor_variances(sdev, turn)), drop = FALSE], method)
+}
+
+# In units of the first component, so that no square overflows.
+relative_sdev <- function(fit) fit$sdev[seq_len(fit$rank)] / fit$sdev[1]
+
+factor_variances <- function(sdev, turn) {
+  pmax(diag(solve(crossprod(turn), crossprod(sdev * turn))), 0)
+}
+
+# The fit with its loadings multiplied by `turn`. Each factor's largest loading is made positive.
+turned <- function(fit, turn, method) {
+  first <- seq_len(fit$rank)
+  active <- active_columns(fit)
+  size <- fit$sdev[1]
+  sdev <- relative_sdev(fit)
   loadings <- t(sdev * t(fit$rotation))
-  turn <- cpp_rotate(replace(loadings, is.na(loadings), 0), method)
-  variance <- function(turn) pmax(diag(solve(crossprod(turn), crossprod(sdev * turn))), 0)
-  turn <- turn[, order(-variance(turn)), drop = FALSE]
   largest <- apply(loadings[active, , drop = FALSE] %*% turn, 2, function(x) x[which.max(abs(x))])
   turn <- t(sign(largest) * t(turn))
   dimnames(turn) <- rep(list(colnames(fit$rotation)), 2)
@@ -46,7 +56,7 @@ hetpca_rotate <- function(fit, method = "varimax") {
   fit$loadings <- size * loadings %*% turn
   fit$rotation <- fit$rotation %*% to_unit
   fit$x <- training_scores(fit) %*% t(solve(to_unit))
-  fit$sdev[first] <- size * sqrt(variance(turn))
+  fit$sdev[first] <- size * sqrt(factor_variances(sdev, turn))
   fit$theta <- turned_amplitudes(fit$theta, turn)
   fit$details$findings <- lapply(fit_findings(fit), turn_finding, turn)
   fit
@@ -80,3 +90,6 @@ unrotated <- function(fit) {
 }
 
 rotation_method <- function(fit) fit[["rotated"]]$method %||% "none"
+
+# By the user.
+is_rotated <- function(fit) !rotation_method(fit) %in% c("none", "tables")

@@ -101,6 +101,12 @@ shrunken_scores <- function(fit, rows, pull, threads) {
   if (fit$rank == 0 || !any(rows$used)) {
     return(scores)
   }
+  # The tables' prior has shrunk the loadings already.
+  if (!is.null(fit$spec[["tables"]])) {
+    signal <- posterior_signal(fit, fit$model, rows, threads)$mean
+    scores[rows$used, ] <- signal %*% score_turn(fit) * fit$model$columns$unit
+    return(scores)
+  }
   pull <- pull[rows$used]
   own_model <- own_rows_model(fit)
   own <- posterior_signal(fit, own_model$model, rows, threads)

@@ -27,12 +27,15 @@ tidy.hetpca <- function(x, matrix = "u", ..., conf.int = FALSE, conf.level = 0.9
   names <- list(
     scores = c("u", "samples", "scores", "x"),
     loadings = c("v", "rotation", "loadings", "variables"),
-    eigenvalues = c("d", "pcs", "eigenvalues")
+    eigenvalues = c("d", "pcs", "eigenvalues"), blocks = "blocks"
   )
   check_choice(matrix, "matrix", unlist(names))
   if (conf.int) {
     if (!matrix %in% names$loadings) fail("`conf.int` is for `matrix = \"rotation\"`.")
     return(tidy_intervals(x, conf.level, ...))
+  }
+  if (matrix == "blocks") {
+    return(tibble::as_tibble(tables_of_fit(x)))
   }
   if (matrix %in% names$scores) {
     return(long_form(training_scores(x), "row"))
@@ -81,7 +84,7 @@ augment.hetpca <- function(x, data = NULL, newdata = NULL, groups = NULL, ..., s
   given <- if (is.null(newdata)) {
     sample_sheet(x, data)
   } else {
-    row_table(as_table(suppressMessages(in_fit_terms(newdata, x))))
+    new_row_table(newdata, x, scores)
   }
   table <- as_frame(given, nrow(scores))
   added <- rlang::set_names(as.data.frame(scores), sprintf(".fitted%s", colnames(scores)))

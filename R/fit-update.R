@@ -35,6 +35,12 @@ update.hetpca <- function(object, formula. = NULL, ..., evaluate = TRUE) { # nol
   if (!check_flag(evaluate, "evaluate")) {
     return(call)
   }
+  if (has_tables(fit)) {
+    held <- c(list(x = fit$tables[["given"]], blocks = fit$tables$blocks), fit$tables[["annotations"]])
+    held <- Filter(Negate(is.null), if (!"x" %in% names(changes)) held[setdiff(names(held), names(changes))])
+    new <- eval(`[[<-`(with_arguments(call, held), 1, quote(hetpca::hetpca)), parent.frame())
+    return(`[[<-`(new, "call", call))
+  }
   held <- held_settings(fit)
   held <- held[setdiff(intersect(names(held), names(call)), names(changes))]
   new <- without_telling(refit(fit, with_arguments(call, held), changes, formula., parent.frame()))

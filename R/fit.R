@@ -18,8 +18,8 @@
 #'
 #' [hetpca_choices] has the rules that it chooses by, and [hetpca_input] the tables that it takes.
 #'
-#' @param x A matrix, or a data frame of numbers, factors and text. For
-#'   other holders, see [large_data].
+#' @param x A matrix, or a data frame of numbers, factors and text, or a list of
+#'   [several tables][hetpca_tables]. For other holders, see [large_data].
 #' @param rank. The number of components, from 1 to `min(dim(x)) - 1`. Left out, it is chosen by
 #'   [hetpca_rank()], and may be 0.
 #' @param groups One label per row, such as a batch, or a column's name. Groups get their own noise
@@ -46,6 +46,7 @@
 #'   ordinal, and other factors and text nominal. See [hetpca_families]. Or `"genotype"`, for all.
 #' @param linkage For [genotypes][hetpca_genotypes], whether to allow for linked variants, relatives
 #'   and low coverage.
+#' @param blocks One label per column, which says that `x` is [several tables][hetpca_tables].
 #' @param depth For counts: one number per row, a column's name, or 1 for equal depths. By default
 #'   each row's is fitted from its counts. See [hetpca_counts].
 #' @param weights,strata Survey weights and strata: one per row, or a column's name. See
@@ -80,12 +81,20 @@ hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center 
                            scale. = NULL, ..., se = NULL, gaps = NULL, limit = NULL, # nolint
                            robust = NULL, covariates = NULL, subjects = NULL, family = NULL,
                            weights = NULL, strata = NULL, depth = NULL, supplementary = NULL,
-                           time = NULL, linkage = TRUE, assay = NULL, keep_data = TRUE,
-                           converge_tol = 1e-5, max_iter = 1000,
+                           time = NULL, linkage = TRUE, blocks = NULL, assay = NULL,
+                           keep_data = TRUE, converge_tol = 1e-5, max_iter = 1000,
                            threads = getOption("hetpca.threads", 2)) {
   check_dots(...)
   x <- from_genotype_class(x)
   check_flag(keep_data, "keep_data")
+  if (is_table_list(x) || !is.null(blocks)) {
+    settings <- mget(c(by_table, "supplementary", "noise", "center", "scale.", "converge_tol", "max_iter"))
+    fit <- fit_tables(x, blocks, rank., mget(annotations), settings, check_threads(threads))
+    fit$call <- recorded_call(match.call(), keep_data)
+    speak_up(fit_findings(fit))
+    tell_tables(fit)
+    return(if (keep_data) fit else without_tables_data(fit))
+  }
   spec <- new_spec(
     as_noise(noise, !is.null(groups)), center, scale., gaps, robust, converge_tol, max_iter,
     family, linkage

@@ -52,6 +52,7 @@ imputation_fit <- function(fit, problem) {
   rank <- min(max(fit$rank, min(spare, countable_rank(problem)), 1), largest_rank(problem))
   rows <- if (fit$spec$noise$rows == "equal") "equal" else "row"
   problem$spec$noise <- new_noise(rows, columns = has_only_numbers(fit$spec))
+  problem$spec$tables <- NULL
   problem$spec[names(imputation_stopping)] <- imputation_stopping
   solve_problem(problem, rank)$fit
 }
@@ -105,6 +106,9 @@ with.hetpca_draws <- function(data, expr, ...) {
   expr <- substitute(expr)
   env <- parent.frame()
   lapply(data, function(table) {
+    if (is_table_list(table)) {
+      return(eval(expr, table, env))
+    }
     sheet <- if (is_container(table)) annotation_source(table)
     eval(expr, c(as_frame(cell_table(table, attr(data, "assay"))), sheet), env)
   })

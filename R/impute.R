@@ -68,6 +68,12 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   threads <- check_threads(threads)
   if (!is.null(draws)) draws <- check_count(draws, "draws")
   if (missing(newdata) || identical(newdata, fit[["data"]])) newdata <- NULL
+  if (has_tables(fit)) {
+    if (!is.null(bounds)) fail("`bounds` cannot be used with several tables.")
+    return(write_to_tables(fit, newdata, covariates, threads, function(joined, values) {
+      suppressWarnings(suppressMessages(hetpca_impute(joined, values, groups, threads, draws, seed = seed, covariates = covariates)))
+    }))
+  }
   newdata <- in_fit_terms(newdata, fit)
   whole <- whole_request("Filling", "Fill some rows at a time: `hetpca_impute(fit, x[rows, ])`.")
   rows <- rows_for(fit, newdata, mget(new_row_annotations), threads, whole)

@@ -51,6 +51,9 @@ stands_above_noise <- function(fit, problem, repeats, seed) {
   if (fit$rank == 0) {
     return(list(real = logical(), close = logical()))
   }
+  if (has_tables(fit)) {
+    return(list(real = fit$theta > 0, close = logical(fit$rank)))
+  }
   active <- problem$columns$active
   axes <- judged_axes(fit)[active, , drop = FALSE]
   test_up_to <- function(most) {

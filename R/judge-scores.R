@@ -10,6 +10,9 @@ score_recovery <- function(fit, problem, whole, real) {
   if (are_genotypes(fit$spec)) {
     return(genome_score_recovery(fit, problem))
   }
+  if (has_tables(fit)) {
+    return(tables_score_recovery(fit, whole, real))
+  }
   plain <- unrotated(fit)
   own <- own_rows_model(plain)
   rows <- training_rows(plain, threads = problem$threads)

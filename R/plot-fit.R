@@ -10,6 +10,7 @@
 #' | `"biplot"` | The same, with an arrow for each column, or for each axis's leading ones. |
 #' | `"loadings"` | Bars for up to 40 columns, and beyond that for each component's leading ones. |
 #' | `"series"` | The scores against [time][hetpca_time], for the first six or for `components`. |
+#' | `"blocks"` | Each component's share of each of [several tables][hetpca_tables]. |
 #' | `"scree"` | The variance of the fitted components and of the next ones, and the noise level. |
 #' | `"noise"` | The noise level by row and column. |
 #' | `"detection"` | How often each column is seen, and the curve fitted under `gaps = "low"`. |
@@ -81,7 +82,7 @@ autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color
     type <- "scores"
   }
   check_choice(type, "type", fit_plot_types)
-  if (type %in% c("scores", "biplot", "loadings", "series")) check_has_components(fit)
+  if (type %in% c("scores", "biplot", "loadings", "series", "blocks")) check_has_components(fit)
   check_flag(se, "se")
   titles <- component_labels(fit, reliability)
   arrows <- if (check_flag(loadings, "loadings") || type == "biplot") {
@@ -99,6 +100,7 @@ autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color
     ),
     loadings = plot_fit_loadings(fit, titles, top, se, components),
     series = plot_series(fit, titles, components),
+    blocks = plot_blocks(fit),
     scree = plot_scree(fit),
     noise = plot_noise(fit),
     detection = plot_detection(fit),
@@ -111,15 +113,17 @@ autoplot.hetpca <- function(object, type = "scores", data = NULL, colour = color
 
 fit_plot_types <- c(
   "scores", "biplot", "loadings", "series", "scree", "noise", "detection", "outliers", "cells",
-  "convergence"
+  "convergence", "blocks"
 )
 
 # As ggfortify writes them.
 component_labels <- function(fit, reliability = NULL) {
   labels <- sprintf(
-    "%s%s (%s%%)", if (rotation_method(fit) == "none") "" else "Rotated ", colnames(fit$rotation),
+    "%s%s (%s%%)", if (is_rotated(fit)) "Rotated " else "", colnames(fit$rotation),
     round(100 * variance_shares(fit), 2)
   )
+  # The joined tables' variance would be mostly the widest one's.
+  if (has_tables(fit)) labels <- sub(" [(].*", "", labels)
   if (is.null(reliability)) {
     return(labels)
   }

@@ -58,7 +58,7 @@ bigsnpr <- function(stem, method) {
   ), method, stem)
   rscript <- Sys.getenv("BENCH_BIGSNPR", "Rscript")
   system2(
-    "env", c("-u R_HOME -u R_LIBS_SITE -u LD_LIBRARY_PATH", rscript, "-e", shQuote(code)), FALSE,
+    "env", c("-u R_LIBS -u R_HOME -u R_LIBS_SITE -u LD_LIBRARY_PATH", rscript, "-e", shQuote(code)), FALSE,
     FALSE
   )
   readRDS(paste0(stem, ".rds"))

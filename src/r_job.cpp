@@ -37,7 +37,7 @@ Dataset to_dataset(const Rcpp::List& job, Team& team) {
   const auto labels = [&](const char* name) { return Rcpp::as<std::vector<int>>(from[name]); };
   const Dataset all{source,
                     view(from["covariates"]),
-                    {labels("group"), {}},
+                    {labels("group"), labels("table")},
                     {labels("subject"), labels("column_set"), to_timeline(from["timeline"])},
                     from["stratum"],
                     error,

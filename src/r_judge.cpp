@@ -8,7 +8,7 @@ using Rcpp::Named;
 namespace {
 
 Rotation to_rotation(const std::string& name) {
-  return to_enum<Rotation>(name, {"none", "varimax", "promax"});
+  return to_enum<Rotation>(name, {"none", "varimax", "promax", "tables"});
 }
 
 Refitting to_refitting(const Rcpp::List& job, Team& team) {

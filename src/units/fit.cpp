@@ -15,6 +15,7 @@
 #include "core/fit/problem.cpp"
 #include "core/fit/scores.cpp"
 #include "core/fit/scree.cpp"
+#include "core/fit/shared_factors.cpp"
 #include "core/fit/start.cpp"
 #include "core/fit/step.cpp"
 #include "core/fit/svd.cpp"

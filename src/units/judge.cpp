@@ -7,6 +7,7 @@
 #include "core/engine/null_copies.cpp"
 #include "core/engine/series_engine.cpp"
 #include "core/engine/skew.cpp"
+#include "core/engine/tables_engine.cpp"
 #include "core/inspect/constraints.cpp"
 #include "core/inspect/contrasts.cpp"
 #include "core/inspect/depth.cpp"

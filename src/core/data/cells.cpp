@@ -202,6 +202,14 @@ void Cells::sum(Side side, Widths widths, const Visit& produce, const Visit& con
   }
 }
 
+Matrix Cells::as_matrix() const {
+  Matrix x = Matrix::Constant(size(kRows), size(kColumns), kNaN);
+  walk(pieces(0), [&](Index /*piece*/, const Run& run) {
+    for (Index t = 0; t < run.count; ++t) x(run.row(t), run.column) = run.values[t];
+  });
+  return x;
+}
+
 Array Cells::squares(Side side) {
   Array known = is_streamed() && side == kColumns ? layout_->passes()->known_squares() : Array();
   return known.size() > 0 ? known : Array(times(side, Vector::Ones(size(other(side))), kSquares));

@@ -71,6 +71,9 @@ class Cells {
   /// The cells' w x^p, zero-filled, times `vectors`: one row per line of `side`.
   Matrix times(Side side, const MatrixRef& vectors, Power power = kValues);
 
+  /// Every cell, with NaN in the gaps.
+  Matrix as_matrix() const;
+
   /// Each line's sum of w x^2.
   Array squares(Side side);
 

@@ -88,6 +88,9 @@ std::unique_ptr<Engine> series_engine(const Dataset& data, const Standardised& c
 /// Packed genotypes in stretches, by the eigenvectors of the people's relationships.
 std::unique_ptr<Engine> genotype_engine(const Dataset& data, const Standardised& columns,
                                         const Spec& spec, Team& team);
+/// Plain cells whose columns are in groups that are tables, by the factors that those share.
+std::unique_ptr<Engine> tables_engine(const Dataset& data, const Standardised& columns,
+                                      const Spec& spec, Team& team);
 /// Counts, by the sweeps of core/counts, which cost k a cell instead of k^2.
 std::unique_ptr<Engine> count_engine(const Dataset& data, const Standardised& columns,
                                      const Spec& spec, Team& team);

@@ -115,13 +115,7 @@ class SeriesEngine : public EmEngine {
     return {x, order_, scores, stream, team()};
   }
 
-  Matrix table_of(const Cells& cells) {
-    Matrix x = Matrix::Constant(cells.size(kRows), cells.size(kColumns), kNaN);
-    cells.walk(cells.pieces(0), [&](Index /*piece*/, const Run& run) {
-      for (Index t = 0; t < run.count; ++t) x(run.row(t), run.column) = run.values[t];
-    });
-    return order_.sorted(x);
-  }
+  Matrix table_of(const Cells& cells) { return order_.sorted(cells.as_matrix()); }
 
   // Gaps that are drawn from a model of some rank add no component beyond it.
   Matrix drawn_table(Index rank) {

@@ -51,7 +51,7 @@ Matrix turn_towards(const MatrixRef& from, const MatrixRef& to) {
 Matrix simple_structure(const Matrix& loadings, Rotation method) {
   const Index k = loadings.cols();
   const double size = loadings.cwiseAbs().maxCoeff();
-  if (method == Rotation::none || k < 2 || size == 0) return Matrix::Identity(k, k);
+  if (method == Rotation::none || method == Rotation::tables || k < 2 || size == 0) return Matrix::Identity(k, k);
   Matrix turn = varimax(loadings / size);
   if (method == Rotation::varimax) return turn;
   const Matrix turned = product(loadings / size, turn);

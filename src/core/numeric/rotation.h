@@ -7,7 +7,8 @@
 
 namespace hetpca {
 
-enum class Rotation { none, varimax, promax };
+/// The factors of several `tables` come out of their fit turned already.
+enum class Rotation { none, varimax, promax, tables };
 
 /// The orthogonal Q that brings `from` Q nearest to `to` (Procrustes).
 Matrix turn_towards(const MatrixRef& from, const MatrixRef& to);
