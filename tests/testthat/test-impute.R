@@ -1,5 +1,5 @@
 test_that("gaps get their conditional means, in the data's own units and container", {
-  fit <- hetpca(airquality[1:4], 2, scale. = TRUE)
+  fit <- hetpca(airquality[1:4], 2, scale. = TRUE, time = FALSE)
   expected <- t(t(naive_completion(fit, airquality[1:4])) * fit$scale + fit$center)
   expect_equal(as.matrix(quietly(hetpca_impute(fit))), expected, ignore_attr = TRUE)
   given <- tibble::as_tibble(airquality[6:1])

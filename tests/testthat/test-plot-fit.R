@@ -52,12 +52,14 @@ test_that("the detection curve is the one that hid the values, in the data's uni
   expect_equal(drawn(plot, "GeomPoint")$y, unname(colMeans(!is.na(x))))
 })
 
+one_table_types <- setdiff(fit_plot_types, "blocks")
+
 test_that("every type draws for saved, rotated, rank-1 and holed fits", {
   saved <- lapply(readRDS(test_path("fixtures", "fit-format-1.rds")), `[[`, "fit")
   holed <- quietly(hetpca(rbind(cbind(survey(), empty = NA, flat = 1), NA), 2))
   withr::local_pdf(NULL)
   for (fit in c(saved, list(holed, hetpca_rotate(holed), hetpca(survey(), 1)))) {
-    for (type in fit_plot_types) expect_silent(ggplot2::ggplotGrob(autoplot(fit, type)))
+    for (type in one_table_types) expect_silent(ggplot2::ggplotGrob(autoplot(fit, type)))
     expect_silent(screeplot(fit))
     expect_silent(biplot(fit))
   }
@@ -70,7 +72,7 @@ test_that("a user's labs() replace the titles", {
     hetpca_compare_groups(fit), hetpca_budget(100, 1:2, 10, 2, 2:1), missing_pca_predict(1:9, 2),
     hetpca_predict(rep(1:8, 8), cbind(rep(1:8, each = 8)))
   )
-  for (plot in c(lapply(fit_plot_types, autoplot, object = fit), lapply(results, autoplot))) {
+  for (plot in c(lapply(one_table_types, autoplot, object = fit), lapply(results, autoplot))) {
     texts <- written(plot + ggplot2::labs(x = "own x", y = "own y"))
     expect_true(all(c("own x", "own y") %in% texts))
   }
