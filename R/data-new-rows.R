@@ -9,8 +9,9 @@ rows_for <- function(fit, newdata, given, threads, whole = NULL) {
     if (!is.null(given[["depth"]])) given$depth <- new_depth(fit, given$depth)
     training_rows(fit, given, threads, whole)
   } else if (has_tables(fit)) {
-    values <- join_new_tables(newdata, fit, given[["covariates"]], threads)$values
-    new_rows(fit, values, given, threads, whole)
+    new <- join_new_tables(newdata, fit, given[["covariates"]], threads)
+    given$covariates <- new$covariates
+    new_rows(fit, new$values, given, threads, whole)
   } else {
     new_rows(fit, as_table(in_fit_terms(newdata, fit)), given, threads, whole)
   }
@@ -279,5 +280,9 @@ report_absent <- function(names, absent, left_out) {
 
 # What describes the new rows that have these `scores`.
 new_row_table <- function(newdata, fit, scores) {
-  if (has_tables(fit)) scores[, 0] else row_table(as_table(suppressMessages(in_fit_terms(newdata, fit))))
+  if (has_tables(fit)) {
+    scores[, 0]
+  } else {
+    row_table(as_table(suppressMessages(in_fit_terms(newdata, fit))))
+  }
 }

@@ -23,7 +23,11 @@ common_values <- function(own, rows, threads) {
 
 # Gaps that say something of their values keep the fills of their own model.
 low_cells <- function(own, rows) {
-  is_low <- if (own$spec$gaps == "low") TRUE else if (!is.null(rows[["limit"]])) !is.na(rows$limit) else FALSE
+  is_low <- if (own$spec$gaps == "low") {
+    TRUE
+  } else {
+    if (!is.null(rows[["limit"]])) !is.na(rows$limit) else FALSE
+  }
   is_fitted <- outer(rows$used, !is.na(own$column_sigma) & !(rows[["absent"]] %||% FALSE), "&")
   which(is.na(rows$x) & is_low & is_fitted, arr.ind = TRUE, useNames = FALSE)
 }
@@ -65,7 +69,9 @@ depths_by_margins <- function(x, margins) {
     return(rep(1, nrow(x)))
   }
   weight <- 1 / (1 + margins$dispersion * margins$mean)
-  (drop(replace(x, is.na(x), 0) %*% weight) + 0.5) / (drop((!is.na(x)) %*% (weight * margins$mean)) + 0.5)
+  (
+    drop(replace(x, is.na(x), 0) %*% weight) + 0.5
+  ) / (drop((!is.na(x)) %*% (weight * margins$mean)) + 0.5)
 }
 
 # No count lies further out than this chance, which is 5 standard deviations.
@@ -81,7 +87,9 @@ normal_scores <- function(x, margins) {
   lower <- upper - stats::dnbinom(whole, size, mu = mean)
   density <- function(chance) stats::dnorm(stats::qnorm(clamp(chance, 0:1)))
   middle <- stats::qnorm(clamp((upper + lower) / 2, c(least_count_tail, 1 - least_count_tail)))
-  ifelse(upper - lower > least_count_tail, (density(lower) - density(upper)) / (upper - lower), middle)
+  ifelse(
+    upper - lower > least_count_tail, (density(lower) - density(upper)) / (upper - lower), middle
+  )
 }
 
 # The way back, for the cells `at` of one table. `signal` is the share of each variable's variance
@@ -94,7 +102,9 @@ own_values <- function(values, at, own, x, signal) {
   is_scored <- !is.na(scored)
   if (any(is_scored)) {
     margins <- lapply(own$margins[-1], `[`, scored[is_scored])
-    mean <- margins$mean * depths_by_margins(x[, counts, drop = FALSE], own$margins)[at[is_scored, 1]]
+    mean <- margins$mean * depths_by_margins(
+      x[, counts, drop = FALSE], own$margins
+    )[at[is_scored, 1]]
     values[is_scored] <- if (is.null(signal)) {
       chance <- stats::pnorm(values[is_scored] / margins$spread)
       stats::qnbinom(pmin(chance, 1 - least_count_tail), 1 / margins$dispersion, mu = mean)
@@ -110,17 +120,24 @@ own_values <- function(values, at, own, x, signal) {
   in_own_units(values, at[, 1], column, own, attr(x, "unit"))
 }
 
-# The tables' values side by side, with a row for each sample. `rows` has each table's, lined up with
+# The tables' values side by side, with a row for each sample. `rows` has each table's, lined up
+# with
 # its own fit, and may lack some tables.
 joined_values <- function(tables, rows, samples, threads) {
-  out <- matrix(NA_real_, samples$count, length(tables$block), dimnames = list(samples$names, tables$names))
+  out <- matrix(
+    NA_real_, samples$count, length(tables$block), dimnames = list(samples$names, tables$names)
+  )
   for (name in names(rows)) {
-    out[samples$places[[name]], tables$block == name] <- common_values(tables$fits[[name]], rows[[name]], threads)
+    out[samples$places[[name]], tables$block == name] <- common_values(
+      tables$fits[[name]], rows[[name]], threads
+    )
   }
   out
 }
 
-joining <- function() whole_request("Joining the tables", "Keep each table's most variable columns.")
+joining <- function() {
+  whole_request("Joining the tables", "Keep each table's most variable columns.")
+}
 
 # New samples' tables: a list of some of the fit's, or one table that has some of their columns.
 as_new_tables <- function(newdata, fit) {
@@ -129,7 +146,12 @@ as_new_tables <- function(newdata, fit) {
     tables <- as_table_list(newdata, NULL, "newdata")
     unknown <- setdiff(names(tables), names(fits))
     if (length(unknown) > 0) {
-      fail(sprintf("`newdata` has a table %s, but the fit's are %s.", backticked(unknown[1]), enumerate(backticked(names(fits)))))
+      fail(
+        sprintf(
+          "`newdata` has a table %s, but the fit's are %s.", backticked(unknown[1]),
+          enumerate(backticked(names(fits)))
+        )
+      )
     }
     return(tables)
   }
@@ -153,13 +175,21 @@ as_new_tables <- function(newdata, fit) {
 join_new_tables <- function(newdata, fit, covariates, threads) {
   tables <- as_new_tables(newdata, fit)
   samples <- match_samples(tables)
-  samples$places <- Map(function(places, table) places[rows_with_values(table)], samples$places, tables)
+  wanted <- names(fit$model$design$levels)
+  held <- lapply(tables, function(table) intersect(wanted, colnames(annotation_source(table))))
+  if (length(unlist(held)) > 0) covariates <- covariates %||% joined_sheet(tables, samples, held)
+  samples$places <- Map(
+    function(places, table) places[rows_with_values(table)], samples$places, tables
+  )
   rows <- Map(function(table, name) {
     given <- list(covariates = annotation_rows(covariates, "covariates", samples, name))
     table <- take_samples(table, rows_with_values(table))
     in_table(name, rows_for(fit$tables$fits[[name]], table, given, threads, joining()))
   }, tables, names(tables))
-  list(tables = tables, samples = samples, rows = rows, values = joined_values(fit$tables, rows, samples, threads))
+  list(
+    tables = tables, samples = samples, rows = rows, covariates = covariates,
+    values = joined_values(fit$tables, rows, samples, threads)
+  )
 }
 
 # What is said of all the samples, for those of one table.
@@ -169,7 +199,12 @@ annotation_rows <- function(value, arg, samples, name) {
   }
   value <- match_rows(value, samples$names, arg)
   if (NROW(value) != samples$count) {
-    fail(sprintf("`%s` has %s, but the tables have %s in all.", arg, counted(NROW(value), "row"), counted(samples$count, "sample")))
+    fail(
+      sprintf(
+        "`%s` has %s, but the tables have %s in all.", arg, counted(NROW(value), "row"),
+        counted(samples$count, "sample")
+      )
+    )
   }
   at <- samples$places[[name]]
   if (is.null(dim(value))) unname(value[at]) else `rownames<-`(as_frame(take_rows(value, at)), NULL)

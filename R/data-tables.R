@@ -1,6 +1,8 @@
 # Several tables on the same samples, as users hold them: a list, or one table and its `blocks`.
 
-is_table_list <- function(x) is.list(x) && is.null(dim(x)) && (!is.object(x) || inherits(x, "listof"))
+is_table_list <- function(x) {
+  is.list(x) && is.null(dim(x)) && (!is.object(x) || inherits(x, "listof"))
+}
 
 as_table_list <- function(x, blocks, arg = "x") {
   if (!is.null(blocks)) {
@@ -9,7 +11,9 @@ as_table_list <- function(x, blocks, arg = "x") {
   names(x) <- ifelse(nzchar(rlang::names2(x)), rlang::names2(x), paste0("table", seq_along(x)))
   if (length(x) == 0) fail(sprintf("`%s` is a list with no table in it.", arg))
   if (anyDuplicated(names(x))) {
-    fail(sprintf("`%s` has two tables called %s.", arg, backticked(names(x)[duplicated(names(x))][1])))
+    fail(
+      sprintf("`%s` has two tables called %s.", arg, backticked(names(x)[duplicated(names(x))][1]))
+    )
   }
   Map(function(table, name) {
     table <- from_genotype_class(table)
@@ -30,7 +34,9 @@ split_by_blocks <- function(x, blocks) {
 
 # An error or a warning names its table.
 in_table <- function(name, code) {
-  about <- function(condition) paste0("In table ", backticked(name), ": ", conditionMessage(condition))
+  about <- function(condition) {
+    paste0("In table ", backticked(name), ": ", conditionMessage(condition))
+  }
   withCallingHandlers(
     code,
     hetpca_error = function(error) fail(about(error)),
@@ -57,7 +63,10 @@ match_samples <- function(tables) {
   if (!any(are_named)) {
     if (!is_constant(counts)) {
       fail(
-        sprintf("The tables have %s rows, and no row names to match them by.", enumerate(format_number(counts))),
+        sprintf(
+          "The tables have %s rows, and no row names to match them by.",
+          enumerate(format_number(counts))
+        ),
         "Give each its samples' names as row names."
       )
     }
@@ -73,7 +82,12 @@ match_samples <- function(tables) {
     own <- names[[table]]
     odd <- own[duplicated(own) | is.na(own) | !nzchar(own)]
     if (length(odd) > 0) {
-      fail(sprintf("Table %s has a row name that is repeated or empty: %s.", backticked(table), quoted(odd[1])))
+      fail(
+        sprintf(
+          "Table %s has a row name that is repeated or empty: %s.", backticked(table),
+          quoted(odd[1])
+        )
+      )
     }
   }
   all <- unique(unlist(names, use.names = FALSE))
@@ -94,7 +108,10 @@ check_tables_meet <- function(present) {
         fewest_effective_rows, enumerate(backticked(colnames(present)[linked]), "or")
       ),
       if (!is.null(rownames(present))) {
-        sprintf("Its rows have names such as %s, and the others such as %s. Samples must be in rows.", example(apart), example(1))
+        sprintf(
+          "Its rows have names such as %s, and the others such as %s. Samples must be in rows.",
+          example(apart), example(1)
+        )
       }
     )
   }

@@ -20,7 +20,8 @@ find_low_gaps <- function(problem, heights, share_a_scale = TRUE) {
     gappy <- read & gaps > 0
     if (sum(gappy) < fewest_gappy_columns) {
       NULL
-    } else if (share_a_scale && low_columns_have_more_gaps(columns$mean[columns$active][read], gaps[read])) {
+    } else if (share_a_scale &&
+                 low_columns_have_more_gaps(columns$mean[columns$active][read], gaps[read])) {
       "Gaps look low: columns with lower values have more of them."
     } else if (gaps_are_predicted_low(heights[gappy], gaps[gappy])) {
       "Gaps look low: they fall where the rest of their row predicts low values."
@@ -53,7 +54,11 @@ lost_together <- c(columns = 7, correlation = 0.5)
 are_lost_together <- function(problem) {
   rows <- evenly_spaced(rows_to_hold(problem, most_columns_sampled))
   lost <- scale(is.na(source_rows(problem$data$x, rows)[, problem$columns$active, drop = FALSE]))
-  with_next <- pmax(colMeans(lost[, -1, drop = FALSE] * lost[, -ncol(lost), drop = FALSE]), 0, na.rm = TRUE)
-  is_alike <- stats::runmed(with_next, lost_together[["columns"]], "constant") > lost_together[["correlation"]]
+  with_next <- pmax(
+    colMeans(lost[, -1, drop = FALSE] * lost[, -ncol(lost), drop = FALSE]), 0, na.rm = TRUE
+  )
+  is_alike <- stats::runmed(
+    with_next, lost_together[["columns"]], "constant"
+  ) > lost_together[["correlation"]]
   c(is_alike, FALSE) | c(FALSE, is_alike)
 }

@@ -4,10 +4,9 @@
 read_fields <- function(fields, input) lapply(fields, function(field) field$read(input[[field$id]]))
 
 # A box to type in, beside a slider over the usual values. The slider is the browser's own, which
-# unlike Shiny's follows the keyboard.
+# unlike Shiny's follows the keyboard. The box is for text: one for numbers drops a comma unseen.
 number_field <- function(id, label, value, slider, step, limits = slider, whole = FALSE) {
-  box <- shiny::numericInput(id, label, value, limits[1], limits[2], step = "any")
-  box <- shiny::tagAppendAttributes(box, class = "number-field")
+  box <- shiny::tagAppendAttributes(shiny::textInput(id, label, value), class = "number-field")
   list(
     id = id,
     control = shiny::tagAppendChild(box, shiny::tags$input(
@@ -15,10 +14,34 @@ number_field <- function(id, label, value, slider, step, limits = slider, whole 
       `aria-labelledby` = paste0(id, "-label")
     )),
     read = function(typed) {
-      if (isTRUE(is.na(typed))) fail(sprintf("Type a number for %s.", backticked(label)))
+      if (rlang::is_string(typed)) typed <- read_number(as_text(typed), label, whole)
+      if (isTRUE(is.na(typed))) {
+        fail(sprintf("Type a number for %s, such as %s.", backticked(label), value))
+      }
       check_number(typed, label, limits[1], limits[2], whole = whole)
     }
   )
+}
+
+# In one number a comma is a decimal mark, or parts the thousands. A point may part those too.
+read_number <- function(text, label, whole) {
+  text <- trimws(text)
+  is_grouped <- grepl(sprintf("^[1-9][0-9]{0,2}([, %s][0-9]{3})+$", if (whole) "." else ""), text)
+  if (is_grouped && !whole && grepl("^[0-9]+,[0-9]+$", text)) {
+    fail(
+      sprintf("In %s, %s could be read in two ways.", quoted(label), quoted(text)),
+      sprintf("Write %s or %s.", sub(",", "", text), as.numeric(sub(",", ".", text)))
+    )
+  }
+  as_ratios(if (is_grouped) gsub("[, .]", "", text) else chartr(",", ".", text))
+}
+
+# Numbers, fractions such as 1/3, and percentages. Anything else is NA.
+as_ratios <- function(words) {
+  vapply(strsplit(paste0(sub("%$", "/100", words), " "), "/"), function(part) {
+    values <- suppressWarnings(as.numeric(part))
+    if (length(values) > 2) NA else values[1] / c(values, 1)[2]
+  }, 1)
 }
 
 variables_field <- function(id) {
@@ -56,7 +79,6 @@ group_field <- function(id, label, value, finish = identity) {
   list(id = id, control = shiny::textInput(id, label, value), read = read)
 }
 
-# Numbers, fractions such as 1/3, and percentages. Anything else is NA.
 read_numbers <- function(text, label) {
   text <- gsub(" +%", "%", gsub(" */ *", "/", text))
   words <- strsplit(text, ",*[;[:space:]]+")[[1]]
@@ -67,11 +89,7 @@ read_numbers <- function(text, label) {
       "Write one number as 1.5 or 1000, and put a space between groups, as in 1, 5."
     )
   }
-  parts <- strsplit(sub("%$", "/100", unlist(strsplit(words, ",", fixed = TRUE))), "/")
-  vapply(parts[lengths(parts) > 0], function(part) {
-    values <- suppressWarnings(as.numeric(part))
-    if (length(values) > 2) NA else values[1] / c(values, 1)[2]
-  }, 1)
+  as_ratios(Filter(nzchar, unlist(strsplit(words, ",", fixed = TRUE))))
 }
 
 # Three shares of 0.33 fall this far short of the whole, and six of 0.17 are this far over.

@@ -46,7 +46,10 @@ gaps_page_answer <- function(setting, made) {
   )
   threshold <- sprintf("The threshold is %s.", samples(threshold_ratio(setting) * setting$d))
   if (setting$draft) {
-    return(paste("A", takes, "at best.", threshold, draft_notice))
+    return(paste("A", takes, "at best.", threshold, setting$notice))
+  }
+  if (setting$missing == 0) {
+    return(sprintf("With nothing missing, a mean %s. %s", takes, threshold))
   }
   zero_filled <- missing_pca_predict(
     plan$n / setting$d, setting$snr, setting$missing, setting$d,
@@ -59,20 +62,29 @@ gaps_page_answer <- function(setting, made) {
 }
 
 gaps_page_notes <- function(setting, made) {
+  has_gaps <- setting$missing > 0
   c(
     if (!setting$draft) {
-      c("Black curve and band" = sprintf(
-        "PCA with zeros in the gaps: the mean simulated study, and 90%% of single ones. %s",
+      c("Simulated" = sprintf(
+        "%s: the mean study, and a band with 90%% of single ones. %s",
+        if (has_gaps) "PCA with zeros in the gaps" else "Ordinary PCA",
         if (keeps_many(setting)) "Near the threshold it beats the law." else few_values(setting)
       ))
     },
     "Law: weaker signal" = "For large data. Gaps shrink the signal-to-noise ratio by their share.",
-    "Fewer rows" = "If the gaps cost only the same share of samples. This is too hopeful.",
-    "Fewer pairs" = "If only complete pairs of values counted. This is too gloomy.",
-    "Complete data" = "The same study with nothing missing.",
+    if (has_gaps) {
+      c(
+        "Fewer rows" = "If the gaps cost only the same share of samples. This is too hopeful.",
+        "Fewer pairs" = "If only complete pairs of values counted. This is too gloomy.",
+        "Complete data" = "The same study with nothing missing."
+      )
+    },
     "Vertical line" = "The law's threshold. With fewer samples, PCA finds little but noise.",
     "Horizontal line" = "Your target.",
-    "Gold point" = "The planned study, fitted with hetpca(), which puts no zeros in the gaps.",
+    "Gold point" = paste0(
+      "The planned study, fitted with hetpca()", if (has_gaps) ", which puts no zeros in the gaps",
+      "."
+    ),
     if (!setting$draft) c("How sure" = plan_sureness(made$plan))
   )
 }

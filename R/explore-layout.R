@@ -80,5 +80,6 @@ fit_to_width <- function(plot, width) {
     return(plot)
   }
   legend <- ggplot2::guide_legend(ncol = 2)
-  plot + ggplot2::guides(colour = legend, fill = legend, linetype = legend)
+  plot + ggplot2::guides(colour = legend, fill = legend, linetype = legend) +
+    ggplot2::theme(legend.box = "vertical", legend.spacing = ggplot2::unit(0, "pt"))
 }

@@ -74,7 +74,7 @@ noise_page_answer <- function(setting, made) {
   sprintf(
     "With %s of samples in group 2, ordinary PCA recovers %s, inverse weights %s, and optimal %s%s",
     format_percent(setting$share), recovery[1], recovery[2], recovery[3],
-    if (setting$draft) paste(", in the limit.", draft_notice) else ", in the mean study."
+    if (setting$draft) paste(", in the limit.", setting$notice) else ", in the mean study."
   )
 }
 

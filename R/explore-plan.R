@@ -71,9 +71,9 @@ plan_page_answer <- function(setting, made) {
   plan <- made$plan
   sentences <- c(
     if (!is_constant(setting$sigma)) paste0(choice_words[[setting$weights]], "."),
-    plan_sentence(plan),
+    plan_sentence(plan), group_sentence(plan),
     if (setting$draft) {
-      paste("That is a best case.", draft_notice)
+      paste("That is a best case.", setting$notice)
     } else if (!setting$assured) {
       paste(format_share(plan$chance), "of such studies reach it.")
     },

@@ -6,17 +6,20 @@
 #' plot. While a slider is dragged it shows the limit for large data, which is instant. The page's
 #' address holds every setting, so a view can be reloaded or sent on.
 #'
-#' It needs the shiny package. To hand it to a colleague, put the line `hetpca::hetpca_explore()` in
-#' a file `app.R` on any Shiny server.
+#' It needs the shiny package. With callr too, an answer that takes over a second is finished in
+#' another R process, so that no other visitor waits, and the page shows the limit meanwhile. To
+#' hand it to a colleague, put the line `hetpca::hetpca_explore()` in a file `app.R` on any Shiny
+#' server.
 #'
-#' @param seconds The longest that one answer may take, since all visitors wait for it. Past that,
-#'   the page says so and keeps its last plot.
+#' @param seconds The longest that one answer may take. Past that, the page gives the limit, and
+#' says
+#'   so.
 #' @return A Shiny app, which runs when it is printed.
 #' @examplesIf requireNamespace("shiny", quietly = TRUE)
 #' app <- hetpca_explore()
 #' if (interactive()) shiny::runApp(app)
 #' @export
-hetpca_explore <- function(seconds = 10) {
+hetpca_explore <- function(seconds = 30) {
   seconds <- check_number(seconds, "seconds", open = TRUE)
   check_installed("shiny", "for `hetpca_explore()`")
   server <- function(input, output, session) explorer_server(input, output, session, seconds)
@@ -25,10 +28,8 @@ hetpca_explore <- function(seconds = 10) {
 
 # A page has a `title`, a `lesson`, `fields`, and three functions of the fields' checked values:
 # `code` gives expressions that end in a plot, and `answer` and `notes` also see what they assigned.
-# Among the values, `draft` asks for the limit alone.
+# Among the values, `draft` asks for the limit alone, and `notice` then says why.
 explorer_pages <- function() list(plan = plan_page(), gaps = gaps_page(), noise = noise_page())
-
-draft_notice <- "Let go for a study of this size."
 
 explorer_server <- function(input, output, session, seconds) {
   pages <- explorer_pages()
@@ -44,13 +45,7 @@ explorer_server <- function(input, output, session, seconds) {
 serve_page <- function(id, page, input, output, session, seconds) {
   force(page)
   slot <- function(part) paste0(id, "_", part)
-  outcome <- shiny::reactive(tryCatch(
-    {
-      setting <- c(read_fields(page$fields, input), draft = isTRUE(input$dragging))
-      within_seconds(seconds, page_view(page, setting))
-    },
-    hetpca_error = function(error) list(problem = in_page_words(conditionMessage(error)))
-  ))
+  outcome <- page_outcome(page, input, session, seconds)
   # Without an answer, the last good view stays.
   view <- function() {
     shiny::req(is.null(outcome()$problem), cancelOutput = TRUE)
@@ -66,28 +61,7 @@ serve_page <- function(id, page, input, output, session, seconds) {
     deleteFile = TRUE
   )
   output[[slot("notes")]] <- shiny::renderUI(note_list(view()$notes))
-  output[[slot("code")]] <- shiny::renderText(view()$code)
-}
-
-# R's error for a time limit has no class, so it is known by when it comes.
-within_seconds <- function(seconds, work) {
-  deadline <- Sys.time() + seconds
-  on.exit(setTimeLimit())
-  tryCatch(
-    {
-      setTimeLimit(elapsed = seconds, transient = TRUE)
-      work
-    },
-    error = function(error) {
-      setTimeLimit()
-      # R's limit counts whole milliseconds.
-      if (Sys.time() < deadline - 0.002) stop(error)
-      fail(
-        sprintf("This setting takes more than %s to work out.", counted(seconds, "second")),
-        "Studies with fewer gaps are quicker. R itself has no time limit."
-      )
-    }
-  )
+  output[[slot("code")]] <- shiny::renderText(outcome()$code %||% "# First mend the setting above.")
 }
 
 # The package's messages name arguments, of which a visitor knows nothing.

@@ -28,7 +28,10 @@ hetpca_correct <- function(fit, remove = NULL) {
   remove <- remove %||% names(design$levels)
   for (name in remove) check_choice(name, "remove", names(design$levels))
   if (has_tables(fit)) {
-    corrected <- Map(function(own, name) in_table(name, hetpca_correct(own, remove)), fit$tables$fits, names(fit$tables$fits))
+    corrected <- Map(
+      function(own, name) in_table(name, hetpca_correct(own, remove)), fit$tables$fits,
+      names(fit$tables$fits)
+    )
     if (!is.null(fit$tables$blocks)) corrected <- Map(function(table, places) {
       take_samples(table, match(seq_len(nrow(fit$x)), places), rownames(fit$x))
     }, corrected, fit$tables$samples$places)
@@ -62,7 +65,9 @@ refuse_confounded <- function(design, rows, remove) {
   rank <- function(columns) qr(values[, c(columns, TRUE), drop = FALSE])$rank
   if (rank(is_removed) + rank(!is_removed) - 1 > rank(is_removed | TRUE)) {
     fail(
-      sprintf("%s cannot be told from the covariates that are kept.", enumerate(backticked(remove))),
+      sprintf(
+        "%s cannot be told from the covariates that are kept.", enumerate(backticked(remove))
+      ),
       "They are confounded: no correction can remove the one and keep the other."
     )
   }

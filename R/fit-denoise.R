@@ -45,9 +45,10 @@ hetpca_denoise <- function(fit, newdata, groups = NULL, se = NULL, limit = NULL,
   threads <- check_threads(threads)
   if (missing(newdata) || identical(newdata, fit[["data"]])) newdata <- NULL
   if (has_tables(fit)) {
-    return(write_to_tables(fit, newdata, covariates, threads, everywhere = TRUE, function(joined, values) {
-      suppressWarnings(hetpca_denoise(joined, values, groups, covariates = covariates, threads = threads))
-    }))
+    denoise <- function(joined, values, covariates) {
+      hetpca_denoise(joined, values, groups, covariates = covariates, threads = threads)
+    }
+    return(write_to_tables(fit, newdata, covariates, threads, denoise, everywhere = TRUE))
   }
   newdata <- in_fit_terms(newdata, fit)
   whole <- whole_request("Denoising", "Take some rows at a time: `hetpca_denoise(fit, x[rows, ])`.")

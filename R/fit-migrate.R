@@ -7,11 +7,13 @@ migrate <- function(fit) {
   if (saved == 1) with_later_details(fit) else fit
 }
 
-# Format 3 had one fingerprint, which for a file of categories was that of their codes.
+# Format 3 had one fingerprint, which for a file of categories was that of their codes. Its
+# fills did not look at neighbouring rows, and stay as they were.
 from_format_3 <- function(fit) {
   own <- if (is.null(fit$model[["coding"]])) fit$details[["fingerprint"]]
   fit$details[c("fingerprint", "fingerprints")] <- NULL
   fit$details$fingerprints <- list(x = own)
+  fit$details$fills_by_row <- TRUE
   fit
 }
 

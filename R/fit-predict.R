@@ -53,7 +53,9 @@ predict.hetpca <- function(object, newdata, groups = NULL, se.fit = FALSE, ..., 
     return(training_scores(object))
   }
   # The training data bring their own errors, limits and covariates.
-  is_training <- is.null(newdata) || identical(newdata, object[["tables"]]$given %||% object[["data"]])
+  is_training <- is.null(newdata) || identical(
+    newdata, object[["tables"]]$given %||% object[["data"]]
+  )
   rows <- rows_for(object, if (!is_training) newdata, given, check_threads(threads))
   if (!is.null(newdata)) warn_empty_rows(rows$used, rownames(rows$x), "newdata", "NA scores")
   found <- score_rows(object, rows, threads, se.fit, adjust, is_training)

@@ -12,7 +12,7 @@ print.hetpca <- function(x, ...) {
   if (fit$rank == 0 || has_tables(fit)) {
     return(invisible(x))
   }
-  major <- if (rotation_method(fit) == "none") fit$details[["chosen"]]$major
+  major <- if (rotation_method(fit) == "none" && !is_reordered(fit)) fit$details[["chosen"]]$major
   shown <- seq_len(min(max(major %||% fit$rank, 1), most_printed_components))
   cat("\n")
   if (length(shown) < fit$rank) {
@@ -82,6 +82,11 @@ describe_cells <- function(fit) {
     },
     if (is_rotated(fit)) {
       sprintf("The components are rotated by %s.", fit$rotated$method)
+    },
+    if (is_reordered(fit)) {
+      sprintf(
+        "The components are aligned: by variance they are %s.", toString(fit_alignment(fit)$order)
+      )
     },
     if ("se" %in% known) "Known errors add to that noise.",
     if ("limit" %in% known) "Gaps lie below their detection limits.",

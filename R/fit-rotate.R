@@ -1,6 +1,6 @@
 #' Rotate the components to simple structure
 #'
-#' Turns a fit's axes, times their `sdev`, as [stats::varimax()] or [stats::promax()] does. When
+#' Turns a fit's axes, times their `sdev`, as [stats::varimax()] and its kin do. When
 #' neighbouring components are nearly tied, their span is often well recovered though its axes are
 #' not, and so are its rotated factors.
 #'
@@ -8,7 +8,8 @@
 #' and [hetpca_forecast()] rotate each refit, and match its factors to these.
 #'
 #' @param fit A result of [hetpca()]. A rotated one is rotated afresh.
-#' @param method `"varimax"`, for uncorrelated factors, or `"promax"`.
+#' @param method `"varimax"`, for uncorrelated factors, or `"promax"` or `"oblimin"` for correlated
+#'   ones. Oblimin is direct quartimin without Kaiser's normalisation, as in the psych package.
 #' @return The fit, with its factors in order of their variance and each one's largest loading
 #'   positive. `loadings` holds the rotated loadings, and `rotation` the same with columns of length
 #'   1, which are not orthogonal. `x` holds the scores, so that `x %*% t(rotation)` is unchanged.
@@ -21,7 +22,7 @@
 #' @export
 hetpca_rotate <- function(fit, method = "varimax") {
   fit <- unrotated(check_fit(fit))
-  check_choice(method, "method", c("varimax", "promax"))
+  check_choice(method, "method", c("varimax", "promax", "oblimin"))
   check_has_components(fit)
   sdev <- relative_sdev(fit)
   if (min(sdev) < least_rotated_sdev) {
@@ -78,6 +79,7 @@ turn_finding <- function(finding, turn) {
 }
 
 unrotated <- function(fit) {
+  fit <- unaligned(fit)
   before <- fit$details[["unrotated"]]
   if (is.null(before)) {
     return(fit)

@@ -55,6 +55,8 @@ true_amplitudes <- function(fit) {
 # The iteration's prior holds every amplitude near the threshold or above. One that the theory could
 # not tell from noise is 0, as it is in the closed form.
 detectable_amplitudes <- function(fit) {
-  is_beyond_theory <- has_latent_columns(fit$spec) || weighs_time(fit$spec) || !is.null(fit$spec[["tables"]])
+  is_beyond_theory <- has_latent_columns(fit$spec) || weighs_time(fit$spec) || !is.null(
+    fit$spec[["tables"]]
+  )
   if (is_beyond_theory) fit$theta else fit$theta * (best_cases(fit) > 0)
 }

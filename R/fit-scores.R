@@ -29,9 +29,10 @@ score_rows <- function(fit, rows, threads, errors = FALSE, adjust = FALSE, is_tr
   bias <- fit$model$score_bias
   stretch <- if (adjust) bias$shrinkage * (if (is_training) 1 else bias$inward) else 1
   turn <- score_turn(fit)
+  # Least squares would make up scores for the components of a table that a row lacks.
   job <- scoring_job(
     fit, rows,
-    turn = stretch * turn, least_squares = adjust, errors = errors
+    turn = stretch * turn, least_squares = adjust && !has_tables(fit), errors = errors
   )
   scored <- run_core(cpp_score, job, check_threads(threads), "Scoring")
   unit <- fit$model$columns$unit

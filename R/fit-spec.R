@@ -59,6 +59,7 @@ core_spec <- function(spec, d) {
     scale = per_column(spec$scale, "scale.", NA_real_, 1, 0),
     row_noise = spec$noise$rows, column_noise = spec$noise$columns,
     family = as.character(spec[["family"]]), low_gaps = spec$gaps == "low", robust = spec$robust,
-    converge_tol = spec$converge_tol, max_iter = spec$max_iter, are_genotypes = are_genotypes(spec)
+    converge_tol = spec$converge_tol, max_iter = spec$max_iter, are_genotypes = are_genotypes(spec),
+    are_tables = !is.null(spec[["tables"]])
   )
 }

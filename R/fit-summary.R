@@ -56,6 +56,7 @@ print.summary.hetpca <- function(x, digits = 4, ...) {
 missing_share <- function(fit) {
   genome <- fit$details[["genome"]]
   columns <- if (is.null(genome)) nrow(fit$rotation) else sum(genome$variants$is_fitted)
+  if (has_tables(fit)) columns <- sum(fit$details$columns$count > 0)
   1 - fit$details$observed / (nrow(fit$x) - sum(fit$weights == 0)) / columns
 }
 

@@ -1,5 +1,7 @@
-# The fit of several tables is an ordinary one to their joined values, whose engine knows the tables.
-# `fit$tables` has each table's own fit, each variable's `block` and `names`, the `samples` and their
+# The fit of several tables is an ordinary one to their joined values, whose engine knows the
+# tables.
+# `fit$tables` has each table's own fit, each variable's `block` and `names`, the `samples` and
+# their
 # `sheet`.
 
 has_tables <- function(fit) !is.null(fit[["tables"]])
@@ -9,30 +11,53 @@ fit_tables <- function(x, blocks, rank, given, settings, threads) {
   tables <- as_table_list(x, blocks)
   check_table_settings(tables, given, settings)
   samples <- match_samples(tables)
-  named <- Filter(function(value) is.character(value) && length(value) < samples$count && is.null(names(value)), c(given, settings["supplementary"]))
-  aside <- lapply(tables, function(table) intersect(unlist(named), colnames(annotation_source(table))))
+  named <- Filter(
+    function(value) is.character(value) && length(value) < samples$count && is.null(names(value)),
+    c(given, settings["supplementary"])
+  )
+  aside <- lapply(
+    tables, function(table) intersect(unlist(named), colnames(annotation_source(table)))
+  )
   absent <- setdiff(unlist(named), unlist(aside))
   if (length(absent) > 0) fail(sprintf("No table has a column %s.", backticked(absent[1])))
   given <- read_annotations(given, named, joined_sheet(tables, samples, aside))
   held <- samples
-  held$places <- Map(function(places, table) places[rows_with_values(table)], samples$places, tables)
-  present <- vapply(held$places, function(places) seq_len(samples$count) %in% places, logical(samples$count))
+  held$places <- Map(
+    function(places, table) places[rows_with_values(table)], samples$places, tables
+  )
+  present <- vapply(
+    held$places, function(places) seq_len(samples$count) %in% places, logical(samples$count)
+  )
   check_tables_meet(`rownames<-`(present, samples$names))
   fits <- Map(function(table, name) {
-    own <- c(Map(annotation_rows, given, names(given), list(held), name), lapply(settings[by_table], setting_of, name))
+    own <- c(
+      Map(annotation_rows, given, names(given), list(held), name),
+      lapply(settings[by_table], setting_of, name)
+    )
     if (!is_container(table)) own$supplementary <- aside[[name]]
     in_table(name, fit_alone(take_samples(table, rows_with_values(table)), own, threads))
   }, tables, names(tables))
   aside <- Map(function(table, own) {
-    if (is_container(table)) names(annotation_source(table)) else named_positions(own$details$annotation_columns, table)
+    if (is_container(table)) {
+      names(annotation_source(table))
+    } else {
+      named_positions(own$details$annotation_columns, table)
+    }
   }, tables, fits)
-  parts <- c(table_columns(fits), list(fits = fits, samples = held, sheet = joined_sheet(tables, samples, aside), blocks = blocks))
+  parts <- c(
+    table_columns(fits),
+    list(fits = fits, samples = held, sheet = joined_sheet(tables, samples, aside), blocks = blocks)
+  )
   check_cells(samples$count, length(parts$block), joining()$what, joining()$instead)
   rows <- lapply(fits, training_rows, threads = threads, whole = joining())
-  problem <- joined_problem(joined_values(parts, rows, held, threads), parts, given, settings, threads)
+  problem <- joined_problem(
+    joined_values(parts, rows, held, threads), parts, given, settings, threads
+  )
   fit <- solve_tables(problem, rank, fits)
   fit$tables <- c(parts, list(given = snapshot(x), annotations = given))
-  fit$details$findings <- unlist(Map(findings_in_table, lapply(fits, fit_findings), names(fits)), FALSE, FALSE)
+  fit$details$findings <- unlist(
+    Map(findings_in_table, lapply(fits, fit_findings), names(fits)), FALSE, FALSE
+  )
   as_factors(fit)
 }
 
@@ -48,7 +73,12 @@ check_table_settings <- function(tables, given, settings) {
   for (arg in by_table) {
     unknown <- setdiff(names(settings[[arg]]), names(tables))
     if (length(unknown) > 0 || length(settings[[arg]]) > 1 && is.null(names(settings[[arg]]))) {
-      fail(sprintf("`%s` must have one value, or be named by table: %s.", arg, enumerate(backticked(names(tables)), "or")))
+      fail(
+        sprintf(
+          "`%s` must have one value, or be named by table: %s.", arg,
+          enumerate(backticked(names(tables)), "or")
+        )
+      )
     }
   }
   refused <- c(
@@ -78,14 +108,18 @@ fit_alone <- function(table, arguments, threads) {
 table_columns <- function(fits) {
   variables <- lapply(fits, fit_variables)
   block <- in_order(rep(names(fits), vapply(variables, `[[`, 1, "count")))
-  names <- unlist(lapply(variables, function(own) own$names %||% seq_len(own$count)), use.names = FALSE)
+  names <- unlist(
+    lapply(variables, function(own) own$names %||% seq_len(own$count)), use.names = FALSE
+  )
   is_clear <- !anyDuplicated(names) && all(lengths(lapply(variables, `[[`, "names")) > 0)
   list(block = block, names = if (is_clear) names else make.unique(paste(block, names, sep = ".")))
 }
 
 joined_problem <- function(values, tables, given, settings, threads) {
   fits <- tables$fits
-  family <- rlang::set_names(ifelse(unlist(lapply(fits, `[[`, "family")) == "nominal", "nominal", "gaussian"), tables$names)
+  family <- rlang::set_names(
+    ifelse(unlist(lapply(fits, `[[`, "family")) == "nominal", "nominal", "gaussian"), tables$names
+  )
   by_row <- any(vapply(fits, function(own) own$spec$noise$rows != "equal", NA))
   spec <- new_spec(
     new_noise(if (by_row) "row" else "equal", columns = TRUE),
@@ -95,14 +129,16 @@ joined_problem <- function(values, tables, given, settings, threads) {
   given$subjects <- given$subjects %||% chosen_subjects(tables)
   # The tables' own fits have given any warning.
   problem <- suppressWarnings(as_problem(values, given, NULL, spec, threads, NULL, character()))
-  warn_empty_rows(problem$data$used | weightless_rows(problem$data), rownames(values), "x", "NA scores")
+  warn_empty_rows(
+    problem$data$used | weightless_rows(problem$data), rownames(values), "x", "NA scores"
+  )
   problem$spec$tables <- as.integer(tables$block)[problem_coding(problem)$owner]
   problem$series <- find_series(problem)
   c(problem, list(values = values))
 }
 
 # The factors settle slowly where two live in the same tables, and far within their sampling error.
-least_tables_tolerance <- 1e-4
+least_tables_tolerance <- 5e-4
 
 chosen_subjects <- function(tables) {
   names <- unlist(lapply(tables$fits, function(own) own$details[["chosen"]]$settings$subjects))
@@ -127,11 +163,18 @@ least_noise_scale <- 0.2
 # The columns are scaled by their noise, so that projecting a row weighs them rightly.
 solve_tables <- function(problem, rank, fits) {
   is_open <- is.null(rank)
-  rank <- if (is_open) shared_rank(problem, fits) else check_count(rank, "rank.", upper = largest_rank(problem))
-  pilot <- rough_model(problem, rank, stopping = robust_stopping)
+  rank <- if (is_open) {
+    shared_rank(problem, fits)
+  } else {
+    check_count(rank, "rank.", upper = largest_rank(problem))
+  }
+  pilot <- rough_model(problem, rank)
   active <- problem$columns$active
   noise <- sqrt(pilot$column_variance * mean(pilot$row_variance)) * problem$columns$unit
-  scale <- replace(rep(1, ncol(problem$data$x)), active, problem$columns$scale[active] * pmax(noise, least_noise_scale))
+  scale <- replace(
+    rep(1, ncol(problem$data$x)), active,
+    problem$columns$scale[active] * pmax(noise, least_noise_scale)
+  )
   problem <- with_settings(problem, list(scale = scale))
   solved <- solve_problem(problem, rank)
   if (is_open && solved$solution$empty_components > 0) {
@@ -155,17 +198,22 @@ as_factors <- function(fit) {
   # A training row lies further out by its noise in the columns that an axis rests on.
   columns <- 3 / colSums(model$rotation^4)
   signal <- pmax(model$theta^2 / model$row_prior[1], sqrt(columns / nobs.hetpca(fit)))
-  fit$model$score_bias$inward <- 1 + columns / nobs.hetpca(fit) / signal
+  fit$model$score_bias <- list(inward = 1 + columns / nobs.hetpca(fit) / signal, shrinkage = 1)
   turn <- crossprod(model$rotation, model$mean[, first, drop = FALSE]) / fit$sdev[first]
   turn <- t(t(turn) / sqrt(colSums(turn^2)))
   fit <- turned(fit, t(t(turn) * sqrt(diag(solve(crossprod(turn))))), "tables")
-  fit$theta <- sqrt(colSums(model$mean[, first, drop = FALSE]^2)) * model$columns$unit * (first <= fit$details$supported)
+  fit$theta <- sqrt(
+    colSums(model$mean[, first, drop = FALSE]^2)
+  ) * model$columns$unit * (first <= fit$details$supported)
   fit
 }
 
 findings_in_table <- function(findings, name) {
   lapply(findings, function(found) {
-    finding(found$check, if (found$found) c(paste0("In table ", backticked(name), ":"), found$detail), found$advice)
+    finding(
+      found$check, if (found$found) c(paste0("In table ", backticked(name), ":"), found$detail),
+      found$advice
+    )
   })
 }
 
@@ -179,17 +227,27 @@ tell_tables <- function(fit) {
     if (length(reasons) > 0) tell(reasons[1], reasons[-1])
     return()
   }
-  is_capped <- fit$rank == most_shared_components || any(vapply(fits, function(own) own$details$chosen$capped, NA))
+  is_capped <- fit$rank == most_shared_components || any(
+    vapply(fits, function(own) own$details$chosen$capped, NA)
+  )
   tell(
-    chosen_rank(fit$rank), describe_sharing(fit), if (is_capped) "The search met its cap, so there may be more.",
+    chosen_rank(fit$rank), describe_sharing(fit),
+    if (is_capped) "The search met its cap, so there may be more.",
     reasons, describe_series(fit$details$series),
-    paste("This fit is", backticked(format_call(with_arguments(fit$call, list(rank. = if (fit$rank > 0) as.double(fit$rank)))))),
+    paste(
+      "This fit is",
+      backticked(
+        format_call(with_arguments(fit$call, list(rank. = if (fit$rank > 0) as.double(fit$rank))))
+      )
+    ),
     class = "hetpca_choices"
   )
 }
 
 without_tables_data <- function(fit) {
-  fit$tables$fits <- lapply(fit$tables$fits, function(own) `[<-`(own, c("data", "covariates"), list(NULL)))
+  fit$tables$fits <- lapply(
+    fit$tables$fits, function(own) `[<-`(own, c("data", "covariates"), list(NULL))
+  )
   fit$tables[c("given", "annotations", "sheet")] <- NULL
   `[<-`(fit, c("data", "covariates"), list(NULL))
 }

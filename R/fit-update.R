@@ -36,10 +36,14 @@ update.hetpca <- function(object, formula. = NULL, ..., evaluate = TRUE) { # nol
     return(call)
   }
   if (has_tables(fit)) {
-    held <- c(list(x = fit$tables[["given"]], blocks = fit$tables$blocks), fit$tables[["annotations"]])
-    held <- Filter(Negate(is.null), if (!"x" %in% names(changes)) held[setdiff(names(held), names(changes))])
+    held <- c(
+      list(x = fit$tables[["given"]], blocks = fit$tables$blocks), fit$tables[["annotations"]]
+    )
+    held <- Filter(
+      Negate(is.null), if (!"x" %in% names(changes)) held[setdiff(names(held), names(changes))]
+    )
     new <- eval(`[[<-`(with_arguments(call, held), 1, quote(hetpca::hetpca)), parent.frame())
-    return(`[[<-`(new, "call", call))
+    return(turned_like(`[[<-`(new, "call", call), fit))
   }
   held <- held_settings(fit)
   held <- held[setdiff(intersect(names(held), names(call)), names(changes))]
@@ -50,7 +54,16 @@ update.hetpca <- function(object, formula. = NULL, ..., evaluate = TRUE) { # nol
   }
   new$call <- recorded_call(call, !is.null(new[["data"]]))
   tell_choices(new)
-  if (is.null(fit[["rotated"]]) || new$rank == 0) new else hetpca_rotate(new, fit$rotated$method)
+  turned_like(new, fit)
+}
+
+# With other columns there is nothing to align by.
+turned_like <- function(new, fit) {
+  if (new$rank > 0 && is_rotated(fit)) new <- hetpca_rotate(new, fit$rotated$method)
+  can_align <- new$rank > 0 && !is.null(fit$details[["alignment"]]) &&
+    (identical(line_names(new$rotation), line_names(fit$rotation)) ||
+       sum(rownames(new$rotation) %in% rownames(fit$rotation)) > 1)
+  if (can_align) hetpca_align(new, fit) else new
 }
 
 # The fit's call. If the changes concern what its design gave, it names the design's parts instead.

@@ -88,7 +88,9 @@ hetpca.default <- function(x, rank. = NULL, groups = NULL, noise = NULL, center 
   x <- from_genotype_class(x)
   check_flag(keep_data, "keep_data")
   if (is_table_list(x) || !is.null(blocks)) {
-    settings <- mget(c(by_table, "supplementary", "noise", "center", "scale.", "converge_tol", "max_iter"))
+    settings <- mget(
+      c(by_table, "supplementary", "noise", "center", "scale.", "converge_tol", "max_iter")
+    )
     fit <- fit_tables(x, blocks, rank., mget(annotations), settings, check_threads(threads))
     fit$call <- recorded_call(match.call(), keep_data)
     speak_up(fit_findings(fit))

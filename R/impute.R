@@ -70,9 +70,10 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   if (missing(newdata) || identical(newdata, fit[["data"]])) newdata <- NULL
   if (has_tables(fit)) {
     if (!is.null(bounds)) fail("`bounds` cannot be used with several tables.")
-    return(write_to_tables(fit, newdata, covariates, threads, function(joined, values) {
-      suppressWarnings(suppressMessages(hetpca_impute(joined, values, groups, threads, draws, seed = seed, covariates = covariates)))
-    }))
+    fill <- function(joined, values, covariates) {
+      hetpca_impute(joined, values, groups, threads, draws, seed = seed, covariates = covariates)
+    }
+    return(write_to_tables(fit, newdata, covariates, threads, fill))
   }
   newdata <- in_fit_terms(newdata, fit)
   whole <- whole_request("Filling", "Fill some rows at a time: `hetpca_impute(fit, x[rows, ])`.")
@@ -80,7 +81,7 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   if (are_genotypes(fit$spec)) bounds <- bounds %||% c(0, 2)
   ranges <- as_bounds(bounds, fit, rows$source, !is.null(newdata))
   outcome <- if (is.null(draws)) "the columns' means" else "draws from the whole population"
-  in_time <- is.null(newdata) && !is.null(fit_series(fit))
+  in_time <- is.null(newdata) && !isTRUE(fit$details[["fills_by_row"]]) && !is.null(fit_series(fit))
   if (!in_time) warn_empty_rows(rows$used, rownames(rows$x), "newdata", outcome)
   at <- fillable_gaps(fit, rows)
   coding <- fit$model[["coding"]]

@@ -41,7 +41,8 @@ thinned_agreement <- function(fit, problem, share, key) {
   problem$spec$converge_tol <- thinning_tolerance
   axes <- judged_axes(solve_problem(thinned_problem(problem, share, key), fit$rank)$fit)
   squares <- crossprod(axes, judged_axes(fit))^2
-  own <- c(diag(squares), numeric(fit$rank - ncol(axes)))
+  padded <- rbind(squares, matrix(0, fit$rank - ncol(axes), fit$rank))
+  own <- diag(padded[fit_alignment(fit)$order, , drop = FALSE])
   if (rotation_method(fit) == "none") own else colSums(squares)
 }
 

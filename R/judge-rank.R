@@ -44,6 +44,7 @@ hetpca_rank <- function(x, groups = NULL, noise = NULL, center = TRUE, scale. = 
                         weights = NULL, strata = NULL, depth = NULL, supplementary = NULL,
                         time = NULL, linkage = TRUE) {
   x <- from_genotype_class(x)
+  if (is_table_list(x)) fail("`x` is a list of tables.", "`hetpca(x)` chooses their rank.")
   spec <- new_spec(
     as_noise(noise, !is.null(groups)), center, scale., gaps, robust,
     family = family, linkage = linkage

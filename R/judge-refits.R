@@ -3,8 +3,8 @@
 refit_job <- function(fit, problem, seed, ...) {
   problem_job(
     problem, fit$rank,
-    axes = judged_axes(fit), order = fit$model$order - 1L, rotation = rotation_method(fit),
-    key = seed, ...
+    axes = judged_axes(fit), order = fit$model$order[fit_alignment(fit)$order] - 1L,
+    rotation = rotation_method(fit), key = seed, ...
   )
 }
 

@@ -89,10 +89,11 @@ hetpca_reliability <- function(fit, replicates = NULL, seed = 1,
   replicates <- check_count(replicates %||% usual_replicates, "replicates", 2, max_repeats)
   check_result_size(as.double(replicates) * fit$rank^2, 1, "`replicates` at this rank")
   seed <- check_seed(seed)
-  judged <- as_judged(fit, check_threads(threads))
+  judged <- as_judged(unaligned(fit), check_threads(threads))
   tell_series(fit, judged$problem$series)
-  inputs <- list("reliability", fit, judged$problem$threads, replicates, most, seed)
-  remembered(inputs, assess(judged$fit, judged$problem, replicates, most, seed))
+  inputs <- list("reliability", unaligned(fit), judged$problem$threads, replicates, most, seed)
+  found <- remembered(inputs, assess(judged$fit, judged$problem, replicates, most, seed))
+  aligned_reliability(found, fit)
 }
 
 # It takes `replicates`, or the `most` if a verdict is borderline.
@@ -121,7 +122,7 @@ assess <- function(fit, problem, replicates, most, seed) {
   context <- list(
     noise = fit$spec$noise, wild = wild_components(fit), findings = findings, wanders = wanders,
     local = local, low = has_lost_tail(problem), turned = which(!tail$axis),
-    moved = which(!tail$scores),
+    moved = which(!tail$scores), replicates = nrow(refits$whole$own),
     held_by_half = floor(nobs.hetpca(fit) / 2) - ncol(fit$model$mean) + fit$rank
   )
   new_result(judged, "hetpca_reliability", context)

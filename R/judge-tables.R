@@ -16,15 +16,21 @@ activity_bar <- c(errors = 3, leaks = 4)
 
 table_activity <- function(fit) {
   loadings <- loadings_by_table(fit)
-  rows <- lengths(fit$tables$samples$places) * fit$details$effective_rows / nrow(fit$x)
+  rows <- lengths(fit$tables$samples$places) / nrow(fit$x) * fit$details$effective_rows
   found <- Map(function(own, n) {
     strength <- colMeans(own^2)
-    excess <- activity_bar[["errors"]] * sqrt(2 / nrow(own)) + activity_bar[["leaks"]] * (sum(strength) - strength)
+    excess <- activity_bar[["errors"]] * sqrt(
+      2 / nrow(own)
+    ) + activity_bar[["leaks"]] * (sum(strength) - strength)
     # The prior shrinks an excess e to e^2 / (1 + e).
-    cbind(share = colMeans(own^2 / (1 + rowSums(own^2))), margin = n * strength * (1 + excess) / excess^2)
+    cbind(
+      share = colMeans(own^2 / (1 + rowSums(own^2))),
+      margin = n * strength * (1 + excess) / excess^2
+    )
   }, loadings, rows)
   table <- data.frame(
-    block = rep(names(loadings), each = fit$rank), component = rep(seq_len(fit$rank), length(loadings)),
+    block = rep(names(loadings), each = fit$rank),
+    component = rep(seq_len(fit$rank), length(loadings)),
     do.call(rbind, found)
   )
   # A supported component lives somewhere.
@@ -42,12 +48,16 @@ describe_sharing <- function(fit) {
   apart <- which(crossprod(active) == 0 & upper.tri(diag(length(names))), arr.ind = TRUE)
   shared <- sum(rowSums(active) > 1)
   if (shared == 0) {
-    return("The tables share nothing: each component lives in one of them.")
+    return("The tables share nothing: no component lives in more than one of them.")
   }
   c(
-    sprintf("%s %s in more than one table.", counted(shared, "component"), if (shared == 1) "lives" else "live"),
+    sprintf(
+      "%s %s in more than one table.", counted(shared, "component"),
+      if (shared == 1) "lives" else "live"
+    ),
     if (nrow(apart) > 0) {
-      paste0(enumerate(paste(backticked(names[apart[, 1]]), "with", backticked(names[apart[, 2]]))), " share nothing.")
+      pairs <- paste(backticked(names[apart[, 1]]), "and", backticked(names[apart[, 2]]))
+      paste0("These share nothing: ", paste(utils::head(pairs, 6), collapse = "; "), ".")
     }
   )
 }
@@ -66,7 +76,12 @@ print_tables <- function(fit) {
   shown <- seq_len(min(fit$rank, most_printed_components))
   shares <- ifelse(activity$active, format_percent(round(activity$share, 3)), ".")
   cat("\nShare of each table's variance, where the component is active:\n")
-  print(t(matrix(shares, fit$rank, dimnames = list(colnames(fit$rotation), as_text(names(fits)))))[, shown, drop = FALSE], quote = FALSE, right = TRUE)
+  print(
+    t(
+      matrix(shares, fit$rank, dimnames = list(colnames(fit$rotation), as_text(names(fits))))
+    )[, shown, drop = FALSE],
+    quote = FALSE, right = TRUE
+  )
   if (fit$rank > length(shown)) say("tidy(fit, \"blocks\") has all ", fit$rank, " components.")
   say(paste(describe_sharing(fit), collapse = " "))
 }
@@ -75,7 +90,9 @@ print_tables <- function(fit) {
 tables_score_recovery <- function(fit, whole, real) {
   information <- lapply(loadings_by_table(fit), crossprod)
   samples <- fit$tables$samples
-  present <- vapply(samples$places, function(places) seq_len(samples$count) %in% places, logical(samples$count))
+  present <- vapply(
+    samples$places, function(places) seq_len(samples$count) %in% places, logical(samples$count)
+  )
   patterns <- split(seq_len(samples$count), combination_ids(as.data.frame(present)))
   unknown <- lapply(patterns, function(rows) {
     length(rows) * diag(solve(Reduce(`+`, information[present[rows[1], ]], diag(fit$rank))))
@@ -87,7 +104,9 @@ tables_score_recovery <- function(fit, whole, real) {
 check_each_table <- function(fit, threads) {
   found <- Map(function(own, name) {
     table <- as.data.frame(in_table(name, hetpca_check(own, threads)))
-    table$detail[table$found] <- paste0("In table ", backticked(name), ": ", table$detail[table$found])
+    table$detail[table$found] <- paste0(
+      "In table ", backticked(name), ": ", table$detail[table$found]
+    )
     table
   }, fit$tables$fits, names(fit$tables$fits))
   table <- do.call(rbind, unname(found))
@@ -104,9 +123,14 @@ plot_blocks <- function(fit) {
   base_plot(table, aes(.data$component, .data$block)) +
     ggplot2::geom_tile(aes(fill = .data$share), colour = "white") +
     ggplot2::geom_text(aes(label = round(100 * .data$share)), table[table$active, ], size = 3.4) +
-    ggplot2::scale_fill_gradient(low = "#F4F8FB", high = safe_colours[["sky"]], limits = c(0, NA), labels = format_percent) +
+    ggplot2::scale_fill_gradient(
+      low = "#F4F8FB", high = safe_colours[["sky"]], limits = c(0, NA), labels = format_percent
+    ) +
     ggplot2::scale_x_discrete(guide = ggplot2::guide_axis(angle = if (fit$rank > 10) 90 else 0)) +
-    ggplot2::labs(x = NULL, y = NULL, fill = "Share of\nthe table", caption = "Numbers: the percentage, where the component is active.") +
+    ggplot2::labs(
+      x = NULL, y = NULL, fill = "Share of\nthe table",
+      caption = "Numbers: the percentage, where the component is active."
+    ) +
     ggplot2::theme(panel.grid.major = ggplot2::element_blank(), legend.position = "right")
 }
 
@@ -114,5 +138,9 @@ tables_of_fit <- function(fit) {
   if (!has_tables(fit)) {
     fail("The fit has only one table.", "Give `hetpca()` a list of tables, or `blocks`.")
   }
-  if (fit$rank == 0) data.frame(block = character(), component = integer(), share = numeric(), active = logical()) else table_activity(fit)
+  if (fit$rank == 0) {
+    data.frame(block = character(), component = integer(), share = numeric(), active = logical())
+  } else {
+    table_activity(fit)
+  }
 }

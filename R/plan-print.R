@@ -1,6 +1,6 @@
 print_plan <- function(x) {
   if (nrow(x) == 1) {
-    say(plan_sentence(x))
+    say(paste(c(plan_sentence(x), group_sentence(x)), collapse = " "))
     given <- setdiff(plan_inputs(x), c("recovery", "assurance"))
     say("Given ", describe_inputs(as.data.frame(x)[given]), ".")
   } else {
@@ -60,31 +60,55 @@ approximation_note <- function(approximate) {
 plan_sentence <- function(row) {
   studies <- if (is_assured(row)) paste(" in", format_percent(row$assurance), "of studies") else ""
   recovery <- if (is_for_scores(row)) "score recovery" else "recovery"
-  target <- sprintf("For a %s of %s%s, ", recovery, format_number(row$recovery, 6), studies)
+  if (row$solved != "recovery") {
+    target <- format_number(row$recovery, 6)
+    return(sprintf("For a %s of %s%s, %s.", recovery, target, studies, what_is_needed(row)))
+  }
+  below <- (row[["limit"]] %||% row$achieved) == 0
+  sprintf(
+    "With %s, expect a %s of %s%s%s%s.",
+    counted(row$n, "sample"), recovery, if (is_assured(row)) "at least " else "",
+    format_recovery(row$recovery), studies,
+    if (below) ": the component is below the threshold" else ""
+  )
+}
+
+what_is_needed <- function(row) {
   simulated <- !is.null(row[["trials"]])
   if (simulated && row$solved == "theta" && row$theta == 0) {
-    return(paste0(target, "any signal above 0 will do."))
+    return("any signal above 0 will do")
   }
   if (!simulated && at_noiseless_limit(row, row$solved)) {
     enough <- c(theta = "any signal above 0", missing = "any missing rate below 100%")
-    return(paste0(target, enough[[row$solved]], " will do in the limit, since there is no noise."))
+    return(paste(enough[[row$solved]], "will do in the limit, since there is no noise"))
   }
-  below <- (row[["limit"]] %||% row$achieved) == 0
   switch(row$solved,
-    n = paste0(target, "you need ", counted(row$n, "sample"), "."),
-    d = paste0(target, if (is.null(row[["fst"]])) {
-      paste0("there may be up to ", counted(row$d, "variable"), ".")
+    n = paste("you need", counted(row$n, "sample")),
+    d = if (is.null(row[["fst"]])) {
+      paste("there may be up to", counted(row$d, "variable"))
     } else {
-      paste0("you need ", counted(row$d, "independent variant"), ".")
-    }),
-    theta = paste0(target, "the signal must be at least theta = ", format_number(row$theta), "."),
-    missing = paste0(target, "up to ", format_percent(row$missing), " of entries may be missing."),
-    recovery = sprintf(
-      "With %s, expect a %s of %s%s%s%s.",
-      counted(row$n, "sample"), recovery, if (is_assured(row)) "at least " else "",
-      format_recovery(row$recovery), studies,
-      if (below) ": the component is below the threshold" else ""
-    )
+      paste("you need", counted(row$d, "independent variant"))
+    },
+    theta = paste("the signal must be at least theta =", format_number(row$theta)),
+    missing = paste("up to", format_percent(row$missing), "of entries may be missing")
+  )
+}
+
+# Studies are simulated with these counts, and not with rows that arrive at random.
+group_sentence <- function(row) {
+  share <- drop(group_matrix(row, "prop"))
+  if (sum(share > 0) < 2) {
+    return(NULL)
+  }
+  counts <- drop(nearest_rows(row$n, rbind(share)))
+  c(
+    sprintf(
+      "That is %s.",
+      enumerate(paste(format_number(counts), "in group", seq_along(counts)), most = 10)
+    ),
+    if (min(counts[share > 0]) <= deciding_group[["rows"]]) {
+      "Meet each count: if you leave them to chance, the study may fall short."
+    }
   )
 }
 

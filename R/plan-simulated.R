@@ -5,6 +5,8 @@ trial_range <- c(100, 4000)
 # Whole data sets are dear, and this many leave a mean a standard error of 0.005 even where
 # components mix.
 most_fits <- 1500
+# A rare group's rows are coarse steps, which far fewer studies tell apart.
+most_stepped_fits <- 200
 # Studies in the rarer outcome, success or failure, that it takes to place a quantile.
 least_in_tail <- 10
 # Beyond this factor of the noise, more or less signal changes nothing that single precision sees.
@@ -53,8 +55,10 @@ search_rows <- function(plan, scenarios, unknown, analysis, effort) {
     design_at <- function(value) {
       as_designs(as_studied(set_input(scenario, unknown, value), analysis), analysis)
     }
-    study <- planned_study(design_at, row$component, row[["assurance"]], effort)
+    rare <- if (unknown == "n") deciding_share_of(scenario, row$component) else 0
+    study <- planned_study(design_at, row$component, row[["assurance"]], effort, rare)
     scale <- search_scale(scenario, unknown, starts[at], fewest_samples(scenario, analysis))
+    scale$round_up <- with_whole_group(scale$round_up, rare)
     found <- search_studies(study, scale, row$recovery, row[["assurance"]])
     if (!is.null(found$reached)) refuse_simulated(plan, at, unknown, found)
     c(found, approximate = is_approximate(design_at(found$value)))
@@ -67,13 +71,16 @@ search_rows <- function(plan, scenarios, unknown, analysis, effort) {
 
 # Gives one component's recoveries at a value of the unknown, from a `share` of the studies that can
 # be afforded there. Each call takes new ones.
-planned_study <- function(design_at, component, assurance, effort) {
+planned_study <- function(design_at, component, assurance, effort, rare) {
   used <- 0
   function(value, share, least) {
     design <- c(design_at(value), only = component)
     trials <- effort$trials %||% {
       affordable <- work_per_call / ncol(design$theta)^0.5 / trial_cost(design, effort$threads)
       if (is.null(assurance) && design$route == "direct") affordable <- min(affordable, most_fits)
+      if (design$route == "direct" && is_stepped(design$n, rare)) {
+        affordable <- min(affordable, most_stepped_fits)
+      }
       max(floor(clamp(affordable, trial_range)), least_trials(assurance))
     }
     count <- max(least, ceiling(share * trials))
@@ -105,6 +112,28 @@ search_scale <- function(scenario, unknown, start, fewest) {
     start = if (is.na(start)) 0 else log1p(-start), bounds = c(log(least_observed), 0),
     value = function(x) 1 - exp(x), round_up = identity
   )
+}
+
+# A rare group decides a plan if it has no more than this `share` of the rows, at least this much of
+# their `weight`, and fewer than this many `rows`.
+deciding_group <- c(share = 0.1, weight = 0.25, rows = 20)
+
+# That group's share of the rows, or 0.
+deciding_share_of <- function(scenario, component) {
+  share <- drop(scenario$prop)
+  weight <- proportions(share * formula_weights(scenario)[component, ])
+  max(0, share[which(share <= deciding_group[["share"]] & weight >= deciding_group[["weight"]])])
+}
+
+is_stepped <- function(n, rare) rare > 0 && n * rare <= deciding_group[["rows"]]
+
+# Recovery then rises in steps, one for each of that group's rows, and a root could lie anywhere on
+# a step. So the answer is the next size at which the group has exactly its share.
+with_whole_group <- function(round_up, rare) {
+  force(round_up)
+  function(x) {
+    round_up(if (is_stepped(exp(x), rare)) log(ceiling(signif(exp(x) * rare, 12)) / rare) else x)
+  }
 }
 
 refuse_simulated <- function(plan, at, unknown, found) {

@@ -16,7 +16,9 @@
 #'
 #' The fit is `hetpca(x, rank.)`, with one component for each `theta`. It has equal noise under
 #' `"uniform"` weights, is given `groups` under `"inverse"` and `"optimal"` alike, and takes numbers
-#' as its own `weights`. A group too rare to get a row is absent from some studies.
+#' as its own `weights`. Each group has its share of the rows, to the nearest row, and the
+#' printout gives those counts. Rows that arrive at random do worse if a group is rare. Where the
+#' weights rest on such a group, `n` is raised until that group has exactly its share.
 #'
 #' `"limit"` is the formula of [hetpca_predict()], for PCA with zeros in the gaps. It is instant,
 #' but treats each component as if it were alone, in data without end. So it is a best case, and

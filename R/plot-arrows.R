@@ -23,8 +23,7 @@ level_scores <- function(fit) {
   variance <- plain$sdev[seq_len(fit$rank)]^2 * (1 - 1 / fit$details$effective_rows)
   stretch <- fit$model$columns$scale[levels] / fit$center[levels]
   scores <- stretch * t(variance * t(plain$rotation[levels, , drop = FALSE]))
-  turn <- fit$details[["unrotated"]]$turn
-  if (is.null(turn)) scores else scores %*% t(solve(turn))
+  scores %*% t(solve(crossprod(judged_axes(plain), judged_axes(fit))))
 }
 
 level_points <- function(fit, view, style) {

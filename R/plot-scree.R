@@ -17,6 +17,7 @@ noise_floor <- function(fit) {
 # Rotation evens out the variances, which would hide the elbow.
 plot_scree <- function(fit) {
   is_rotated <- rotation_method(fit) != "none"
+  was_reordered <- is_reordered(fit)
   fit <- unrotated(fit)
   shown <- scree_places(fit)
   table <- data.frame(component = shown, variance = fit$sdev[shown]^2)
@@ -36,7 +37,8 @@ plot_scree <- function(fit) {
     ggplot2::scale_y_continuous(expand = ggplot2::expansion(c(0, 0.1))) +
     ggplot2::expand_limits(y = 0) +
     ggplot2::labs(y = "Variance", caption = caption(
-      if (is_rotated) "Before rotation.", if (nrow(beyond) > 0) "Grey: beyond the fit.",
+      if (is_rotated) "Before rotation.", if (was_reordered) "In the order of their variance.",
+      if (nrow(beyond) > 0) "Grey: beyond the fit.",
       "Dashed line: the average component of the noise."
     ))
 }

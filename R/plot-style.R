@@ -31,6 +31,9 @@ colour_scale <- function(values, name = NULL, aesthetics = "colour") {
   guide <- ggplot2::guide_legend(nrow = max(1, ceiling(count / per_row)), byrow = TRUE)
   if (count <= 1) guide <- "none"
   palette <- if (count <= length(safe_colours)) safe_colours else many_colours()
+  # A weighting has the same colour in every plot.
+  weightings <- match(levels(values), choice_words[weighting_rules])
+  if (count > 0 && !anyNA(weightings)) palette <- palette[weightings]
   scale <- if (count > length(palette)) {
     ggplot2::scale_colour_viridis_d(aesthetics = aesthetics, guide = guide)
   } else {

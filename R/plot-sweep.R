@@ -88,11 +88,11 @@ sweep_caption <- function(table, thresholds, lone) {
 
 finite_caption <- function(table, lone) {
   has_rivals <- !is.null(table[["snr"]])
-  study <- if (lone) "Point and bar" else if (has_rivals) "Black line and band" else "Line and band"
+  study <- if (lone) "Point and bar" else if (has_rivals) "Points and band" else "Line and band"
   size <- if (is_constant(table$d)) paste(" of", counted(table$d[1], "variable")) else ""
   sprintf(
     "%s: the mean study%s, and 90%% of studies. %s", study, size,
-    if (has_rivals) "Other lines: limits." else "Dashed: the limit."
+    if (has_rivals) "Lines: limits." else "Dashed: the limit."
   )
 }
 
@@ -161,17 +161,30 @@ rival_layers <- function(table, curves, thresholds, lone) {
     recovery_fewer_pairs = if (is.null(table[["added_noise"]])) "Fewer pairs",
     recovery_complete = if (!is_simulated(table)) "Complete data"
   )
+  # With nothing missing the rules agree, and the last would hide the law.
+  if (all(curves$missing == 0) && is.null(table[["added_noise"]])) rules <- rules[1]
   long <- do.call(rbind, lapply(names(rules), function(rule) {
     replace(curves, c("recovery", ".rule"), list(curves[[rule]], factor(rules[[rule]], rules)))
   }))
   mapping <- aes(y = .data$recovery, colour = .data$.rule, linetype = .data$.rule)
+  is_curve <- is_finite_size(table) && !lone
   list(
+    if (is_curve) simulated_points(table),
     ggplot2::geom_line(mapping, long, linewidth = 0.8),
     threshold_layer(thresholds),
-    measured_layers(table, lone),
+    if (!is_curve) measured_layers(table, lone),
     ggplot2::scale_colour_manual(values = unname(safe_colours[c(1:3, 8)])),
     ggplot2::scale_linetype_manual(values = c("solid", "42", "4212", "11")),
     ggplot2::labs(colour = NULL, linetype = NULL),
     if (nlevels(table$.series) > 1) ggplot2::facet_wrap(ggplot2::vars(.data$.series))
+  )
+}
+
+# Points lie under the law, which a line would hide.
+simulated_points <- function(table) {
+  list(
+    finite_layers(table, FALSE)[[1]],
+    ggplot2::geom_point(aes(y = .data$recovery, shape = "Simulated"), table, size = 2),
+    ggplot2::labs(shape = NULL)
   )
 }

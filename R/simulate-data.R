@@ -51,12 +51,16 @@ as_planted <- function(scenarios, weight) {
 }
 
 # Largest remainder, with ties going to the earlier group.
-rows_per_group <- function(n, prop) {
+nearest_rows <- function(n, prop) {
   exact <- n * prop / rowSums(prop)
   rows <- floor(exact)
   place <- rows
   place[order(row(rows), rows - exact, prop == 0)] <- seq_len(ncol(rows))
-  rows <- rows + (place <= n - rowSums(rows))
+  rows + (place <= n - rowSums(rows))
+}
+
+rows_per_group <- function(n, prop) {
+  rows <- nearest_rows(n, prop)
   starved <- which(rows == 0 & prop > 0, arr.ind = TRUE)
   if (nrow(starved) > 0) {
     at <- starved[1, , drop = FALSE]

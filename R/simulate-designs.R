@@ -7,6 +7,10 @@ most_finite_components <- 30
 # With this many values for each component, in a row and in a column, the stand-in's error is about
 # 0.01 at most (bench/finite.R).
 long_line <- 30
+# Without gaps, this many effective `rows` do as well if each is long, and the `signal` is this
+# share
+# of the largest noise. A fit can miss a fainter one that only a few precise rows show.
+short_complete_column <- c(rows = 6, signal = 0.3)
 # Below this share of the noise, the stand-in's range still holds 90% of zero-filled studies.
 notable_lost_signal <- 0.25
 # At this share of the threshold, in ratio * snr^2, and this many variables, fits recover
@@ -81,7 +85,8 @@ as_designs <- function(scenarios, analysis) {
   # Bands of frequencies stand in for a series that is long beside its memory.
   memory <- (1 + apply(abs(scenarios$autocorrelation), 1, max)) /
     (1 - apply(abs(scenarios$autocorrelation), 1, max))
-  long <- lines$column / memory >= long_line & (lines$row >= long_line | !gappy)
+  long <- lines$column / memory >= long_line & (lines$row >= long_line | !gappy) |
+    !gappy & memory == 1 & needs_few_rows(scenarios, lines)
   # With one component only the range of studies suffers, which is not worth a correction.
   uneven <- analysis == "zero_fill" & is_swamped(scenarios) & (components > 1 | shrink == 1)
   trusted <- long & !uneven | analysis != "zero_fill" & is_buried(scenarios)
@@ -97,6 +102,12 @@ as_designs <- function(scenarios, analysis) {
   is_exact <- is_plain & (analysis == "zero_fill" | rowSums(kept > 0) == 1)
   route[is_exact | lines$column == 0] <- "exact"
   c(designs, list(route = route))
+}
+
+needs_few_rows <- function(scenarios, lines) {
+  signal <- apply(scenarios$theta, 1, min) / pmax(apply(scenarios$sigma, 1, max), 1e-300)
+  lines$row >= long_line & lines$column >= short_complete_column[["rows"]] &
+    signal >= short_complete_column[["signal"]]
 }
 
 # A noiseless group takes all the weight, but a study that lacks it must weigh the others. So its

@@ -126,7 +126,7 @@ check_work_size <- function(rows, columns, what, instead = NULL) {
 }
 
 # BiocManager installs any other, whether it is Bioconductor's or not.
-on_cran <- c("bit64", "future.apply", "Matrix", "recipes", "shiny")
+on_cran <- c("base64enc", "bit64", "future.apply", "htmltools", "Matrix", "recipes", "shiny")
 
 check_installed <- function(package, purpose) {
   if (!requireNamespace(package, quietly = TRUE)) {

@@ -52,13 +52,15 @@ smartpca <- function(stem) {
 
 bigsnpr <- function(stem, method) {
   code <- sprintf(paste(
-    "library(bigsnpr); options(bigstatsr.check.parallel.blas = FALSE, bigstatsr.ncores.max = 2);",
+    "library(bigsnpr);",
+    "options(bigstatsr.check.parallel.blas = FALSE, bigstatsr.ncores.max = 3);",
     "time <- system.time(fit <- %s(bed('%2$s.bed'), k = 10, ncores = 2));",
     "saveRDS(list(seconds = time[[3]], scores = fit$u), '%2$s.rds')"
   ), method, stem)
   rscript <- Sys.getenv("BENCH_BIGSNPR", "Rscript")
   system2(
-    "env", c("-u R_LIBS -u R_HOME -u R_LIBS_SITE -u LD_LIBRARY_PATH", rscript, "-e", shQuote(code)), FALSE,
+    "env", c("-u R_LIBS -u R_HOME -u R_LIBS_SITE -u LD_LIBRARY_PATH", rscript, "-e", shQuote(code)),
+    FALSE,
     FALSE
   )
   readRDS(paste0(stem, ".rds"))

@@ -56,7 +56,8 @@ Spec to_spec(const Rcpp::List& job) {
            Rcpp::as<bool>(from["column_noise"]) ? NoiseKind::own : NoiseKind::equal},
           {from["converge_tol"], from["max_iter"], true},
           to_cell_setting(from),
-          from["are_genotypes"]};
+          from["are_genotypes"],
+          from["are_tables"]};
 }
 
 Standardised to_standardised(const Rcpp::List& job) {

@@ -8,12 +8,13 @@ using Rcpp::Named;
 namespace {
 
 Rotation to_rotation(const std::string& name) {
-  return to_enum<Rotation>(name, {"none", "varimax", "promax", "tables"});
+  return to_enum<Rotation>(name, {"none", "varimax", "promax", "oblimin", "tables"});
 }
 
 Refitting to_refitting(const Rcpp::List& job, Team& team) {
   Spec spec = to_spec(job);
-  spec.stopping = kRefitStopping;
+  spec.stopping = {std::max(kRefitStopping.tolerance, spec.stopping.tolerance),
+                   kRefitStopping.iterations};
   return {
       to_dataset(job, team), spec, view(job["axes"]), job["order"], to_rotation(job["rotation"]),
       to_key(job["key"])};

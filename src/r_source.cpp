@@ -161,7 +161,8 @@ Table to_table(SEXP from, std::vector<std::shared_ptr<BlockBeside>>& beside) {
 
 Bed hetpca::to_bed(const Rcpp::List& from) {
   const Rcpp::RawVector bytes = from["bytes"];
-  return {from["path"], bytes.begin(), Rcpp::as<int>(from["all_people"]), from["people"], from["variants"], from["is_swapped"]};
+  return {from["path"],   bytes.begin(),    Rcpp::as<int>(from["all_people"]),
+          from["people"], from["variants"], from["is_swapped"]};
 }
 
 CellSources hetpca::to_sources(const Rcpp::List& data, Team& team) {

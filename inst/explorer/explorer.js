@@ -16,7 +16,12 @@ $(function () {
       $("html").toggleClass("dragging", held);
       box.trigger("change");
     };
-    slider.val(box.val());
+    // The server reads the box. This only puts the slider near it, where that is plain.
+    const follow = () => {
+      const [above, below = 1] = box.val().replace("%", "/100").replace(/,(?!\d{3})/, ".").split("/");
+      if (above && Number.isFinite(above / below)) slider.val(above / below);
+    };
+    follow();
     slider.on("pointerdown", () => (held = true));
     slider.on("input", () => {
       box.val(slider.val());
@@ -27,12 +32,13 @@ $(function () {
       held = false;
       send();
     });
-    box.on("input change", () => slider.val(box.val()));
+    box.on("input change", follow);
   });
 
   // A plot that stays beside a refusal is for other settings, and is marked so.
   $(".answer").on("shiny:value shiny:error", function (event) {
-    $(this).closest(".page").toggleClass("stale", event.type === "shiny:error");
+    const isStale = event.type === "shiny:error";
+    $(this).closest(".page").toggleClass("stale", isStale).find("button[data-copy]").prop("disabled", isStale);
   });
 
   // Pages served over plain HTTP have no clipboard, so the code is selected as well.

@@ -1,10 +1,11 @@
+#include "core/fit/fit.cpp"
+
 #include "core/fit/axes.cpp"
 #include "core/fit/climb.cpp"
 #include "core/fit/cycles.cpp"
 #include "core/fit/em.cpp"
 #include "core/fit/extrapolation.cpp"
 #include "core/fit/factor_priors.cpp"
-#include "core/fit/fit.cpp"
 #include "core/fit/gap_scores.cpp"
 #include "core/fit/latent_axes.cpp"
 #include "core/fit/one_pass.cpp"

@@ -1,3 +1,4 @@
+#include "core/counts/sweep.cpp"
+
 #include "core/counts/batch.cpp"
 #include "core/counts/nonzeros.cpp"
-#include "core/counts/sweep.cpp"

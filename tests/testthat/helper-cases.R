@@ -119,3 +119,15 @@ told <- function(code) {
 }
 
 pasted_call <- function(said) str2lang(sub(".*This fit is `(.*)`.*", "\\1", said))
+
+# Three tables in different units. The factors live in all, in the first two, and in the last.
+assays <- function(n = 80, widths = c(rna = 300, protein = 60, clinic = 12)) {
+  scores <- matrix(rnorm(n * 3), n, dimnames = list(paste0("s", seq_len(n)), NULL))
+  active <- rbind(c(1, 1, 1), c(1, 1, 0), c(0, 0, 1))
+  tables <- lapply(rlang::set_names(1:3, names(widths)), function(b) {
+    loadings <- matrix(rnorm(3 * widths[b], sd = c(0.35, 0.6, 1)[b]), 3) * active[, b]
+    x <- 100^(b - 2) * (scores %*% loadings + rnorm(n * widths[b]))
+    `colnames<-`(x, paste0(names(widths)[b], seq_len(widths[b])))
+  })
+  list(tables = tables, scores = scores, active = active)
+}

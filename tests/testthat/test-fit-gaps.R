@@ -86,3 +86,13 @@ test_that("a huge component does not switch the others off", {
   drawn <- planted(200, 40, c(3000, 6, 4))
   expect_gt(span(hetpca(hide(drawn$x, 0.3), 3)$rotation, drawn$axes), 0.97)
 })
+
+test_that("a few very precise rows show a component that the plain mean's error would hide", {
+  set.seed(1)
+  recovery <- replicate(5, {
+    drawn <- hetpca_data(120, 100, 0.1, c(3, 0.01), c(0.9, 0.1))
+    sum(hetpca(drawn$x, 1, drawn$groups)$rotation * drawn$rotation)^2
+  })
+  # The formula gives 0.91.
+  expect_gt(mean(recovery), 0.75)
+})

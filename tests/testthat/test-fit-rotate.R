@@ -27,3 +27,16 @@ test_that("tied factors are reliable once rotated", {
   expect_equal(hetpca_impute(rotated), hetpca_impute(fit))
   expect_equal(unique(hetpca_loadings(rotated)$note), "")
 })
+
+test_that("oblimin is GPArotation's", {
+  skip_unless_installed("GPArotation", "psych")
+  for (fit in list(hetpca(mtcars, 3, scale. = TRUE), hetpca(psych::bfi[1:25], 5))) {
+    rotated <- hetpca_rotate(fit, "oblimin")
+    theirs <- GPArotation::oblimin(t(fit$sdev[1:fit$rank] * t(fit$rotation)), maxit = 5000)
+    partner <- max.col(abs(cor(rotated$loadings, theirs$loadings)))
+    expect_near(abs(rotated$loadings), abs(unclass(theirs$loadings)[, partner]), 1e-3)
+    expect_near(abs(rotated$rotated$correlation), abs(theirs$Phi[partner, partner]), 1e-3)
+    expect_equal(fitted(rotated), fitted(fit))
+  }
+  expect_equal(hetpca_reliability(rotated, 10)$verdict, rep("reliable", 5))
+})

@@ -60,3 +60,22 @@ test_that("a study that cannot be fitted, or a target out of reach, is refused",
   expect_refused(hetpca_plan(100, 100, 2, missing = NULL, recovery = 0.9), "reaches about 0.7")
   expect_refused(hetpca_plan(d = 100, theta = 0, recovery = 0.5), "cannot be reached")
 })
+
+test_that("a rare, precise group is planned in whole rows, and the plan says how many", {
+  plan <- function(...) {
+    hetpca_plan(
+      d = 50, theta = 2, sigma = c(3, 0.1), prop = c(0.99, 0.01), recovery = 0.9,
+      weights = "optimal", ...
+    )
+  }
+  # Fresh fits give 0.79 with three such rows, and 0.92 with four.
+  expect_output(print(plan()), "400 samples. That is 396 in group 1 and 4 in")
+  expect_true(plan(assurance = 0.8)$n %in% c(400, 500))
+})
+
+test_that("a series too short to leave a row after its mean recovers nothing", {
+  plan <- hetpca_plan(
+    2:4, 1e6, 5, c(0.5, 5), c(0.999, 0.001), 0.95, weights = "optimal", autocorrelation = 0.5
+  )
+  expect_lt(max(plan$recovery), 0.01)
+})

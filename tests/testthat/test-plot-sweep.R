@@ -65,3 +65,12 @@ test_that("the drawn secular functions are those of the paper", {
   expect_equal(parts$curves$y, pmin(pmax(c(a, b), -50), 50))
   expect_equal(parts$poles$x, level)
 })
+
+test_that("a weighting has one colour, and a simulated curve is in the legend", {
+  colour_of_optimal <- function(rules) {
+    curves <- lapply(rules, function(rule) hetpca_predict(1:9, 2, 1:2, weights = rule))
+    tail(drawn(autoplot(do.call(rbind, curves), by = "weights"), "GeomLine")$colour, 1)
+  }
+  expect_equal(colour_of_optimal(plan_rules), colour_of_optimal(weighting_rules))
+  expect_true("Simulated" %in% written(autoplot(missing_pca_predict(1:5, 4, 0.5, 50, trials = 10))))
+})

@@ -1,4 +1,4 @@
-# Drives headless Chromium through ChromeDriver, against an explorer on loopback.
+# Drives headless Chromium through ChromeDriver, against an explorer on loopback and report files.
 
 # Long enough for a simulation on a busy machine.
 patience_seconds <- 45
@@ -69,17 +69,22 @@ devtools <- function(send, command, ...) send("goog/cdp/execute", cmd = command,
 settle <- function(send) {
   Sys.sleep(0.6)
   idle <- "return Shiny.shinyapp.isConnected() && !$('html').hasClass('shiny-busy') &&
-    $('.active .recalculating').length == 0 && $('.active .answer').text().trim() != ''"
+    $('.active .recalculating').length == 0 && $('.active .answer').text().trim() != '' &&
+    !$('.active .answer').text().includes('Simulating studies')"
   wait_for(function() run_script(send, idle), "the page to settle")
   Sys.sleep(0.2)
 }
 
-visit <- function(send, address, width = 1200, height = 800) {
+load_page <- function(send, address, width = 1200, height = 800) {
   devtools(
     send, "Emulation.setDeviceMetricsOverride",
     width = width, height = height, deviceScaleFactor = 1, mobile = width < 500
   )
   send("url", url = address)
+}
+
+visit <- function(send, ...) {
+  load_page(send, ...)
   settle(send)
 }
 

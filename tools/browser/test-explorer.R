@@ -118,3 +118,29 @@ test_that("bad input is named, stays text, and can be put right, and long work s
   wait_for(function() grepl("Simulating", text_of(send, ".active .working")), "a sign of work")
   screenshot(send, "plan-working")
 })
+
+test_that("a comma, a fraction or a percentage is read as it was typed", {
+  open_page(send, app, "plan")
+  type_in(send, plan_theta = "1,5", plan_missing = "1/4", plan_d = "1,000", plan_target = "80%")
+  expect_match(
+    text_of(send, "#plan_code"), "d = 1000, theta = 1.5,.*missing = 0.25, recovery = 0.8"
+  )
+  expect_equal(value_of(send, "input[data-box='plan_theta']"), "1.5")
+  type_in(send, plan_theta = "1,500")
+  expect_match(text_of(send, "#plan_answer"), "Write 1500 or 1.5")
+  expect_match(text_of(send, "#plan_code"), "^# First mend")
+  expect_true(run_script(send, "return $('.active button[data-copy]').prop('disabled')"))
+})
+
+test_that("a rare group gets its count, and a slow answer shows the limit first", {
+  open_page(send, app, "plan")
+  type_in(send, plan_sigma = "3, 0.1", plan_prop = "99, 1", plan_d = 50)
+  click(send, "#plan_weights input[value='optimal']")
+  expect_match(text_of(send, "#plan_answer"), "396 in group 1 and 4 in group 2")
+  screenshot(send, "plan-rare")
+  run_script(send, "window.said = []; $('#plan_answer').on('shiny:value', e => said.push(e.value))")
+  type_in(send, plan_missing = 0.8)
+  said <- run_script(send, "return said")
+  expect_match(said[length(said)], "of such studies reach it")
+  expect_true(length(said) == 1 || grepl("best case", said[length(said) - 1]))
+})

@@ -114,7 +114,7 @@ void judge_case(const Dataset& data, const Spec& spec, Problem& problem, const M
                 spec,
                 Matrix::Identity(data.source->size(kColumns), k),
                 std::vector<int>(k),
-                static_cast<Rotation>(k % 3),
+                static_cast<Rotation>(k % 4),
                 1};
   job.spec.rank = k;
   std::iota(job.order.begin(), job.order.end(), 0);
@@ -389,14 +389,39 @@ Results genome_case(Stream stream, Team& team) {
   return out;
 }
 
+/// Three tables, of which some rows lack the last.
+Results tables_case(Stream stream, Team& team) {
+  const Index n = 6 + draw_size(stream, 60);
+  const Index d = 6 + draw_size(stream, 40);
+  Matrix x = Matrix::NullaryExpr(n, d, [&] { return stream.normal(); });
+  x += product(x.leftCols(2), x.topRows(2));
+  x.topRightCorner(n / 3, d / 3).setConstant(kNaN);
+  x(n - 1, 0) = kNaN;
+  Dataset data{dense_source(Table(std::make_shared<const Matrix>(x)))};
+  for (Index j = 0; j < d; ++j)
+    data.group[kColumns].push_back(static_cast<int>((3 * j + 2) / d % 3));
+  std::sort(data.group[kColumns].begin(), data.group[kColumns].end());
+  const NoiseKind rows = n % 2 == 0 ? NoiseKind::equal : NoiseKind::own;
+  Spec spec{1 + stream.below(4),
+            {true, Array::Zero(d), Array::Ones(d)},
+            {rows, NoiseKind::own},
+            {1e-3, 6}};
+  spec.are_tables = true;
+  Results out;
+  out.add(make_engine(data, survey_columns(data, spec, team), spec, team)
+              ->report(spec.rank, spec.stopping)
+              .scores);
+  return out;
+}
+
 void run_cases(std::uint64_t seed) {
   Monitor monitor;
   Team one(1, monitor);
   Team three(3, monitor);
-  for (const auto run :
-       {fit_case, mixed_case, count_case, series_case, genome_case, simulation_case, theory_case}) {
+  for (const auto run : {fit_case, mixed_case, count_case, series_case, genome_case, tables_case,
+                         simulation_case, theory_case}) {
     if ((run == mixed_case || run == count_case || run == genome_case) && seed % 6 != 0) continue;
-    if (run == series_case && seed % 3 != 0) continue;
+    if ((run == series_case || run == tables_case) && seed % 3 != 0) continue;
     if (!(run(Stream(seed), one) == run(Stream(seed), three))) {
       throw std::runtime_error("threads changed a result");
     }

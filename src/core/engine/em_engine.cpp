@@ -20,15 +20,23 @@ constexpr LanczosLimits kHornLimits{0.02, 30};
 std::pair<Em, Axes> cautious_fit(Problem& problem, Index rank) {
   Em em = start_em(problem, rank, kRankStopping.iterations);
   Axes axes = climb_to_axes(problem, em, kRankStopping).second;
-  if (problem.groups[kRows].kind() == NoiseKind::own && em.noise() >= kNoiseless) {
+  const auto is_own = [&](Side side) { return problem.groups[side].kind() == NoiseKind::own; };
+  std::array<double, 2>& least = problem.least_strength;
+  if (!problem.groups[kRows].are_equal() && (is_own(kRows) || is_own(kColumns)) &&
+      em.noise() >= kNoiseless) {
     em.store_row_posterior();
+    least =
+        strengths_against_skew(flippable(problem.evened(residual_of(problem.cells, em.state()))),
+                               em.state().variance[kRows].head(problem.size(kRows)));
     // A heavy row whose variance comes out low by chance would pull the fit to itself.
     const double against_weights = kStrengthPerUnevenness * problem.counts(kRows).mean() *
                                    std::sqrt(std::max(problem.design_effect() - 1, 0.0));
-    problem.least_row_strength =
-        std::max(strength_against_skew(problem, em.state()), against_weights);
+    least[kRows] = std::max(least[kRows], against_weights);
   }
-  if (problem.least_row_strength > em.state().row_prior.strength) {
+  const auto is_too_weak = [&](Side side) {
+    return is_own(side) && least[side] > em.state().noise[side].strength;
+  };
+  if (is_too_weak(kRows) || is_too_weak(kColumns)) {
     settle_priors(em, kRankStopping.iterations);
     axes = climb_to_axes(problem, em, kRankStopping).second;
   }

@@ -26,9 +26,11 @@ std::unique_ptr<Engine> make_engine(const Dataset& data, const Standardised& col
                                     const Spec& spec, Team& team, const Model* model) {
   if (!data.dependence.timeline().time.empty()) return series_engine(data, columns, spec, team);
   const bool is_packed = dynamic_cast<const GenotypeSource*>(data.source.get()) != nullptr;
-  if (is_packed && spec.are_genotypes && model == nullptr) return genotype_engine(data, columns, spec, team);
-  const bool has_tables = !data.group[kColumns].empty() && spec.noise[kColumns] == NoiseKind::own;
-  if (has_tables && walk_needed(data, spec.cells) == Walk::none) return tables_engine(data, columns, spec, team);
+  if (is_packed && spec.are_genotypes && model == nullptr)
+    return genotype_engine(data, columns, spec, team);
+  const bool has_tables = spec.are_tables && spec.noise[kColumns] == NoiseKind::own;
+  if (has_tables && walk_needed(data, spec.cells) == Walk::none)
+    return tables_engine(data, columns, spec, team);
   const bool sweeps =
       suits_sweeps(spec) && (model == nullptr || model->cells.count("column_weight") > 0);
   return (sweeps ? count_engine : em_engine)(data, columns, spec, team);

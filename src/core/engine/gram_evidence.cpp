@@ -160,10 +160,11 @@ RankCandidate gram_candidate(Problem& problem, Index rank) {
   const auto [n, d] = cells.pattern().shape();
   const bool by_column = !problem.groups[kColumns].are_equal();
   const Array dof = Array::Constant(d, static_cast<double>(n - problem.design.cols()));
+  double least_strength = 0;
   const auto column_noise = [&](const Array& squares, const Array& residual_dof,
                                 const Array& total_squares) -> Array {
     if (!by_column) return Array::Ones(d);
-    return column_prior(squares, residual_dof, Array::Ones(d), total_squares / dof)
+    return column_prior(squares, residual_dof, Array::Ones(d), total_squares / dof, least_strength)
         .mode(squares, residual_dof);
   };
   Array total_squares = cells.squares(kColumns);
@@ -189,6 +190,7 @@ RankCandidate gram_candidate(Problem& problem, Index rank) {
               variance.mean() * psi.mean() < kNoiseless,
               std::make_unique<GramEvidence>(problem, std::move(fit), std::move(parts), variance)};
     }
+    if (round == 1) least_strength = strengths_against_skew(cells, variance)[kColumns];
     total_squares = cells.times(kColumns, variance.inverse().matrix(), kSquares);
     // A column's RSS is its whitened sum of squares less its squared coefficients on the basis.
     psi = column_noise((total_squares - coefficients.rowwise().squaredNorm().array()).max(0.0),

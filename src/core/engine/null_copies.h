@@ -19,9 +19,9 @@ bool suits_gram_test(const Problem& problem);
 /// A fit for the rank test, whose null copies cost nothing for each column.
 RankCandidate gram_candidate(Problem& problem, Index rank);
 
-/// The strength, in cells, that the prior on rows' variances needs for the residuals' skew not to
-/// pass for a component. It may be negative.
-double strength_against_skew(const Problem& problem, const EmState& state);
+/// The strength, in cells, that the prior on each side's variances needs for the residuals' skew
+/// not to pass for a component. It may be negative.
+std::array<double, 2> strengths_against_skew(const Cells& residual, const Array& row_variance);
 
 }  // namespace hetpca
 

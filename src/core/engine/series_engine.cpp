@@ -25,10 +25,12 @@ void whiten_sets(Matrix& x, const std::vector<int>& labels) {
   for (std::size_t j = 0; j < labels.size(); ++j) sets[labels[j]].push_back(static_cast<Index>(j));
   for (const auto& set : sets) {
     const std::vector<Index>& columns = set.second;
-    Matrix own = Matrix::NullaryExpr(x.rows(), static_cast<Index>(columns.size()), [&](Index i, Index c) { return x(i, columns[c]); });
+    Matrix own = Matrix::NullaryExpr(x.rows(), static_cast<Index>(columns.size()),
+                                     [&](Index i, Index c) { return x(i, columns[c]); });
     const Eigenpairs pairs = symmetric_eigen(cross_product(own, own));
     const Array share = pairs.values.array() / std::max(pairs.values.mean(), 1e-100);
-    own = product(own, product(pairs.vectors * share.max(1e-6).rsqrt().matrix().asDiagonal(), pairs.vectors.transpose()));
+    own = product(own, product(pairs.vectors * share.max(1e-6).rsqrt().matrix().asDiagonal(),
+                               pairs.vectors.transpose()));
     for (Index c = 0; c < own.cols(); ++c) x.col(columns[c]) = own.col(c);
   }
 }

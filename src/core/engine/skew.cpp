@@ -1,24 +1,25 @@
 #include <cmath>
 
-#include "core/engine/flipping.h"
 #include "core/engine/null_copies.h"
-#include "core/fit/start.h"
 
 namespace hetpca {
 namespace {
 
 /// The false component is held to this share of the least that can be detected, sqrt(d / n).
 constexpr double kSkewAllowed = 0.05;
+/// A sample of n values shows about 1 / (1 + this / n) of its population's skew.
+constexpr double kSkewShortfall = 10;
 
-}  // namespace
+/// By column: the count, and the sums of the second and third powers about the mean, and of the
+/// sixth.
+struct Powers {
+  Array count, second, third, sixth;
+};
 
-// A row's fitted variance rises with its own cells. With skewed noise that correlates the weighted
-// cells, by an eigenvalue of sum(skew^2) q / (cells + strength)^2, and flipped copies lack it.
-double strength_against_skew(const Problem& problem, const EmState& state) {
-  const Cells residual = flippable(problem.evened(residual_of(problem.cells, state)));
-  const Index pieces = residual.pieces(4);
-  LineSums powers(residual, kColumns, pieces, 4);
-  residual.walk(pieces, [&](Index piece, const Run& run) {
+Powers column_powers(const Cells& cells) {
+  const Index pieces = cells.pieces(4);
+  LineSums powers(cells, kColumns, pieces, 4);
+  cells.walk(pieces, [&](Index piece, const Run& run) {
     Eigen::Array4d sums = Eigen::Array4d::Zero();
     for (Index t = 0; t < run.count; ++t) {
       const double r = run.values[t] >= -kInfinity ? run.values[t] : 0;
@@ -27,15 +28,32 @@ double strength_against_skew(const Problem& problem, const EmState& state) {
     powers.of(piece).row(run.column) += sums.matrix().transpose();
   });
   const Matrix total = powers.total();
-  const Array& count = residual.pattern().counts(kColumns);
+  const Array& count = cells.pattern().counts(kColumns);
   const Array mean = total.col(0).array() / count;
   const Array second = (total.col(1).array() - count * mean.square()).max(1e-100);
-  const Array third = total.col(2).array() - 3 * mean * second - count * mean.cube();
-  const double skew = (count * (third.square() - total.col(3).array()) / second.cube()).sum();
-  const auto n = static_cast<double>(problem.size(kRows));
-  const auto d = static_cast<double>(problem.size(kColumns));
+  return {count, second, total.col(2).array() - 3 * mean * second - count * mean.cube(),
+          total.col(3)};
+}
+
+}  // namespace
+
+// A line's fitted variance rises with its own cells. With skewed noise that correlates the weighted
+// cells, and flipped copies lack it. The rows' variances make an eigenvalue of
+// sum(skew^2) q / (cells + strength)^2. The columns' make 2 skew^2 q |a|^2 / (cells + strength)^2,
+// where a is what centring leaves of a constant, in rows that were divided by their unequal noise.
+std::array<double, 2> strengths_against_skew(const Cells& residual, const Array& row_variance) {
+  const auto [count, second, third, sixth] = column_powers(residual);
+  const auto n = static_cast<double>(row_variance.size());
+  const auto d = static_cast<double>(count.size());
   const double q = residual.pattern().density();
-  return std::sqrt(std::max(skew, 0.0) * q * std::sqrt(n / d) / kSkewAllowed) - q * d;
+  const double squares = (count * (third.square() - sixth) / second.cube()).sum();
+  const double skew =
+      (third * (count / second.cube()).sqrt() * (1 + kSkewShortfall / count)).mean();
+  const double left = n - square(row_variance.rsqrt().sum()) / row_variance.inverse().sum();
+  const auto strength = [&](double size, double lines, double cells) {
+    return std::sqrt(std::max(size, 0.0) * q * std::sqrt(lines / cells) / kSkewAllowed) - q * cells;
+  };
+  return {strength(squares, n, d), strength(2 * square(skew) * left, d, n)};
 }
 
 }  // namespace hetpca

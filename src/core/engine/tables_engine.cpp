@@ -6,7 +6,8 @@ namespace {
 
 class TablesEngine : public EmEngine {
  public:
-  TablesEngine(Problem own, std::vector<int> table) : EmEngine(std::move(own)), table_(std::move(table)) {}
+  TablesEngine(Problem own, std::vector<int> table)
+      : EmEngine(std::move(own)), table_(std::move(table)) {}
 
   /// These are the factors' own axes, which are not orthogonal.
   FittedAxes fit_axes(Index rank, const Stopping& stopping) override {
@@ -19,7 +20,8 @@ class TablesEngine : public EmEngine {
  private:
   Fit find_fit(Index rank, const Stopping& stopping, Index extra) override {
     rank = std::min(rank, problem().largest_rank());
-    return rank == 0 ? EmEngine::find_fit(0, stopping, extra) : fit_shared_factors(problem(), table_, rank, stopping);
+    return rank == 0 ? EmEngine::find_fit(0, stopping, extra)
+                     : fit_shared_factors(problem(), table_, rank, stopping);
   }
 
   std::vector<int> table_;
@@ -27,8 +29,10 @@ class TablesEngine : public EmEngine {
 
 }  // namespace
 
-std::unique_ptr<Engine> tables_engine(const Dataset& data, const Standardised& columns, const Spec& spec, Team& team) {
-  return std::make_unique<TablesEngine>(Problem(data, columns, spec, team), pick(data.group[kColumns], columns.columns));
+std::unique_ptr<Engine> tables_engine(const Dataset& data, const Standardised& columns,
+                                      const Spec& spec, Team& team) {
+  return std::make_unique<TablesEngine>(Problem(data, columns, spec, team),
+                                        pick(data.group[kColumns], columns.columns));
 }
 
 }  // namespace hetpca

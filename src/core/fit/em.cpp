@@ -187,14 +187,14 @@ void Em::estimate_prior_of(Side side, const Array& squares, const Array& dof) {
     const double weight = state_.variance[kRows].head(size(kRows)).inverse().mean();
     state_.noise[side] =
         column_prior(squares, dof, factors.side[side].weight.head(size(side)).inverse(),
-                     weight * exps(log_variance_));
+                     weight * exps(log_variance_), problem_->least_strength[kColumns]);
     return;
   }
   const NoiseGroups& groups = problem_->groups[kRows];
   const Index unknowns = state_.posterior[kColumns].mean.cols();
   const VariancePrior found =
       estimate_prior(groups.pool(squares), groups.pool(dof) * (1 - groups.flat));
-  state_.row_prior = {found.centre, std::max(found.strength, problem_->least_row_strength),
+  state_.row_prior = {found.centre, std::max(found.strength, problem_->least_strength[kRows]),
                       least_row_share(size(kRows), unknowns) * problem_->design_effect()};
   // With noise by column too, each side may go half of the way down to the least variance.
   const double least =

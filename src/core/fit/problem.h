@@ -26,6 +26,8 @@ struct Spec {
   CellSetting cells = {};
   /// Whether the columns are variants, whose units of dependence are stretches of the genome.
   bool are_genotypes = false;
+  /// Whether the columns' groups are tables, of which a component may live in only some.
+  bool are_tables = false;
 };
 
 inline Standardised survey_columns(const Dataset& data, const Spec& spec, Team& team) {
@@ -81,8 +83,8 @@ struct Problem {
   /// The survey weights, with mean 1 and padded.
   Array row_weight;
   bool is_weighted;
-  /// The prior on rows' variances counts for at least this many cells.
-  double least_row_strength = 0;
+  /// The prior on each side's variances counts for at least this many cells.
+  std::array<double, 2> least_strength{};
 };
 
 }  // namespace hetpca

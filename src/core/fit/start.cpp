@@ -23,9 +23,15 @@ constexpr Stopping kSpareStopping{1e-3, 200};
 /// A fit with no component only prepares the start.
 constexpr Stopping kDesignStopping{1e-3, 4};
 
-/// Mean squares, each shrunk by two cells' worth towards `typical`.
-Array shrunk_mean(const Array& squares, const Array& count, double typical) {
-  return (squares + 2 * typical) / (count + 2);
+/// The plain mean's error is 1 / n of the typical variance. A group within this factor of that
+/// would take it for a component.
+constexpr double kMeanErrorFactor = 30;
+
+/// Mean squares over `typical`, each shrunk by two cells' worth. Groups are shrunk in logarithms,
+/// so that a precise one keeps its weight.
+Array shrunk_mean(const Array& squares, const Array& count, double typical, NoiseKind kind) {
+  if (kind != NoiseKind::group) return (squares / typical + 2) / (count + 2);
+  return (squares / typical / count.max(1)).max(kLeastStartingNoise).pow(count / (count + 2));
 }
 
 /// Relative variances of rows and of columns.
@@ -45,8 +51,8 @@ std::array<Array, 2> line_variances(Cells& cells, const std::array<NoiseGroups, 
   const Array by_row = squares(kRows);
   const double typical = std::max(by_row.sum() / pattern.observed(), 1e-200);
   const Array pooled =
-      shrunk_mean(groups.pool(by_row), groups.pool(pattern.counts(kRows)), typical);
-  groups.spread((pooled / typical).max(groups.flat), variance[kRows]);
+      shrunk_mean(groups.pool(by_row), groups.pool(pattern.counts(kRows)), typical, groups.kind());
+  groups.spread(pooled.max(groups.flat), variance[kRows]);
   update_columns();
   return variance;
 }
@@ -69,10 +75,17 @@ Start sketched_start(Problem& problem, Index rank) {
   return start;
 }
 
+bool has_precise_group(Problem& problem) {
+  if (problem.groups[kRows].kind() != NoiseKind::group) return false;
+  const Array variance = line_variances(problem.seen, problem.groups)[kRows];
+  return variance.minCoeff() * static_cast<double>(variance.size()) < kMeanErrorFactor;
+}
+
 /// Where the columns' means need fitting, they come first. So neither a covariate's effect nor a
 /// wild cell is taken for a component, and low gaps count from the outset.
 Start plain_start(Problem& problem, Index rank, int iterations) {
-  if (rank == 0 || !(problem.has_covariates() || problem.likelihood)) {
+  if (rank == 0 ||
+      !(problem.has_covariates() || problem.likelihood || has_precise_group(problem))) {
     return sketched_start(problem, rank);
   }
   const Index p = problem.design.cols();

@@ -11,7 +11,8 @@ constexpr double kResolved = 1e-6;
 /// Below this share of the whole sum of squares, what is left is rounding.
 constexpr double kExhausted = 1e-27;
 constexpr int kMostSteps = 5000;
-/// A table is large if its Gram matrix would take this many multiplications, or about half a second.
+/// A table is large if its Gram matrix would take this many multiplications, or about half a
+/// second.
 constexpr double kLargeGram = 1e10;
 
 /// How hard Lanczos works. More vectors in a `block` save passes. The values past the rank need no

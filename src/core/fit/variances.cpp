@@ -115,10 +115,14 @@ VariancePrior row_group_prior(const NoiseGroups& groups, const RowPrior& prior, 
 
 // No column is shrunk towards more noise than its whole variance.
 VariancePrior column_prior(const Array& residual, const Array& dof, const Array& unit,
-                           const Array& own) {
+                           const Array& own, double least_strength) {
   VariancePrior prior = estimate_prior(residual / unit, dof);
   const Array centre = own.min(prior.centre * unit);
+  // That centre follows the column's own cells, so strength is added at one that is common to all.
+  const double added = std::max(least_strength - prior.strength, 0.0);
   prior.squares = prior.strength * centre;
+  if (added > 0) prior.squares += added * prior.centre * std::exp(logs(unit).mean());
+  prior.strength += added;
   prior.floor = (kColumnFloor * centre).max(kLeastVariance * own);
   return prior;
 }

@@ -79,7 +79,7 @@ VariancePrior row_group_prior(const NoiseGroups& groups, const RowPrior& prior, 
 /// The prior on columns' variances. `unit` is each column's variance in relation to the others',
 /// as far as it comes from its units, and `own` is its whole variance.
 VariancePrior column_prior(const Array& residual, const Array& dof, const Array& unit,
-                           const Array& own);
+                           const Array& own, double least_strength = 0);
 
 }  // namespace hetpca
 

@@ -29,12 +29,14 @@ double above(const Array& copies, double deviations) {
   return copies.mean() + deviations * std::sqrt((copies - copies.mean()).square().mean());
 }
 
-/// The chance that one more normal copy would exceed `value`, by Wallace's (1959) form of Student's t.
+/// The chance that one more normal copy would exceed `value`, by Wallace's (1959) form of Student's
+/// t.
 double student_tail(double value, const Array& copies) {
   const auto dof = static_cast<double>(copies.size() - 1);
   const double spread = (copies - copies.mean()).square().mean() * (dof + 2) + 1e-100;
   const double excess = value - copies.mean();
-  const double z = std::sqrt(dof * std::log1p(square(excess) / spread)) * (8 * dof + 1) / (8 * dof + 3);
+  const double z =
+      std::sqrt(dof * std::log1p(square(excess) / spread)) * (8 * dof + 1) / (8 * dof + 3);
   return std::erfc(std::copysign(z, excess) / std::sqrt(2)) / 2;
 }
 
@@ -132,7 +134,8 @@ class RankSearch {
     if (null.most_copies() < most) {
       step.copies = null.refitted(keys(rank, {0, null.most_copies()}));
       step.p_value = student_tail(statistic, step.copies);
-      step.accepted = only_decisive ? statistic > above(step.copies, kDecisive) : step.p_value <= level;
+      step.accepted =
+          only_decisive ? statistic > above(step.copies, kDecisive) : step.p_value <= level;
       return step;
     }
     for (Index done = 0; done < most;) {

@@ -1,6 +1,7 @@
 #include "core/numeric/rotation.h"
 
 #include <cmath>
+#include <tuple>
 
 namespace hetpca {
 namespace {
@@ -8,6 +9,8 @@ namespace {
 /// Those of stats::varimax(), so that the two stop at the same place.
 constexpr double kTolerance = 1e-5;
 constexpr int kMostSteps = 1000;
+/// Half of these only shorten the step.
+constexpr int kMostObliminSteps = 4000;
 /// Keeps a column of zeros from making a system singular.
 constexpr double kJitter = 1e-14;
 
@@ -38,6 +41,37 @@ Matrix varimax(const Matrix& loadings) {
   return turn;
 }
 
+// Direct oblimin with gamma = 0 lowers the sum of products of each row's squared loadings. This is
+// gradient projection (Jennrich, 2002) on the factors' unit vectors T, whose turn is T^-T.
+Matrix oblimin(const Matrix& loadings, Matrix factors) {
+  const auto turn_of = [](const Matrix& t) -> Matrix {
+    return solve_positive(square_with_jitter(t), t.transpose()).transpose();
+  };
+  const auto criterion = [&](const Matrix& t, Matrix& gradient) {
+    const Matrix turn = turn_of(t);
+    const Eigen::ArrayXXd turned = product(loadings, turn);
+    const Eigen::ArrayXXd slope =
+        turned * ((-turned.square()).colwise() + turned.square().rowwise().sum());
+    gradient = -product(turn, cross_product(slope.matrix(), turned.matrix()));
+    const Vector along = t.cwiseProduct(gradient).colwise().sum();
+    gradient -= t * along.asDiagonal();
+    return (turned * slope).sum() / 4;
+  };
+  Matrix gradient;
+  double reached = criterion(factors, gradient);
+  double length = 1;
+  for (int step = 0;
+       step < kMostObliminSteps && gradient.norm() > kTolerance * (reached + kTolerance); ++step) {
+    Matrix next_gradient;
+    const Matrix next = (factors - length * gradient).colwise().normalized();
+    const double found = criterion(next, next_gradient);
+    const bool has_fallen = reached - found > length * gradient.squaredNorm() / 2;
+    if (has_fallen) std::tie(factors, gradient, reached) = std::tuple(next, next_gradient, found);
+    length *= has_fallen ? 2 : 0.5;
+  }
+  return turn_of(factors);
+}
+
 }  // namespace
 
 Matrix turn_towards(const MatrixRef& from, const MatrixRef& to) {
@@ -51,9 +85,11 @@ Matrix turn_towards(const MatrixRef& from, const MatrixRef& to) {
 Matrix simple_structure(const Matrix& loadings, Rotation method) {
   const Index k = loadings.cols();
   const double size = loadings.cwiseAbs().maxCoeff();
-  if (method == Rotation::none || method == Rotation::tables || k < 2 || size == 0) return Matrix::Identity(k, k);
+  if (method == Rotation::none || method == Rotation::tables || k < 2 || size == 0)
+    return Matrix::Identity(k, k);
   Matrix turn = varimax(loadings / size);
   if (method == Rotation::varimax) return turn;
+  if (method == Rotation::oblimin) return oblimin(loadings / size, turn);
   const Matrix turned = product(loadings / size, turn);
   const Matrix target = turned.array() * turned.array().abs().cube();
   Matrix oblique = solve_positive(square_with_jitter(turned), cross_product(turned, target));

@@ -14,7 +14,8 @@ constexpr Index kSetAside = 3, kMostColumnsRead = 200;
 constexpr Index kCellsPerLevel = 200, kFewestNeighbours = 5;
 /// Levels are evened out only if their variance is this many times what chance gives.
 constexpr double kUnevenLevels = 2;
-/// A row is wild if its mean square is this many times that level, plus the second over the columns.
+/// A row is wild if its mean square is this many times that level, plus the second over the
+/// columns.
 constexpr double kWildRow = 2, kWildRowChance = 30;
 /// A kind of step has a level too, which is shrunk towards the others by this many cells.
 constexpr double kCellsPerKind = 40;
@@ -42,15 +43,18 @@ Matrix sample_of(const MatrixRef& x, const Order& order) {
 }
 
 Matrix picked_rows(const MatrixRef& x, const Rows& rows) {
-  return Matrix::NullaryExpr(static_cast<Index>(rows.size()), x.cols(), [&](Index t, Index j) { return x(rows[t], j); });
+  return Matrix::NullaryExpr(static_cast<Index>(rows.size()), x.cols(),
+                             [&](Index t, Index j) { return x(rows[t], j); });
 }
 
 /// Each row less its prediction from the one before, at unit variance.
 Matrix innovations(Matrix x, const Order& order, const Autoregression& process) {
-  const Array correlation = Array::NullaryExpr(x.rows(), [&](Index t) { return process.correlation(order.step(t)); });
+  const Array correlation =
+      Array::NullaryExpr(x.rows(), [&](Index t) { return process.correlation(order.step(t)); });
   const Array scale = (1 - correlation.square()).rsqrt();
   for (Index j = 0; j < x.cols(); ++j) {
-    for (Index t = x.rows(); t-- > 1;) x(t, j) = scale[t] * (x(t, j) - correlation[t] * x(t - 1, j));
+    for (Index t = x.rows(); t-- > 1;)
+      x(t, j) = scale[t] * (x(t, j) - correlation[t] * x(t - 1, j));
   }
   return x;
 }
@@ -90,7 +94,8 @@ struct LocalNoise {
 
 LocalNoise local_noise(const Array& noise, Index columns) {
   const Index n = noise.size();
-  const Index width = std::min(std::max(divide_up(kCellsPerLevel, columns), kFewestNeighbours) | 1, n);
+  const Index width =
+      std::min(std::max(divide_up(kCellsPerLevel, columns), kFewestNeighbours) | 1, n);
   const double wild = kWildRow + kWildRowChance / static_cast<double>(columns);
   Array level(n);
   Array sorted(width);
@@ -100,14 +105,17 @@ LocalNoise local_noise(const Array& noise, Index columns) {
     level[t] = sorted.min(wild * sorted[width / 2]).mean();
   }
   const Flags is_wild = noise > wild * level;
-  const double by_chance = (noise.min(wild * level) - level).square().mean() / static_cast<double>(std::max<Index>(width - 1, 1));
-  if ((level - level.mean()).square().mean() < kUnevenLevels * by_chance) level.setConstant(level.mean());
+  const double by_chance = (noise.min(wild * level) - level).square().mean() /
+                           static_cast<double>(std::max<Index>(width - 1, 1));
+  if ((level - level.mean()).square().mean() < kUnevenLevels * by_chance)
+    level.setConstant(level.mean());
   return {std::move(level), is_wild};
 }
 
 Rows usual_rows(const Matrix& sample, const Order& order) {
   const Array noise = noise_by_row(innovations(sample, order, fit_autoregression(sample, order)));
-  const LocalNoise found = local_noise(noise / noise_by_step(noise, order, sample.cols()), sample.cols());
+  const LocalNoise found =
+      local_noise(noise / noise_by_step(noise, order, sample.cols()), sample.cols());
   Rows out;
   for (int t = 0; t < order.size(); ++t) {
     if (!found.is_wild[t] || order.step(t) == kInfinity) out.push_back(t);
@@ -118,7 +126,8 @@ Rows usual_rows(const Matrix& sample, const Order& order) {
 /// Makes the series that would have had the same innovations at even steps.
 void even_out_steps(Matrix& x, const Matrix& sample, const Order& order) {
   const Autoregression process = fit_autoregression(sample, order);
-  const Array level = noise_by_step(noise_by_row(innovations(sample, order, process)), order, sample.cols());
+  const Array level =
+      noise_by_step(noise_by_row(innovations(sample, order, process)), order, sample.cols());
   x = innovations(std::move(x), order, process);
   const Array fresh = ((1 - square(process.phi)) / level).sqrt();
   for (Index j = 0; j < x.cols(); ++j) {
@@ -140,7 +149,8 @@ void reflect(double* forward, double* backward, const Order& order, Index lag, d
 }
 
 /// The partial autocorrelations of all columns together, by Burg's method. A cycle that is one
-/// component is signal, so the leading one counts only in the first: it takes a walk's slowest part.
+/// component is signal, so the leading one counts only in the first: it takes a walk's slowest
+/// part.
 std::vector<double> partial_autocorrelations(const Matrix& sample, const Order& order) {
   const double first = fit_autoregression(sample, order).phi;
   Matrix forward = leading_part_of(sample, 1).residual;
@@ -156,14 +166,16 @@ std::vector<double> partial_autocorrelations(const Matrix& sample, const Order& 
       const auto later = forward.middleRows(series.first + lag, series.count - lag);
       const auto earlier = backward.middleRows(series.first + lag - 1, series.count - lag);
       products += later.cwiseProduct(earlier).colwise().sum().transpose().array();
-      squares += (later.colwise().squaredNorm() + earlier.colwise().squaredNorm()).transpose().array() / 2;
+      squares +=
+          (later.colwise().squaredNorm() + earlier.colwise().squaredNorm()).transpose().array() / 2;
     }
     out.push_back(std::clamp((products / squares).mean(), -kMostPartial, kMostPartial));
     if (lag == 1 && out[0] > kWalking) out[0] = std::max(out[0], first);
     // Taking off the means lowers each by about 1 / length.
     const double error = 1 / std::sqrt(forward.size()) + 0.5 / static_cast<double>(usual_length);
     if (std::abs(out.back()) > kLeastPartial * error) needed = out.size();
-    for (Index j = 0; j < forward.cols(); ++j) reflect(&forward(0, j), &backward(0, j), order, lag, out.back());
+    for (Index j = 0; j < forward.cols(); ++j)
+      reflect(&forward(0, j), &backward(0, j), order, lag, out.back());
   }
   out.resize(needed);
   return out;
@@ -171,7 +183,8 @@ std::vector<double> partial_autocorrelations(const Matrix& sample, const Order& 
 
 /// Replaces the rows by the errors of their predictions. The first of each series have none, and
 /// are dropped. Gives the series that are left.
-std::vector<Range> flatten(Matrix& x, const std::vector<double>& partials, const Order& order, Team& team) {
+std::vector<Range> flatten(Matrix& x, const std::vector<double>& partials, const Order& order,
+                           Team& team) {
   team.for_each(x.cols(), [&](Index j, int /*worker*/) {
     Vector backward = x.col(j);
     Index lag = 0;

@@ -219,7 +219,8 @@ Persistence measure_persistence(const Matrix& x, const Order& order, bool is_kno
       out.has_slow_noise = is_slow && ++slow == 2;
     }
     for (Index c = 0; c < leading.scores.cols() && !out.is_series; ++c)
-      out.is_series = z(leading.scores.col(c), kLeastInScores) > kNoticed && !is_sorted(leading.scores.col(c));
+      out.is_series =
+          z(leading.scores.col(c), kLeastInScores) > kNoticed && !is_sorted(leading.scores.col(c));
   }
   out.is_series = out.is_series || out.has_slow_noise;
   if (!out.is_series) return out;

@@ -144,7 +144,8 @@ void split_by_frequency(Scenario& study, Analysis analysis, double uniform) {
   const Index size = whole.rows.size() * kStudyBands;
   study.rows = study.sigma = study.missing = Array(size);
   study.weight.resize(size, whole.weight.cols());
-  const double spent = analysis == Analysis::zero_fill ? 0 : 1 / (whole.rows.sum() + 1);
+  const double spent =
+      analysis == Analysis::zero_fill ? 0 : 1 / (std::max(whole.rows.sum(), 1.0) + 1);
   for (Index at = 0; at < size; ++at) {
     const Index l = at / kStudyBands;
     const Index b = at % kStudyBands;
