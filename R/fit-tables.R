@@ -53,7 +53,7 @@ fit_tables <- function(x, blocks, rank, given, settings, threads) {
   problem <- joined_problem(
     joined_values(parts, rows, held, threads), parts, given, settings, threads
   )
-  fit <- solve_tables(problem, rank, fits)
+  fit <- solve_tables(problem, rank, parts)
   fit$tables <- c(parts, list(given = snapshot(x), annotations = given))
   fit$details$findings <- unlist(
     Map(findings_in_table, lapply(fits, fit_findings), names(fits)), FALSE, FALSE
@@ -147,24 +147,47 @@ chosen_subjects <- function(tables) {
 
 most_shared_components <- 30
 
-# The tables' own tests, and that of them all, say how many components there may be. The prior then
-# drops those that are the same one. Linked variants would mislead the second.
-shared_rank <- function(problem, fits) {
-  ranks <- vapply(fits, `[[`, 1, "rank")
-  is_linked <- any(vapply(fits, function(own) are_genotypes(own$spec), NA))
-  together <- if (!is_linked && sum(ranks) < usual_max_rank) test_rank(problem)$rank
+# A table's own component is among the factors if they explain this share of it, beyond chance.
+least_explained <- 0.25
+
+# It starts from the tables' own ranks, and from the test of them all, which linked variants would
+# mislead. A wide table can drown a small one's components there, so it grows until it has those
+# too.
+shared_rank <- function(problem, tables) {
+  ranks <- vapply(tables$fits, `[[`, 1, "rank")
+  is_linked <- any(vapply(tables$fits, function(own) are_genotypes(own$spec), NA))
+  together <- if (!is_linked && max(ranks) < usual_max_rank) test_rank(problem)$rank
   most <- min(max(sum(ranks), together), most_shared_components, largest_rank(problem))
-  most - solve_problem(problem, most)$solution$empty_components
+  rank <- min(max(ranks, together), most)
+  while (rank < most) {
+    solved <- solve_problem(problem, rank)
+    lacking <- max(
+      unlist(Map(count_unexplained, tables$fits, tables$samples$places, list(solved$fit$x)))
+    )
+    if (lacking == 0 || solved$solution$empty_components > 0) break
+    rank <- min(rank + lacking, most)
+  }
+  rank
+}
+
+count_unexplained <- function(own, places, factors) {
+  if (own$rank == 0) {
+    return(0)
+  }
+  rows <- stats::complete.cases(own$x, factors[places, , drop = FALSE])
+  squares <- stats::cancor(own$x[rows, , drop = FALSE], factors[places[rows], , drop = FALSE])$cor^2
+  chance <- ncol(factors) / sum(rows)
+  own$rank - sum(squares > chance + (1 - chance) * least_explained)
 }
 
 # No column's noise is taken to be under this share of its standard deviation.
 least_noise_scale <- 0.2
 
 # The columns are scaled by their noise, so that projecting a row weighs them rightly.
-solve_tables <- function(problem, rank, fits) {
+solve_tables <- function(problem, rank, tables) {
   is_open <- is.null(rank)
   rank <- if (is_open) {
-    shared_rank(problem, fits)
+    shared_rank(problem, tables)
   } else {
     check_count(rank, "rank.", upper = largest_rank(problem))
   }
@@ -177,8 +200,8 @@ solve_tables <- function(problem, rank, fits) {
   )
   problem <- with_settings(problem, list(scale = scale))
   solved <- solve_problem(problem, rank)
-  if (is_open && solved$solution$empty_components > 0) {
-    solved <- solve_problem(problem, rank - solved$solution$empty_components)
+  while (is_open && solved$solution$empty_components > 0) {
+    solved <- solve_problem(problem, solved$fit$rank - solved$solution$empty_components)
   }
   fit <- with_data(with_series(solved$fit, problem$series), problem$values, problem)
   fit$details$supported <- fit$rank - solved$solution$empty_components

@@ -114,7 +114,7 @@ print_all_reliable <- function(x) {
 }
 
 has_good_scores <- function(x) {
-  x$score_recovery >= good_recovery & x$verdict != "mixed" &
+  x$score_recovery >= good_recovery & x$verdict != "mixed" & !isTRUE(result_context(x)$wanders) &
     !x$component %in% unlist(result_context(x)[c("wild", "moved")])
 }
 

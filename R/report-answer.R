@@ -55,10 +55,12 @@ describe_count <- function(study) {
   is_one <- fit$rank == 1
   major <- fit$details[["chosen"]]$major
   c(
-    if (was_rank_chosen(fit)) {
-      paste(components, if (is_one) "stands" else "stand", "above the noise.")
-    } else {
+    if (!was_rank_chosen(fit)) {
       paste(components, if (is_one) "was" else "were", "asked for.")
+    } else if ("noise" %in% study$judged$verdict) {
+      sprintf("A first test gave %s.", components)
+    } else {
+      paste(components, if (is_one) "stands" else "stand", "above the noise.")
     },
     if (isTRUE(fit$details[["chosen"]]$capped)) "The search stopped there, and there may be more.",
     if (isTRUE(major < fit$rank) && !is_rotated(fit) && !is_reordered(fit)) {
@@ -131,6 +133,7 @@ describe_verdict <- function(row, judged) {
     if (row$verdict == "weak" && row$recovery >= good_recovery && isTRUE(row$lower < least_lower)) {
       sprintf("The loadings' recovery may be as low as %s.", format_recovery(row$lower))
     },
+    if (isTRUE(context$wanders)) "The series is too short to vouch for those figures.",
     if (is_among("wild")) "A few wild values decide it.",
     if (is_among("local")) "One region of the genome decides it, so it is not ancestry.",
     if (is_among("turned")) "It depends on how low the lost values were."

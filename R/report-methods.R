@@ -262,7 +262,7 @@ judging_method <- function(study) {
         "false discovery rate (Benjamini and Hochberg, 1995)."
       )
     },
-    if (is.null(study$refusals$judged)) {
+    if (has_outlook(study)) {
       paste(
         "What more samples would give follows the asymptotic theory of PCA with unequal noise",
         "(Hong et al., 2016) and missing values (Ipsen and Hansen, 2019)."

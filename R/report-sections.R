@@ -160,17 +160,14 @@ checks_section <- function(study) {
   )
 }
 
+has_outlook <- function(study) is.null(study$refusals$judged) && !isTRUE(study$series$wanders)
+
 outlook_section <- function(study) {
+  if (!has_outlook(study)) {
+    return(html_paragraph("No forecast can be made."))
+  }
   if (is.null(study$needed)) {
-    return(
-      html_paragraph(
-        if (is.null(study$refusals$judged)) {
-          describe_threshold(study)
-        } else {
-          "No forecast can be made."
-        }
-      )
-    )
+    return(html_paragraph(describe_threshold(study)))
   }
   needed <- study$needed
   grown <- split(format_recovery(study$grown$recovery), study$grown$n)
@@ -185,8 +182,7 @@ outlook_section <- function(study) {
   list(
     html_paragraph(
       "This is the loadings' recovery with more samples of the same kind.",
-      "The scores gain less: they need more variables, or less noise.",
-      if (isTRUE(study$series$wanders)) "For a series that wanders, the forecast is too hopeful."
+      "The scores gain less: they need more variables, or less noise."
     ),
     html_table(table[needed$pilot_recovery > 0, ])
   )

@@ -65,11 +65,11 @@ report_study <- function(fit, data) {
     if (!is.null(study$sheet)) study$related <- hetpca_associate(fit, study$sheet)
     attempt("judged", hetpca_reliability(fit))
   }
-  if (any(study$judged$recovery > 0)) {
+  study$series <- fit_series(fit)
+  if (any(study$judged$recovery > 0) && !isTRUE(study$series$wanders)) {
     study$needed <- hetpca_forecast(fit, recovery = reported_target)
     study$grown <- hetpca_forecast(fit, n = reported_growth * nobs.hetpca(fit))
   }
-  study$series <- fit_series(fit)
   study
 }
 

@@ -77,11 +77,14 @@ by_mofa <- function(tables, rank) {
   utils::capture.output(reticulate::py_capture_output({
     fit <- MOFA::runMOFA(MOFA::prepareMOFA(object, data, model, training), tempfile())
   }))
+  # It gives NA for a sample that lacks all of a factor's tables, where the posterior mean is 0.
+  scores <- MOFA::getFactors(fit)
+  scores[is.na(scores)] <- 0
   fitted <- Map(function(x, weights) {
-    signal <- MOFA::getFactors(fit)[rownames(x), ] %*% t(weights[colnames(x), ])
+    signal <- scores[rownames(x), ] %*% t(weights[colnames(x), ])
     ifelse(is.na(x), signal + rep(colMeans(x, na.rm = TRUE), each = nrow(x)), x)
   }, tables, MOFA::getWeights(fit)[names(tables)])
-  list(scores = MOFA::getFactors(fit), filled = fitted)
+  list(scores = scores, filled = fitted)
 }
 
 by_mfa <- function(tables, rank) {

@@ -90,3 +90,12 @@ test_that("rows that cannot be matched are refused, with the cause", {
   expect_refused(hetpca(a, blocks = 1:2), "a label for each")
   expect_refused(tidy(hetpca(a, 1), "blocks"), "only one table")
 })
+
+test_that("in many rows of few columns, spare components neither split a factor nor end the fit", {
+  set.seed(7)
+  for (trial in 1:4) {
+    made <- assays(2000, c(a = 40, b = 15, c = 10))
+    expect_equal(quietly(hetpca(made$tables))$rank, 3)
+    expect_gt(min(apply(closeness(hetpca(made$tables, 6), made$scores), 2, max)), 0.6)
+  }
+})

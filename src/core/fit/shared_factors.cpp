@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <numeric>
 
 // Variational Bayes for x_ij = g_i' h_j + noise of variance psi_j / w_ib, in table b. The loadings'
 // prior is N(0, psi_j / a_bc), so all columns of a table share one covariance matrix but for psi_j.
@@ -11,6 +12,11 @@ namespace {
 
 /// A component is dropped when the data determine less than this share of its scores' variance.
 constexpr double kLeastSupport = 1e-2;
+/// So is one that rests on fewer columns than this, in effect. It is only a column's noise.
+constexpr double kFewestColumns = 1.25;
+/// Scores that nearly repeat others are not held, since that would magnify their errors. This share
+/// of their variance is the ridge.
+constexpr double kHoldingRidge = 0.1;
 /// A loading's prior variance stays above this share of its sampling error, so that it can recover.
 constexpr double kLeastPriorShare = 1e-3;
 /// Least-squares loadings must exceed their error by this many standard errors of their mean
@@ -22,6 +28,9 @@ constexpr double kChanceErrors = 2;
 constexpr double kRowNoiseCells = 10, kLeastRowNoise = 0.5;
 /// The fit starts with this many more components than the tables show, and then drops the least.
 constexpr Index kSpareFactors = 2;
+/// With this many rows a column the prior is too weak to drop them, and they would split the
+/// others.
+constexpr Index kRowsWithoutSpares = 10;
 /// The steps in which the components are turned, and those in which copies of one merge.
 constexpr Stopping kTurning{2e-3, 20}, kPruning{3e-3, 40};
 constexpr int kFirstSweeps = 10;
@@ -183,7 +192,10 @@ class SharedFactors {
                                                      .asDiagonal();
     }
     const Index room = std::max(wanted, (n_ - p_) / 2);
-    const Index count = std::min({std::max(shown, wanted) + kSpareFactors, offered.cols(), room});
+    const Index spare = n_ > kRowsWithoutSpares * problem_.size(kColumns)
+                            ? 0
+                            : std::max<Index>(shown - wanted, 0) + kSpareFactors;
+    const Index count = std::min({wanted + spare, offered.cols(), room});
     scores_ =
         product(offered, symmetric_eigen(cross_product(offered, offered)).vectors.leftCols(count));
     orthonormalise(scores_, 0, count);
@@ -204,14 +216,9 @@ class SharedFactors {
       if (basis == Basis::turned || basis == Basis::kept_apart) turn(step == 0 ? kFirstSweeps : 1);
       const Matrix spread = update_rows();
       const Matrix known = cross_product(scores_, survey_.matrix().asDiagonal() * scores_);
-      const Array support = known.diagonal().array() / (known + spread).diagonal().array();
-      change_basis(basis == Basis::held
-                       ? back_to(before)
-                       : to_unit_variance((known + spread) / static_cast<double>(n_), basis));
-      std::vector<Index> kept;
-      for (Index c = 0; c < rank(); ++c) {
-        if (support[c] > kLeastSupport) kept.push_back(c);
-      }
+      const std::vector<Index> kept = supported(known, spread, basis);
+      change_basis(to_unit_variance((known + spread) / static_cast<double>(n_), basis));
+      if (basis == Basis::held) change_basis(back_to(before));
       keep(kept);
       const double allowed = square(stopping.tolerance) * static_cast<double>(scores_.size());
       if (before.cols() == rank() && (scores_ - before).squaredNorm() <= allowed) return true;
@@ -361,8 +368,48 @@ class SharedFactors {
            (identity - (basis == Basis::kept_apart ? kDecorrelation / 2 : 0) * correlation);
   }
 
+  // Undoes the mixing of the components in one step, and leaves their sizes alone.
   Matrix back_to(const Matrix& before) const {
-    return slope_on_design(cross_product(scores_, scores_), cross_product(scores_, before));
+    Matrix gram = cross_product(scores_, scores_);
+    gram.diagonal().array() += kHoldingRidge * static_cast<double>(n_);
+    Matrix change = solve_positive(gram, cross_product(scores_, before - scores_));
+    change.diagonal().setOnes();
+    return change;
+  }
+
+  // The support is what the data say of a component beyond the others. Of two copies of one, only
+  // the weaker goes.
+  std::vector<Index> supported(const Matrix& known, const Matrix& spread, Basis basis) const {
+    const Vector total = (known + spread).diagonal();
+    Array support =
+        (solve_positive(known + Matrix(1e-9 * total.asDiagonal()), Matrix::Identity(rank(), rank()))
+             .diagonal()
+             .array() *
+         total.array())
+            .inverse();
+    if (basis != Basis::turned) support = (effective_columns() > kFewestColumns).select(support, 0);
+    std::vector<Index> kept(rank());
+    std::iota(kept.begin(), kept.end(), 0);
+    Index weakest = 0;
+    if (support.minCoeff(&weakest) < kLeastSupport) kept.erase(kept.begin() + weakest);
+    return kept;
+  }
+
+  /// By column and component.
+  Matrix variance_shares(const Block& block) const {
+    return block.variance.inverse().matrix().asDiagonal() *
+           block.vectors.leftCols(rank()).cwiseAbs2();
+  }
+
+  Array effective_columns() const {
+    Array sum = Array::Zero(rank());
+    Array squares = sum;
+    for (const Block& block : blocks_) {
+      const Matrix shares = variance_shares(block);
+      sum += shares.colwise().sum().transpose().array();
+      squares += shares.colwise().squaredNorm().transpose().array();
+    }
+    return sum.square() / squares;
   }
 
   void change_basis(const Matrix& change) {
@@ -399,10 +446,7 @@ class SharedFactors {
   void keep_leading(Index most) {
     Array share = Array::Zero(rank());
     for (const Block& block : blocks_)
-      share += cross_product(block.vectors.leftCols(rank()).cwiseAbs2(),
-                             block.variance.inverse().matrix())
-                   .array() /
-               block.width();
+      share += variance_shares(block).colwise().mean().transpose().array();
     const std::vector<Index> place = sorted_places(-share);
     std::vector<Index> order(rank());
     for (Index c = 0; c < rank(); ++c) order[place[c]] = c;
