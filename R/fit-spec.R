@@ -60,6 +60,6 @@ core_spec <- function(spec, d) {
     row_noise = spec$noise$rows, column_noise = spec$noise$columns,
     family = as.character(spec[["family"]]), low_gaps = spec$gaps == "low", robust = spec$robust,
     converge_tol = spec$converge_tol, max_iter = spec$max_iter, are_genotypes = are_genotypes(spec),
-    are_tables = !is.null(spec[["tables"]])
+    most_factors = spec[["most_factors"]] %||% 0L
   )
 }

@@ -160,7 +160,7 @@ shared_rank <- function(problem, tables) {
   most <- min(max(sum(ranks), together), most_shared_components, largest_rank(problem))
   rank <- min(max(ranks, together), most)
   while (rank < most) {
-    solved <- solve_problem(problem, rank)
+    solved <- solve_problem(with_room_for(problem, rank), rank)
     lacking <- max(
       unlist(Map(count_unexplained, tables$fits, tables$samples$places, list(solved$fit$x)))
     )
@@ -168,6 +168,16 @@ shared_rank <- function(problem, tables) {
     rank <- min(rank + lacking, most)
   }
   rank
+}
+
+# With this many rows a column the prior is too weak to drop spare factors, which would split the
+# others. The tests then miss next to nothing, so the fit starts with only those that they `found`.
+rows_without_spares <- 10
+
+with_room_for <- function(problem, found) {
+  is_tall <- sum(problem$data$used) > rows_without_spares * length(problem$columns$active)
+  problem$spec$most_factors <- if (is_tall) max(found, 1) else ncol(problem$data$x)
+  problem
 }
 
 count_unexplained <- function(own, places, factors) {
@@ -191,6 +201,7 @@ solve_tables <- function(problem, rank, tables) {
   } else {
     check_count(rank, "rank.", upper = largest_rank(problem))
   }
+  problem <- with_room_for(problem, if (is_open) rank else min(rank, shared_rank(problem, tables)))
   pilot <- rough_model(problem, rank)
   active <- problem$columns$active
   noise <- sqrt(pilot$column_variance * mean(pilot$row_variance)) * problem$columns$unit

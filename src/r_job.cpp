@@ -57,7 +57,7 @@ Spec to_spec(const Rcpp::List& job) {
           {from["converge_tol"], from["max_iter"], true},
           to_cell_setting(from),
           from["are_genotypes"],
-          from["are_tables"]};
+          Rcpp::as<int>(from["most_factors"])};
 }
 
 Standardised to_standardised(const Rcpp::List& job) {

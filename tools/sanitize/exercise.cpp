@@ -406,7 +406,7 @@ Results tables_case(Stream stream, Team& team) {
             {true, Array::Zero(d), Array::Ones(d)},
             {rows, NoiseKind::own},
             {1e-3, 6}};
-  spec.are_tables = true;
+  spec.most_factors = 3;
   Results out;
   out.add(make_engine(data, survey_columns(data, spec, team), spec, team)
               ->report(spec.rank, spec.stopping)

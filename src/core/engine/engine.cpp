@@ -28,7 +28,8 @@ std::unique_ptr<Engine> make_engine(const Dataset& data, const Standardised& col
   const bool is_packed = dynamic_cast<const GenotypeSource*>(data.source.get()) != nullptr;
   if (is_packed && spec.are_genotypes && model == nullptr)
     return genotype_engine(data, columns, spec, team);
-  const bool has_tables = spec.are_tables && spec.noise[kColumns] == NoiseKind::own;
+  const bool has_tables = spec.most_factors > 0 && !data.group[kColumns].empty() &&
+                          spec.noise[kColumns] == NoiseKind::own;
   if (has_tables && walk_needed(data, spec.cells) == Walk::none)
     return tables_engine(data, columns, spec, team);
   const bool sweeps =

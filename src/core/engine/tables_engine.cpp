@@ -6,8 +6,8 @@ namespace {
 
 class TablesEngine : public EmEngine {
  public:
-  TablesEngine(Problem own, std::vector<int> table)
-      : EmEngine(std::move(own)), table_(std::move(table)) {}
+  TablesEngine(Problem own, std::vector<int> table, Index most)
+      : EmEngine(std::move(own)), table_(std::move(table)), most_(most) {}
 
   /// These are the factors' own axes, which are not orthogonal.
   FittedAxes fit_axes(Index rank, const Stopping& stopping) override {
@@ -21,10 +21,11 @@ class TablesEngine : public EmEngine {
   Fit find_fit(Index rank, const Stopping& stopping, Index extra) override {
     rank = std::min(rank, problem().largest_rank());
     return rank == 0 ? EmEngine::find_fit(0, stopping, extra)
-                     : fit_shared_factors(problem(), table_, rank, stopping);
+                     : fit_shared_factors(problem(), table_, rank, most_, stopping);
   }
 
   std::vector<int> table_;
+  Index most_;
 };
 
 }  // namespace
@@ -32,7 +33,8 @@ class TablesEngine : public EmEngine {
 std::unique_ptr<Engine> tables_engine(const Dataset& data, const Standardised& columns,
                                       const Spec& spec, Team& team) {
   return std::make_unique<TablesEngine>(Problem(data, columns, spec, team),
-                                        pick(data.group[kColumns], columns.columns));
+                                        pick(data.group[kColumns], columns.columns),
+                                        spec.most_factors);
 }
 
 }  // namespace hetpca

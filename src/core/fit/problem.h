@@ -26,8 +26,8 @@ struct Spec {
   CellSetting cells = {};
   /// Whether the columns are variants, whose units of dependence are stretches of the genome.
   bool are_genotypes = false;
-  /// Whether the columns' groups are tables, of which a component may live in only some.
-  bool are_tables = false;
+  /// Above 0, the columns' groups are tables, and their fit starts with at most this many factors.
+  Index most_factors = 0;
 };
 
 inline Standardised survey_columns(const Dataset& data, const Spec& spec, Team& team) {

@@ -28,9 +28,6 @@ constexpr double kChanceErrors = 2;
 constexpr double kRowNoiseCells = 10, kLeastRowNoise = 0.5;
 /// The fit starts with this many more components than the tables show, and then drops the least.
 constexpr Index kSpareFactors = 2;
-/// With this many rows a column the prior is too weak to drop them, and they would split the
-/// others.
-constexpr Index kRowsWithoutSpares = 10;
 /// The steps in which the components are turned, and those in which copies of one merge.
 constexpr Stopping kTurning{2e-3, 20}, kPruning{3e-3, 40};
 constexpr int kFirstSweeps = 10;
@@ -100,8 +97,8 @@ class SharedFactors {
     }
   }
 
-  Trace run(Index rank, const Stopping& stopping) {
-    start(rank);
+  Trace run(Index rank, Index most, const Stopping& stopping) {
+    start(std::min(rank, most), most);
     Trace trace;
     const auto stage = [&](Stopping own, Basis basis) {
       own.iterations = std::min(own.iterations, stopping.iterations);
@@ -165,7 +162,7 @@ class SharedFactors {
 
   // Each table offers its own leading scores, by the share of it that they hold beyond the edge of
   // its noise. Those below that edge come last.
-  void start(Index wanted) {
+  void start(Index wanted, Index most) {
     scores_.resize(n_, 0);
     for_blocks([&](Block& block) { update_columns(block); });
     Matrix offered(n_, 0);
@@ -192,10 +189,8 @@ class SharedFactors {
                                                      .asDiagonal();
     }
     const Index room = std::max(wanted, (n_ - p_) / 2);
-    const Index spare = n_ > kRowsWithoutSpares * problem_.size(kColumns)
-                            ? 0
-                            : std::max<Index>(shown - wanted, 0) + kSpareFactors;
-    const Index count = std::min({wanted + spare, offered.cols(), room});
+    const Index count =
+        std::min({std::max(shown, wanted) + kSpareFactors, offered.cols(), room, most});
     scores_ =
         product(offered, symmetric_eigen(cross_product(offered, offered)).vectors.leftCols(count));
     orthonormalise(scores_, 0, count);
@@ -463,12 +458,12 @@ class SharedFactors {
 
 }  // namespace
 
-Fit fit_shared_factors(Problem& problem, const std::vector<int>& table, Index rank,
+Fit fit_shared_factors(Problem& problem, const std::vector<int>& table, Index rank, Index most,
                        const Stopping& stopping) {
   const Index d = problem.size(kColumns);
   const Index p = problem.design.cols();
   SharedFactors factors(problem, table);
-  Trace trace = factors.run(rank, stopping);
+  Trace trace = factors.run(rank, most, stopping);
   const Matrix found = factors.joined_vectors();
   const Index live = found.cols() - p;
   Matrix axes(d, rank);
