@@ -36,7 +36,7 @@ check-cpp-files:
 test-quick: needs-check install
 	NOT_CRAN=true Rscript -e 'testthat::test_local(filter = "$(ONLY)", load_package = "installed")'
 
-# The explorer in Chromium. Screenshots go to output/browser.
+# The explorer and the report in Chromium. Screenshots go to output/browser.
 test-browser: needs-test install browser
 
 # After `make check`, on the package that it installed.
@@ -50,7 +50,7 @@ bench: needs-bench install
 	for script in bench/*.R; do Rscript $$script || exit; done
 
 docs: needs-docs demo
-	cp output/demo/forecast.png man/figures
+	cp output/demo/reliability.png output/demo/missing.png man/figures
 	Rscript -e 'Rcpp::compileAttributes(); roxygen2::roxygenise(load_code = "installed")'
 	Rscript -e 'pkgdown::check_pkgdown()'
 

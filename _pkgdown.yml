@@ -15,15 +15,18 @@ reference:
       - hetpca_weights
       - hetpca_time
       - hetpca_genotypes
+      - hetpca_tables
       - hetpca_fields
       - large_data
       - hetpca_cells
       - hetpca_rotate
+      - hetpca_align
       - coef.hetpca
       - update.hetpca
       - predict.hetpca
       - hetpca_impute
       - hetpca_denoise
+      - hetpca_correct
       - summary.hetpca
       - tidy.hetpca
       - autoplot.hetpca
@@ -32,6 +35,7 @@ reference:
   - title: Judge
     desc: How many components there are, and how right each one is.
     contents:
+      - hetpca_report
       - hetpca_check
       - hetpca_outliers
       - hetpca_rank
@@ -50,4 +54,4 @@ reference:
 articles:
   - title: Guides
     navbar: ~
-    contents: [hetpca, mixed-tables, counts, series, genotypes, messy-data, unequal-noise, missing-data, planning, methods]
+    contents: [hetpca, mixed-tables, counts, series, genotypes, several-tables, messy-data, unequal-noise, missing-data, planning, methods]

@@ -174,15 +174,20 @@ refuse_transposed <- function(fit, newdata) {
 other_units_ratio <- c(farther = 3, narrower = 10)
 fewest_rows_compared <- 5
 
-check_new_values <- function(fit, x, threads) {
-  if (are_genotypes(fit$spec) && nrow(x) > 0 && any(abs(source_range(x) - 1) > 1)) {
+check_new_genotypes <- function(x) {
+  if (nrow(x) > 0 && any(abs(source_range(x) - 1) > 1)) {
     fail(
       "`newdata` has values outside 0 to 2, so it holds no genotypes.",
       "Make codes for a missing call `NA`."
     )
   }
-  is_compared <- nrow(x) >= fewest_rows_compared && length(fit$model$per_cell) == 0 &&
-    !are_genotypes(fit$spec)
+}
+
+check_new_values <- function(fit, x, threads) {
+  if (are_genotypes(fit$spec)) {
+    return(check_new_genotypes(x))
+  }
+  is_compared <- nrow(x) >= fewest_rows_compared && length(fit$model$per_cell) == 0
   if (nrow(x) == 0 || !(is_compared || has_family(fit$spec, "count"))) {
     return()
   }

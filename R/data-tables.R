@@ -123,7 +123,7 @@ take_samples <- function(table, at, names = NULL, assay = NULL) {
   if (identical(as.integer(at), seq_len(sample_count(table)))) {
     return(table)
   }
-  if (is_container(table) && !anyNA(at) && !methods::is(table, "otu_table")) {
+  if (all(is_container(table), !anyNA(at), !methods::is(table, "otu_table"))) {
     return(table[, at])
   }
   table <- if (is_container(table)) cell_table(table, choose_assay(table, assay, "x")) else table

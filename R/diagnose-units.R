@@ -129,7 +129,7 @@ widest_sample_offset <- 0.5
 samples_in_columns <- function(fit, problem) {
   count <- length(problem$columns$active)
   is_long <- nrow(fit$x) >= max(fewest_features, transposed_ratio * count)
-  if (fit$rank == 0 || count < fewest_sample_columns || !is_long) {
+  if (!all(fit$rank > 0, count >= fewest_sample_columns, is_long)) {
     return(NULL)
   }
   fit <- unrotated(fit)
@@ -137,7 +137,7 @@ samples_in_columns <- function(fit, problem) {
   columns <- lapply(problem$columns[c("mean", "spread")], `[`, problem$columns$active)
   is_level <- min(first) > max(first) / level_evenness && variance_shares(fit)[1] > level_share
   are_alike <- stats::sd(columns$mean / stats::median(columns$spread)) < widest_sample_offset
-  if (is_level && are_alike && !has_time(problem$data) && is.null(find_series(problem))) {
+  if (all(is_level, are_alike, !has_time(problem$data)) && is.null(find_series(problem))) {
     c(
       "There are many rows and few columns, and all columns rise and fall together.",
       "Rows must be samples. If yours are in columns, fit `t(x)`."

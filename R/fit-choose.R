@@ -25,7 +25,11 @@ choose_settings <- function(problem, open, test) {
   if (checks_values && identical(state$problem$coding, problem$coding)) refuse_code(problem)
   # No other setting has a meaning for counts.
   if (!is_all_counts(state$problem$spec)) state <- with_early_choices(state, open)
-  state <- with_rank(with_time_choice(state), test, open)
+  with_late_choices(with_rank(with_time_choice(state), test, open), test, open)
+}
+
+# These are judged by a fit at the chosen rank.
+with_late_choices <- function(state, test, open) {
   if ("family" %in% open) state <- choose_ordinal(state, test, open)
   if ("noise" %in% open) state <- weigh_instead_of_scaling(state)
   may_resist <- "robust" %in% open && !weighs_time(state$problem$spec)

@@ -80,14 +80,7 @@ describe_cells <- function(fit) {
     if (!is.null(fit$weights) && !are_genotypes(fit$spec)) {
       sprintf("Weighted, the rows count for %s.", format_number(round(fit$details$effective_rows)))
     },
-    if (is_rotated(fit)) {
-      sprintf("The components are rotated by %s.", fit$rotated$method)
-    },
-    if (is_reordered(fit)) {
-      sprintf(
-        "The components are aligned: by variance they are %s.", toString(fit_alignment(fit)$order)
-      )
-    },
+    describe_turning(fit),
     if ("se" %in% known) "Known errors add to that noise.",
     if ("limit" %in% known) "Gaps lie below their detection limits.",
     if (fit$spec$gaps == "low") describe_curve(curve),
@@ -106,6 +99,19 @@ describe_cells <- function(fit) {
     describe_series(fit$details[["series"]]),
     if (!is.null(supplementary_columns(fit))) {
       paste0("Supplementary: ", enumerate(as_text(supplementary_columns(fit))), ".")
+    }
+  )
+}
+
+describe_turning <- function(fit) {
+  c(
+    if (is_rotated(fit)) {
+      sprintf("The components are rotated by %s.", fit$rotated$method)
+    },
+    if (is_reordered(fit)) {
+      sprintf(
+        "The components are aligned: by variance they are %s.", toString(fit_alignment(fit)$order)
+      )
     }
   )
 }

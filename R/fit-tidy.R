@@ -4,7 +4,8 @@
 #'
 #' @param x A result of [hetpca()].
 #' @param matrix `"scores"` (also `"u"`, `"samples"` or `"x"`), `"loadings"` (also `"v"`,
-#'   `"rotation"` or `"variables"`), or `"eigenvalues"` (also `"d"` or `"pcs"`).
+#'   `"rotation"` or `"variables"`), or `"eigenvalues"` (also `"d"` or `"pcs"`). Or `"blocks"`,
+#'   for [several tables][hetpca_tables].
 #' @param data The table to add the training scores to. The default is the training data.
 #'   Where it and the fit both have row names, rows are matched by name and come in the fit's order,
 #'   and rows that the fit does not have are left out. A table with no row names may hold them in a
@@ -14,6 +15,8 @@
 #' @inheritParams predict.hetpca
 #' @return A tibble. `tidy()` gives `row`, `PC` and `value` for scores; `column`, `PC` and `value`
 #'   for loadings; and `PC`, `std.dev`, `percent` and `cumulative` for the fitted components.
+#'   For blocks it gives each `block` and `component`, its `share` of that table's variance, and
+#'   whether it is `active` there.
 #'   `augment()` adds `.fittedPC1` and so on to the data. `glance()` gives one row about the fit.
 #' @examples
 #' fit <- hetpca(airquality[1:4], rank. = 2, scale. = TRUE)

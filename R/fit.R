@@ -13,6 +13,7 @@
 #' | What single cells mean | `se`, `gaps`, `limit`, `robust` |
 #' | That columns are ratings, categories, counts or abundances | `family`, `depth` |
 #' | That they are genotypes | `family`, `linkage` |
+#' | That rows are in time, or columns in several tables | `time`, `blocks` |
 #' | That columns only go with the rows | `supplementary` |
 #' | How the study was designed | `covariates`, `subjects`, `weights`, `strata` |
 #'

@@ -1,5 +1,9 @@
 # In a series, the gaps of the training rows are filled from the neighbouring rows too.
 
+fills_in_time <- function(fit, newdata) {
+  is.null(newdata) && !isTRUE(fit$details[["fills_by_row"]]) && !is.null(fit_series(fit))
+}
+
 # Gives `values`, which has a row for each gap `at`, with those of measured columns replaced. They
 # are conditional means if `draws` is NULL.
 with_series_fills <- function(values, fit, rows, at, draws, seed, threads) {

@@ -1,5 +1,12 @@
 # Fills, draws and denoised values of several tables: those of the joined values, written back.
 
+fill_tables <- function(fit, newdata, covariates, threads, bounds, ...) {
+  if (!is.null(bounds)) fail("`bounds` cannot be used with several tables.")
+  write_to_tables(fit, newdata, covariates, threads, function(joined, values, covariates) {
+    hetpca_impute(joined, values, ..., threads = threads, covariates = covariates)
+  })
+}
+
 # `work` takes the joined fit, its new rows and their covariates, and gives one such table or a list
 # of draws.
 # `everywhere` says whether all cells are written, or only the gaps.

@@ -69,11 +69,9 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   if (!is.null(draws)) draws <- check_count(draws, "draws")
   if (missing(newdata) || identical(newdata, fit[["data"]])) newdata <- NULL
   if (has_tables(fit)) {
-    if (!is.null(bounds)) fail("`bounds` cannot be used with several tables.")
-    fill <- function(joined, values, covariates) {
-      hetpca_impute(joined, values, groups, threads, draws, seed = seed, covariates = covariates)
-    }
-    return(write_to_tables(fit, newdata, covariates, threads, fill))
+    return(
+      fill_tables(fit, newdata, covariates, threads, bounds, groups, draws = draws, seed = seed)
+    )
   }
   newdata <- in_fit_terms(newdata, fit)
   whole <- whole_request("Filling", "Fill some rows at a time: `hetpca_impute(fit, x[rows, ])`.")
@@ -81,7 +79,7 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
   if (are_genotypes(fit$spec)) bounds <- bounds %||% c(0, 2)
   ranges <- as_bounds(bounds, fit, rows$source, !is.null(newdata))
   outcome <- if (is.null(draws)) "the columns' means" else "draws from the whole population"
-  in_time <- is.null(newdata) && !isTRUE(fit$details[["fills_by_row"]]) && !is.null(fit_series(fit))
+  in_time <- fills_in_time(fit, newdata)
   if (!in_time) warn_empty_rows(rows$used, rownames(rows$x), "newdata", outcome)
   at <- fillable_gaps(fit, rows)
   coding <- fit$model[["coding"]]
@@ -93,14 +91,7 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
     cbind(if (length(own$columns) > 0) stats::ave(expected, own$first) else expected)
   } else {
     request <- list(draws = draws, seed = check_seed(seed), shared = own$columns)
-    drawn <- drawn_gaps(fit, rows, at, is.null(newdata), request, threads)
-    # Rows of weight 0 have no say in the others' draws.
-    counts <- !weightless_rows(rows)[at[, 1]]
-    if (!all(counts)) {
-      without <- drawn_gaps(fit, without_weightless(rows), at, TRUE, request, threads)
-      drawn[counts, ] <- without[counts, ]
-    }
-    drawn[own$first, , drop = FALSE]
+    weighted_draws(fit, rows, at, is.null(newdata), request, threads)[own$first, , drop = FALSE]
   }
   if (in_time) {
     free <- which(!at[, 2] %in% own$columns)
@@ -123,6 +114,17 @@ hetpca_impute <- function(fit, newdata, groups = NULL, threads = getOption("hetp
     fill_variables(newdata, at, values[, draw], rows$source, coding, new_assay(fit, newdata))
   })
   if (is.null(draws)) tables[[1]] else new_draws(tables, new_assay(fit, newdata))
+}
+
+# Rows of weight 0 have no say in the others' draws.
+weighted_draws <- function(fit, rows, at, is_training, request, threads) {
+  drawn <- drawn_gaps(fit, rows, at, is_training, request, threads)
+  counts <- !weightless_rows(rows)[at[, 1]]
+  if (!all(counts)) {
+    without <- drawn_gaps(fit, without_weightless(rows), at, TRUE, request, threads)
+    drawn[counts, ] <- without[counts, ]
+  }
+  drawn
 }
 
 # For each gap in a column that is constant within subjects: the subject's `value` if it has one,

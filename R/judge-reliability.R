@@ -21,7 +21,7 @@
 #' needs many variables. So 12 samples of 2,000 proteins can give weak loadings and excellent
 #' scores, and a long survey of six items the reverse. The printout says which can be trusted:
 #' loadings that are reliable, and scores with a `score_recovery` of at least 0.8, unless the
-#' component is mixed or decided by wild cells.
+#' component is mixed, decided by wild cells, or that of a series that wanders.
 #'
 #' `score_recovery` allows for each row's noise and gaps, and for mixing with other components. Its
 #' noise is the model's: all that the components leave, independent between cells. It is too high
@@ -62,7 +62,7 @@
 #'   * `recovery`, `lower`, `upper`: the estimate, and its 90% interval. For noise the first two
 #'     are 0. The interval is `NA` where it would hang on a lost tail.
 #'   * `subspace`: the recovery of the span of this component and those before it, averaged over its
-#'     dimensions.
+#'     dimensions. After [hetpca_align()], "before" is still by variance.
 #'   * `model_recovery`: [hetpca_predict()] at the fitted values, which is the best case. It is
 #'     raised to `recovery` where the formula gives less.
 #'   * `verdict`: see above.

@@ -3,8 +3,7 @@
 #' Writes one HTML page that needs no network, and that a colleague without R can read. It opens
 #' with the answer: how many components there are, which to trust, and what leads each. Then come
 #' the figures that suit this kind of fit, what the checks found, what more data would buy, a
-#' Methods
-#' paragraph with its references, and the call that repeats it.
+#' Methods paragraph with its references, and the call that repeats it.
 #'
 #' The figures are those of [hetpca_reliability()], [hetpca_check()], [hetpca_associate()] and
 #' [hetpca_forecast()] at their defaults. A part that cannot be worked out, as when the fit kept no

@@ -118,6 +118,7 @@ common arguments. \code{\link[=biplot]{biplot()}}, \code{\link[=screeplot]{scree
    \code{"biplot"} \tab The same, with an arrow for each column, or for each axis's leading ones. \cr
    \code{"loadings"} \tab Bars for up to 40 columns, and beyond that for each component's leading ones. \cr
    \code{"series"} \tab The scores against \link[=hetpca_time]{time}, for the first six or for \code{components}. \cr
+   \code{"blocks"} \tab Each component's share of each of \link[=hetpca_tables]{several tables}. \cr
    \code{"scree"} \tab The variance of the fitted components and of the next ones, and the noise level. \cr
    \code{"noise"} \tab The noise level by row and column. \cr
    \code{"detection"} \tab How often each column is seen, and the curve fitted under \code{gaps = "low"}. \cr

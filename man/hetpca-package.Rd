@@ -10,28 +10,62 @@ that worse. This package says how much of a true component PCA recovers: the \em
 the squared cosine between the estimated and the true direction. 1 is perfect and 0 is useless.
 }
 \details{
-\itemize{
-\item \strong{Fit} your data with \code{\link[=hetpca]{hetpca()}}, and use the fit with \code{\link[=predict.hetpca]{predict.hetpca()}}, \code{\link[=hetpca_impute]{hetpca_impute()}}
-and \code{\link[=hetpca_rotate]{hetpca_rotate()}}. See \link{large_data} for data that are no plain matrix.
-\item \strong{Check} that the model suits them with \code{\link[=hetpca_check]{hetpca_check()}} and \code{\link[=hetpca_outliers]{hetpca_outliers()}}.
-\item \strong{Judge} the fit with \code{\link[=hetpca_rank]{hetpca_rank()}}, \code{\link[=hetpca_reliability]{hetpca_reliability()}} and \code{\link[=hetpca_loadings]{hetpca_loadings()}}.
-\item \strong{Plan} the next study with \code{\link[=hetpca_forecast]{hetpca_forecast()}}, \code{\link[=hetpca_plan]{hetpca_plan()}}, \code{\link[=hetpca_compare]{hetpca_compare()}} and
-\code{\link[=hetpca_budget]{hetpca_budget()}}.
-\item \strong{Predict} from theory with \code{\link[=hetpca_predict]{hetpca_predict()}} and \code{\link[=missing_pca_predict]{missing_pca_predict()}}, or drag the
-sliders of \code{\link[=hetpca_explore]{hetpca_explore()}}.
-\item \strong{Simulate} with \code{\link[=hetpca_sim]{hetpca_sim()}}, \code{\link[=missing_pca_sim]{missing_pca_sim()}} and \code{\link[=missing_pca_curve]{missing_pca_curve()}}.
-}
-
 Start with \code{vignette("hetpca")}.
 }
+\section{Which call?}{
+\tabular{ll}{
+   My data have \tab Call \cr
+   I do not know what \tab \code{hetpca(x)}. It \link[=hetpca_choices]{chooses} the settings, and says why. \cr
+   Columns in different units \tab \code{hetpca(x, scale. = TRUE)} \cr
+   Factors or text, alone or beside numbers \tab \code{hetpca(x)}, which gives MCA or FAMD \cr
+   Columns to show but not to fit \tab \code{hetpca(x, supplementary = "arm")} \cr
+   \link[=hetpca_families]{Ratings}, or yes-or-no items \tab \code{hetpca(x, family = "ordinal")} \cr
+   \link[=hetpca_counts]{Counts}, or shares of them \tab \code{hetpca(x, family = "count")} \cr
+   TPM or intensities that span decades \tab \code{hetpca(x, family = "lognormal")} \cr
+   \link[=hetpca_genotypes]{Genotypes} \tab \code{hetpca(hetpca_genotypes("study.bed"))} \cr
+   \link[=hetpca_tables]{Several tables} \tab \code{hetpca(list(rna = x, protein = y))} \cr
+   \link[=hetpca_weights]{Survey weights} \tab \code{hetpca(x, weights = w, strata = s)} \cr
+   Noisier samples or variables \tab \code{hetpca(x, noise = "row")}, \code{"column"} or both \cr
+   Batches or sites \tab \code{hetpca(x, groups = site, covariates = site)} \cr
+   Gaps where values were low \tab \code{hetpca(x, gaps = "low")}, or \verb{limit =} if it is known \cr
+   Typos or other wild cells \tab \code{hetpca(x, robust = TRUE)} \cr
+   Known standard errors \tab \code{hetpca(x, se = errors)} \cr
+   Several rows per person \tab \code{hetpca(x, subjects = id)} \cr
+   \link[=hetpca_time]{Rows in time} \tab \code{hetpca(x)} notices it. Or say \code{time = dates}. \cr
+   \link[=large_data]{A sparse matrix, a file or a container} \tab \code{hetpca(x, 30)}, as they are \cr
+   One line per measured cell \tab \code{hetpca(hetpca_cells(row, column, value), 10)} \cr
+}
+\tabular{ll}{
+   Then I ask \tab Functions \cr
+   What do I write? \tab \code{\link[=hetpca_report]{hetpca_report()}} \cr
+   How many components are real, and how right? \tab \code{\link[=hetpca_rank]{hetpca_rank()}}, \code{\link[=hetpca_reliability]{hetpca_reliability()}} \cr
+   Which variables drive them? \tab \code{\link[=hetpca_loadings]{hetpca_loadings()}}, \code{\link[=hetpca_rotate]{hetpca_rotate()}}, \code{\link[=hetpca_align]{hetpca_align()}} \cr
+   Is PC2 the treatment, or the batch? \tab \code{\link[=hetpca_associate]{hetpca_associate()}}, \code{\link[=hetpca_correct]{hetpca_correct()}} \cr
+   Does the model suit the data? \tab \code{\link[=hetpca_check]{hetpca_check()}}, \code{\link[=hetpca_outliers]{hetpca_outliers()}} \cr
+   Where do new samples lie? \tab \code{\link[=predict.hetpca]{predict.hetpca()}}, \code{\link[=step_hetpca]{step_hetpca()}} \cr
+   What is in the gaps, or under the noise? \tab \code{\link[=hetpca_impute]{hetpca_impute()}}, \code{\link[=hetpca_denoise]{hetpca_denoise()}} \cr
+   What should I collect next? \tab \code{\link[=hetpca_forecast]{hetpca_forecast()}}, \code{\link[=hetpca_plan]{hetpca_plan()}}, \code{\link[=hetpca_budget]{hetpca_budget()}} \cr
+   Should I drop a noisy batch? \tab \code{\link[=hetpca_compare]{hetpca_compare()}}, \code{\link[=hetpca_compare_groups]{hetpca_compare_groups()}} \cr
+   What does theory predict? \tab \code{\link[=hetpca_predict]{hetpca_predict()}}, \code{\link[=missing_pca_predict]{missing_pca_predict()}}, \code{\link[=hetpca_explore]{hetpca_explore()}} \cr
+   Does simulation agree? \tab \code{\link[=hetpca_sim]{hetpca_sim()}}, \code{\link[=missing_pca_sim]{missing_pca_sim()}}, \code{\link[=missing_pca_curve]{missing_pca_curve()}} \cr
+}
+
+
+\code{autoplot()} draws each result. A fit is also a \code{prcomp} object, so \code{biplot()} and broom take it.
+For factoextra, pass \code{\link[=as_factoextra]{as_factoextra()}}: from the bare fit, its cos2 can be wrong.
+}
+
 \section{Options and limits}{
 
 \itemize{
 \item \code{hetpca.threads}: the default for \code{threads}; 2 if unset. Results do not depend on it.
 \item \code{hetpca.max_cells}: a call that would build a matrix of more cells than this is refused;
 1e9 if unset. So is a result of more than 1e8 rows. Sparse, long and file-backed data may be
-larger.
+larger, and are then filled, denoised or searched for outliers some rows at a time.
 }
+
+The package is tested on x86-64 Linux only. Its C++ core alone is also run under clang with
+libc++ and on emulated 64-bit ARM, and is compiled for Windows.
 
 Errors have class \code{hetpca_error}, and warnings \code{hetpca_warning}.
 }
@@ -46,13 +80,10 @@ is sent the data, whatever their size unless you set the option \code{future.glo
 progress bar moves under plans that pass on reports at once, as \code{"multisession"} does. Inside a
 forked process, such as one of \code{\link[parallel:mclapply]{parallel::mclapply()}}, the work stays in that process.
 
-\if{html}{\out{<div class="sourceCode r">}}\preformatted{future::plan("multisession", workers = 8)
-}\if{html}{\out{</div>}}
-
+\if{html}{\out{<div class="sourceCode">}}\preformatted{
 A Slurm cluster should work through the future.batchtools package, though we have tested only
 its local back end:
 
-\if{html}{\out{<div class="sourceCode r">}}\preformatted{future::plan(future.batchtools::batchtools_slurm, workers = 50, template = "slurm.tmpl")
 }\if{html}{\out{</div>}}
 }
 

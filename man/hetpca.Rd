@@ -45,6 +45,8 @@ hetpca(x, ...)
   depth = NULL,
   supplementary = NULL,
   time = NULL,
+  linkage = TRUE,
+  blocks = NULL,
   assay = NULL,
   keep_data = TRUE,
   converge_tol = 1e-05,
@@ -93,8 +95,8 @@ are added to them.}
 order, and \code{FALSE} that they are independent. Left out, it is read from the rows. See
 \link{hetpca_time}.}
 
-\item{x}{A matrix, or a data frame of numbers, factors and text. For
-other holders, see \link{large_data}.}
+\item{x}{A matrix, or a data frame of numbers, factors and text, or a list of
+\link[=hetpca_tables]{several tables}. For other holders, see \link{large_data}.}
 
 \item{rank.}{The number of components, from 1 to \code{min(dim(x)) - 1}. Left out, it is chosen by
 \code{\link[=hetpca_rank]{hetpca_rank()}}, and may be 0.}
@@ -111,7 +113,12 @@ share one scale, such as log intensity.}
 
 \item{family}{\code{"gaussian"}, \code{"ordinal"}, \code{"nominal"}, \code{"count"} or \code{"lognormal"}: one for all,
 one for each, or named for some, perhaps with an unnamed one for the rest. Ordered factors are
-ordinal, and other factors and text nominal. See \link{hetpca_families}.}
+ordinal, and other factors and text nominal. See \link{hetpca_families}. Or \code{"genotype"}, for all.}
+
+\item{linkage}{For \link[=hetpca_genotypes]{genotypes}, whether to allow for linked variants, relatives
+and low coverage.}
+
+\item{blocks}{One label per column, which says that \code{x} is \link[=hetpca_tables]{several tables}.}
 
 \item{assay}{Which assay of a \link[=large_data]{container} to fit.}
 
@@ -138,6 +145,8 @@ With \code{rank.}, nothing is chosen, and a complete table gets the answer of \c
    That some rows or columns are noisier \tab \code{groups}, \code{noise} \cr
    What single cells mean \tab \code{se}, \code{gaps}, \code{limit}, \code{robust} \cr
    That columns are ratings, categories, counts or abundances \tab \code{family}, \code{depth} \cr
+   That they are genotypes \tab \code{family}, \code{linkage} \cr
+   That rows are in time, or columns in several tables \tab \code{time}, \code{blocks} \cr
    That columns only go with the rows \tab \code{supplementary} \cr
    How the study was designed \tab \code{covariates}, \code{subjects}, \code{weights}, \code{strata} \cr
 }

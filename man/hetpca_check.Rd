@@ -34,6 +34,9 @@ the samples seem to be in the columns.
 follows how deeply the rows were read.
 }
 
+\link[=hetpca_genotypes]{Genotypes} have three checks instead: a component lies in one \code{"region"}, or
+follows the \code{"call_rate"}, and there are \code{"relatives"} in the fit.
+
 Odd rows, wild cells and unequal noise are reported only if allowing for them turns a component
 by about 18 degrees. \code{\link[=hetpca_outliers]{hetpca_outliers()}} lists the others too. A check that finds nothing does
 not prove the model right.

@@ -14,11 +14,12 @@ plain value, and the fit only speaks up about wild cells, codes, totals, low gap
    \code{supplementary} \tab None \tab A column labels the rows, or holds dates or lists \cr
    \code{subjects} \tab None \tab A column named like \code{id} or \code{patient} repeats, with four labels or more \cr
    \code{family} \tab By each column's type \tab Counts are uneven in depth, span decades, or are a third 0 \cr
+   \code{family} \tab  \tab A wide table of 0, 1 and 2: \code{\link[=hetpca_genotypes]{"genotype"}} \cr
    \code{family} \tab  \tab Abundances span decades: \code{"count"} for shares of counts, or else \code{"lognormal"} \cr
    \code{robust} \tab \code{FALSE} \tab Wild cells hold 15\% of the variance, or decide a leading component \cr
    \code{scale.} \tab \code{FALSE} \tab A column owns a component, and is over three times as wide as the others \cr
    \code{gaps} \tab \code{"random"} \tab Gaps fall where values are low, and the columns share a scale \cr
-   \code{time} \tab None \tab Each row is nearer to the next than a sorted table explains: see \link{hetpca_time} \cr
+   \code{time} \tab None \tab Neighbouring rows are more alike than sorting explains: \link{hetpca_time} \cr
    \code{family} \tab  \tab Ratings give a quarter fewer components as \code{"ordinal"} \cr
    \code{noise} \tab \code{"equal"}, or \code{"group"} with \code{groups} \tab Noisy rows or columns take over a component \cr
    \code{noise} \tab  \tab With equal noise, a column's gaps would be filled far from its values \cr

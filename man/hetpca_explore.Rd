@@ -4,11 +4,12 @@
 \alias{hetpca_explore}
 \title{Plan a study in the browser}
 \usage{
-hetpca_explore(seconds = 10)
+hetpca_explore(seconds = 30)
 }
 \arguments{
-\item{seconds}{The longest that one answer may take, since all visitors wait for it. Past that,
-the page says so and keeps its last plot.}
+\item{seconds}{The longest that one answer may take. Past that, the page gives the limit, and
+says
+so.}
 }
 \value{
 A Shiny app, which runs when it is printed.
@@ -21,8 +22,10 @@ plot. While a slider is dragged it shows the limit for large data, which is inst
 address holds every setting, so a view can be reloaded or sent on.
 }
 \details{
-It needs the shiny package. To hand it to a colleague, put the line \code{hetpca::hetpca_explore()} in
-a file \code{app.R} on any Shiny server.
+It needs the shiny package. With callr too, an answer that takes over a second is finished in
+another R process, so that no other visitor waits, and the page shows the limit meanwhile. To
+hand it to a colleague, put the line \code{hetpca::hetpca_explore()} in a file \code{app.R} on any Shiny
+server.
 }
 \examples{
 \dontshow{if (requireNamespace("shiny", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -40,6 +40,10 @@ Benjamini and Hochberg, within each component: of the columns with \code{q_value
 ten is expected to be there by chance.
 
 For counts of fitted depth, the q-value is for "this column changes as the typical one does".
+For \link[=hetpca_genotypes]{genotypes} it is for "this variant differs as drift would make it", as in
+a selection scan. Their errors are a regression's, with no refits, and the result also has
+\code{p_value}, \code{chromosome} and \code{position}. Variants with a frequency under 0.05 are not tested. A
+component that sets a few people apart gives too many hits.
 
 The intervals are those of the axis that unlimited data would give. They cover too seldom when
 that axis is nearly tied with another, and \code{note} says where not to trust them:

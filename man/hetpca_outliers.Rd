@@ -32,13 +32,15 @@ for whole columns hold here too, and covariates are looked for among the columns
 are fitted.}
 }
 \value{
-A list of two data frames, which \link[=plot_outliers]{autoplot()} draws.
+A list of data frames, which \link[=plot_outliers]{autoplot()} draws.
 \itemize{
 \item \code{rows}: each \code{row}'s number, its \code{name} if it has one, \code{score_distance}, \code{residual_distance}
 and \code{outlier}.
 \item \code{cells}: the cells that are more likely wild than sound, farthest first. It has their \code{row}
 and \code{column} numbers, any \code{row_name} and \code{column_name}, the \code{value}, what was \code{expected}, and
 the difference as \code{z}: in units of the noise, or of half the column's spread if that is more.
+\item \code{pairs}, for \link[=hetpca_genotypes]{genotypes}: relatives, by \code{row}, the later \code{other} one, and
+\code{kinship}. No call is wild there, and new rows have only a score distance.
 }
 }
 \description{

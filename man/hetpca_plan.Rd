@@ -17,7 +17,9 @@ hetpca_plan(
   trials = NULL,
   threads = getOption("hetpca.threads", 2),
   method = "finite",
-  autocorrelation = 0
+  autocorrelation = 0,
+  fst = NULL,
+  target = c("axes", "scores")
 )
 }
 \arguments{
@@ -53,6 +55,11 @@ scenario. \code{NULL} plans for the mean study.}
 first-order autoregression: one number per scenario, or \code{c(signal = , noise = )}, or a matrix
 with those two columns. Each group is then one stretch of time. This extension of the formula
 agrees with simulation, but is not proved. See \code{vignette("series")}.}
+
+\item{fst}{In place of \code{theta}: Hudson's Fst between two populations of equal size, one per
+scenario. Then \code{theta^2} is \code{d * fst}.}
+
+\item{target}{Whether \code{recovery} is that of the \code{"axes"} or of the \code{"scores"}.}
 }
 \value{
 A data frame with one row per scenario and component, which
@@ -81,7 +88,9 @@ large study with few values to a row or column gets an approximation, and the pr
 
 The fit is \code{hetpca(x, rank.)}, with one component for each \code{theta}. It has equal noise under
 \code{"uniform"} weights, is given \code{groups} under \code{"inverse"} and \code{"optimal"} alike, and takes numbers
-as its own \code{weights}. A group too rare to get a row is absent from some studies.
+as its own \code{weights}. Each group has its share of the rows, to the nearest row, and the
+printout gives those counts. Rows that arrive at random do worse if a group is rare. Where the
+weights rest on such a group, \code{n} is raised until that group has exactly its share.
 
 \code{"limit"} is the formula of \code{\link[=hetpca_predict]{hetpca_predict()}}, for PCA with zeros in the gaps. It is instant,
 but treats each component as if it were alone, in data without end. So it is a best case, and
@@ -92,6 +101,16 @@ the printout says where that misleads. With \code{assurance}, that PCA is simula
 
 \code{assurance} is to \code{recovery} what power is to a test: with 0.8, the plan is the setting at which
 80\% of studies reach the target.
+}
+
+\section{Scores, and genotypes}{
+
+With \code{target = "scores"}, \code{recovery} is that of the samples' scores, as \code{score_recovery} is
+elsewhere, and \code{d} may be the unknown. Under \code{fst} each variable adds signal, and the answer is
+the fewest that will do. They must be independent variants: a fit of
+\link[=hetpca_genotypes]{genotypes} prints how many its own count for. Under \code{theta} each adds only
+noise, and the answer is the most that can be borne. Studies are simulated by their transposes,
+which needs some dozens of variables. Several groups, or a series, get the limit.
 }
 
 \section{Scenarios}{
@@ -107,6 +126,7 @@ Only length 1 is recycled.
 \examples{
 hetpca_plan(d = 200, theta = 2, missing = 0.3, recovery = 0.8)
 hetpca_plan(n = 1000, d = 200, theta = 2, missing = NULL, recovery = 0.8)
+hetpca_plan(n = 80, d = NULL, fst = 0.004, recovery = 0.8, target = "scores")
 
 # A close neighbour, which the limit knows nothing of.
 hetpca_plan(d = 25, theta = c(2, 1.6), recovery = 0.9, method = "limit")

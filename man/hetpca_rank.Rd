@@ -26,12 +26,13 @@ hetpca_rank(
   strata = NULL,
   depth = NULL,
   supplementary = NULL,
-  time = NULL
+  time = NULL,
+  linkage = TRUE
 )
 }
 \arguments{
-\item{x}{A matrix, or a data frame of numbers, factors and text. For
-other holders, see \link{large_data}.}
+\item{x}{A matrix, or a data frame of numbers, factors and text, or a list of
+\link[=hetpca_tables]{several tables}. For other holders, see \link{large_data}.}
 
 \item{groups}{One label per row, such as a batch, or a column's name. Groups get their own noise
 level. To remove their offsets, give them in \code{covariates} too.}
@@ -69,7 +70,7 @@ Their effects are left out of the components, and \link[=coef.hetpca]{coef()} gi
 
 \item{family}{\code{"gaussian"}, \code{"ordinal"}, \code{"nominal"}, \code{"count"} or \code{"lognormal"}: one for all,
 one for each, or named for some, perhaps with an unnamed one for the rest. Ordered factors are
-ordinal, and other factors and text nominal. See \link{hetpca_families}.}
+ordinal, and other factors and text nominal. See \link{hetpca_families}. Or \code{"genotype"}, for all.}
 
 \item{weights, strata}{Survey weights and strata: one per row, or a column's name. See
 \link{hetpca_weights}.}
@@ -85,6 +86,9 @@ are added to them.}
 \item{time}{One date or number per row, or a column's name. \code{TRUE} says that the rows are in
 order, and \code{FALSE} that they are independent. Left out, it is read from the rows. See
 \link{hetpca_time}.}
+
+\item{linkage}{For \link[=hetpca_genotypes]{genotypes}, whether to allow for linked variants, relatives
+and low coverage.}
 }
 \value{
 A list with \code{rank}; \code{major}; the \code{settings} that were chosen; \code{capped}, which says

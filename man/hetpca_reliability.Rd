@@ -27,7 +27,7 @@ A data frame with one row per \code{component}, which \link[=plot_judgements]{au
 \item \code{recovery}, \code{lower}, \code{upper}: the estimate, and its 90\% interval. For noise the first two
 are 0. The interval is \code{NA} where it would hang on a lost tail.
 \item \code{subspace}: the recovery of the span of this component and those before it, averaged over its
-dimensions.
+dimensions. After \code{\link[=hetpca_align]{hetpca_align()}}, "before" is still by variance.
 \item \code{model_recovery}: \code{\link[=hetpca_predict]{hetpca_predict()}} at the fitted values, which is the best case. It is
 raised to \code{recovery} where the formula gives less.
 \item \code{verdict}: see above.
@@ -63,7 +63,7 @@ that fall into blocks of rows with no column in common are refused.
 needs many variables. So 12 samples of 2,000 proteins can give weak loadings and excellent
 scores, and a long survey of six items the reverse. The printout says which can be trusted:
 loadings that are reliable, and scores with a \code{score_recovery} of at least 0.8, unless the
-component is mixed or decided by wild cells.
+component is mixed, decided by wild cells, or that of a series that wanders.
 
 \code{score_recovery} allows for each row's noise and gaps, and for mixing with other components. Its
 noise is the model's: all that the components leave, independent between cells. It is too high

@@ -9,7 +9,8 @@ hetpca_rotate(fit, method = "varimax")
 \arguments{
 \item{fit}{A result of \code{\link[=hetpca]{hetpca()}}. A rotated one is rotated afresh.}
 
-\item{method}{\code{"varimax"}, for uncorrelated factors, or \code{"promax"}.}
+\item{method}{\code{"varimax"}, for uncorrelated factors, or \code{"promax"} or \code{"oblimin"} for correlated
+ones. Oblimin is direct quartimin without Kaiser's normalisation, as in the psych package.}
 }
 \value{
 The fit, with its factors in order of their variance and each one's largest loading
@@ -19,7 +20,7 @@ positive. \code{loadings} holds the rotated loadings, and \code{rotation} the sa
 \code{matrix} that turned the loadings, and the factors' \code{correlation}.
 }
 \description{
-Turns a fit's axes, times their \code{sdev}, as \code{\link[stats:varimax]{stats::varimax()}} or \code{\link[stats:varimax]{stats::promax()}} does. When
+Turns a fit's axes, times their \code{sdev}, as \code{\link[stats:varimax]{stats::varimax()}} and its kin do. When
 neighbouring components are nearly tied, their span is often well recovered though its axes are
 not, and so are its rotated factors.
 }

@@ -21,7 +21,8 @@ A \code{ts}, zoo or xts object brings its own. With \code{subjects}, each subjec
 must be given or be a column of dates. Rows are taken for a series if each is nearer to the next
 than to the fourth next. A table that is sorted by class or by size is not.
 \itemize{
-\item The axes stay those of PCA, and the printout says how many independent rows the series is worth.
+\item The axes stay those of PCA, and the printout says how many independent rows the series is
+worth.
 \item If the noise persists, and not just the components, the rank test and \code{major} work on
 frequencies.
 \item \code{\link[=hetpca_reliability]{hetpca_reliability()}}, \code{\link[=hetpca_loadings]{hetpca_loadings()}}, \code{\link[=hetpca_forecast]{hetpca_forecast()}} and \code{\link[=hetpca_associate]{hetpca_associate()}} take
@@ -31,8 +32,8 @@ even if the fit was given a rank, and say when they find one.
 variable only through their changes. Fit \code{diff(x)} to see what moves together.
 \item \code{noise = "time"} gives frequencies less weight the noisier they are, which finds a quick signal
 under slow noise. Without \code{rank.}, it is chosen where slow noise would take over a component.
-\item \code{\link[=hetpca_impute]{hetpca_impute()}} fills and draws the fit's own measured columns from the neighbouring rows too,
-even in a row that is wholly lost.
+\item \code{\link[=hetpca_impute]{hetpca_impute()}} fills and draws the fit's own measured columns from the neighbouring rows
+too, even in a row that is wholly lost.
 \item \code{autoplot(fit, "series")} draws the scores against time.
 \item To predict, simulate or plan a series, give \code{autocorrelation} to \code{\link[=hetpca_predict]{hetpca_predict()}},
 \code{\link[=hetpca_sim]{hetpca_sim()}}, \code{\link[=hetpca_data]{hetpca_data()}} or \code{\link[=hetpca_plan]{hetpca_plan()}}.
@@ -51,8 +52,8 @@ one in unordered categories, or in the order of a column that the formula leaves
 \code{time} is given.
 \item Intervals allow for the series' memory, and not for axes that change with time.
 \item \code{noise = "time"} takes numbers alone, without \code{robust}, \code{se}, \code{limit}, low gaps or \code{weights}.
-It holds a sparse table or a file as a matrix, of up to 5e7 cells. The rank test of a larger one
-reads evenly spaced rows.
+It holds a sparse table or a file as a matrix, of up to 5e7 cells. The rank test of a larger
+one reads evenly spaced rows.
 \item The rank test of a series ignores survey weights.
 \item Ratings, categories, counts, low gaps and \code{newdata} are filled row by row, as columns of a few
 whole numbers are drawn. So are all scores found, and \code{\link[=hetpca_denoise]{hetpca_denoise()}}'s values.

@@ -13,6 +13,7 @@ matrix's answer without building it. Reliability, loadings and forecasts work on
    A sparse \code{Matrix} \tab Cells that are not stored are zeros. A stored \code{NA} is a gap. \cr
    \code{\link[=hetpca_cells]{hetpca_cells()}} \tab Cells that are not listed are gaps. \cr
    A \code{DelayedMatrix}, or any other object with \code{dim()} and \code{[} \tab It is read in blocks. \cr
+   \code{\link[=hetpca_genotypes]{hetpca_genotypes()}}, a \code{SnpMatrix} or a \code{genlight} \tab It is held at two bits a cell. \cr
    \code{SummarizedExperiment}, \code{ExpressionSet} \tab Samples are its columns. \cr
    edgeR's \code{DGEList}, a Seurat object \tab Samples are its columns, and its values are counts. \cr
    phyloseq's \code{otu_table} \tab Samples are turned into rows. \cr
@@ -56,8 +57,8 @@ factors, \code{weights} and tables of counts. The main process reads for the oth
 for the rank test's copies unless they are of counts.
 
 In a tall table of measurements, what travels in an iteration does not grow with the rows, but
-for each one's variance if that is free. The rows' scores travel in every pass for counts, and for
-measurements in a wide table or in tall chunks.
+for each one's variance if that is free. The rows' scores travel in every pass for counts, and
+for measurements in a wide table or in tall chunks.
 
 The fit holds the handle and a checksum, not the data. Functions that read the data again give
 an error if the file has moved or changed.
@@ -75,8 +76,8 @@ the cells are not plain.
 \item The rank test of a sparse matrix flips only the stored cells, scaled up to stand for the zeros
 too. So a component near a threshold may be judged differently than in the dense matrix.
 \item \code{sdev} beyond the rank is found in fewer passes in a file, and in a complete matrix whose cells
-times its shorter side pass 1e10, such as 10,000 by 1,000. It may then be about 2\% low. The axes
-of such a matrix are found to \code{converge_tol}, and those of a smaller one to its square.
+times its shorter side pass 1e10, such as 10,000 by 1,000. It may then be about 2\% low. The
+axes of such a matrix are found to \code{converge_tol}, and those of a smaller one to its square.
 }
 }
 

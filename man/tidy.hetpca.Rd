@@ -26,7 +26,8 @@
 \item{x}{A result of \code{\link[=hetpca]{hetpca()}}.}
 
 \item{matrix}{\code{"scores"} (also \code{"u"}, \code{"samples"} or \code{"x"}), \code{"loadings"} (also \code{"v"},
-\code{"rotation"} or \code{"variables"}), or \code{"eigenvalues"} (also \code{"d"} or \code{"pcs"}).}
+\code{"rotation"} or \code{"variables"}), or \code{"eigenvalues"} (also \code{"d"} or \code{"pcs"}). Or \code{"blocks"},
+for \link[=hetpca_tables]{several tables}.}
 
 \item{...}{Must be empty.}
 
@@ -52,6 +53,8 @@ are fitted.}
 \value{
 A tibble. \code{tidy()} gives \code{row}, \code{PC} and \code{value} for scores; \code{column}, \code{PC} and \code{value}
 for loadings; and \code{PC}, \code{std.dev}, \code{percent} and \code{cumulative} for the fitted components.
+For blocks it gives each \code{block} and \code{component}, its \code{share} of that table's variance, and
+whether it is \code{active} there.
 \code{augment()} adds \code{.fittedPC1} and so on to the data. \code{glance()} gives one row about the fit.
 }
 \description{

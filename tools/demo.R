@@ -1,4 +1,5 @@
-# A tour of the installed package. Usage: Rscript tools/demo.R FOLDER, which gets the plots.
+# A tour of the installed package. Usage: Rscript tools/demo.R FOLDER, which gets the plots
+# and a report.
 
 library(hetpca)
 set.seed(1)
@@ -36,7 +37,7 @@ present(
   missing_pca_curve(sequences, missing = rates[1:10], trials = 20), "dna.png"
 )
 
-fit <- hetpca(psych::bfi[1:300, 1:25], rank. = 3)
+fit <- hetpca(psych::bfi[1:300, 1:25])
 present("Fit: 300 people's answers to 25 questions, with real gaps", fit, "fit.png")
 present("Judge: how right is each component?", hetpca_reliability(fit), "reliability.png")
 present("Plan: how many people for 0.9?", hetpca_forecast(fit, recovery = 0.9), "forecast.png")
@@ -52,4 +53,6 @@ present(
   "Mend: a robust fit", hetpca_outliers(hetpca(crabs, rank. = 2, robust = TRUE)), "outliers.png"
 )
 
-cat("\nThe plots are in ", folder, ".\n", sep = "")
+report <- file.path(folder, "report.html")
+hetpca_report(factors, report, data = psych::bfi[1:300, 26:28], overwrite = TRUE)
+cat("\nThe plots are in ", folder, ". Open ", report, " for a report on the survey.\n", sep = "")

@@ -27,7 +27,7 @@ install_from_debian <- function() {
   apt_get("update")
   builds <- outer(c("r-cran-", "r-bioc-"), tolower(setdiff(absent_packages(), from_cran)), paste0)
   tools <- debian_packages(absent_programs())
-  wanted <- c(builds, tools, if (target == "bench") "libopenblas0-pthread")
+  wanted <- c(builds, tools, if (target == "bench") bench_libraries)
   known <- system2("apt-cache", "pkgnames", stdout = TRUE)
   apt_get("install -y --no-install-recommends", intersect(wanted, known), "> /dev/null 2>&1")
 }

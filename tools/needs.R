@@ -22,6 +22,9 @@ needed_programs <- function(target) {
   ))
 }
 
+# A fair BLAS for the peers, and what MOFA runs on.
+bench_libraries <- c("libopenblas0-pthread", "python3-mofapy", "python3-sklearn")
+
 # Every other program comes in a Debian package of its own name.
 debian_packages <- function(programs) {
   others <- list(

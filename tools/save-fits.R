@@ -49,4 +49,13 @@ saved <- c(saved, list(
   with_results(hetpca(replace(counts, 5, 9999), 2, family = "count", robust = TRUE)),
   with_results(hetpca(cbind(counts, i = 1, j = 1, k = 0:1) / 7, 2, family = "count"))
 ))
+in_time <- apply(full - 10, 2, stats::filter, 0.7, "recursive") + 0 * x
+people <- matrix(rbinom(3000, 2, plogis(outer(c(-1, 1), rnorm(100))[rep(1:2, 15), ])), 30)
+tables <- list(numbers = x, counts = counts)
+saved <- c(saved, list(
+  with_results(hetpca(in_time, 2, time = TRUE)),
+  with_results(hetpca(people, 2, family = "genotype")),
+  with_results(hetpca(tables, 2), lapply(tables, head, 9)),
+  with_results(hetpca_align(hetpca_rotate(hetpca(x, 2), "oblimin"), c("a", "b")))
+))
 saveRDS(saved, commandArgs(trailingOnly = TRUE)[1], compress = "xz")

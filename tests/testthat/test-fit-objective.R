@@ -48,8 +48,9 @@ test_that("the fit is a fixed point of the textbook updates", {
 # Only gains are recorded, so a step that lowered the objective would end the fit early instead.
 test_that("each further iteration that is allowed raises the objective", {
   for (noise in c("equal", "column")) {
-    after <- function(most) quietly(hetpca(survey(0.6), 2, noise = noise, converge_tol = 1e-12,
-                                           max_iter = most))
+    after <- function(most) {
+      quietly(hetpca(survey(0.6), 2, noise = noise, converge_tol = 1e-12, max_iter = most))
+    }
     fit <- after(12)
     expect_length(fit$objective, 12)
     expect_true(all(diff(fit$objective) > 0))

@@ -24,7 +24,7 @@ test_that("saved fits open whole", {
     expect_equal(logLik(fit), saved$likelihood)
     kept <- setdiff(names(fit), c("theta", "spec", "model", "details", "format_version"))
     expect_identical(check_fit(fit)[kept], fit[kept])
-    expect_gt(hetpca_reliability(fit, 10)$recovery[1], 0.8)
+    expect_gt(quietly(hetpca_reliability(fit, 10))$recovery[1], 0.8)
     expect_equal(drawn(autoplot(fit), "GeomPoint")$x, unname(fit$x[, 1]))
   }
 })

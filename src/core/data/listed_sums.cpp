@@ -25,12 +25,12 @@ struct LineRecord {
     for (Index at = 0; at < Doubles; at += 8)
       __builtin_prefetch(records + ahead * panel.width + at);
     HETPCA_UNROLL
-    for (int v = 0; v < kVectors; ++v) held[v] = *lanes(records + line * panel.width + 4 * v);
+    for (Index v = 0; v < kVectors; ++v) held[v] = *lanes(records + line * panel.width + 4 * v);
   }
 
   HETPCA_INLINE void meet(const Panel& panel, Index place, double x) {
     HETPCA_UNROLL
-    for (int v = 0; v < kVectors; ++v) {
+    for (Index v = 0; v < kVectors; ++v) {
       if constexpr (ForStrip) {
         *lanes(panel.sums + place * panel.width + 4 * v) += x * held[v];
       } else {
@@ -42,7 +42,7 @@ struct LineRecord {
   HETPCA_INLINE void leave(const Panel& panel, Index line) const {
     if constexpr (ForStrip) return;
     HETPCA_UNROLL
-    for (int v = 0; v < kVectors; ++v) *lanes(panel.sums + line * panel.width + 4 * v) = held[v];
+    for (Index v = 0; v < kVectors; ++v) *lanes(panel.sums + line * panel.width + 4 * v) = held[v];
   }
 
   Double4 held[kVectors + 1];

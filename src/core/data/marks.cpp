@@ -30,7 +30,7 @@ template <int Vectors>
 HETPCA_INLINE void tabulate(const double* table, Index rows, Index width,
                             Subsets<Vectors>& subsets) {
   for (Index group = 0; group < kTabulated / 4; ++group) {
-    for (int v = 0; v < Vectors; ++v) {
+    for (Index v = 0; v < Vectors; ++v) {
       Double4 row[4] = {};
       if (group * 4 < rows) {
         HETPCA_UNROLL
@@ -61,15 +61,15 @@ HETPCA_INLINE void add_marked(const Mask& mask, Side side, Range lines, Range ac
       double* out = panel.sums + line * panel.width;
       Double4 sum[Vectors];
       HETPCA_UNROLL
-      for (int v = 0; v < Vectors; ++v) sum[v] = *lanes(out + 4 * v);
+      for (Index v = 0; v < Vectors; ++v) sum[v] = *lanes(out + 4 * v);
       HETPCA_UNROLL
       for (unsigned group = 0; group < kTabulated / 4; ++group) {
         const Double4* subset = subsets[group][(word >> (4 * group)) & 15U];
         HETPCA_UNROLL
-        for (int v = 0; v < Vectors; ++v) sum[v] += subset[v];
+        for (Index v = 0; v < Vectors; ++v) sum[v] += subset[v];
       }
       HETPCA_UNROLL
-      for (int v = 0; v < Vectors; ++v) *lanes(out + 4 * v) = sum[v];
+      for (Index v = 0; v < Vectors; ++v) *lanes(out + 4 * v) = sum[v];
     }
   }
 }
@@ -93,16 +93,16 @@ HETPCA_INLINE void add_all_but_gaps(const Mask& mask, Side side, Range lines, Ra
     Index at = 0;
     const auto add = [&](auto vectors) HETPCA_INLINE_LAMBDA {
       constexpr int kVectors = decltype(vectors)::value;
-      for (constexpr Index kStep = kVectors * 4; at + kStep <= width; at += kStep) {
+      for (constexpr Index kStep = Index{kVectors} * 4; at + kStep <= width; at += kStep) {
         Double4 sum[kVectors];
         HETPCA_UNROLL
-        for (int v = 0; v < kVectors; ++v) sum[v] = *lanes(&whole[at + 4 * v]);
+        for (Index v = 0; v < kVectors; ++v) sum[v] = *lanes(&whole[at + 4 * v]);
         for (Index g = 0; g < count; ++g) {
           HETPCA_UNROLL
-          for (int v = 0; v < kVectors; ++v) sum[v] -= *lanes(gaps[g] + at + 4 * v);
+          for (Index v = 0; v < kVectors; ++v) sum[v] -= *lanes(gaps[g] + at + 4 * v);
         }
         HETPCA_UNROLL
-        for (int v = 0; v < kVectors; ++v) *lanes(out + at + 4 * v) += sum[v];
+        for (Index v = 0; v < kVectors; ++v) *lanes(out + at + 4 * v) += sum[v];
       }
     };
     add(std::integral_constant<int, 8>());

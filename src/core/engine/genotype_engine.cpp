@@ -75,7 +75,7 @@ class StretchEvidence : public RankEvidence {
   Vector spectrum(Index count) override { return values_.head(count) * crowding_ / noise_; }
   Array refitted(const CopyKeys& keys) override {
     if (rank_ >= kept_.from_rank) return kept_.statistics;
-    const Array found = copies(keys, kCopySteps);
+    Array found = copies(keys, kCopySteps);
     if (found.size() == most_copies() && spectrum(1)[0] < kWeakComponent * found.mean())
       kept_ = {rank_, found};
     return found;

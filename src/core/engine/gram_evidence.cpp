@@ -157,7 +157,8 @@ bool suits_gram_test(const Problem& problem) {
 
 RankCandidate gram_candidate(Problem& problem, Index rank) {
   Cells& cells = problem.cells;
-  const auto [n, d] = cells.pattern().shape();
+  const Index n = problem.size(kRows);
+  const Index d = problem.size(kColumns);
   const bool by_column = !problem.groups[kColumns].are_equal();
   const Array dof = Array::Constant(d, static_cast<double>(n - problem.design.cols()));
   double least_strength = 0;

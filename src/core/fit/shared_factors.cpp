@@ -84,7 +84,7 @@ class SharedFactors {
       const auto own = all.middleCols(first, end - first).array();
       block.values = own.isNaN().select(0, own);
       block.squares = block.values.cwiseAbs2();
-      block.cells = (own == own).cast<double>().rowwise().sum();
+      block.cells = (!own.isNaN()).cast<double>().rowwise().sum();
       block.weight = (block.cells > 0).cast<double>();
       for (Index j = 0; j < own.cols(); ++j) {
         for (Index i = 0; i < n_; ++i) {

@@ -24,7 +24,7 @@ constexpr LanczosLimits kLeadingLimits{1e-2, 12};
 Order::Order(const Timeline& timeline)
     : timeline_(timeline),
       rows_(timeline.time.size()),
-      steps_(Array::Constant(rows_.size(), kInfinity)) {
+      steps_(Array::Constant(static_cast<Index>(rows_.size()), kInfinity)) {
   const auto key = [&](int i) { return std::pair(timeline.series[i], timeline.time[i]); };
   std::iota(rows_.begin(), rows_.end(), 0);
   std::sort(rows_.begin(), rows_.end(), [&](int a, int b) { return key(a) < key(b); });

@@ -117,7 +117,7 @@ Eigen::ArrayXXd distances(const MatrixRef& x) {
 Matrix block_means(const MatrixRef& x, Index length) {
   return Matrix::NullaryExpr(x.rows() / length, x.cols(), [&](Index b, Index j) {
     const auto block = x.col(j).segment(b * length, length).array();
-    return block.isNaN().select(0, block).sum() / static_cast<double>((block == block).count());
+    return block.isNaN().select(0, block).sum() / static_cast<double>((!block.isNaN()).count());
   });
 }
 
