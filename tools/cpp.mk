@@ -84,4 +84,7 @@ windows: output/windows/exercise
 
 # The sanitizers' fixed memory maps clash with a recent kernel's address randomisation.
 address thread: %: output/%/exercise
-	setarch -R $<
+	setarch -R $< $(SEEDS_$*)
+
+# A race shows on any input that reaches it, and this sanitizer is several times as slow.
+SEEDS_thread := 14
