@@ -121,8 +121,7 @@ own_values <- function(values, at, own, x, signal) {
 }
 
 # The tables' values side by side, with a row for each sample. `rows` has each table's, lined up
-# with
-# its own fit, and may lack some tables.
+# with its own fit, and may lack some tables.
 joined_values <- function(tables, rows, samples, threads) {
   out <- matrix(
     NA_real_, samples$count, length(tables$block), dimnames = list(samples$names, tables$names)

@@ -1,6 +1,5 @@
 # When and where a page's answer is worked out. All visitors share one R process, so it keeps none
-# of
-# them for long.
+# of them for long.
 
 most_shared_seconds <- 1
 poll_milliseconds <- 200

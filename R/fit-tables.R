@@ -1,8 +1,6 @@
 # The fit of several tables is an ordinary one to their joined values, whose engine knows the
-# tables.
-# `fit$tables` has each table's own fit, each variable's `block` and `names`, the `samples` and
-# their
-# `sheet`.
+# tables. `fit$tables` has each table's own fit, each variable's `block` and `names`, the `samples`
+# and their `sheet`.
 
 has_tables <- function(fit) !is.null(fit[["tables"]])
 

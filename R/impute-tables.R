@@ -8,8 +8,7 @@ fill_tables <- function(fit, newdata, covariates, threads, bounds, ...) {
 }
 
 # `work` takes the joined fit, its new rows and their covariates, and gives one such table or a list
-# of draws.
-# `everywhere` says whether all cells are written, or only the gaps.
+# of draws. `everywhere` says whether all cells are written, or only the gaps.
 write_to_tables <- function(fit, newdata, covariates, threads, work, everywhere = FALSE) {
   joined <- `[[<-`(fit, "tables", NULL)
   # The tables' own fits have given any warning, and in the user's names.

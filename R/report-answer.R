@@ -153,9 +153,8 @@ describe_leaders <- function(fit, component) {
     return(NULL)
   }
   loadings <- judged_axes(fit)[, component]
-  leading <- order(
-    -abs(loadings)
-  )[seq_len(sum(abs(loadings) >= leading_share * max(abs(loadings))))]
+  size <- abs(loadings)
+  leading <- utils::head(order(-size), sum(size >= leading_share * max(size)))
   named <- utils::head(leading, most_leaders)
   names <- line_names(fit$rotation)
   if (is.null(rownames(fit$rotation))) names <- paste("variable", names)
@@ -164,10 +163,9 @@ describe_leaders <- function(fit, component) {
   more <- length(leading) - length(named)
   c(
     sprintf("High scores go with %s.", paste(names(sides), sides, collapse = "; and with ")),
-    if (more > 0) sprintf(
-      "%s more %s at least half the largest loading.", format_number(more),
-      if (more == 1) "has" else "have"
-    )
+    if (more > 0) {
+      paste(format_number(more), "more", if (more == 1) "is" else "are", "not far behind.")
+    }
   )
 }
 

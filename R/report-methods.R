@@ -206,7 +206,7 @@ rank_method <- function(fit) {
   }
   ending <- if (has_tables(fit)) {
     ", and the prior then dropped those without support"
-  } else if (fit$details$chosen$capped) {
+  } else if (isTRUE(fit$details$chosen$capped)) {
     ", until the search met its cap"
   } else {
     ""

@@ -15,7 +15,8 @@
 #' @param fit A result of [hetpca()], [hetpca_rotate()] or [hetpca_align()].
 #' @param file The path of the page.
 #' @param data A sample sheet to relate the components to, as in [hetpca_associate()]. By default,
-#'   the fit's `supplementary` columns, or the sample table of its container.
+#'   the fit's `supplementary` columns, or the sample table of its container. Columns that were
+#'   fitted are left out.
 #' @param overwrite Whether to replace a file that exists.
 #' @return `file`, invisibly.
 #' @examplesIf requireNamespace("htmltools", quietly = TRUE) && capabilities("png")
@@ -84,15 +85,12 @@ report_sheet <- function(fit, data) {
     return(NULL)
   }
   sheet <- as_frame(sheet, nrow(fit$x))
-  is_fitted <- names(sheet) %in% c(
-    names(fit$family), unlist(lapply(fit[["tables"]]$fits, function(own) names(own$family)))
-  )
-  if (!all(is_fitted)) {
-    `rownames<-`(
-      sheet[!is_fitted],
-      if (!anyDuplicated(rownames(fit$x)) && !anyNA(rownames(fit$x))) rownames(fit$x)
-    )
-  }
+  fits <- fit[["tables"]]$fits %||% list(fit)
+  fitted <- unlist(lapply(fits, function(own) names(own$family)))
+  is_usable <- vapply(sheet, is.atomic, NA) & !names(sheet) %in% fitted
+  names <- rownames(fit$x)
+  if (anyDuplicated(names) || anyNA(names)) names <- NULL
+  if (any(is_usable)) `rownames<-`(sheet[is_usable], names)
 }
 
 report_asset <- function(name) system.file("report", name, package = "hetpca", mustWork = TRUE)

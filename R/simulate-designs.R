@@ -8,8 +8,7 @@ most_finite_components <- 30
 # 0.01 at most (bench/finite.R).
 long_line <- 30
 # Without gaps, this many effective `rows` do as well if each is long, and the `signal` is this
-# share
-# of the largest noise. A fit can miss a fainter one that only a few precise rows show.
+# share of the largest noise. A fit can miss a fainter one that only a few precise rows show.
 short_complete_column <- c(rows = 6, signal = 0.3)
 # Below this share of the noise, the stand-in's range still holds 90% of zero-filled studies.
 notable_lost_signal <- 0.25
@@ -61,11 +60,9 @@ check_study_shape <- function(scenarios, analysis) {
 most_study_steps <- 150
 
 # Adds the core's `weight`, with each scenario's along one row so that scenarios can be picked, and
-# the `route`:
-# - "exact" or "stand_in": by the reduced sampler, where that is exact or nearly so.
-# - "direct": whole data sets, of some `cost`.
-# - "carried": the stand-in, corrected by its error on a study whose long side is cut by `shrink`.
-# - "rough": the stand-in, where no better is affordable.
+# the `route`: - "exact" or "stand_in": by the reduced sampler, where that is exact or nearly so. -
+# "direct": whole data sets, of some `cost`. - "carried": the stand-in, corrected by its error on a
+# study whose long side is cut by `shrink`. - "rough": the stand-in, where no better is affordable.
 as_designs <- function(scenarios, analysis) {
   components <- ncol(scenarios$theta)
   by_formula <- formula_weights(scenarios)

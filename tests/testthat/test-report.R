@@ -61,6 +61,16 @@ test_that("names stay text, and the data stay out", {
   expect_omits(gsub("base64,[^\"]*", "", page), "<b id", "<i>", "123456", "Alabama")
 })
 
+test_that("a fit of the first release has a report", {
+  saved <- readRDS(test_path("fixtures", "fit-format-1.rds"))[[1]]
+  expect_says(page_of(saved$fit), "153 samples", "Its loadings are")
+})
+
+test_that("a series that wanders is not vouched for", {
+  page <- page_of(hetpca(EuStockMarkets, 1))
+  expect_says(page, "None can be trusted", "No forecast")
+})
+
 test_that("no file is lost, and a bad path is refused", {
   fit <- hetpca(survey(), 1)
   file <- withr::local_tempfile(lines = "mine")
