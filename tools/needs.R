@@ -38,8 +38,9 @@ debian_packages <- function(programs) {
 
 # The tests that need these are skipped on current R. All but one are Bioconductor's.
 not_on_conda <- c(
-  "Biobase", "BiocGenerics", "bladderbatch", "DelayedArray", "future.batchtools", "HDF5Array",
-  "S4Vectors", "SingleCellExperiment", "snpStats", "SummarizedExperiment"
+  "Biobase", "BiocGenerics", "bladderbatch", "DelayedArray", "edgeR", "future.batchtools",
+  "HDF5Array", "NOISeq", "phyloseq", "S4Vectors", "SingleCellExperiment", "snpStats",
+  "SummarizedExperiment"
 )
 
 # For R CMD check on current R. R's own packages come with r-base.
