@@ -60,9 +60,11 @@ check_study_shape <- function(scenarios, analysis) {
 most_study_steps <- 150
 
 # Adds the core's `weight`, with each scenario's along one row so that scenarios can be picked, and
-# the `route`: - "exact" or "stand_in": by the reduced sampler, where that is exact or nearly so. -
-# "direct": whole data sets, of some `cost`. - "carried": the stand-in, corrected by its error on a
-# study whose long side is cut by `shrink`. - "rough": the stand-in, where no better is affordable.
+# the `route`:
+# - "exact" or "stand_in": by the reduced sampler, where that is exact or nearly so.
+# - "direct": whole data sets, of some `cost`.
+# - "carried": the stand-in, corrected by its error on a study whose long side is cut by `shrink`.
+# - "rough": the stand-in, where no better is affordable.
 as_designs <- function(scenarios, analysis) {
   components <- ncol(scenarios$theta)
   by_formula <- formula_weights(scenarios)
