@@ -23,7 +23,7 @@
 #'   to no weight.
 #'
 #' @section What judges it:
-#' Whole chromosomes, or 12 stretches if there are few or none, are the independent units of the
+#' Whole chromosomes, or 8 stretches if there are few or none, are the independent units of the
 #' rank test and of `score_recovery` in [hetpca_reliability()]. Ancestry is in the scores, so read
 #' that column: `recovery` is about single variants' loadings, which take thousands of people.
 #' [hetpca_check()] names a component that lies in one region. [hetpca_loadings()] tests each

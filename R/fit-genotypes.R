@@ -153,9 +153,9 @@ are_seldom_called <- function(problem) {
 
 # Shared haplotypes can run the length of a chromosome. So if there are between these many, and none
 # has over this share of the weight, each is one stretch. Otherwise there are so many stretches:
-# more would cut through shared haplotypes, and find no weaker ancestry.
+# more would cut through shared haplotypes, and find hardly any weaker ancestry.
 whole_chromosomes <- c(fewest = 5, most = 48, share = 0.35)
-genome_stretches <- 12
+genome_stretches <- 8
 # The core holds this many variants in a word, and cuts only between words.
 variants_per_word <- 16
 

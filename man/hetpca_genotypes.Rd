@@ -49,7 +49,7 @@ to no weight.
 
 \section{What judges it}{
 
-Whole chromosomes, or 12 stretches if there are few or none, are the independent units of the
+Whole chromosomes, or 8 stretches if there are few or none, are the independent units of the
 rank test and of \code{score_recovery} in \code{\link[=hetpca_reliability]{hetpca_reliability()}}. Ancestry is in the scores, so read
 that column: \code{recovery} is about single variants' loadings, which take thousands of people.
 \code{\link[=hetpca_check]{hetpca_check()}} names a component that lies in one region. \code{\link[=hetpca_loadings]{hetpca_loadings()}} tests each
