@@ -37,7 +37,7 @@ hetpca_associate <- function(fit, data = NULL) {
   sheet <- as_frame(sheet, nrow(scores))
   if (ncol(sheet) == 0) fail("There is no variable to relate to.", "Give a sample sheet in `data`.")
   variables <- variables_of(sheet, "data")
-  unusable <- which(!vapply(variables, function(v) is.atomic(v) || inherits(v, "POSIXlt"), NA))
+  unusable <- which(!are_relatable(variables))
   if (length(unusable) > 0) {
     columns <- name_lines("Column", unusable, names(variables))
     fail(sprintf("%s of `data` must hold numbers or labels.", columns))
@@ -67,6 +67,10 @@ hetpca_associate <- function(fit, data = NULL) {
     ),
     "hetpca_association"
   )
+}
+
+are_relatable <- function(variables) {
+  vapply(variables, function(values) is.atomic(values) || inherits(values, "POSIXlt"), NA)
 }
 
 scored_rows <- function(fit) {

@@ -16,7 +16,7 @@
 #' @param file The path of the page.
 #' @param data A sample sheet to relate the components to, as in [hetpca_associate()]. By default,
 #'   the fit's `supplementary` columns, or the sample table of its container. Columns that were
-#'   fitted are left out.
+#'   fitted, and lists, are left out.
 #' @param overwrite Whether to replace a file that exists.
 #' @return `file`, invisibly.
 #' @examplesIf requireNamespace("htmltools", quietly = TRUE) && capabilities("png")
@@ -87,7 +87,8 @@ report_sheet <- function(fit, data) {
   sheet <- as_frame(sheet, nrow(fit$x))
   fits <- fit[["tables"]]$fits %||% list(fit)
   fitted <- unlist(lapply(fits, function(own) names(own$family)))
-  is_usable <- vapply(sheet, is.atomic, NA) & !names(sheet) %in% fitted
+  is_relatable <- function(j) all(are_relatable(variables_of(sheet[j], "data")))
+  is_usable <- vapply(seq_along(sheet), is_relatable, NA) & !names(sheet) %in% fitted
   names <- rownames(fit$x)
   if (anyDuplicated(names) || anyNA(names)) names <- NULL
   if (any(is_usable)) `rownames<-`(sheet[is_usable], names)

@@ -13,7 +13,7 @@ hetpca_report(fit, file, data = NULL, overwrite = FALSE)
 
 \item{data}{A sample sheet to relate the components to, as in \code{\link[=hetpca_associate]{hetpca_associate()}}. By default,
 the fit's \code{supplementary} columns, or the sample table of its container. Columns that were
-fitted are left out.}
+fitted, and lists, are left out.}
 
 \item{overwrite}{Whether to replace a file that exists.}
 }

@@ -61,6 +61,14 @@ test_that("names stay text, and the data stay out", {
   expect_omits(gsub("base64,[^\"]*", "", page), "<b id", "<i>", "123456", "Alabama")
 })
 
+test_that("the sheet keeps every column that hetpca_associate() takes", {
+  sheet <- data.frame(row.names = seq_len(150))
+  sheet$day <- as.POSIXlt(as.Date("2020-01-01") + as.integer(iris$Species))
+  sheet$packed <- data.frame(odd = rep(0:1, 75), third = rep(1:3, 50))
+  sheet$notes <- as.list(seq_len(150))
+  expect_says(page_of(hetpca(iris[1:4], 2), sheet), "Of 6 pairs", "day explains")
+})
+
 test_that("a fit of the first release has a report", {
   saved <- readRDS(test_path("fixtures", "fit-format-1.rds"))[[1]]
   expect_says(page_of(saved$fit), "153 samples", "Its loadings are")
